@@ -1,0 +1,1 @@
+"""The papers' experiments, evaluation on labelled pictures, and their reports."""

@@ -1,0 +1,1 @@
+"""Classes and their snapshots: in memory, in the gallery file, and as folders of pictures."""

@@ -1,0 +1,73 @@
+"""The one synchronous recognizer behind the window, the command line and the Python API."""
+
+import time
+
+import numpy as np
+
+from cardcam.gallery.model import Gallery
+from cardcam.progress import Progress, unwatched
+from cardcam.recognition.method import Classifier, MethodOptions, Sighting
+from cardcam.recognition.methods import DEFAULT_METHOD, method_named
+from cardcam.recognition.result import RecognizedObject, Result, Verdict
+from cardcam.recognition.tracking import Tracker
+from cardcam.vision.arrays import Picture
+from cardcam.vision.flatten import flatten
+from cardcam.vision.found import FoundObject
+from cardcam.vision.segment import find_objects
+
+_NO_CLASSES = Verdict(np.empty(0), limit=0.0, axis=1.0, accepted=False)
+
+
+class Recognizer:
+    """Names the objects in pictures, by one method and one gallery.
+
+    Making one can take long: it computes or loads every snapshot's features. Afterwards it never changes, and any
+    thread may use it. After an edit, pass the old recognizer as `earlier`, and only what changed is computed.
+    """
+
+    def __init__(
+        self,
+        gallery: Gallery,
+        method: str = DEFAULT_METHOD,
+        options: MethodOptions | None = None,
+        *,
+        progress: Progress = unwatched,
+        earlier: "Recognizer | None" = None,
+    ) -> None:
+        self.gallery: Gallery = gallery
+        self.method: str = method
+        self.options: MethodOptions = options or MethodOptions()
+        prepare = method_named(method).prepare
+        reusable = (
+            earlier.classifier if earlier and (earlier.method, earlier.options) == (method, self.options) else None
+        )
+        self.classifier: Classifier | None = (
+            prepare(gallery, self.options, progress, reusable) if gallery.classes else None
+        )
+
+    def recognize(
+        self, picture: Picture, tracker: Tracker | None = None, *, region: tuple[int, int, int, int] | None = None
+    ) -> Result:
+        """Find and name every object.
+
+        Give the frames of a moving source one `tracker`; without one, each picture is judged alone. With `region`
+        (left, top, width, height), only that part is searched; coordinates stay those of the whole picture.
+        """
+        start = time.perf_counter()
+        scene = find_objects(picture)
+        tracks = (tracker or Tracker()).follow(scene.objects)
+        objects = tuple(
+            self.identify(picture, found, track) for found, track in zip(scene.objects, tracks, strict=True)
+        )
+        return Result(objects, self.gallery, self.method, 1000 * (time.perf_counter() - start), scene.advice)
+
+    def identify(self, picture: Picture, found: FoundObject, track: int = 0) -> RecognizedObject:
+        """Name one object that is already found."""
+        view = flatten(picture, found)
+        verdict = self.classifier.judge(Sighting(picture, found, view), None) if self.classifier else _NO_CLASSES
+        index = verdict.nearest
+        if index is None:
+            return RecognizedObject(found, view, verdict, None, None, None, track)
+        name = self.gallery.names[index]
+        label = name if verdict.accepted else None
+        return RecognizedObject(found, view, verdict, label, name, float(verdict.distances[index]), track)
