@@ -1,0 +1,101 @@
+"""Colors, type and icons, in light and dark.
+
+Meaning is carried by the Okabe-Ito colors, which color-blind viewers can tell apart, and never by color alone.
+A widget picks a look from `resources/theme.qss` by its `role` property; see `widgets.py`.
+"""
+
+from dataclasses import asdict, dataclass
+from string import Template
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+from cardcam.folders import RESOURCES
+
+SERIES = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442")
+"""For the lines and points of a plot, in this order."""
+
+# Overlays lie on the picture, so they are the same in both themes.
+NAMED = "#56B4E9"
+UNKNOWN = "#E69F00"
+STAGE = "#0b0d10"  # behind a picture
+
+
+@dataclass(frozen=True)
+class Colors:
+    window: str
+    panel: str
+    control: str
+    hover: str
+    border: str
+    text: str
+    muted: str
+    accent: str
+    on_accent: str
+    accent_wash: str
+    warning: str
+    bar: str
+    """A plotted value that is not the point."""
+
+
+LIGHT = Colors(
+    window="#f1f3f6", panel="#ffffff", control="#ffffff", hover="#e6eaef", border="#d3d9e1", text="#1a202a",
+    muted="#5c6675", accent="#0072B2", on_accent="#ffffff", accent_wash="#dcedf8", warning="#a84a00", bar="#c0c8d3",
+)  # fmt: skip
+DARK = Colors(
+    window="#14171c", panel="#1d2128", control="#272c35", hover="#323945", border="#353c48", text="#e9ecf1",
+    muted="#9aa4b2", accent="#56B4E9", on_accent="#08131b", accent_wash="#1f3848", warning="#F0B23C", bar="#4b5565",
+)  # fmt: skip
+CHOICES = ("system", "light", "dark")
+
+
+class _Current(QObject):
+    changed = Signal()
+    colors = LIGHT
+
+
+_current = _Current()
+changed = _current.changed
+"""Connect a widget's method to this if it keeps pens or brushes made from `colors()`."""
+
+
+def colors() -> Colors:
+    return _current.colors
+
+
+def icon(name: str) -> QIcon:
+    """One of `resources/icons`. They are a gray that reads in both themes."""
+    return QIcon(str(RESOURCES / "icons" / f"{name}.svg"))
+
+
+def apply(choice: str = "system") -> None:
+    """Dress the whole application in one of `CHOICES`."""
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    _current.colors = DARK if choice == "dark" or (choice == "system" and system_is_dark) else LIGHT
+    if not app.styleSheet():
+        app.setStyle("Fusion")
+    app.setPalette(_palette(colors()))
+    sheet = Template((RESOURCES / "theme.qss").read_text(encoding="utf-8"))
+    app.setStyleSheet(sheet.substitute(asdict(colors()), icons=(RESOURCES / "icons").as_posix()))
+    changed.emit()
+
+
+def _palette(colors: Colors) -> QPalette:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(colors.control), QColor(colors.window))
+    for color, roles in (
+        (colors.text, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)),
+        (colors.panel, (role.Base, role.ToolTipBase)),
+        (colors.window, (role.AlternateBase,)),
+        (colors.muted, (role.PlaceholderText,)),
+        (colors.accent, (role.Highlight, role.Link, role.Accent)),
+        (colors.on_accent, (role.HighlightedText,)),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(color))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(colors.bar))
+    return palette

@@ -1,0 +1,143 @@
+"""Small parts that every page uses. Qt reads text as HTML or as a mnemonic unless told not to; these tell it."""
+
+import html
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLabel, QLayout, QPushButton, QVBoxLayout, QWidget
+
+from cardcam.gui import theme
+
+GAP = 8  # pixels between neighbors
+PADDING = 12  # pixels inside a panel, and around a page
+
+STRETCH = None
+"""In a `row` or `column`: the space that is left over."""
+
+
+def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
+    """A label whose text stays text. The roles are "title", "answer", "heading", "muted" and "warning"."""
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setProperty("role", role)
+    return made
+
+
+class ElidedLabel(QLabel):
+    """One line of plain text that ends in an ellipsis where a label would widen its window."""
+
+    def __init__(self, text: str = "", role: str = "") -> None:
+        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(1, self.fontMetrics().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), shown)
+
+
+def set_role(widget: QWidget, role: str) -> None:
+    """Change the look of a widget that is already shown."""
+    if widget.property("role") != role:
+        widget.setProperty("role", role)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+
+
+def menu_text(text: str) -> str:
+    """A user's text for a menu or button, which would swallow "&"."""
+    return text.replace("&", "&&")
+
+
+def tooltip_text(text: str) -> str:
+    """A user's text for a tooltip, which would render tags."""
+    return f"<qt>{html.escape(text)}</qt>"
+
+
+class _Button(QPushButton):
+    def event(self, event: QEvent) -> bool:
+        # Whoever tabs to a button expects Space to press it, though Space is also a shortcut.
+        is_space = isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Space
+        if is_space and event.type() == QEvent.Type.ShortcutOverride:
+            event.accept()
+            return True
+        return super().event(event)
+
+
+def button(text: str, clicked: Callable[[], object] | None = None, role: str = "", *, icon: str = "") -> QPushButton:
+    """The roles are "primary", "flat" and "menu". A flat button with an icon shows its text as a tooltip."""
+    made = _Button(text, autoDefault=False)
+    made.setProperty("role", role)
+    made.setAccessibleName(text)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the keyboard with the picture
+    if icon:
+        made.setIcon(theme.icon(icon))
+    if icon and role == "flat":
+        made.setText("")
+        made.setToolTip(text)
+        made.setIconSize(QSize(18, 18))
+    if clicked:
+        made.clicked.connect(lambda: clicked())
+    return made
+
+
+def action_button(source: QAction, role: str = "", *, text: str = "", icon: str = "") -> QPushButton:
+    """A button that triggers an action, follows its state and names its shortcut."""
+    made = button(text or source.iconText(), source.trigger, role, icon=icon)
+    keys = source.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    made.setToolTip(f"{source.iconText()} ({keys})" if keys else source.iconText())
+    made.setEnabled(source.isEnabled())
+    made.setCheckable(source.isCheckable())
+    made.setChecked(source.isChecked())
+    source.enabledChanged.connect(made.setEnabled)
+    source.toggled.connect(made.setChecked)
+    return made
+
+
+def action(
+    owner: QObject,
+    text: str,
+    triggered: Callable[..., object],
+    shortcut: str | QKeySequence.StandardKey = "",
+    *,
+    checked: bool | None = None,
+) -> QAction:
+    """Given `checked`, it is a switch, and `triggered` is passed the new state."""
+    made = QAction(text, owner, checkable=checked is not None, checked=bool(checked))
+    made.setShortcut(QKeySequence(shortcut))
+    made.triggered.connect(lambda: triggered() if checked is None else triggered(made.isChecked()))
+    return made
+
+
+def row(*parts: QWidget | QLayout | None, margin: int = 0, gap: int = GAP) -> QBoxLayout:
+    return _filled(QHBoxLayout(), parts, margin, gap)
+
+
+def column(*parts: QWidget | QLayout | None, margin: int = 0, gap: int = GAP) -> QBoxLayout:
+    return _filled(QVBoxLayout(), parts, margin, gap)
+
+
+def _filled(layout: QBoxLayout, parts: tuple[QWidget | QLayout | None, ...], margin: int, gap: int) -> QBoxLayout:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(gap)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, QWidget):
+            layout.addWidget(part)
+        else:
+            layout.addLayout(part)
+    return layout
+
+
+class Panel(QFrame):
+    """A rounded card on the window's background."""
+
+    def __init__(self, layout: QLayout | None = None, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.setProperty("role", "panel")
+        if layout is not None:
+            self.setLayout(layout)
