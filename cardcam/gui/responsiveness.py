@@ -1,0 +1,42 @@
+"""Process-wide settings that keep the GUI thread quick while other threads compute."""
+
+import gc
+import sys
+
+import cv2
+from PySide6.QtCore import QObject, QTimer
+from threadpoolctl import threadpool_limits
+
+from cardcam.gui.tasks import run_task
+
+SWITCH_INTERVAL = 0.0005  # seconds; one repaint takes the GIL dozens of times, and by default may wait 5 ms for each
+COLLECT_INTERVAL = 500  # milliseconds
+FULL_EVERY = 60  # collections
+LONG_LIVED = 20_000  # objects; more survivors than this mean that a library or a large gallery was loaded
+
+
+def keep_responsive(owner: QObject) -> None:
+    sys.setswitchinterval(SWITCH_INTERVAL)
+    cv2.setNumThreads(1)
+    run_task(owner, lambda _: threadpool_limits(1))
+    Collector(owner)
+
+
+class Collector(QObject):
+    """Collects garbage on the GUI thread only: on any other, it would destroy widgets there and crash."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        gc.disable()
+        gc.freeze()
+        self._collections = 0
+        timer = QTimer(self, interval=COLLECT_INTERVAL)
+        timer.timeout.connect(self._collect)
+        timer.start()
+
+    def _collect(self) -> None:
+        self._collections += 1
+        if gc.get_count()[0] > LONG_LIVED:
+            gc.freeze()  # walking them, now and in every full collection, would stall the picture
+        else:
+            gc.collect(0 if self._collections % FULL_EVERY else 2)
