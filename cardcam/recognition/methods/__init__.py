@@ -8,6 +8,13 @@ from cardcam.recognition.method import Method
 METHOD_NAMES = (
     "verified",
     "pbti",
+    "pbi",
+    "spei",
+    "momi",
+    "hu",
+    "ami",
+    "ami-lda",
+    "pbti-lda",
 )
 DEFAULT_METHOD = METHOD_NAMES[0]
 

@@ -2,26 +2,17 @@
 
 import numpy as np
 
-from cardcam.gallery.model import Gallery
-from cardcam.progress import Progress
-from cardcam.recognition.feature_cache import cached_features
-from cardcam.recognition.method import Classifier, Method, MethodOptions, Sighting
-from cardcam.recognition.result import Verdict
+from cardcam.recognition.method import MethodOptions
+from cardcam.recognition.nearest import Invariants, nearest_method
+from cardcam.vision.arrays import Floats, Light
 from cardcam.vision.phase import pbti, phase_distance
 
 
-class NearestPbti:
-    def __init__(self, gallery: Gallery, options: MethodOptions, progress: Progress, earlier: Classifier | None):
-        self._snapshots = gallery.snapshots
-        self._starts = np.cumsum([0] + [len(entry.snapshots) for entry in gallery.classes[:-1]])
-        self._features = np.stack(cached_features(self._snapshots, "pbti", lambda s: pbti(s.view.gray), progress))
+def invariants(options: MethodOptions) -> Invariants:
+    def describe(gray: Light) -> Floats:
+        return np.concatenate([pbti(gray, options.radius, k=k + 1) for k in range(options.slices)], axis=-1)
 
-    def judge(self, sighting: Sighting, previous: Verdict | None) -> Verdict:
-        turned = pbti(np.stack([np.rot90(sighting.view.gray, turns) for turns in range(4)]))
-        apart = phase_distance(self._features[:, None], turned)
-        best, turns = np.unravel_index(apart.argmin(), apart.shape)
-        distances = np.minimum.reduceat(apart.min(axis=1), self._starts)
-        return Verdict(distances, 4.0, 10.0, bool(apart.min() < 4), self._snapshots[best], int(turns))
+    return Invariants(f"pbti, radius {options.radius:.3f}, {options.slices} slices", describe, phase_distance)
 
 
-METHOD = Method("The paper's phase blur-translation invariants", NearestPbti)
+METHOD = nearest_method("The paper's phase blur-translation invariants", invariants, ("invariants", "slices"))

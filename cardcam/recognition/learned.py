@@ -1,0 +1,76 @@
+"""Methods that learn, from degraded copies of each snapshot, which mixtures of their invariants to trust."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from cardcam.gallery.model import Gallery
+from cardcam.progress import Progress
+from cardcam.recognition.method import Classifier, Method, MethodOptions
+from cardcam.recognition.nearest import FeatureTable, Invariants, NearestSnapshot
+from cardcam.vision.arrays import Floats, Integers, Light
+from cardcam.vision.degrade import Degradation
+from cardcam.vision.flatten import SIDE, View
+from cardcam.vision.subspace import learn_subspace, straight_distance
+
+COPIES = 32  # per snapshot
+_COPIES_PER_FEATURE = 4  # in all: with fewer, the scatter within classes is itself mostly noise
+# What is left after flattening, at strength 1: small errors of pose, and heavy blur.
+EXPECTED_DAMAGE = Degradation(
+    rotation=2.0, scale=0.03, shift=0.015 * SIDE, defocus=0.06 * SIDE, motion=0.18 * SIDE, noise=0.02, shading=0.3
+)
+
+
+class LearnedClassifier(NearestSnapshot):
+    """The nearest snapshot after LDA. Distances are in standard deviations of the degraded copies."""
+
+    def __init__(
+        self, gallery: Gallery, raw: Invariants, damage: Degradation, progress: Progress, earlier: Classifier | None
+    ) -> None:
+        features = raw.describe(np.ones((SIDE, SIDE), np.float32)).size
+        count = COPIES
+        while count * len(gallery.snapshots) < _COPIES_PER_FEATURE * features:
+            count *= 2
+
+        def turns_and_copies(gray: Light) -> Floats:
+            rng = np.random.default_rng(0)
+            gray = gray / max(float(np.percentile(gray, 99)), 1e-3)
+            copies = [raw.describe(damage.copy_of(gray, rng)) for _ in range(count)]
+            return np.vstack([raw.of_each_turn(gray), *copies], dtype=np.float32)
+
+        self._recipe: str = f"{raw.recipe}, {count} copies, {damage}"
+        known = earlier.table if isinstance(earlier, LearnedClassifier) and earlier._recipe == self._recipe else None
+        table = FeatureTable(gallery.snapshots, self._recipe, turns_and_copies, progress, known)
+        each_turn, copies = np.split(table.rows, [raw.turns], axis=1)
+        # Each snapshot is a group of its own, since two snapshots of one class may stand in different turns.
+        self._subspace = subspace = learn_subspace(copies)
+        self._copies = copies
+        self._sizes = [len(entry.snapshots) for entry in gallery.classes]
+
+        centers = subspace.project(each_turn).astype(np.float32)
+        centers[:, 0] = subspace.project(copies.mean(axis=1))
+        projected = replace(raw, describe=lambda gray: subspace.project(raw.describe(gray)), distance=straight_distance)
+        super().__init__(gallery, projected, table, centers)
+
+    def scatter(self) -> tuple[Floats, Integers]:
+        """The training copies on the first two axes: n × 2 points, and the index of each one's class."""
+        classes = np.repeat(np.arange(len(self._sizes)), np.multiply(self._sizes, self._copies.shape[1]))
+        return self._subspace.project(self._copies)[..., :2].reshape(-1, 2), classes
+
+    def locate(self, view: View) -> Floats:
+        """Where a view falls in `scatter`, (x, y), in the turn that brings it nearest to a snapshot."""
+        each_turn = self.invariants.of_each_turn(view.gray)
+        return np.asarray(each_turn[self._apart(each_turn).min(axis=1).argmin(), :2])
+
+
+def learned_method(
+    summary: str, invariants_for: Callable[[MethodOptions], Invariants], options: tuple[str, ...] = ()
+) -> Method:
+    """The method that compares these invariants after LDA. Angles must come as cosines and sines."""
+
+    def prepare(gallery: Gallery, chosen: MethodOptions, progress: Progress, earlier: Classifier | None) -> Classifier:
+        damage = Degradation(**{kind: chosen.strength * getattr(EXPECTED_DAMAGE, kind) for kind in chosen.degradations})
+        return LearnedClassifier(gallery, invariants_for(chosen), damage, progress, earlier)
+
+    return Method(summary, prepare, (*options, "degradations", "strength"))

@@ -1,0 +1,62 @@
+"""Learn, from degraded copies, the space in which classes lie farthest apart.
+
+N. I. Almoosa, S. H. Bae and B.-H. Juang, "Toward Robust Moment Invariants for Image Registration".
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cardcam.vision.arrays import Floats
+
+# Of the widest direction's variance. Few copies leave some directions with none, which must not count as certain.
+_VARIANCE_FLOOR = 1e-10
+
+
+@dataclass(frozen=True, eq=False)
+class Subspace:
+    """Coordinates in which a class's copies scatter by 1 along every axis. The first axes separate classes best."""
+
+    origin: Floats
+    axes: Floats
+    """Features × axes."""
+
+    def project(self, features: Floats) -> Floats:
+        """[..., features] to [..., axes]. Keeping only the first two or three is the paper's reduction by PCA."""
+        return np.asarray((features - self.origin) @ self.axes)
+
+
+def learn_subspace(copies: Floats) -> Subspace:
+    """Linear discriminant analysis of features given as classes × copies × features.
+
+    It solves Sb v = λ Sw v with VᵀSwV = I, in two steps: make the scatter within classes round, then take the
+    principal components of the class means. The paper prints the inverse problem, and Sb about zero instead of
+    about the overall mean.
+    """
+    count = copies.shape[-1]
+    origin = copies.mean(axis=(0, 1), dtype=np.float64)
+    spread = copies.std(axis=(0, 1), dtype=np.float64)
+    spread[spread == 0] = 1
+    standard = (copies - origin) / spread
+    means = standard.mean(axis=1)
+    within = (standard - means[:, None]).reshape(-1, count)
+
+    variances, directions = np.linalg.eigh(within.T @ within / len(within))
+    rounding = directions / np.sqrt(np.maximum(variances, _VARIANCE_FLOOR * (variances[-1] or 1)))
+    between = means @ rounding
+    components = np.linalg.eigh(between.T @ between)[1][:, ::-1]
+    axes = rounding @ components
+    # An eigenvector's sign is arbitrary. Fixing it keeps a plot from flipping over when a class is added.
+    axes *= np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(count)])
+    return Subspace(origin, axes / spread[:, None])
+
+
+def on_circle(angles: Floats) -> Floats:
+    """[..., n] angles as [..., 2n] cosines and sines, so that 359° lies next to 1°."""
+    return np.concatenate([np.cos(angles), np.sin(angles)], axis=-1)
+
+
+def straight_distance(a: Floats, b: Floats) -> Floats:
+    """The Euclidean distance over the last axis."""
+    apart = a - b
+    return np.asarray(np.sqrt(np.einsum("...i,...i", apart, apart)))
