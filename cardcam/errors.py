@@ -3,3 +3,8 @@
 
 class CardcamError(Exception):
     """Something a user can fix. The message is one plain sentence with the cause and the remedy."""
+
+
+def reason(error: OSError) -> str:
+    """The system's own words for what went wrong, to go in the middle of a sentence."""
+    return (error.strerror or str(error)).lower().rstrip(".")

@@ -1,16 +1,26 @@
 """A gallery as recognition sees it: immutable, so that any thread may hold one."""
 
 import hashlib
+import math
+import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import cv2
 import numpy as np
 
+from cardcam.errors import CardcamError
 from cardcam.vision.arrays import Picture, Points
 from cardcam.vision.found import FoundObject
 
 SNAPSHOT_MARGIN = 0.25  # of the object's width: room for a blur's spill, but not for the face behind it
+MAX_CROP_SIDE = 800  # pixels; the object stays about three times as wide as its view, and a snapshot under 2 MB
+MAX_OUTLINE_POINTS = 1024
+MAX_NAME_LENGTH = 100  # characters
+
+_NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 @dataclass(frozen=True)
@@ -22,11 +32,21 @@ class Snapshot:
     outline: Points = field(compare=False, repr=False)
     """Where the object is in the crop."""
     load: Callable[[], Picture] = field(compare=False, repr=False)
-    """Gives the crop, on any thread. Large galleries do not fit in memory, so it may decode from the file."""
+    """Gives the crop, on any thread. Large galleries do not fit in memory, so it may decode from the file.
+
+    If another program has meanwhile deleted it from such a gallery, the crop is all black and matches nothing.
+    """
 
     @classmethod
     def of(cls, crop: Picture, outline: Points) -> "Snapshot":
-        crop, outline = np.array(crop, order="C"), np.array(outline, "<f4", order="C")
+        """A larger crop than MAX_CROP_SIDE is scaled down, with its outline."""
+        size = np.array(crop.shape[1::-1])
+        if size.max() > MAX_CROP_SIDE:
+            smaller = np.maximum(np.round(size * MAX_CROP_SIDE / size.max()), 1).astype(int)
+            crop = cv2.resize(crop, smaller.tolist(), interpolation=cv2.INTER_AREA)
+            outline = (outline + 0.5) * smaller / size - 0.5
+        crop = np.array(crop, order="C")
+        outline = np.array(outline[:: math.ceil(len(outline) / MAX_OUTLINE_POINTS)], "<f4", order="C")
         crop.flags.writeable = False
         digest = hashlib.sha256(repr(crop.shape).encode() + crop.tobytes() + outline.tobytes()).hexdigest()
         return cls(digest, outline, lambda: crop)
@@ -61,3 +81,25 @@ class Gallery:
     def snapshots(self) -> tuple[Snapshot, ...]:
         """Every snapshot, class by class."""
         return tuple(snapshot for entry in self.classes for snapshot in entry.snapshots)
+
+    @cached_property
+    def by_name(self) -> dict[str, GalleryClass]:
+        return {entry.name: entry for entry in self.classes}
+
+
+def class_name(text: str) -> str:
+    """The name as a gallery keeps it: accents composed, since macOS takes them apart, and spaces tidied."""
+    readable = text.encode(errors="surrogateescape").decode(errors="backslashreplace")  # file names are any bytes
+    name = " ".join(unicodedata.normalize("NFC", readable).split())
+    if not name:
+        raise CardcamError("A class needs a name; type at least one character.")
+    if len(name) > MAX_NAME_LENGTH:
+        raise CardcamError(f"The name “{name[:20]}…” is longer than {MAX_NAME_LENGTH} characters; shorten it.")
+    if _NOT_TEXT.search(name):
+        raise CardcamError(f"The name {name!r} holds a control character; use plain text.")
+    return name
+
+
+def is_class_name(name: object) -> bool:
+    """Whether a value read from a file is fit to be shown as a name."""
+    return isinstance(name, str) and 0 < len(name) <= MAX_NAME_LENGTH and not _NOT_TEXT.search(name)

@@ -1,0 +1,212 @@
+"""An open gallery file. Every edit is on disk when it returns, and can be undone."""
+
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
+
+from cardcam.errors import CardcamError
+from cardcam.gallery import database
+from cardcam.gallery.contents import Contents, Row
+from cardcam.gallery.crops import StoredCrop
+from cardcam.gallery.database import BUSY_TIMEOUT, Busy, explained, transaction
+from cardcam.gallery.model import Gallery, Snapshot, class_name
+
+BATCH_SECONDS = 0.5  # A long import is written this often, so that a crash costs little and others get their turn.
+
+@dataclass(frozen=True)
+class _Edit:
+    """Every edit takes some rows out and puts some in, so undoing it is the same with the two swapped."""
+
+    title: str
+    removed: list[Row] = field(default_factory=list)
+    added: list[Row] = field(default_factory=list)
+
+
+class GalleryFile:
+    """A gallery on disk. Any thread may use it, and other programs may edit the same file meanwhile."""
+
+    def __init__(self, path: Path | str, *, create: bool = False) -> None:
+        """Open a gallery. With `create`, make an empty one if there is no such file."""
+        self.path = Path(path)
+        self._done: list[_Edit] = []
+        self._undone: list[_Edit] = []
+        self._data_version: int | None = None
+        self._lock = threading.RLock()
+        with explained(self.path):
+            if create and not self.path.exists():
+                database.create(self.path)
+        self._database = database.open_checked(self.path)
+        self.path = self.path.absolute()
+        self._contents = Contents(self.path, self._database)
+        try:
+            with self._transaction(write=False):
+                if self._contents.is_small():
+                    database.check_whole(self.path, self._database)
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def gallery(self) -> Gallery:
+        """The classes as of the last edit or `refresh`. Classes that did not change stay the same objects."""
+        return self._contents.gallery
+
+    def add(self, name: str, snapshot: Snapshot) -> bool:
+        """Give a class, new or not, a snapshot. False if it has that very snapshot already."""
+        return bool(self.add_all([(name, snapshot)], f"Enroll {class_name(name)}"))
+
+    def add_all(self, snapshots: Iterable[tuple[str, Snapshot]], title: str = "Enroll") -> int:
+        """Add (name, snapshot) pairs as one edit, and count those that were new.
+
+        A list or tuple is written whole or not at all. Any other iterable may be slow and long: it is written in
+        batches, and what it yielded before raising is kept.
+        """
+        edit = _Edit(title)
+        rows = (Row(class_name(name), StoredCrop.of(self.path, snapshot)) for name, snapshot in snapshots)
+        if isinstance(snapshots, list | tuple):
+            self._extend(edit, list(rows))
+            return len(edit.added)
+        batch: list[Row] = []
+        due = time.monotonic() + BATCH_SECONDS
+        try:
+            for row in rows:
+                batch.append(row)
+                if time.monotonic() > due:
+                    full, batch = batch, []
+                    self._extend(edit, full)
+                    due = time.monotonic() + BATCH_SECONDS
+        finally:
+            if batch:
+                self._extend(edit, batch)
+        return len(edit.added)
+
+    def rename(self, old: str, new: str) -> None:
+        new = class_name(new)
+        with self._editing(f"Rename {old}") as edit:
+            rows = self._rows_of(old)
+            if new == rows[0].name:
+                return
+            if new in self._contents.rows:
+                raise CardcamError(f"There is already a class called {new}; choose another name.")
+            self._apply(edit, rows, [replace(row, name=new) for row in rows])
+
+    def remove(self, *names: str) -> None:
+        """Delete classes, as one edit."""
+        with self._editing(f"Delete {names[0]}" if len(names) == 1 else f"Delete {len(names)} classes") as edit:
+            self._apply(edit, [row for name in dict.fromkeys(names) for row in self._rows_of(name)], [])
+
+    def remove_snapshot(self, name: str, snapshot: Snapshot) -> None:
+        """A class goes with its last snapshot."""
+        with self._editing(f"Delete a snapshot of {name}") as edit:
+            self._apply(edit, [row for row in self._rows_of(name) if row.crop.digest == snapshot.digest], [])
+
+    @property
+    def undo_title(self) -> str | None:
+        """What `undo` would take back, such as "Rename QH"."""
+        return next((edit.title for edit in self._done[-1:]), None)
+
+    @property
+    def redo_title(self) -> str | None:
+        return next((edit.title for edit in self._undone[-1:]), None)
+
+    def undo(self) -> str | None:
+        """Take back the last edit made through this object. Returns its title, or None if there is none."""
+        return self._reverse(self._done, self._undone)
+
+    def redo(self) -> str | None:
+        return self._reverse(self._undone, self._done)
+
+    def refresh(self) -> bool:
+        """Take in other programs' edits, and tell whether `gallery` changed. It never waits, so it can be polled."""
+        if not self._lock.acquire(blocking=False):
+            return False
+        before = self.gallery
+        try:
+            self._database.execute("PRAGMA busy_timeout = 0")
+            with suppress(Busy), self._transaction(write=False):
+                pass
+        finally:
+            self._database.execute(f"PRAGMA busy_timeout = {1000 * BUSY_TIMEOUT:.0f}")
+            self._lock.release()
+        return self.gallery is not before
+
+    def copy_to(self, path: Path) -> "GalleryFile":
+        """Write a copy as a new file, and open that."""
+        if path.exists():
+            raise CardcamError(f"{path} already exists; choose another name.")
+        with self._transaction(write=False):
+            database.create(path, self._database)
+        return GalleryFile(path)
+
+    def close(self) -> None:
+        """Galleries taken from this file stay usable."""
+        with self._lock:
+            self._database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _rows_of(self, name: str) -> list[Row]:
+        if rows := self._contents.rows.get(name) or self._contents.rows.get(class_name(name)):
+            return rows
+        raise CardcamError(f"{self.path.name} has no class called {name}; check the spelling in its list of classes.")
+
+    def _apply(self, edit: _Edit, remove: list[Row], add: list[Row]) -> None:
+        edit.removed.extend(remove)
+        edit.added.extend(self._contents.write(remove, add))
+
+    def _extend(self, edit: _Edit, rows: list[Row]) -> None:
+        """Write more rows of an edit that may already be in the history."""
+        with self._lock:
+            with self._editing(edit.title, remember=False) as part:
+                self._apply(part, [], rows)
+            if part.added:
+                # The rows as read back, which hold no pixels if the gallery is large.
+                edit.added.extend(filter(None, map(self._contents.find, part.added)))
+                self._done[:] = [*(earlier for earlier in self._done if earlier is not edit), edit]
+                self._undone.clear()
+
+    def _reverse(self, source: list[_Edit], target: list[_Edit]) -> str | None:
+        with self._lock:
+            if not source:
+                return None
+            last = source[-1]
+            with self._editing(last.title, remember=False) as inverse:
+                present = list(filter(None, map(self._contents.find, last.added)))
+                if len(present) < len(last.added):
+                    source.pop()
+                    raise CardcamError(f"Another program has changed that class, so “{last.title}” stays as it is.")
+                self._apply(inverse, present, last.removed)
+            source.pop()
+            target.append(inverse)
+            return last.title
+
+    @contextmanager
+    def _editing(self, title: str, *, remember: bool = True) -> Iterator[_Edit]:
+        """One transaction. Memory changes only once the file has."""
+        edit = _Edit(title)
+        with self._lock:
+            with self._transaction(write=True):
+                yield edit
+                changed = self._contents.read(row.name for row in edit.removed + edit.added)
+            self._contents.adopt(changed)
+            if remember and changed:
+                self._done.append(edit)
+                self._undone.clear()
+
+    @contextmanager
+    def _transaction(self, *, write: bool) -> Iterator[None]:
+        """Within it, memory and file agree."""
+        with self._lock, explained(self.path), transaction(self._database, write=write):
+            (version,) = self._database.execute("PRAGMA data_version").fetchone()
+            if version != self._data_version:
+                self._contents.adopt(self._contents.read())
+                self._data_version = version
+            yield

@@ -1,0 +1,76 @@
+"""Image files and folders of them, as a source."""
+
+import os
+import re
+import time
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path, PurePath
+
+from cardcam.errors import CardcamError
+from cardcam.sources.image_file import PICTURE_SUFFIXES, read_picture
+from cardcam.sources.source import Frame, Source
+
+# Listed with the pictures, so that they are named as unreadable instead of being passed over in silence.
+_RAW_SUFFIXES = {".arw", ".cr2", ".cr3", ".dng", ".jxl", ".nef", ".orf", ".psd", ".raf", ".rw2"}
+STILL_SUFFIXES = PICTURE_SUFFIXES | _RAW_SUFFIXES
+_SYSTEM_FOLDERS = {"__MACOSX", "$RECYCLE.BIN", "System Volume Information", "@eaDir"}
+
+
+class Stills(Source):
+    """One frame per picture. `read` raises for a bad file, and the next `read` goes on with the file after it."""
+
+    def __init__(self, path: Path | Sequence[Path]) -> None:
+        """Takes a picture, a folder (subfolders included) or a list of pictures."""
+        if isinstance(path, Path):
+            self.paths = files_in(path) if path.is_dir() else [path]
+            self.name = path.name or str(path)
+        else:
+            self.paths = list(path)
+            self.name = f"{len(path)} pictures"
+        if not self.paths:
+            raise CardcamError(f"There are no pictures in {path}; choose a folder of JPEG, PNG or HEIC files.")
+        self.position = 0
+        """The index in `paths` of the picture that `read` gives next."""
+
+    def read(self) -> Frame | None:
+        if self.position >= len(self.paths):
+            return None
+        path = self.paths[self.position]
+        self.position += 1
+        return Frame(read_picture(path), str(path), 0, time.perf_counter(), moving=False)
+
+    def seek(self, position: int) -> None:
+        self.position = min(max(position, 0), len(self.paths) - 1)
+
+    def close(self) -> None:
+        """No file stays open."""
+
+
+def files_in(folder: Path, suffixes: Collection[str] = STILL_SUFFIXES) -> list[Path]:
+    """The files with these lowercase suffixes, at any depth, in natural order."""
+    return sorted((path for path in _walk(folder, set()) if path.suffix.lower() in suffixes), key=natural_order)
+
+
+def is_clutter(name: str) -> bool:
+    """Whether a file or folder is one that operating systems leave beside people's own."""
+    return name.startswith(".") or name in _SYSTEM_FOLDERS
+
+
+def natural_order(path: PurePath) -> list[tuple[list[str | int], str]]:
+    """A sort key that puts card2 before card10, as file managers do."""
+    return [
+        ([int(run) if odd % 2 else run.casefold() for odd, run in enumerate(re.split(r"(\d{1,18})", part))], part)
+        for part in path.parts
+    ]
+
+
+def _walk(folder: Path, above: set[str]) -> Iterator[Path]:
+    real = os.path.realpath(folder)
+    if real in above:  # a link to a folder that holds it
+        return
+    try:
+        entries = [(path, path.is_dir()) for path in folder.iterdir() if not is_clutter(path.name)]
+    except OSError as error:
+        raise CardcamError(f"The folder {folder} cannot be read; check its name and permissions.") from error
+    for path, is_folder in entries:
+        yield from _walk(path, above | {real}) if is_folder else [path]
