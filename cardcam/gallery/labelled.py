@@ -25,7 +25,9 @@ class LabelledPicture:
     """For `read_picture`."""
 
 
-def labelled_pictures(paths: Iterable[Path], open_zips: ExitStack, skip: Callable[[str], None]) -> list[LabelledPicture]:
+def labelled_pictures(
+    paths: Iterable[Path], open_zips: ExitStack, skip: Callable[[str], None]
+) -> list[LabelledPicture]:
     """List pictures without decoding any. Their zips stay open as long as `open_zips` does."""
     pictures: list[LabelledPicture] = []
 

@@ -17,6 +17,7 @@ from cardcam.gallery.model import Gallery, Snapshot, class_name
 
 BATCH_SECONDS = 0.5  # A long import is written this often, so that a crash costs little and others get their turn.
 
+
 @dataclass(frozen=True)
 class _Edit:
     """Every edit takes some rows out and puts some in, so undoing it is the same with the two swapped."""

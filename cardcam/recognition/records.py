@@ -1,0 +1,98 @@
+"""Results as plain data: JSON for programs, CSV for spreadsheets."""
+
+import csv
+import math
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Self
+
+from cardcam.errors import CardcamError, reason
+from cardcam.recognition.result import RecognizedObject, Result
+from cardcam.sources.source import Frame
+
+CSV_COLUMNS = ("source", "frame", "track", "label", "nearest", "distance", "x", "y", "blur", "blur_size", "ms")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
+
+
+def json_record(frame: Frame, result: Result) -> dict[str, Any]:
+    """One line of `cardcam recognize --json`."""
+    return {
+        "source": frame.source,
+        "frame": frame.index,
+        "ms": round(result.ms, 2),
+        "method": result.method,
+        "advice": result.advice,
+        "objects": [_object_record(recognized) for recognized in result.objects],
+    }
+
+
+def csv_rows(frame: Frame, result: Result) -> list[list[object]]:
+    """A row of CSV_COLUMNS per object. A frame with no object gets one row, empty but for its source, index and ms."""
+    cells: list[list[object]] = []
+    for recognized in result.objects:
+        x, y = recognized.found.center
+        blur = recognized.verdict.blur
+        names = [recognized.track, recognized.label, recognized.nearest, _distance(recognized)]
+        cells.append([*names, round(x, 1), round(y, 1), blur and blur.kind, blur and round(float(blur.size), 3)])
+    nothing: list[object] = [None] * (len(CSV_COLUMNS) - 3)
+    return [[frame.source, frame.index, *row, round(result.ms, 2)] for row in cells or [nothing]]
+
+
+def spreadsheet_safe(cell: object) -> object:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe. Numbers stay numbers."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
+
+
+class CsvFile:
+    """A table that opens correctly in a spreadsheet, written as the rows come."""
+
+    def __init__(self, path: Path, columns: Sequence[str] = CSV_COLUMNS) -> None:
+        self.path = path
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            # Without the byte order mark, Excel takes UTF-8 for a legacy encoding.
+            self._file = path.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="")
+        except OSError as error:
+            raise self._unwritable(error) from error
+        self._writer = csv.writer(self._file)
+        self.write([columns])
+
+    def write(self, rows: Iterable[Iterable[object]]) -> None:
+        try:
+            self._writer.writerows(map(spreadsheet_safe, row) for row in rows)
+            self._file.flush()
+        except OSError as error:
+            with suppress(OSError):
+                self._file.close()
+            raise self._unwritable(error) from error
+
+    def close(self) -> None:
+        self._file.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _unwritable(self, error: OSError) -> CardcamError:
+        return CardcamError(f"Cannot write {self.path} ({reason(error)}); close it elsewhere or choose another file.")
+
+
+def _object_record(recognized: RecognizedObject) -> dict[str, Any]:
+    blur = recognized.verdict.blur
+    return {
+        "label": recognized.label,
+        "nearest": recognized.nearest,
+        "distance": _distance(recognized),
+        "outline": recognized.found.outline.astype(float).round(1).tolist(),
+        "track": int(recognized.track),
+        "blur": blur and {"kind": blur.kind, "size": round(float(blur.size), 3), "angle": round(float(blur.angle), 1)},
+    }
+
+
+def _distance(recognized: RecognizedObject) -> float | None:
+    """JSON has no infinity."""
+    distance = recognized.distance
+    return float(f"{distance:.6g}") if distance is not None and math.isfinite(distance) else None
