@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from cardcam.recognition.nearest import FeatureTable, Invariants, NearestSnapsho
 from cardcam.vision.arrays import Floats, Integers, Light
 from cardcam.vision.degrade import Degradation
 from cardcam.vision.flatten import SIDE, View
-from cardcam.vision.subspace import learn_subspace, straight_distance
+from cardcam.vision.subspace import Subspace, learn_subspace, principal_subspace, straight_distance
 
 COPIES = 32  # per snapshot
 _COPIES_PER_FEATURE = 4  # in all: with fewer, the scatter within classes is itself mostly noise
@@ -45,7 +46,7 @@ class LearnedClassifier(NearestSnapshot):
         each_turn, copies = np.split(table.rows, [raw.turns], axis=1)
         # Each snapshot is a group of its own, since two snapshots of one class may stand in different turns.
         self._subspace = subspace = learn_subspace(copies)
-        self._copies = copies
+        self._raw, self._copies = raw, copies
         self._sizes = [len(entry.snapshots) for entry in gallery.classes]
 
         centers = subspace.project(each_turn).astype(np.float32)
@@ -53,15 +54,26 @@ class LearnedClassifier(NearestSnapshot):
         projected = replace(raw, describe=lambda gray: subspace.project(raw.describe(gray)), distance=straight_distance)
         super().__init__(gallery, projected, table, centers)
 
-    def scatter(self) -> tuple[Floats, Integers]:
-        """The training copies on the first two axes: n × 2 points, and the index of each one's class."""
-        classes = np.repeat(np.arange(len(self._sizes)), np.multiply(self._sizes, self._copies.shape[1]))
-        return self._subspace.project(self._copies)[..., :2].reshape(-1, 2), classes
+    def scatter(self, *, learned: bool = True) -> tuple[Floats, Integers]:
+        """The training copies on the first two axes: n × 2 points, and the index of each one's class.
 
-    def locate(self, view: View) -> Floats:
+        With `learned` off, the axes are the principal components of the invariants as they are.
+        """
+        classes = np.repeat(np.arange(len(self._sizes)), np.multiply(self._sizes, self._copies.shape[1]))
+        return self._plane(self._copies, learned).reshape(-1, 2), classes
+
+    def locate(self, view: View, *, learned: bool = True) -> Floats:
         """Where a view falls in `scatter`, (x, y), in the turn that brings it nearest to a snapshot."""
-        each_turn = self.invariants.of_each_turn(view.gray)
-        return np.asarray(each_turn[self._apart(each_turn).min(axis=1).argmin(), :2])
+        each_turn = self._raw.of_each_turn(view.gray)
+        turns = self._apart(self._subspace.project(each_turn)).min(axis=1).argmin()
+        return self._plane(each_turn[turns], learned)
+
+    def _plane(self, features: Floats, learned: bool) -> Floats:
+        return (self._subspace if learned else self._unlearned).project(features)[..., :2]
+
+    @cached_property
+    def _unlearned(self) -> Subspace:
+        return principal_subspace(self._copies)
 
 
 def learned_method(

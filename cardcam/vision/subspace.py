@@ -15,7 +15,7 @@ _VARIANCE_FLOOR = 1e-10
 
 @dataclass(frozen=True, eq=False)
 class Subspace:
-    """Coordinates in which a class's copies scatter by 1 along every axis. The first axes separate classes best."""
+    """New coordinates for features, the most telling axis first."""
 
     origin: Floats
     axes: Floats
@@ -29,8 +29,8 @@ class Subspace:
 def learn_subspace(copies: Floats) -> Subspace:
     """Linear discriminant analysis of features given as classes × copies × features.
 
-    It solves Sb v = λ Sw v with VᵀSwV = I, in two steps: make the scatter within classes round, then take the
-    principal components of the class means. The paper prints the inverse problem, and Sb about zero instead of
+    It solves Sb v = λ Sw v with VᵀSwV = I, in two steps: make copies scatter by 1 in every direction, then take
+    the principal components of the class means. The paper prints the inverse problem, and Sb about zero instead of
     about the overall mean.
     """
     count = copies.shape[-1]
@@ -43,12 +43,21 @@ def learn_subspace(copies: Floats) -> Subspace:
 
     variances, directions = np.linalg.eigh(within.T @ within / len(within))
     rounding = directions / np.sqrt(np.maximum(variances, _VARIANCE_FLOOR * (variances[-1] or 1)))
-    between = means @ rounding
-    components = np.linalg.eigh(between.T @ between)[1][:, ::-1]
-    axes = rounding @ components
-    # An eigenvector's sign is arbitrary. Fixing it keeps a plot from flipping over when a class is added.
-    axes *= np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(count)])
-    return Subspace(origin, axes / spread[:, None])
+    axes = rounding @ principal_subspace(means @ rounding).axes
+    return Subspace(origin, _signed(axes) / spread[:, None])
+
+
+def principal_subspace(features: Floats) -> Subspace:
+    """Principal component analysis of [..., features]: the directions of most variance first, none rescaled."""
+    points = features.reshape(-1, features.shape[-1])
+    origin = points.mean(axis=0, dtype=np.float64)
+    centered = points - origin
+    return Subspace(origin, _signed(np.linalg.eigh(centered.T @ centered)[1][:, ::-1]))
+
+
+def _signed(axes: Floats) -> Floats:
+    """An eigenvector's sign is arbitrary. Fixing it keeps a plot from flipping over when a class is added."""
+    return np.asarray(axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])]))
 
 
 def on_circle(angles: Floats) -> Floats:
