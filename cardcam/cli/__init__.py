@@ -1,1 +1,57 @@
-"""The command line."""
+"""The command line. Each command imports what it needs when it runs, so that none waits for another's libraries."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from cardcam.cli import cameras, enroll, gallery, gui, recognize
+from cardcam.cli.output import NOTHING_DONE, complain, say
+from cardcam.errors import CardcamError
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="Status 0: all done. 1: some inputs were skipped. 2: nothing could be done.",
+)
+app.command()(gui.gui)
+app.command()(enroll.enroll)
+app.command()(recognize.recognize)
+app.add_typer(gallery.app, name="gallery")
+app.command()(cameras.cameras)
+
+
+@app.callback(invoke_without_command=True)
+def _start(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
+    """Show a camera an object once; cardcam names it live, at any angle, through heavy blur.
+
+    With no command, it opens the window.
+    """
+    if version:
+        import cardcam
+
+        say(f"cardcam {cardcam.__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        gui.gui()
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command, and exit with its status."""
+    # Our matrix products are small, so BLAS threads only fight the window and each other. NumPy reads these once.
+    for library in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ.setdefault(library, "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for names that the terminal's encoding lacks
+    try:
+        app(arguments, prog_name="cardcam")
+    except CardcamError as error:
+        complain(str(error))
+        sys.exit(NOTHING_DONE)

@@ -1,8 +1,6 @@
 """Pictures into a gallery from files, folders and zips, and out of it as a folder per class."""
 
 import json
-import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
@@ -14,6 +12,7 @@ from PIL import Image, PngImagePlugin
 
 from cardcam.errors import CardcamError, reason
 from cardcam.gallery.crops import is_fit_outline
+from cardcam.gallery.file_names import file_name
 from cardcam.gallery.labelled import LabelledPicture, labelled_pictures
 from cardcam.gallery.model import Gallery, Snapshot, class_name, take_snapshot
 from cardcam.gallery.store import GalleryFile
@@ -22,11 +21,9 @@ from cardcam.sources.image_file import open_image, picture_of
 from cardcam.sources.stills import is_clutter
 from cardcam.vision.arrays import Picture
 from cardcam.vision.segment import find_objects, main_object
+from cardcam.wording import counted
 
 _NOTE_KEY = "cardcam"  # the PNG text chunk in which an exported snapshot keeps its outline and exact name
-_NOT_IN_FILE_NAMES = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^[.$@]|[. ]$|^_(?=_MACOSX$)')
-_WINDOWS_DEVICE = re.compile(r"^(CON|PRN|AUX|NUL|CONIN\$|CONOUT\$|(COM|LPT)[0-9¹²³])(?= *(\.|$))", re.IGNORECASE)
-_MAX_FILE_NAME_BYTES = 200  # of 255, leaving room for a number and a suffix
 
 
 @dataclass
@@ -41,10 +38,10 @@ class Imported:
     def __str__(self) -> str:
         parts = ["Nothing new was enrolled"]
         if self.added:
-            classes = next(iter(self.added)) if len(self.added) == 1 else f"{len(self.added)} classes"
-            parts = [f"Enrolled {_count(sum(self.added.values()), 'snapshot')} of {classes}"]
+            classes = next(iter(self.added)) if len(self.added) == 1 else counted(len(self.added), "class")
+            parts = [f"Enrolled {counted(sum(self.added.values()), 'snapshot')} of {classes}"]
         if self.known:
-            parts.append(f"the gallery already had {_count(self.known, 'picture')}")
+            parts.append(f"the gallery already had {counted(self.known, 'picture')}")
         if self.skipped:
             parts.append(f"skipped {len(self.skipped)}")
         return "; ".join(parts) + "."
@@ -120,18 +117,6 @@ def export_gallery(gallery: Gallery, folder: Path, progress: Progress = unwatche
     progress(len(gallery.classes), len(gallery.classes))
 
 
-def file_name(text: str, taken: set[str]) -> str:
-    """A name like `text` that every system allows and shows, and that differs from earlier ones by more than case."""
-    short = text.encode(errors="replace")[:_MAX_FILE_NAME_BYTES].decode(errors="ignore")
-    name = base = _WINDOWS_DEVICE.sub(r"\1_", _NOT_IN_FILE_NAMES.sub("_", short))
-    copy = 1
-    while (key := unicodedata.normalize("NFKC", name).upper().casefold()) in taken or is_clutter(name):
-        copy += 1
-        name = f"{base} ({copy})"
-    taken.add(key)
-    return name
-
-
 def _write(path: Path, name: str, snapshot: Snapshot) -> None:
     note = {"class": name, "folder": path.parent.name, "digest": snapshot.digest, "outline": snapshot.outline.tolist()}
     chunks = PngImagePlugin.PngInfo()
@@ -153,7 +138,3 @@ def _read(picture: LabelledPicture, name: str | None) -> tuple[str, Snapshot, bo
         if class_name(label) == class_name(str(note["folder"])):  # Renaming the folder renames the class.
             label = str(note["class"])
     return name or class_name(label), snapshot or snapshot_of(pixels, picture.origin), snapshot is not None
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,40 @@
+"""cardcam enroll"""
+
+from contextlib import ExitStack
+from itertools import chain
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cardcam.cli.options import GalleryPath
+from cardcam.cli.output import complain, finish, progress_bar, say
+
+
+def enroll(
+    gallery: GalleryPath,
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Images, folders or zips.", readable=False)],
+    name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="Put them all in this class.")] = None,
+) -> None:
+    """Teach a gallery from pictures, creating it if need be.
+
+    An image is a class named by its stem; a subfolder or a zip is a class named after it. Of several objects in a
+    picture, the main one is taken. An existing name gains a snapshot.
+    """
+    from cardcam.gallery.model import Gallery
+    from cardcam.gallery.store import GalleryFile
+    from cardcam.gallery.transfer import Imported, new_snapshots
+
+    imported = Imported()
+    with ExitStack() as stack:
+        file = stack.enter_context(GalleryFile(gallery)) if gallery.exists() else None
+        progress = stack.enter_context(progress_bar("Enrolling"))
+        snapshots = new_snapshots(file.gallery if file else Gallery(), paths, name, imported, progress)
+        if first := next(snapshots, None):  # With nothing to enroll, no empty gallery is left behind.
+            file = file or stack.enter_context(GalleryFile(gallery, create=True))
+            file.add_all(chain([first], snapshots))
+    for sentence in imported.skipped:
+        complain(sentence)
+    if done := bool(imported.added or imported.known):
+        say(str(imported))
+    finish(done=done, skipped=bool(imported.skipped))

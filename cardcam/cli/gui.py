@@ -1,0 +1,22 @@
+"""cardcam gui"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def gui(
+    gallery: Annotated[
+        Path | None,
+        typer.Argument(metavar="[GALLERY]", help="A .cardcam file; by default, the last one used.", readable=False),
+    ] = None,
+    source: Annotated[
+        str | None,
+        typer.Option("--source", metavar="SOURCE", help="An image, a folder, a video, a stream URL, camera:N or demo."),
+    ] = None,
+) -> None:
+    """Open the window."""
+    from cardcam.gui.app import run
+
+    raise typer.Exit(run(gallery, source))

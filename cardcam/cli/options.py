@@ -1,0 +1,54 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from cardcam.cli.output import progress_bar
+from cardcam.errors import CardcamError
+
+if TYPE_CHECKING:
+    from cardcam.recognition.recognizer import Recognizer
+
+GalleryPath = Annotated[Path, typer.Argument(metavar="GALLERY", help="A .cardcam file.", readable=False)]
+MethodName = Annotated[
+    str | None,
+    typer.Option("--method", metavar="METHOD", help="verified (the default), pbti, or another of the papers' methods."),
+]
+Invariants = Annotated[int | None, typer.Option(metavar="N", help="How many invariants; the papers use 10 and 18.")]
+Slices = Annotated[int | None, typer.Option(metavar="N", help="How many bispectrum slices.")]
+Degradations = Annotated[
+    str | None, typer.Option(metavar="LIST", help="What a learned method trains on, such as rotation,defocus.")
+]
+Strength = Annotated[float | None, typer.Option(metavar="X", help="Multiplies the size of those degradations.")]
+
+
+def prepare_recognizer(
+    gallery: Path,
+    method: str | None,
+    invariants: int | None,
+    slices: int | None,
+    degradations: str | None,
+    strength: float | None,
+) -> "Recognizer":
+    from cardcam.gallery.store import GalleryFile
+    from cardcam.recognition.method import MethodOptions
+    from cardcam.recognition.methods import DEFAULT_METHOD, method_named
+    from cardcam.recognition.recognizer import Recognizer
+
+    method = (method or DEFAULT_METHOD).lower()
+    applicable = method_named(method).options
+    kinds = None if degradations is None else tuple(degradations.replace(",", " ").split())
+    given: dict[str, Any] = {"invariants": invariants, "slices": slices, "degradations": kinds, "strength": strength}
+    chosen = {name: value for name, value in given.items() if value is not None}
+    for name in chosen:
+        if name not in applicable:
+            raise CardcamError(f"The method {method} has no use for --{name}; leave it out or choose another --method.")
+    options = MethodOptions(**chosen)
+    with GalleryFile(gallery) as file:
+        classes = file.gallery
+    if not classes.classes:
+        raise CardcamError(f"The gallery {gallery} is empty; enroll something first.")
+    with progress_bar("Preparing the gallery") as progress:
+        return Recognizer(classes, method, options, progress=progress)
