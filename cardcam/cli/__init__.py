@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from cardcam.cli import cameras, enroll, gallery, gui, recognize
+from cardcam.cli import cameras, enroll, evaluate, gallery, gui, recognize
 from cardcam.cli.output import NOTHING_DONE, complain, say
 from cardcam.errors import CardcamError
 
@@ -22,6 +22,7 @@ app = typer.Typer(
 app.command()(gui.gui)
 app.command()(enroll.enroll)
 app.command()(recognize.recognize)
+app.command()(evaluate.evaluate)
 app.add_typer(gallery.app, name="gallery")
 app.command()(cameras.cameras)
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from cardcam.cli.options import GalleryPath
-from cardcam.cli.output import complain, finish, progress_bar, say
+from cardcam.cli.output import Skips, progress_bar, say
 
 
 def enroll(
@@ -25,7 +25,7 @@ def enroll(
     from cardcam.gallery.store import GalleryFile
     from cardcam.gallery.transfer import Imported, new_snapshots
 
-    imported = Imported()
+    imported, skips = Imported(), Skips()
     with ExitStack() as stack:
         file = stack.enter_context(GalleryFile(gallery)) if gallery.exists() else None
         progress = stack.enter_context(progress_bar("Enrolling"))
@@ -34,7 +34,7 @@ def enroll(
             file = file or stack.enter_context(GalleryFile(gallery, create=True))
             file.add_all(chain([first], snapshots))
     for sentence in imported.skipped:
-        complain(sentence)
+        skips.add(sentence)
     if done := bool(imported.added or imported.known):
         say(str(imported))
-    finish(done=done, skipped=bool(imported.skipped))
+    skips.finish(done=done)

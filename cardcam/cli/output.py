@@ -34,9 +34,18 @@ def complain(sentence: str) -> None:
     print(_plain(sentence), file=sys.stderr, flush=True)
 
 
-def finish(*, done: bool, skipped: bool) -> None:
-    """End a command that works through several inputs."""
-    raise typer.Exit(NOTHING_DONE if not done else SOME_SKIPPED if skipped else 0)
+class Skips:
+    """The inputs that a command passes over. Each is named at once, and together they decide the status."""
+
+    def __init__(self) -> None:
+        self._any = False
+
+    def add(self, sentence: str) -> None:
+        self._any = True
+        complain(sentence)
+
+    def finish(self, *, done: bool) -> None:
+        raise typer.Exit(NOTHING_DONE if not done else SOME_SKIPPED if self._any else 0)
 
 
 @contextmanager

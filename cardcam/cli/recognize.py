@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cardcam.cli.options import Degradations, GalleryPath, Invariants, MethodName, Slices, Strength, prepare_recognizer
-from cardcam.cli.output import complain, finish, progress_bar, say
+from cardcam.cli.output import Skips, progress_bar, say
 from cardcam.errors import CardcamError
 
 if TYPE_CHECKING:
@@ -38,18 +38,12 @@ def recognize(
     if csv and csv.is_file() and csv.stat().st_size and csv.suffix.lower() not in (".csv", ".txt"):
         raise CardcamError(f"--csv would overwrite {csv}; name a .csv file.")
     recognizer = prepare_recognizer(gallery, method, invariants, slices, degradations, strength)
-    done = skipped = False
-
-    def skip(error: CardcamError) -> None:
-        nonlocal skipped
-        skipped = True
-        complain(str(error))
-
+    skips, done = Skips(), False
     with ExitStack() as stack:
         table = None
         folder = AnnotatedFolder(annotate) if annotate else None
         progress = stack.enter_context(progress_bar("Recognizing"))
-        for frame, result in recognize_sources(recognizer, sources, skip, progress):
+        for frame, result in recognize_sources(recognizer, sources, skips.add, progress):
             if csv:  # Opened late, so that a mistyped source does not cost the last run's table.
                 table = table or stack.enter_context(CsvFile(csv))
                 table.write(csv_rows(frame, result))
@@ -57,7 +51,7 @@ def recognize(
                 folder.save(frame, result)
             say(json.dumps(json_record(frame, result)) if as_json else _summary(frame, result))
             done = True
-    finish(done=done, skipped=skipped)
+    skips.finish(done=done)
 
 
 def _summary(frame: "Frame", result: "Result") -> str:

@@ -23,6 +23,8 @@ class LabelledPicture:
     """Where it is, for messages."""
     content: Callable[[], Path | bytes]
     """For `read_picture`."""
+    loose: bool = False
+    """Whether it is in no class's folder or zip, so that its own stem is the label."""
 
 
 def labelled_pictures(
@@ -42,7 +44,7 @@ def labelled_pictures(
             elif path.suffix.lower() == ".zip":
                 pictures.extend(_zipped_pictures(path, open_zips))
             else:
-                pictures.append(LabelledPicture(label or path.stem, str(path), lambda: path))
+                pictures.append(LabelledPicture(label or path.stem, str(path), lambda: path, loose=not label))
         except CardcamError as error:
             skip(str(error))
         except OSError as error:

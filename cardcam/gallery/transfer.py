@@ -1,29 +1,21 @@
 """Pictures into a gallery from files, folders and zips, and out of it as a folder per class."""
 
-import json
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import cv2
-import numpy as np
-from PIL import Image, PngImagePlugin
-
 from cardcam.errors import CardcamError, reason
-from cardcam.gallery.crops import is_fit_outline
+from cardcam.gallery.exported import read_sample, write_snapshot
 from cardcam.gallery.file_names import file_name
-from cardcam.gallery.labelled import LabelledPicture, labelled_pictures
+from cardcam.gallery.labelled import labelled_pictures
 from cardcam.gallery.model import Gallery, Snapshot, class_name, take_snapshot
 from cardcam.gallery.store import GalleryFile
 from cardcam.progress import Progress, unwatched
-from cardcam.sources.image_file import open_image, picture_of
 from cardcam.sources.stills import is_clutter
 from cardcam.vision.arrays import Picture
 from cardcam.vision.segment import find_objects, main_object
 from cardcam.wording import counted
-
-_NOTE_KEY = "cardcam"  # the PNG text chunk in which an exported snapshot keeps its outline and exact name
 
 
 @dataclass
@@ -73,14 +65,15 @@ def new_snapshots(
         for done, picture in enumerate(pictures):
             progress(done, len(pictures))
             try:
-                label, snapshot, exported = _read(picture, name)
+                sample = read_sample(picture, name)
+                label, snapshot = sample.label, sample.snapshot or snapshot_of(sample.picture, picture.origin)
             except CardcamError as error:
                 imported.skipped.append(str(error))
                 continue
             known_as = owners.setdefault(snapshot.digest, [])
             if label in known_as:
                 imported.known += 1
-            elif known_as and not exported:  # Two classes with one picture could never be told apart.
+            elif known_as and not sample.snapshot:  # Two classes with one picture could never be told apart.
                 imported.skipped.append(f"{picture.origin} is already enrolled as {known_as[0]}; rename that instead.")
             else:
                 known_as.append(label)
@@ -111,30 +104,7 @@ def export_gallery(gallery: Gallery, folder: Path, progress: Progress = unwatche
             subfolder = folder / file_name(entry.name, taken)
             subfolder.mkdir()
             for number, snapshot in enumerate(entry.snapshots, 1):
-                _write(subfolder / f"{number}.png", entry.name, snapshot)
+                write_snapshot(subfolder / f"{number}.png", entry.name, snapshot)
     except OSError as error:
         raise CardcamError(f"Cannot export to {folder} ({reason(error)}); choose another folder.") from error
     progress(len(gallery.classes), len(gallery.classes))
-
-
-def _write(path: Path, name: str, snapshot: Snapshot) -> None:
-    note = {"class": name, "folder": path.parent.name, "digest": snapshot.digest, "outline": snapshot.outline.tolist()}
-    chunks = PngImagePlugin.PngInfo()
-    chunks.add_text(_NOTE_KEY, json.dumps(note))
-    Image.fromarray(cv2.cvtColor(snapshot.load(), cv2.COLOR_BGR2RGB)).save(path, pnginfo=chunks, compress_level=1)
-
-
-def _read(picture: LabelledPicture, name: str | None) -> tuple[str, Snapshot, bool]:
-    """The picture's class and snapshot, and whether it is an exported one."""
-    with open_image(picture.content(), picture.origin) as image:
-        pixels, text = picture_of(image), image.info.get(_NOTE_KEY)
-    label, snapshot = picture.label, None
-    # A picture that was edited, or whose note is broken, counts as any other picture.
-    with suppress(TypeError, ValueError, KeyError, OverflowError, RecursionError):
-        note = json.loads(text or "")
-        outline = np.array(note["outline"], float)
-        if is_fit_outline(outline) and (kept := Snapshot.of(pixels, outline)).digest == note["digest"]:
-            snapshot = kept
-        if class_name(label) == class_name(str(note["folder"])):  # Renaming the folder renames the class.
-            label = str(note["class"])
-    return name or class_name(label), snapshot or snapshot_of(pixels, picture.origin), snapshot is not None
