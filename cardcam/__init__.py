@@ -6,6 +6,8 @@ The names in `__all__` are the public API; docs/api.md describes them. Each is i
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from cardcam.sources import environment  # noqa: F401 (it must run before anything imports cv2)
+
 if TYPE_CHECKING:
     from cardcam.errors import CardcamError
     from cardcam.gallery.store import GalleryFile

@@ -5,7 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
+from cardcam.errors import CardcamError
 from cardcam.vision.arrays import Picture
+
+
+class SourceUnavailable(CardcamError):
+    """A camera or stream that gives no frames now, but may later."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +32,16 @@ class Source(ABC):
 
     name: str
     """For people; never holds a password."""
+    live: bool = False
+    """Whether it is a camera or stream, which does not wait for its reader and may come back after a failure."""
+    fps: float | None = None
+    """The rate to play it at. None for stills, and for live sources, which set their own pace."""
+    length: int | None = None
+    """How many frames there are, if it can `seek`. A video's count is an estimate until its end is reached."""
+    position: int = 0
+    """Which frame `read` gives next, counting from 0."""
+    warning: str | None = None
+    """What the user should know once `read` has given None, such as that the video is cut off."""
 
     @abstractmethod
     def read(self) -> Frame | None:
@@ -34,6 +49,14 @@ class Source(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    def seek(self, position: int) -> None:
+        """Make `read` give this frame next. Only a source with a `length` can."""
+        raise NotImplementedError
+
+    def reconnect(self) -> None:
+        """Open a live source again, with the same settings, after it failed or ended."""
+        raise NotImplementedError
 
     def __iter__(self) -> Iterator[Frame]:
         return iter(self.read, None)

@@ -29,6 +29,7 @@ class Stills(Source):
             self.name = f"{len(path)} pictures"
         if not self.paths:
             raise CardcamError(f"There are no pictures in {path}; choose a folder of JPEG, PNG or HEIC files.")
+        self.length = len(self.paths)
         self.position = 0
         """The index in `paths` of the picture that `read` gives next."""
 

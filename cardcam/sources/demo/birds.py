@@ -43,12 +43,12 @@ FLOCK = {
     "Alba": BirdScene((0, 16), (-15, -27), lean=0, tail=0, wing=0, branch=-8),
     "Bruno": BirdScene((3, 21), (14, -28), lean=-14, tail=-18, wing=4, branch=6, crest=True),
     "Cleo": BirdScene((-2, 9), (15, 24), lean=18, tail=38, wing=0, branch=-14),
-    "Dario": BirdScene((4, 14), (15, -29), lean=4, tail=10, wing=68, branch=12),
+    "Dario": BirdScene((2, 14), (15, -29), lean=4, tail=10, wing=68, branch=12),
     "Edda": BirdScene((-4, 23), (-2, -28), lean=12, tail=55, wing=10, branch=0, crest=True),
     "Felix": BirdScene((5, 6), (-16, -10), lean=-18, tail=-10, wing=0, branch=16),
-    "Greta": BirdScene((1, 25), (-16, -28), lean=26, tail=12, wing=84, branch=-12),
-    "Hugo": BirdScene((-5, 12), (17, -2), lean=-20, tail=-24, wing=30, branch=-20, crest=True),
-    "Ines": BirdScene((5, 19), (-15, -16), lean=32, tail=0, wing=0, branch=18),
+    "Greta": BirdScene((-1, 25), (-16, -28), lean=22, tail=12, wing=84, branch=-12),
+    "Hugo": BirdScene((-5, 12), (18, -14), lean=-20, tail=-24, wing=30, branch=-20, crest=True),
+    "Ines": BirdScene((-1, 18), (-15, -16), lean=30, tail=0, wing=0, branch=18),
     "Jonas": BirdScene((-1, 4), (-14, 22), lean=8, tail=-20, wing=48, branch=4, crest=True),
 }
 

@@ -1,6 +1,5 @@
 """A camera above a dark table. Blur is applied in linear light, as a lens and a shutter apply it."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache

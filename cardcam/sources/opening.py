@@ -1,0 +1,35 @@
+"""From what the user typed to a source."""
+
+import os
+from pathlib import Path
+
+from cardcam.errors import CardcamError
+from cardcam.sources.addresses import public_name, scheme_of
+from cardcam.sources.camera import Camera
+from cardcam.sources.demo.source import DEMO_SPECS, Demo
+from cardcam.sources.source import Source
+from cardcam.sources.stills import STILL_SUFFIXES, Stills
+from cardcam.sources.stream import Stream
+from cardcam.sources.video import Video
+
+CAMERA_PREFIX = "camera:"
+
+
+def open_source(spec: str, *, endless: bool = False) -> Source:
+    """Open an image, a folder of images, a video, a stream URL, `camera:N`, `demo` or `demo:pictures`.
+
+    This may block for seconds. The demo ends after one round of its scenes, unless `endless`.
+    """
+    if spec in DEMO_SPECS:
+        return Demo(spec, endless=endless)
+    if spec.startswith(CAMERA_PREFIX) and spec == public_name(spec):
+        number = spec.removeprefix(CAMERA_PREFIX)
+        if not (number.isdecimal() and len(number) < 5):
+            raise CardcamError(f"{spec} names no camera; write camera:N, with a number that `cardcam cameras` lists.")
+        return Camera(int(number))
+    if scheme_of(spec):
+        return Stream(spec)
+    path = Path(spec)
+    if not (spec and (os.path.isfile(spec) or os.path.isdir(spec))):  # noqa: PTH112, PTH113 (Path's may raise)
+        raise CardcamError(f"There is no file or folder called {public_name(spec)}; check the name.")
+    return Stills(path) if path.is_dir() or path.suffix.lower() in STILL_SUFFIXES else Video(path)
