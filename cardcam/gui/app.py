@@ -1,0 +1,65 @@
+"""Start the window. Qt is imported only once it is known to load."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cardcam.gui import preflight
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+QUIT_SECONDS = 1.2  # for the last edit to reach the disk and a camera to be released
+
+
+def run(gallery: Path | None = None, source: str | None = None) -> int:
+    """Show the window until it is closed. Raises CardcamError if this system cannot show one."""
+    preflight.check()
+    app = application()
+
+    from cardcam.gui import choices, responsiveness
+    from cardcam.gui.main_window import MainWindow
+    from cardcam.gui.session import Session
+
+    responsiveness.keep_responsive(app)
+    session = Session()
+    window = MainWindow(session)
+    choices.start(session, gallery, source)
+    window.show()
+    sys.excepthook = window.report_fault
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    status = app.exec()
+    _leave_threads(status)
+    return status
+
+
+def application() -> "QApplication":
+    from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
+    from PySide6.QtWidgets import QApplication
+
+    def instead_of_aborting(kind: QtMsgType, context: QMessageLogContext, message: str) -> None:
+        if kind == QtMsgType.QtFatalMsg:
+            print(preflight.NO_DISPLAY, file=sys.stderr, flush=True)
+            os._exit(2)
+
+    usual = qInstallMessageHandler(instead_of_aborting)
+    app = QApplication(["cardcam"])
+    qInstallMessageHandler(usual)
+    app.setApplicationName("cardcam")
+    return app
+
+
+def _leave_threads(status: int) -> None:
+    """A thread that hangs in a camera driver or on a network must not hold up quitting."""
+    deadline = time.monotonic() + QUIT_SECONDS
+    others = [thread for thread in threading.enumerate() if thread.name.startswith("cardcam")]
+    for thread in others:
+        thread.join(deadline - time.monotonic())
+    if any(thread.is_alive() for thread in others):
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(status)  # Python would wait for that thread, or abort when it came back

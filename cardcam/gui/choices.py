@@ -1,0 +1,98 @@
+"""Which gallery goes with which source, and what is remembered of both."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+
+from cardcam.gui.keeper import copies_folder, default_gallery, is_demo_gallery
+from cardcam.gui.session import Session
+from cardcam.sources.addresses import public_name, scheme_of
+from cardcam.sources.demo.source import READY_GALLERIES
+from cardcam.sources.opening import CAMERA_PREFIX
+
+MAX_RECENT = 8
+
+
+def start(session: Session, gallery: Path | None = None, source: str | None = None) -> None:
+    """Open what the command line names, and otherwise what was open last time."""
+    remembered = session.settings.now
+    if gallery:
+        session.keeper.open(gallery, create=True)
+    elif source is None and remembered.gallery:
+        _reopen(session, Path(remembered.gallery))
+    elif (demo := source or remembered.source) in READY_GALLERIES:
+        _open_demo_gallery(session, demo)
+    else:
+        open_own_gallery(session)
+    if spec := source or remembered.source:
+        _open(session, spec)
+    else:
+        session.told.emit("The last stream's address was not saved, since it may hold a password.")
+
+
+def choose_source(session: Session, spec: str) -> None:
+    """A demo brings its own gallery. Leaving it for a camera or stream brings back the user's."""
+    path = session.keeper.kept.path
+    live = spec.startswith(CAMERA_PREFIX) or scheme_of(spec)
+    if spec in READY_GALLERIES:
+        _open_demo_gallery(session, spec)
+    elif live and (path is None or (is_demo_gallery(path) and not session.feed.is_camera)):
+        open_own_gallery(session)
+    _open(session, spec)
+
+
+def open_own_gallery(session: Session) -> None:
+    _reopen(session, Path(session.settings.now.own_gallery or default_gallery()))
+
+
+def _reopen(session: Session, path: Path) -> None:
+    def fall_back(problem: str) -> None:
+        session.failed.emit(problem)
+        if path != default_gallery():
+            _reopen(session, default_gallery())
+
+    session.keeper.open(path, create=path == default_gallery(), failed=fall_back)
+
+
+def _open_demo_gallery(session: Session, spec: str) -> None:
+    copy = copies_folder() / READY_GALLERIES[spec].name
+    session.keeper.open(copy if copy.exists() else READY_GALLERIES[spec])
+
+
+def _open(session: Session, spec: str) -> None:
+    remembered = session.settings.now
+    is_camera = spec.startswith(CAMERA_PREFIX)
+    if not (is_camera or spec in READY_GALLERIES or scheme_of(spec)) and spec == public_name(spec):
+        spec = str(Path(spec).absolute())  # the next run may start in another folder
+    session.feed.open(spec)
+    session.set_mirrored(is_camera and remembered.mirror)
+    match remembered.region:
+        case [float(left), float(top), float(width), float(height)] if spec == remembered.camera:
+            session.set_region((left, top, width, height))
+        case _:
+            session.set_region(None)
+    session.settings.remember(source=spec if spec == public_name(spec) else "")
+
+
+class Memory(QObject):
+    """Notes in the settings each gallery that is opened, and how each camera is set up."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        session.keeper.changed.connect(self._note_gallery)
+        session.read.connect(self._note_camera)
+
+    def _note_gallery(self) -> None:
+        settings, path = self._session.settings, self._session.keeper.kept.path
+        if path is None or str(path) == settings.now.gallery:
+            return
+        others = [each for each in settings.now.recent_galleries if each != str(path) and isinstance(each, str)]
+        own = settings.now.own_gallery if is_demo_gallery(path) else str(path)
+        settings.remember(gallery=str(path), own_gallery=own, recent_galleries=[str(path), *others][:MAX_RECENT])
+
+    def _note_camera(self) -> None:
+        session = self._session
+        if session.feed.is_camera:
+            region = list(session.region or ())
+            session.settings.remember(camera=session.feed.spec, region=region, mirror=session.mirrored)

@@ -1,0 +1,1 @@
+"""The Gallery page, and the thumbnails that the Live page shares with it."""

@@ -1,0 +1,139 @@
+"""The open gallery file. All its reading and writing happens in order on one thread, never the GUI's."""
+
+import itertools
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from cardcam.errors import CardcamError
+from cardcam.folders import MODELS, data_folder
+from cardcam.gallery.model import Gallery
+from cardcam.gallery.store import GalleryFile
+from cardcam.gui.tasks import Task, post, run_task
+from cardcam.progress import Progress
+
+T = TypeVar("T")
+
+POLL_INTERVAL = 500  # milliseconds between looks for another program's edits
+
+
+def default_gallery() -> Path:
+    return data_folder() / "My gallery.cardcam"
+
+
+def copies_folder() -> Path:
+    """Where the ready galleries are copied on their first edit."""
+    return data_folder() / "demo"
+
+
+def is_ready_made(path: Path) -> bool:
+    return path.resolve().parent == MODELS
+
+
+def is_demo_gallery(path: Path) -> bool:
+    return is_ready_made(path) or path.parent == copies_folder()
+
+
+@dataclass(frozen=True)
+class Kept:
+    """The file as it was after the last job."""
+
+    path: Path | None = None
+    gallery: Gallery = field(default_factory=Gallery)
+    undo_title: str | None = None
+    redo_title: str | None = None
+
+    @property
+    def title(self) -> str:
+        if self.path is None:
+            return "No gallery"
+        if is_demo_gallery(self.path):
+            return f"Demo {self.path.stem}" + ("" if is_ready_made(self.path) else " (your copy)")
+        return self.path.stem
+
+
+class GalleryKeeper(QObject):
+    changed = Signal()
+    failed = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.kept = Kept()
+        self._file: GalleryFile | None = None  # only the lane touches it
+        self._lane = ThreadPoolExecutor(1, "cardcam gallery")
+        self._poll_task: Task | None = None
+        self._poll_error = ""
+        self._timer = QTimer(self, interval=POLL_INTERVAL)
+        self._timer.timeout.connect(self._poll)
+        self._timer.start()
+
+    def open(self, path: Path, *, create: bool = False, failed: Callable[[str], object] | None = None) -> Task:
+        """If it cannot be opened, the gallery that is open stays so."""
+        return self._run(lambda _: self._switch_to(GalleryFile(path, create=create)), None, failed)
+
+    def edit(
+        self,
+        change: Callable[[GalleryFile, Progress], T],
+        done: Callable[[T], object] | None = None,
+        failed: Callable[[str], object] | None = None,
+        progress: Callable[[int, int], object] | None = None,
+    ) -> Task:
+        """Call `change` with the file, off the GUI thread. `kept` is up to date by the time of `done`."""
+        return self._run(lambda report: change(self._editable(), report), done, failed, progress)
+
+    def close(self) -> None:
+        """Edits that were asked for still finish."""
+        if self._timer.isActive():
+            self._timer.stop()
+            self._lane.submit(self._switch_to, None)
+            self._lane.shutdown(wait=False)
+
+    def _run(
+        self,
+        job: Callable[[Progress], T],
+        done: Callable[[T], object] | None,
+        failed: Callable[[str], object] | None,
+        progress: Callable[[int, int], object] | None = None,
+    ) -> Task:
+        def work(report: Progress) -> T:
+            try:
+                return job(report)
+            finally:  # a cancelled or failed import keeps what it had added
+                if file := self._file:
+                    kept = Kept(file.path, file.gallery, file.undo_title, file.redo_title)
+                    post(self, lambda: self._take(kept))
+
+        return run_task(self, work, done, failed or self.failed.emit, progress, lane=self._lane)
+
+    def _take(self, kept: Kept) -> None:
+        if kept != self.kept and self._timer.isActive():
+            self.kept = kept
+            self.changed.emit()
+
+    def _switch_to(self, file: GalleryFile | None) -> None:
+        if self._file:
+            self._file.close()
+        self._file = file
+
+    def _editable(self) -> GalleryFile:
+        if self._file is None:
+            raise CardcamError("No gallery is open; choose File > New Gallery or Open Gallery.")
+        if is_ready_made(self._file.path):
+            first = copies_folder() / self._file.path.name
+            later = (first.with_stem(f"{first.stem} {number}") for number in itertools.count(2))
+            unused = next(path for path in itertools.chain([first], later) if not path.exists())
+            self._switch_to(self._file.copy_to(unused))
+        return self._file
+
+    def _poll(self) -> None:
+        if not (self._poll_task and self._poll_task.running):
+            self._poll_task = self._run(lambda _: self._file and self._file.refresh(), None, self._poll_failed)
+
+    def _poll_failed(self, message: str) -> None:
+        if message != self._poll_error:
+            self._poll_error = message
+            self.failed.emit(message)

@@ -1,0 +1,144 @@
+"""What the pages share: a source, a gallery and a recognizer, and the newest reading that they give."""
+
+from collections import deque
+
+from PySide6.QtCore import QObject, Signal
+
+from cardcam.gallery.model import Gallery
+from cardcam.gui.feed import Feed
+from cardcam.gui.keeper import GalleryKeeper
+from cardcam.gui.settings import Settings
+from cardcam.gui.trainer import Trainer
+from cardcam.gui.worker import Reading, Region, Setup, Worker, continues
+from cardcam.recognition.recognizer import Recognizer
+from cardcam.recognition.result import RecognizedObject, Result
+from cardcam.sources.source import Frame
+
+RECENT_READINGS = 8  # a quarter of a second: enough to reach back past the jolt of a key press
+
+
+class Session(QObject):
+    """Lives on the GUI thread, and no call blocks. `choices.py` opens sources and galleries as the user would."""
+
+    updated = Signal()
+    """`frame`, `result`, `selected` or how they are shown has changed: up to once a frame."""
+    read = Signal(Reading)
+    """Once for each new reading."""
+    gallery_changed = Signal()
+    told = Signal(str)
+    """Emit a sentence, and the status line shows it for a few seconds."""
+    failed = Signal(str)
+    """Emit a sentence about something that the user asked for and did not get, and a message box shows it."""
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.frame: Frame | None = None
+        """None while the source gives none."""
+        self.result: Result | None = None
+        """Of `frame`, by the current gallery and method. While those are prepared, it has outlines but no classes."""
+        self.selected: RecognizedObject | None = None
+        """One of the result's objects, if it has any."""
+        self.recent: deque[Reading] = deque(maxlen=RECENT_READINGS)
+        """The last readings of an unbroken scene, oldest first."""
+        self.region: Region | None = None
+        self.mirrored = False
+        """For previews only; frames and coordinates are never mirrored."""
+        self.answers_hidden = False
+        self._followed: RecognizedObject | None = None
+        self._outliner = Recognizer(Gallery())
+
+        self.settings = Settings()
+        self.feed = Feed(self)
+        self.keeper = GalleryKeeper(self)
+        self.trainer = Trainer(self)
+        self._worker = Worker(self, Setup(self._outliner), self._take)
+        self.feed.taps.append(self._worker.offer)
+        self.feed.interrupted.connect(self._forget_scene)
+        self.keeper.changed.connect(self._follow_gallery)
+        self.keeper.failed.connect(self.failed)
+        self.trainer.changed.connect(self._read_again)
+
+    @property
+    def gallery(self) -> Gallery:
+        return self.trainer.gallery
+
+    @property
+    def recognizer(self) -> Recognizer | None:
+        """None while it is being prepared; `trainer.changed` tells when it is ready."""
+        return self.trainer.recognizer
+
+    @property
+    def frozen(self) -> bool:
+        """`feed.changed` tells when it changes."""
+        return self.feed.paused
+
+    def set_frozen(self, frozen: bool) -> None:
+        self.feed.set_paused(frozen)
+
+    def set_answers_hidden(self, hidden: bool) -> None:
+        self.answers_hidden = hidden
+        self.updated.emit()
+
+    def set_mirrored(self, mirrored: bool) -> None:
+        self.mirrored = mirrored
+        self.updated.emit()
+
+    def set_region(self, region: Region | None) -> None:
+        self.region = region
+        self._read_again()
+
+    def select(self, chosen: RecognizedObject) -> None:
+        self.selected = self._followed = chosen
+        self.updated.emit()
+
+    def select_at(self, x: float, y: float) -> None:
+        if self.result and (chosen := next((each for each in self.result.objects if each.found.contains(x, y)), None)):
+            self.select(chosen)
+
+    def select_next(self, step: int = 1) -> None:
+        """The next object to the right on screen, or with −1 to the left."""
+        if self.result and self.selected:
+            across = sorted(self.result.objects, key=lambda each: each.found.center, reverse=self.mirrored)
+            self.select(across[(across.index(self.selected) + step) % len(across)])
+
+    def close(self) -> None:
+        """Tell every thread to end, without waiting for any."""
+        self.feed.close()
+        self._worker.stop()
+        self.trainer.close()
+        self.keeper.close()
+        self.settings.close()
+
+    def _take(self, reading: Reading) -> None:
+        if self.recent and self.frame is not reading.frame and not continues(self.recent[-1].frame, reading.frame):
+            self.recent.clear()
+        self.recent.append(reading)
+        self.frame, self.result = reading.frame, reading.result
+        self.selected = successor(self._followed, reading.result) or next(iter(reading.result.objects), None)
+        self._followed = self.selected or self._followed
+        self.read.emit(reading)
+        self.updated.emit()
+
+    def _follow_gallery(self) -> None:
+        if self.keeper.kept.gallery is not self.gallery:
+            self.trainer.set_gallery(self.keeper.kept.gallery)
+            self.gallery_changed.emit()
+
+    def _forget_scene(self) -> None:
+        self.frame = self._followed = None
+        self.recent.clear()
+        self._read_again()
+
+    def _read_again(self) -> None:
+        self.result = self.selected = None
+        self._worker.set_setup(Setup(self.recognizer or self._outliner, self.region))
+        self.updated.emit()
+
+
+def successor(earlier: RecognizedObject | None, result: Result) -> RecognizedObject | None:
+    """The same object in another result. Its place counts before its track, which starts anew after every edit."""
+    if earlier is None:
+        return None
+    there = [each for each in result.objects if each.found.contains(*earlier.found.center)]
+    tracked = [each for each in there or result.objects if each.track == earlier.track]
+    return next(iter(tracked + there), None)

@@ -1,0 +1,63 @@
+"""Keeps a recognizer ready for the current gallery, method and options."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from PySide6.QtCore import QObject, Signal
+
+from cardcam.gallery.model import Gallery
+from cardcam.gui.tasks import Task, run_task
+from cardcam.recognition.method import MethodOptions
+from cardcam.recognition.methods import DEFAULT_METHOD
+from cardcam.recognition.recognizer import Recognizer
+
+
+class Trainer(QObject):
+    changed = Signal()
+    """Emitted when the recognizer is withdrawn, and again when the new one is ready."""
+    progressed = Signal(int, int)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.gallery = Gallery()
+        self.method = DEFAULT_METHOD
+        self.options = MethodOptions()
+        self.recognizer: Recognizer | None = None
+        """None while one is being prepared: an outdated recognizer is never handed out."""
+        self.problem = ""
+        """Why there is no recognizer, if preparing it failed."""
+        self._earlier: Recognizer | None = None
+        self._task: Task | None = None
+        self._lane = ThreadPoolExecutor(1, "cardcam trainer")
+
+    def set_gallery(self, gallery: Gallery) -> None:
+        self.gallery = gallery
+        self._prepare()
+
+    def set_method(self, method: str, options: MethodOptions | None = None) -> None:
+        if (method, options or self.options) != (self.method, self.options):
+            self.method, self.options = method, options or self.options
+            self._prepare()
+
+    def close(self) -> None:
+        if self._task:
+            self._task.cancel()
+        self._lane.shutdown(wait=False)
+
+    def _prepare(self) -> None:
+        if self._task:
+            self._task.cancel()
+        gallery, method, options, earlier = self.gallery, self.method, self.options, self._earlier
+        self._task = run_task(
+            self,
+            lambda progress: Recognizer(gallery, method, options, progress=progress, earlier=earlier),
+            self._publish,
+            lambda problem: self._publish(None, problem),
+            self.progressed.emit,
+            lane=self._lane,
+        )
+        self._publish(None)
+
+    def _publish(self, recognizer: Recognizer | None, problem: str = "") -> None:
+        self.recognizer, self.problem = recognizer, problem
+        self._earlier = recognizer or self._earlier
+        self.changed.emit()

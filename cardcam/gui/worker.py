@@ -1,0 +1,107 @@
+"""The recognition thread. It always takes the newest frame, and passes on only its newest reading."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject
+
+from cardcam.gui.tasks import post, raise_on_gui_thread
+from cardcam.recognition.recognizer import Recognizer
+from cardcam.recognition.result import Result
+from cardcam.recognition.tracking import Tracker
+from cardcam.sources.source import Frame
+
+LONGEST_SKIP = 15  # frames; a longer jump is a seek or a pause, and what was tracked may be gone
+
+Region = tuple[float, float, float, float]
+"""Left, top, width and height as shares of the picture, so that it holds at any resolution."""
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """How frames are to be read. A reading made under any setup but the current one is thrown away."""
+
+    recognizer: Recognizer
+    region: Region | None = None
+
+    def recognize(self, frame: Frame, tracker: Tracker) -> Result:
+        region = None
+        if self.region:
+            height, width = frame.picture.shape[:2]
+            left, top, across, down = self.region
+            region = (int(left * width), int(top * height), max(int(across * width), 1), max(int(down * height), 1))
+        return self.recognizer.recognize(frame.picture, tracker if frame.moving else None, region=region)
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """A result with the very frame that it describes, so that overlays never lag behind the picture."""
+
+    frame: Frame
+    result: Result
+
+
+class Worker:
+    def __init__(self, owner: QObject, setup: Setup, deliver: Callable[[Reading], None]) -> None:
+        """`deliver` is called on the GUI thread."""
+        self._owner, self._deliver = owner, deliver
+        self._setup = setup
+        self._frame: Frame | None = None
+        self._finished: tuple[Setup, Reading] | None = None
+        self._due = self._stopped = False
+        self._changed = threading.Condition()
+        threading.Thread(target=self._run, name="cardcam worker", daemon=True).start()
+
+    def offer(self, frame: Frame | None) -> None:
+        """From any thread. None withdraws the last frame."""
+        with self._changed:
+            self._frame, self._due = frame, True
+            self._changed.notify()
+
+    def set_setup(self, setup: Setup) -> None:
+        """The last frame is read again, so a frozen picture follows every edit."""
+        with self._changed:
+            self._setup = setup
+            self.offer(self._frame)
+
+    def stop(self) -> None:
+        with self._changed:
+            self._stopped = True
+            self._changed.notify()
+
+    def _run(self) -> None:
+        tracker = Tracker()
+        last: tuple[Setup, Frame] | None = None
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._stopped or self._due)
+                if self._stopped:
+                    return
+                setup, frame, self._due = self._setup, self._frame, False
+            if frame is None:
+                continue
+            if not (last and last[0] is setup and continues(last[1], frame)):
+                tracker = Tracker()
+            last = setup, frame
+            try:
+                reading = Reading(frame, setup.recognize(frame, tracker))
+            except Exception as error:  # One frame's fault must not end recognition, nor leave the last label up.
+                raise_on_gui_thread(error)
+                recognizer, last = setup.recognizer, None
+                reading = Reading(frame, Result((), recognizer.gallery, recognizer.method, 0.0, "recognition failed"))
+            with self._changed:
+                self._finished = setup, reading
+            post(self._owner, self._hand_over)
+
+    def _hand_over(self) -> None:
+        with self._changed:
+            finished, self._finished = self._finished, None
+        if finished and finished[0] is self._setup and not self._stopped:
+            self._deliver(finished[1])
+
+
+def continues(earlier: Frame, later: Frame) -> bool:
+    """Whether `later` shows the same scene a moment on."""
+    same = (earlier.source, earlier.picture.shape) == (later.source, later.picture.shape)
+    return same and later.moving and 0 < later.index - earlier.index <= LONGEST_SKIP

@@ -1,0 +1,125 @@
+"""A session and a window on a small gallery, a table whose cards the test lays, and a check for leaks."""
+
+import gc
+import threading
+import time
+
+import pytest
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication
+
+from cardcam.gallery.store import GalleryFile
+from cardcam.gallery.transfer import snapshot_of
+from cardcam.gui.main_window import MainWindow
+from cardcam.gui.session import Session
+from cardcam.sources.demo import art
+from cardcam.sources.demo.table import PlacedCard, render
+from cardcam.sources.source import Frame, Source
+
+PATIENCE = 30_000  # milliseconds; only a failing test waits this long
+SIZE = (640, 360)
+CARD_WIDTH = 130
+
+
+class Table(Source):
+    """A cheap moving source: it shows the same picture until the test lays other cards."""
+
+    name = "table"
+    fps = 20
+
+    def __init__(self):
+        self.lay()
+
+    def lay(self, *names, **pose):
+        """Demo cards from left to right; `pose` goes to PlacedCard."""
+        places = [(SIZE[0] * (place + 0.5) / len(names), SIZE[1] / 2) for place in range(len(names))]
+        faces = [art.card_back() if name == "back" else art.card(name) for name in names]
+        cards = [PlacedCard(face, place, CARD_WIDTH, **pose) for face, place in zip(faces, places, strict=True)]
+        self.picture = render(cards, SIZE)
+
+    def read(self):
+        self.position += 1
+        return Frame(self.picture, self.name, self.position - 1, time.perf_counter(), moving=True)
+
+    def close(self):
+        pass
+
+
+@pytest.fixture(autouse=True)
+def no_leaks(qapp):
+    """Fails a test that leaves a thread or a window behind. As in the app, only this thread collects garbage."""
+    gc.disable()
+    gc.freeze()
+    threads = set(threading.enumerate())
+    yield
+    deadline = time.monotonic() + PATIENCE / 1000
+    while (left := [t for t in set(threading.enumerate()) - threads if t.name.startswith("cardcam")]) and (
+        time.monotonic() < deadline
+    ):
+        qapp.processEvents()
+        left[0].join(0.01)
+    qapp.processEvents()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    gc.enable()
+    assert not left
+    assert not [widget for widget in QApplication.topLevelWidgets() if widget.isVisible()]
+    assert not [widget for widget in QApplication.topLevelWidgets() if isinstance(widget, MainWindow)]
+
+
+@pytest.fixture
+def wait(qtbot):
+    """`wait(condition)` runs the event loop until the condition holds."""
+    return lambda condition: qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
+
+
+@pytest.fixture(scope="session")
+def snapshots():
+    """One each for four of the demo's picture cards and the queen of hearts."""
+    table, taken = Table(), {}
+    for name in (*art.PICTURE_NAMES[:4], "QH"):
+        table.lay(name)
+        taken[name] = snapshot_of(table.picture)
+    return taken
+
+
+@pytest.fixture
+def gallery_path(tmp_path, snapshots):
+    with GalleryFile(tmp_path / "cards.cardcam", create=True) as file:
+        file.add_all(list(snapshots.items()))
+    return file.path
+
+
+@pytest.fixture
+def table():
+    made = Table()
+    made.lay(art.PICTURE_NAMES[0])
+    return made
+
+
+@pytest.fixture
+def idle_session(qapp):
+    """With no source and no gallery."""
+    made = Session()
+    yield made
+    made.close()
+    made.deleteLater()
+
+
+@pytest.fixture
+def session(idle_session, gallery_path, table, wait):
+    """Has `gallery_path` open, and has named the first picture card on `table`."""
+    idle_session.keeper.open(gallery_path)
+    idle_session.feed.open(table)
+    wait(lambda: idle_session.selected and idle_session.selected.label)
+    return idle_session
+
+
+@pytest.fixture
+def window(session, qtbot):
+    made = MainWindow(session)
+    qtbot.addWidget(made)
+    with qtbot.waitActive(made, timeout=PATIENCE):
+        made.show()
+        made.activateWindow()
+    return made
