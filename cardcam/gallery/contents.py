@@ -8,7 +8,7 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 from cardcam.gallery.crops import StoredCrop
-from cardcam.gallery.database import damaged
+from cardcam.gallery.database import PAGE_BYTES, damaged
 from cardcam.gallery.model import Gallery, GalleryClass, is_class_name
 
 HELD_BYTES = 64 * 2**20  # A file up to this size is checked whole and held in memory; a larger one is read on demand.
@@ -86,13 +86,26 @@ class Contents:
             self._database.execute(_DROP_CLASS, {"id": row.class_id})
         added = [row for row in add if self._insert(row)]
         self._database.executemany(_DROP_CROP, [{"digest": row.crop.digest} for row in remove])
+        if remove:
+            self._rewrite("class")
+            self._rewrite("snapshot")
         return added
+
+    def _rewrite(self, table: str) -> None:
+        """`secure_delete` erases a row, but not the copies left in a page from which the row was once moved."""
+        records = self._database.execute(f"SELECT * FROM {table}").fetchall()
+        self._database.execute(f"DELETE FROM {table}")
+        if records:
+            self._database.executemany(f"INSERT INTO {table} VALUES ({','.join('?' * len(records[0]))})", records)
 
     def _insert(self, row: Row) -> bool:
         run, crop = self._database.execute, row.crop
         if not run("SELECT 1 FROM crop WHERE digest = ?", (crop.digest,)).fetchall():
             assert crop.png, "new rows and removed rows hold their pixels"
-            run("INSERT INTO crop VALUES (?, ?, ?)", (crop.digest, zlib.crc32(crop.png), crop.png))
+            # The padding pushes the pixels onto pages of their own, of which SQLite leaves no stale copies.
+            run(
+                "INSERT INTO crop VALUES (?, ?, ?, ?)", (crop.digest, zlib.crc32(crop.png), bytes(PAGE_BYTES), crop.png)
+            )
         for class_id in (row.class_id or None, None):  # its old place, unless another class has taken that
             if not run("SELECT 1 FROM class WHERE name = ?", (row.name,)).fetchall():
                 run("INSERT OR IGNORE INTO class VALUES (?, ?)", (class_id, row.name))

@@ -13,12 +13,13 @@ SUFFIX = ".cardcam"
 APPLICATION_ID = int.from_bytes(b"Ccam")
 FORMAT_VERSION = 1
 BUSY_TIMEOUT = 10.0  # seconds to wait for another program's edit
+PAGE_BYTES = 4096
 MAX_VALUE_BYTES = 4 * 2**20  # twice the largest crop, stored raw
 
 # Ids are never used again, so an undone deletion gets its old place back.
 _SCHEMA = (
     "CREATE TABLE class (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE)",
-    "CREATE TABLE crop (digest TEXT PRIMARY KEY NOT NULL, crc32 INTEGER NOT NULL, png BLOB NOT NULL)",
+    "CREATE TABLE crop (digest TEXT PRIMARY KEY NOT NULL, crc32 INTEGER NOT NULL, padding BLOB, png BLOB NOT NULL)",
     "CREATE TABLE snapshot (id INTEGER PRIMARY KEY AUTOINCREMENT, class INTEGER NOT NULL REFERENCES class,"
     " digest TEXT NOT NULL REFERENCES crop, width INTEGER NOT NULL, height INTEGER NOT NULL, outline BLOB NOT NULL,"
     " UNIQUE (class, digest))",
@@ -41,7 +42,8 @@ def create(path: Path, original: sqlite3.Connection | None = None) -> None:
                     original.backup(database)
                 else:
                     database.executescript(
-                        f"PRAGMA auto_vacuum = FULL; BEGIN; PRAGMA application_id = {APPLICATION_ID};"
+                        f"PRAGMA page_size = {PAGE_BYTES}; PRAGMA auto_vacuum = FULL; BEGIN;"
+                        f"PRAGMA application_id = {APPLICATION_ID};"
                         f"PRAGMA user_version = {FORMAT_VERSION}; {';'.join(_SCHEMA)}; COMMIT"
                     )
             try:
@@ -67,7 +69,7 @@ def open_checked(path: Path) -> sqlite3.Connection:
             layout = database.execute("SELECT sql FROM sqlite_master WHERE sql NOT NULL AND name != 'sqlite_sequence'")
             if {sql for (sql,) in layout.fetchall()} != set(_SCHEMA):
                 raise damaged(path)
-            database.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON")
+            database.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA")
         except BaseException:
             database.close()
             raise

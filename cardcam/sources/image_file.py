@@ -23,7 +23,8 @@ PICTURE_SUFFIXES = frozenset(
 # Content decides the format, not the suffix. Pillow knows more formats, but some of those start other programs.
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "PPM", "JPEG2000", "AVIF", "HEIF")
 
-# Pillow warns of odd metadata, and of sizes that MAX_PIXELS allows. Users can do nothing about either.
+# Pillow's own limit is lower than phones need. It also warns of odd metadata, about which users can do nothing.
+Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
