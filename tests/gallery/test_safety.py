@@ -198,7 +198,7 @@ def test_a_gallery_with_anything_but_plain_snapshots_is_refused(filled, any_size
 
 
 def test_nothing_deleted_lingers_in_the_file(file, path):
-    secrets = {f"secret number {seed} {'x' * 60}": snapshot(seed) for seed in range(100)}
+    secrets = {f"secret number {seed} {'x' * 60}": snapshot(seed) for seed in range(100, 200)}
     file.add("kept", A)
     file.add_all(list(secrets.items()))
     file.add("kept", B)
