@@ -9,6 +9,7 @@ from cardcam.gui.tasks import run_task
 
 PAGES = {
     "Live": "cardcam.gui.live.page:LivePage",
+    "Explain": "cardcam.gui.explain.page:ExplainPage",
 }
 
 
@@ -20,6 +21,11 @@ class Pages(QStackedWidget):
         self._session = session
         self._built: dict[str, QWidget] = {}
         self._wanted = ""
+
+    @property
+    def title(self) -> str:
+        """Of the page that was last asked for."""
+        return self._wanted
 
     def page(self, title: str) -> QWidget:
         """Builds it if need be, at once."""

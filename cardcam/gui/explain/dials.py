@@ -1,0 +1,99 @@
+"""The PBTIs as dials: one needle for the object, and one for the best class."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from cardcam.gui import theme
+from cardcam.gui.explain.figure import LINE, pen, write
+from cardcam.vision.arrays import Floats, Integers
+
+CLASS_COLOR = theme.SERIES[1]
+SMALLEST_LABELLED = 2.3  # lines of text; a smaller dial has no room for its frequency
+
+
+def frequency_text(u1: int, u2: int) -> str:
+    return f"({u1}, {u2})".replace("-", "−")
+
+
+class Dials(QWidget):
+    """Zero is at twelve o'clock. The arrow keys point at one frequency after another."""
+
+    pointed = Signal(int, int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("PBTI dials")
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setMouseTracking(True)
+        self.frequency = (1, 0)
+        self.frequencies: list[tuple[int, int]] = []
+        self.angles: Floats = np.empty(0)
+        self.class_angles: Floats | None = None
+
+    def show_angles(self, frequencies: Integers, angles: Floats, class_angles: Floats | None) -> None:
+        self.frequencies = [(u1, u2) for u1, u2 in frequencies.tolist()]
+        self.angles, self.class_angles = angles, class_angles
+        self.update()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(200, 60)
+
+    def cells(self) -> list[QRectF]:
+        """The grid that makes the dials largest."""
+        count, label = len(self.frequencies), 0.85 * self._line
+
+        def diameter(rows: int) -> float:
+            return min(self.width() / math.ceil(count / rows), self.height() / rows - label)
+
+        rows = max(range(1, count + 1), key=diameter, default=1)
+        columns = max(1, math.ceil(count / rows))
+        width, height = self.width() / columns, self.height() / rows
+        return [QRectF(n % columns * width, n // columns * height, width, height) for n in range(count)]
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for index, cell in enumerate(self.cells()):
+                self._paint_dial(painter, index, cell)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        for frequency, cell in zip(self.frequencies, self.cells(), strict=True):
+            if cell.contains(event.position()):
+                self.pointed.emit(*frequency)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        step = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}.get(Qt.Key(event.key()))
+        if step and self.frequencies:
+            index = self.frequencies.index(self.frequency) + step if self.frequency in self.frequencies else 0
+            self.pointed.emit(*self.frequencies[index % len(self.frequencies)])
+        else:
+            super().keyPressEvent(event)
+
+    @property
+    def _line(self) -> float:
+        return LINE * self.fontInfo().pixelSize()
+
+    def _paint_dial(self, painter: QPainter, index: int, cell: QRectF) -> None:
+        colors, frequency = theme.colors(), self.frequencies[index]
+        label = 0.85 * self._line if min(cell.width(), cell.height()) >= SMALLEST_LABELLED * self._line else 0
+        radius = 0.45 * min(cell.width(), cell.height() - label)
+        center = cell.center() - QPointF(0, label / 2)
+        # The object's PBTI at −u is minus that at u, so only one of the two has a dial.
+        chosen = self.frequency in (frequency, (-frequency[0], -frequency[1]))
+        painter.setPen(pen(colors.text if chosen else colors.bar, 3 if chosen and self.hasFocus() else 1.5))
+        painter.setBrush(QColor(colors.accent_wash if chosen else colors.window))
+        painter.drawEllipse(center, radius, radius)
+        painter.drawLine(center - QPointF(0, radius), center - QPointF(0, 0.8 * radius))
+        for angles, color, width in ((self.class_angles, CLASS_COLOR, 0.36), (self.angles, colors.accent, 0.15)):
+            if angles is not None:
+                tip = QPointF(math.sin(angles[index]), -math.cos(angles[index])) * radius * (0.98 - width)
+                painter.setPen(pen(color, width * radius))
+                painter.drawLine(center, center + tip)
+        if label:
+            box = QRectF(cell.left(), center.y() + radius + 1, cell.width(), label)
+            write(painter, box, frequency_text(*frequency), colors.text if chosen else colors.muted, size=0.8)

@@ -1,0 +1,139 @@
+"""A drawing with a title above it and a caption below, as in a textbook."""
+
+from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPaintEvent, QPen, QTransform
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from cardcam.gui import theme
+from cardcam.gui.overlays import polygon
+from cardcam.gui.picture import to_qimage
+from cardcam.vision.arrays import Picture, Points
+
+CENTER = Qt.AlignmentFlag.AlignCenter
+HIDDEN_NAME = "?"
+LINE = 1.35  # font heights from one line of text to the next
+CORNER = 5  # pixels
+LONGEST_NAME = 14  # characters of a class's name that a caption has room for
+
+
+def short(name: str) -> str:
+    return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
+
+
+def pen(color: str, width: float = 1, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+    return QPen(QColor(color), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+
+
+def write(
+    painter: QPainter,
+    box: QRectF,
+    text: str,
+    color: str,
+    *,
+    size: float = 1,
+    bold: bool = False,
+    flags: int = CENTER,
+) -> None:
+    """Plain text, `size` times as large as the painter's font."""
+    usual, font = painter.font(), QFont(painter.font())
+    font.setPixelSize(max(1, round(size * painter.fontInfo().pixelSize())))
+    font.setBold(bold)
+    painter.setFont(font)
+    painter.setPen(QColor(color))
+    painter.drawText(box, flags | Qt.TextFlag.TextDontClip, text)
+    painter.setFont(usual)
+
+
+class Figure(QWidget):
+    """Subclasses draw in `paint_figure`."""
+
+    square = False
+
+    def __init__(self, title: str, *, caption_lines: int = 1) -> None:
+        super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.title, self.caption, self.warning = title, "", False
+        self._caption_lines = caption_lines
+        self.setAccessibleName(title)
+
+    def describe(self, caption: str, *, title: str | None = None, warning: bool = False) -> None:
+        self.title, self.caption, self.warning = title or self.title, caption, warning
+        self.setAccessibleDescription(f"{self.title}. {caption}")
+        self.update()
+
+    @property
+    def line(self) -> float:
+        """The height of a line of text, in pixels: the unit of every drawing."""
+        return LINE * self.fontInfo().pixelSize()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(60, round(self._text_height()) + 50)
+
+    def fitting_height(self, width: float) -> int:
+        """The height at which a square figure of this width has no room to spare."""
+        return round(width + self._text_height())
+
+    def area(self) -> QRectF:
+        size = QSizeF(self.width(), self.height() - self._text_height())
+        if self.square:
+            size = QSizeF(1, 1).scaled(size, Qt.AspectRatioMode.KeepAspectRatio)
+        top = (self.height() - self._text_height() - size.height()) / 2 + 1.25 * self.line
+        return QRectF(QRectF(QPointF((self.width() - size.width()) / 2, top), size).toRect())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area, colors, line = self.area(), theme.colors(), self.line
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            write(painter, QRectF(0, area.top() - 1.25 * line, self.width(), line), self.title, colors.text, bold=True)
+            write(
+                painter,
+                QRectF(0, area.bottom() + 0.2 * line, self.width(), self._caption_lines * line),
+                self.caption,
+                colors.warning if self.warning else colors.muted,
+                size=0.93,
+                bold=self.warning,
+                flags=Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap,
+            )
+            self.paint_figure(painter, area)
+
+    def paint_figure(self, painter: QPainter, area: QRectF) -> None:
+        raise NotImplementedError
+
+    def _text_height(self) -> float:
+        return (1.45 + self._caption_lines) * self.line
+
+
+class PictureFigure(Figure):
+    """A picture on a dark square. With none, a question mark."""
+
+    square = True
+
+    def __init__(self, title: str, *, caption_lines: int = 1) -> None:
+        super().__init__(title, caption_lines=caption_lines)
+        self.picture: Picture | None = None
+        self._outline: Points | None = None
+
+    def show_picture(self, picture: Picture | None, outline: Points | None = None) -> None:
+        self.picture, self._outline = picture, outline
+        self.update()
+
+    def paint_figure(self, painter: QPainter, area: QRectF) -> None:
+        rounded = QPainterPath()
+        rounded.addRoundedRect(area, CORNER, CORNER)
+        painter.fillPath(rounded, QColor("black"))
+        if self.picture is None:
+            write(painter, area, HIDDEN_NAME, theme.DARK.muted, size=4, bold=True)
+            return
+        painter.setClipPath(rounded)
+        self.paint_picture(painter, area, self.picture)
+
+    def paint_picture(self, painter: QPainter, area: QRectF, picture: Picture) -> None:
+        size = QSizeF(*picture.shape[1::-1]).scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio)
+        target = QRectF(QPointF(), size)
+        target.moveCenter(area.center())
+        painter.drawImage(target, to_qimage(picture, (size * self.devicePixelRatioF()).toSize()))
+        if self._outline is not None:
+            scale = size.width() / picture.shape[1]
+            to_screen = QTransform(scale, 0, 0, scale, target.left() + scale / 2, target.top() + scale / 2)
+            painter.setPen(pen(theme.NAMED, self.line / 10))
+            painter.drawPolygon(to_screen.map(polygon(self._outline)))

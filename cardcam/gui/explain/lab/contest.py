@@ -1,0 +1,102 @@
+"""Four distances to the same views, as one degradation grows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from cardcam.gui.explain.lab.conditions import Conditions, Knob
+from cardcam.gui.explain.lab.rivals import nearest_other
+from cardcam.gui.explain.lab.trial import Specimen, Trial, all_turns
+from cardcam.progress import Progress
+from cardcam.vision.arrays import Floats
+
+CONTENDERS = ("pixels", "momi", "pbti", "verified")
+STEPS = 11  # along a knob's range
+
+
+@dataclass(frozen=True, eq=False)
+class Standing:
+    """One distance's opinion of one trial."""
+
+    own: float
+    """To the best class of the undegraded picture."""
+    other: float
+    """To the nearest of the rest; infinite if there is none."""
+    nearest: str
+    refused: bool
+    """Whether `verified` would answer "unknown". The others are judged by the nearest class alone, as in the paper."""
+
+    @property
+    def right(self) -> bool:
+        return self.own <= self.other and not self.refused
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    specimen: Specimen
+    others: Conditions
+    """The other knobs, with this one at its lowest."""
+    knob: Knob
+    values: Floats
+    standings: list[dict[str, Standing] | None]
+    """Per value, by contender; None where the object was not found."""
+
+    def curves(self, contender: str) -> Floats:
+        """2 × STEPS: the distances to the own class and to the nearest other, NaN where there is none."""
+        pairs = np.array(
+            [(at[contender].own, at[contender].other) if at else (np.nan, np.nan) for at in self.standings]
+        )
+        return np.where(np.isfinite(pairs), pairs, np.nan).T
+
+    @cached_property
+    def holds(self) -> dict[str, list[bool]]:
+        """By contender, whether it is right at each value."""
+        return {name: [bool(at and at[name].right) for at in self.standings] for name in CONTENDERS}
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    trial: Trial
+    now: dict[str, Standing] | None
+    sweep: Sweep
+
+
+def contest(trial: Trial, progress: Progress, *, knob: Knob, earlier: Sweep | None = None) -> Contest:
+    """While only `knob` moves, the `earlier` sweep stays true, and only the present standings are computed."""
+    now = standings(trial, progress)
+    others = trial.conditions.changed(knob.field, knob.low)
+    if earlier and (earlier.specimen, earlier.others, earlier.knob) == (trial.specimen, others, knob):
+        return Contest(trial, now, earlier)
+    values = np.linspace(knob.low, knob.high, STEPS)
+    swept: list[dict[str, Standing] | None] = []
+    for value in values.tolist():
+        progress(len(swept), STEPS)
+        swept.append(standings(Trial(trial.specimen, others.changed(knob.field, value)), progress))
+    return Contest(trial, now, Sweep(trial.specimen, others, knob, values, swept))
+
+
+def standings(trial: Trial, progress: Progress) -> dict[str, Standing] | None:
+    match = trial.match
+    if trial.found is None:
+        return None
+    found = {}
+    for name in CONTENDERS:
+        verdict = None if name == "pixels" else trial.verdict(name, progress)
+        distances = verdict.distances if verdict else _pixel_distances(trial, progress)
+        other = nearest_other(distances, match.index)
+        found[name] = Standing(
+            float(distances[match.index]),
+            np.inf if other is None else float(distances[other]),
+            match.rivals.gallery.names[distances.argmin()],
+            name == "verified" and verdict is not None and not verdict.accepted,
+        )
+    return found
+
+
+def _pixel_distances(trial: Trial, progress: Progress) -> Floats:
+    """The root mean square difference of the gray views, at the best of four turns."""
+    rivals = trial.match.rivals
+    known = rivals.grays(progress)
+    squares = [np.square(known - turned).mean(axis=(1, 2)) for turned in all_turns(trial.gray)]
+    return rivals.per_class(np.sqrt(np.min(squares, axis=0)))

@@ -1,0 +1,168 @@
+"""One object, cut out of its frame, degraded, and sent through the real pipeline again."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from cardcam.errors import CardcamError
+from cardcam.gallery.model import Gallery, Snapshot
+from cardcam.gui.explain.lab.conditions import Conditions, degrade, movement, rim_color
+from cardcam.gui.explain.lab.rivals import WHOLE_GALLERY, Rivals, nearest_part
+from cardcam.progress import Progress
+from cardcam.recognition.method import Sighting
+from cardcam.recognition.result import RecognizedObject, Verdict
+from cardcam.vision.arrays import Floats, Light, Picture
+from cardcam.vision.flatten import MARGIN, SIDE, flatten
+from cardcam.vision.found import FoundObject
+from cardcam.vision.segment import find_objects
+
+OBJECT_WIDTH = 2 * (SIDE - 2 * MARGIN)  # pixels; twice what a view keeps, and few enough to blur at a slider's pace
+ROOM = 0.35  # object widths on every side, for shift and for the blur's spill
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """The object to explain."""
+
+    picture: Picture
+    recognized: RecognizedObject
+    gallery: Gallery
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """The best class, as `verified` finds it before anything is degraded."""
+
+    rivals: Rivals
+    index: int
+    snapshot: Snapshot
+    turns: int
+    accepted: bool
+
+    @property
+    def name(self) -> str:
+        return self.rivals.gallery.names[self.index]
+
+
+@dataclass(frozen=True, eq=False)
+class Specimen:
+    """A square of the frame with the object in its middle."""
+
+    sighting: Sighting
+    match: Match | None
+    """None in an empty gallery."""
+
+    @property
+    def turns(self) -> int:
+        return self.match.turns if self.match else 0
+
+    @cached_property
+    def gray(self) -> Light:
+        """The view, turned to stand as the best class's snapshot does."""
+        return np.rot90(self.sighting.view.gray, self.turns)
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A specimen under one degradation. Each part is computed when first asked for."""
+
+    specimen: Specimen
+    conditions: Conditions
+
+    @property
+    def match(self) -> Match:
+        if self.specimen.match is None:
+            raise CardcamError("The gallery is empty. Enroll an object on the Live page, or pick a lesson.")
+        return self.specimen.match
+
+    @cached_property
+    def picture(self) -> Picture:
+        return degrade(self.specimen.sighting.picture, self.specimen.sighting.found, self.conditions)
+
+    @cached_property
+    def found(self) -> FoundObject | None:
+        """None once the picture is too poor to find the object in."""
+        before = self.specimen.sighting
+        if self.conditions.tripod or self.picture is before.picture:
+            return before.found
+        center = movement(before.found, self.conditions) @ (*before.found.center, 1)
+        return next((found for found in find_objects(self.picture).objects if found.contains(*center)), None)
+
+    @cached_property
+    def sighting(self) -> Sighting:
+        """A lost object is flattened where it really is, so that there is something to show."""
+        before = self.specimen.sighting.found
+        found = self.found or _moved(before, movement(before, self.conditions))
+        return Sighting(self.picture, found, flatten(self.picture, found))
+
+    @cached_property
+    def turns(self) -> int:
+        """Quarter turns that stand the view as the specimen's: an outline found afresh may start at any corner."""
+        if self.found is self.specimen.sighting.found:
+            return self.specimen.turns
+        return int(np.argmax((all_turns(self.sighting.view.gray) * self.specimen.gray).sum(axis=(1, 2))))
+
+    @cached_property
+    def gray(self) -> Light:
+        return np.rot90(self.sighting.view.gray, self.turns)
+
+    def verdict(self, method: str, progress: Progress) -> Verdict:
+        return self.match.rivals.classifier(method, progress).judge(self.sighting, None)
+
+
+class Lab:
+    """Makes trials, and remembers what the next is likely to need again. For one thread at a time."""
+
+    def __init__(self) -> None:
+        self._rivals: tuple[Gallery, Rivals] | None = None
+        self._specimen: tuple[Subject, Specimen] | None = None
+
+    def trial(self, subject: Subject, conditions: Conditions, progress: Progress) -> Trial:
+        if self._specimen is None or self._specimen[0] is not subject:
+            sighting = _cut_out(subject.picture, subject.recognized.found)
+            self._specimen = subject, Specimen(sighting, self._match(subject, sighting, progress))
+        return Trial(self._specimen[1], conditions)
+
+    def _match(self, subject: Subject, sighting: Sighting, progress: Progress) -> Match | None:
+        if not subject.gallery.classes:
+            return None
+        rivals = self._rivals_for(subject.gallery, subject.recognized.verdict)
+        verdict = rivals.classifier("verified", progress).judge(sighting, None)
+        index = verdict.nearest or 0
+        snapshot = verdict.snapshot or rivals.gallery.classes[index].snapshots[0]
+        return Match(rivals, index, snapshot, verdict.turns, verdict.accepted)
+
+    def _rivals_for(self, gallery: Gallery, verdict: Verdict) -> Rivals:
+        if self._rivals and self._rivals[0] is gallery:
+            rivals = self._rivals[1]
+            if rivals.gallery is gallery or verdict.snapshot in rivals.gallery.snapshots:
+                return rivals
+        whole = len(gallery.snapshots) <= WHOLE_GALLERY
+        self._rivals = gallery, Rivals(gallery if whole else nearest_part(gallery, verdict))
+        return self._rivals[1]
+
+
+def all_turns(gray: Light) -> Light:
+    return np.stack([np.rot90(gray, turns) for turns in range(4)])
+
+
+def _cut_out(picture: Picture, found: FoundObject) -> Sighting:
+    reach = math.ceil(np.linalg.norm(found.outline - found.center, axis=1).max() + ROOM * found.width)
+    left, top = np.rint(found.center).astype(int) - reach
+    inside = picture[max(top, 0) : top + 2 * reach, max(left, 0) : left + 2 * reach]
+    square = np.broadcast_to(rim_color(inside), (2 * reach, 2 * reach, 3)).copy()
+    square[max(-top, 0) :, max(-left, 0) :][: inside.shape[0], : inside.shape[1]] = inside
+
+    side = round(2 * reach * min(1, OBJECT_WIDTH / found.width))
+    crop, scale = cv2.resize(square, (side, side), interpolation=cv2.INTER_AREA), side / (2 * reach)
+    to_crop = np.array([[scale, 0, (0.5 - left) * scale - 0.5], [0, scale, (0.5 - top) * scale - 0.5]])
+    moved = _moved(found, to_crop)
+    return Sighting(crop, moved, flatten(crop, moved))
+
+
+def _moved(found: FoundObject, matrix: Floats) -> FoundObject:
+    corners = None if found.corners is None else cv2.transform(found.corners[None], matrix)[0]
+    return FoundObject(cv2.transform(found.outline[None], matrix)[0], corners, found.cut_off, found.dark)

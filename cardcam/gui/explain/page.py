@@ -1,0 +1,211 @@
+"""The Explain page: chooses what to explain, and joins the tabs, the sliders and the lessons."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+
+from cardcam.gui import theme
+from cardcam.gui.explain.lab.conditions import KNOBS, Conditions
+from cardcam.gui.explain.lab.lessons import LESSONS, Lesson
+from cardcam.gui.explain.lab.scenes import scene
+from cardcam.gui.explain.lab.trial import Lab, Subject
+from cardcam.gui.explain.lesson_card import LessonCard
+from cardcam.gui.explain.runner import Runner, Work
+from cardcam.gui.explain.sliders import Sliders
+from cardcam.gui.explain.topics.distances import DistancesTopic
+from cardcam.gui.explain.topics.learning import LearningTopic
+from cardcam.gui.explain.topics.pipeline import PipelineTopic
+from cardcam.gui.explain.topics.swap import SwapTopic
+from cardcam.gui.explain.topics.topic import Topic
+from cardcam.gui.explain.topics.verifier import VerifierTopic
+from cardcam.gui.session import Session
+from cardcam.gui.widgets import GAP, PADDING, STRETCH, Panel, button, column, label, row
+from cardcam.progress import Progress
+from cardcam.vision.phase import PAPER_RADIUS
+
+# Text grows with the page, since a projector's extra pixels do not make it any larger.
+TEXT_PIXELS = (11, 26)
+PAGE_IN_EMS = (88, 42)
+NO_OBJECT = "No object is in view. Show one, or pick a lesson."
+
+
+class ExplainPage(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setMinimumSize(*(TEXT_PIXELS[0] * ems for ems in PAGE_IN_EMS))
+        self.lesson: Lesson | None = None
+        self._session = session
+        self._subject: Subject | None = None
+        self._outcome: Any = None
+        self._text_pixels = 0
+
+        self.pipeline, self.distances, self.swap = PipelineTopic(), DistancesTopic(), SwapTopic()
+        self.verifier, self.learning = VerifierTopic(), LearningTopic()
+        self.topics: tuple[Topic, ...] = (self.pipeline, self.distances, self.swap, self.verifier, self.learning)
+        self.sliders, self.lesson_card = Sliders(), LessonCard()
+        self.runner = Runner(self, self._next_work)
+        self._pacer = QTimer(self, singleShot=True)
+        self._lay_out()
+
+        for topic in self.topics:
+            topic.changed.connect(self.runner.ask)
+        self.sliders.changed.connect(self.runner.ask)
+        self.sliders.touched.connect(self.distances.plot_along)
+        self.tabs.currentChanged.connect(self._start_over)
+        self.lesson_card.closed.connect(partial(self.open_lesson, None))
+        self.runner.done.connect(self._present)
+        self.runner.failed.connect(self._say)
+        self.runner.progressed.connect(self._show_progress)
+        self._pacer.timeout.connect(self._follow_session)
+        session.updated.connect(self._follow_session)
+        session.feed.changed.connect(self._follow_session)
+        theme.changed.connect(self._restyle)
+
+    @property
+    def topic(self) -> Topic:
+        return self.topics[self.tabs.currentIndex()]
+
+    @property
+    def settled(self) -> bool:
+        """Whether the current tab shows the outcome of the last change."""
+        return self._stack.currentWidget() is self.topic and not self.runner.busy
+
+    def show_topic(self, title: str) -> None:
+        self.tabs.setCurrentIndex([topic.title for topic in self.topics].index(title))
+
+    def open_lesson(self, lesson: Lesson | None) -> None:
+        """With None, go back to the source."""
+        self.lesson = lesson
+        for each, opener in zip(LESSONS, self.lesson_buttons, strict=True):
+            opener.setChecked(each is lesson)
+        if lesson:
+            self.lesson_card.show_lesson(lesson)
+            self.pipeline.set_radius(PAPER_RADIUS)
+            self.pipeline.point_at(*lesson.frequency)
+            self.distances.plot_along(next(knob for knob in KNOBS if knob.field == lesson.knob))
+            self.swap.partner = lesson.partner
+            self.learning.learn_from(lesson.learned)
+            self.show_topic(lesson.topic)
+        else:
+            self.lesson_card.hide()
+        self.sliders.set_conditions(lesson.conditions if lesson else Conditions())
+        self._start_over()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._start_over()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.runner.stop()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        fitting = min(self.width() // PAGE_IN_EMS[0], self.height() // PAGE_IN_EMS[1])
+        if (pixels := min(max(fitting, TEXT_PIXELS[0]), TEXT_PIXELS[1])) != self._text_pixels:
+            self._text_pixels = pixels
+            self._restyle()
+
+    def _lay_out(self) -> None:
+        self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        self.tabs.setAccessibleName("Topics")
+        self.message = label(role="muted", wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(Panel(column(self.message, margin=PADDING)))
+        for topic in self.topics:
+            self.tabs.addTab(topic.title)
+            self._stack.addWidget(topic)
+        self.freeze = button("Freeze", lambda: self._session.set_frozen(not self._session.frozen))
+        self.next_object = button("Next object", self._next_object)
+        self.lesson_buttons = [
+            button(f"{number} {lesson.button}", partial(self.open_lesson, lesson), "flat")
+            for number, lesson in enumerate(LESSONS, 1)
+        ]
+        for opener, lesson in zip(self.lesson_buttons, LESSONS, strict=True):
+            opener.setToolTip(lesson.title)
+            opener.setAccessibleName(f"Lesson: {lesson.title}")
+        for each in (self.freeze, *self.lesson_buttons):
+            each.setCheckable(True)
+        lessons = row(label("Lessons", "muted"), *self.lesson_buttons, gap=2)
+        lessons.insertSpacing(1, GAP)
+        heading = row(self.tabs, STRETCH, self.freeze, self.next_object, STRETCH, lessons)
+        layout = column(heading, self.lesson_card, self._stack, self.sliders, margin=GAP, gap=GAP)
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
+        self.lesson_card.hide()
+
+    def _restyle(self) -> None:
+        colors = theme.colors()
+        self.setStyleSheet(f"""
+            QWidget {{ font-size: {self._text_pixels}px; }}
+            QTabBar::tab {{ padding: 6px 12px; border-radius: 6px; color: {colors.muted}; font-weight: 600; }}
+            QTabBar::tab:hover, QTabBar::tab:focus {{ color: {colors.text}; }}
+            QTabBar::tab:selected {{ background: {colors.accent}; color: {colors.on_accent}; }}
+            #lesson {{ background: {colors.accent_wash}; }}
+        """)
+        if self._outcome is not None:
+            self._present(self._outcome)
+
+    def _next_object(self) -> None:
+        self._pacer.stop()
+        self._session.select_next()
+
+    def _start_over(self) -> None:
+        """What is on show, and what is on its way, belong to another tab or scene."""
+        self.runner.cancel()
+        self._pacer.stop()
+        self._say("")
+        self._subject = None
+        self._follow_session()
+        if not self.runner.busy:
+            self.runner.ask()
+
+    def _follow_session(self) -> None:
+        if not self.isVisible():
+            return
+        session = self._session
+        self.freeze.setChecked(session.frozen)
+        self.freeze.setEnabled(self.lesson is None)
+        self.next_object.setEnabled(not self.lesson and bool(session.result and len(session.result.objects) > 1))
+        if self.topic.answers_hidden != session.answers_hidden:
+            self.topic.answers_hidden = session.answers_hidden
+            if self._outcome is not None:
+                self._present(self._outcome)
+        if self.lesson:
+            return
+        if not (session.frame and session.result and session.selected):
+            self._subject = None
+            self._say(session.feed.status.message or (NO_OBJECT if session.result else ""))
+        elif not (self._subject and self._subject.recognized is session.selected):
+            if self._pacer.isActive() and self._subject and not session.frozen:
+                return
+            self._subject = Subject(session.frame.picture, session.selected, session.gallery)
+            # Resting as long as the last job took leaves recognition its share of the processor.
+            self._pacer.start(round(1000 * max(self.topic.pace, 2 * min(self.runner.last_seconds, 1))))
+            self.runner.ask()
+
+    def _next_work(self) -> Work | None:
+        lesson, subject, conditions, job = self.lesson, self._subject, self.sliders.conditions, self.topic.job()
+
+        def work(lab: Lab, progress: Progress) -> Any:
+            chosen = scene(lesson.card, lesson.deck) if lesson else subject
+            assert chosen is not None
+            return job(lab.trial(chosen, conditions, progress), progress)
+
+        return work if self.isVisible() and (lesson or subject) else None
+
+    def _present(self, outcome: Any) -> None:
+        if self.lesson or self._subject:
+            self._outcome = outcome
+            self.topic.present(outcome)
+            self._stack.setCurrentWidget(self.topic)
+
+    def _say(self, message: str) -> None:
+        self._outcome = None
+        self.message.setText(message)
+        self._stack.setCurrentIndex(0)
+
+    def _show_progress(self, done: int, total: int) -> None:
+        if self.lesson or self._subject:
+            self.message.setText(f"Preparing… {done} of {total}")

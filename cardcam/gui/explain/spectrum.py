@@ -1,0 +1,67 @@
+"""A picture of the low frequencies, in which one can be pointed at and the radius dragged."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter
+
+from cardcam.gui import theme
+from cardcam.gui.explain.figure import PictureFigure, pen
+from cardcam.gui.explain.lab.stages import REACH
+from cardcam.gui.picture import to_qimage
+from cardcam.vision.arrays import Mask, Picture
+
+CELLS = 2 * REACH + 1
+RING_GAP = 0.3  # cells between the outermost frequencies' centers and the ring, so that they lie inside it
+GRIP = 0.7  # cells from the ring within which the cursor offers to drag it
+
+
+class SpectrumFigure(PictureFigure):
+    pointed = Signal(int, int)
+    radius_dragged = Signal(float)
+
+    def __init__(self, title: str) -> None:
+        super().__init__(title)
+        self.setMouseTracking(True)
+        self.radius = 0.0
+        self.frequency = (1, 0)
+        self.marked: Mask = np.zeros((CELLS, CELLS), bool)
+        """Cells that get a dot."""
+
+    def position_of(self, u1: float, u2: float) -> QPointF:
+        area = self.area()
+        return area.center() + QPointF(u1, u2) * (area.width() / CELLS)
+
+    def paint_picture(self, painter: QPainter, area: QRectF, picture: Picture) -> None:
+        painter.drawImage(area, to_qimage(picture))
+        cell, ring = area.width() / CELLS, self.radius + RING_GAP
+        dots = [area.center() + QPointF(u1, u2) * cell for u2, u1 in (np.argwhere(self.marked) - REACH).tolist()]
+        for color, width in (("black", 0.45), (theme.SERIES[6], 0.3)):
+            painter.setPen(pen(color, width * cell))
+            painter.drawPoints(dots)
+
+        # A dark line under a bright one shows on every color of the map.
+        u1, u2 = self.frequency
+        for color, width in (("black", 0.42), (theme.NAMED, 0.24)):
+            painter.setPen(pen(color, width * cell))
+            painter.drawEllipse(area.center(), ring * cell, ring * cell)
+        painter.setPen(pen("black", 0.12 * cell))
+        painter.setBrush(QColor(theme.NAMED))
+        painter.drawEllipse(self.position_of(-ring, 0), 0.6 * cell, 0.6 * cell)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for color, width in (("black", 0.42), ("white", 0.2)):
+            for times, style in ((1, Qt.PenStyle.SolidLine), (2, Qt.PenStyle.DotLine)):
+                painter.setPen(pen(color, width * cell, style if color == "white" else Qt.PenStyle.SolidLine))
+                painter.drawRect(QRectF(self.position_of(times * u1 - 0.6, times * u2 - 0.6), QSizeF(1.2, 1.2) * cell))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        area = self.area()
+        u = (event.position() - area.center()) * (CELLS / area.width())
+        reach = math.hypot(u.x(), u.y()) - RING_GAP
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            self.radius_dragged.emit(reach)
+            return
+        self.setCursor(Qt.CursorShape.SizeAllCursor if abs(reach - self.radius) < GRIP else Qt.CursorShape.CrossCursor)
+        if 0 < max(abs(u.toPoint().x()), abs(u.toPoint().y())) <= REACH:
+            self.pointed.emit(u.toPoint().x(), u.toPoint().y())

@@ -1,0 +1,122 @@
+"""Pixel distance, MOMI, PBTI and `verified` side by side, as one slider's degradation grows."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QComboBox
+
+from cardcam.gui import theme
+from cardcam.gui.explain.dials import CLASS_COLOR
+from cardcam.gui.explain.figure import CORNER, Figure, PictureFigure, pen, write
+from cardcam.gui.explain.lab.conditions import KNOBS, Knob
+from cardcam.gui.explain.lab.contest import CONTENDERS, Contest, Standing, contest
+from cardcam.gui.explain.topics.topic import Job, Topic, key_label, key_text, show_frame
+from cardcam.gui.widgets import PADDING, STRETCH, Panel, column, label, row
+from cardcam.vision.arrays import Floats
+
+TITLES = {"pixels": "Pixel distance", "momi": "MOMI", "pbti": "PBTI", "verified": "verified"}
+HEADROOM = 1.15  # of the largest distance
+FARTHEST = 2.5  # times the nearest rival's usual distance; one wild value must not flatten the rest of a plot
+
+
+class SweepFigure(Figure):
+    """Distance upward from zero, each on a scale of its own. Where the contender is wrong, the plot is shaded."""
+
+    def __init__(self, contender: str) -> None:
+        super().__init__(TITLES[contender], caption_lines=2)
+        self.contender = contender
+        self.contest: Contest | None = None
+
+    def paint_figure(self, painter: QPainter, area: QRectF) -> None:
+        colors, plot = theme.colors(), area.adjusted(0, 0, 0, -self.line)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colors.window))
+        painter.drawRoundedRect(plot, CORNER, CORNER)
+        if self.contest is None:
+            return
+        sweep, now = self.contest.sweep, self.contest.now
+        knob, curves = sweep.knob, sweep.curves(self.contender)
+        inner = plot.adjusted(self.line / 2, 0, -self.line / 2, -self.line / 4)
+        top = _axis_top(*curves)
+
+        def at(value: float, distance: float) -> QPointF:
+            across = (value - knob.low) / (knob.high - knob.low)
+            return QPointF(inner.left() + across * inner.width(), inner.bottom() - distance / top * inner.height())
+
+        axis = QRectF(plot.left(), plot.bottom(), plot.width(), self.line)
+        for value, side in ((knob.low, Qt.AlignmentFlag.AlignLeft), (knob.high, Qt.AlignmentFlag.AlignRight)):
+            write(
+                painter, axis, f"{value}{knob.unit}", colors.muted, size=0.85, flags=side | Qt.AlignmentFlag.AlignBottom
+            )
+        painter.setClipRect(plot)
+        half = inner.width() / (len(sweep.values) - 1) / 2
+        for value in sweep.values[np.logical_not(sweep.holds[self.contender])].tolist():
+            left, right = (round(at(value, 0).x() + side * half) for side in (-1, 1))
+            painter.fillRect(QRectF(left, plot.top(), right - left, plot.height()), _shade())
+
+        value = getattr(self.contest.trial.conditions, knob.field)
+        painter.setPen(pen(colors.muted))
+        painter.drawLine(at(value, -top), at(value, top))
+        spots = (now[self.contender].own, now[self.contender].other) if now else (np.inf, np.inf)
+        looks = ((colors.accent, Qt.PenStyle.SolidLine), (CLASS_COLOR, Qt.PenStyle.DashLine))
+        for curve, spot, (color, style) in zip(curves, spots, looks, strict=True):
+            known = np.isfinite(curve)
+            painter.setPen(pen(color, self.line / 7, style))
+            painter.drawPolyline(list(map(at, sweep.values[known].tolist(), curve[known].tolist())))
+            if np.isfinite(spot):
+                painter.setPen(pen(color, self.line / 1.7))
+                painter.drawPoint(at(value, min(spot, top)))
+
+
+class DistancesTopic(Topic):
+    title = "Distances"
+    pace = 2.0
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.contest: Contest | None = None
+        self.frame = PictureFigure("Frame", caption_lines=2)
+        self.plots = [SweepFigure(contender) for contender in CONTENDERS]
+        self.along = QComboBox()
+        self.along.setAccessibleName("The slider to plot along")
+        self.along.addItems([knob.label for knob in KNOBS])
+        self.along.currentIndexChanged.connect(self.changed)
+        self.key = key_label()
+        heading = row(label("Distances along", "heading"), self.along, STRETCH, self.key)
+        self.setLayout(column(Panel(column(heading, row(self.frame, *self.plots, gap=PADDING), margin=PADDING))))
+
+    def plot_along(self, knob: Knob) -> None:
+        self.along.setCurrentIndex(KNOBS.index(knob))
+
+    def job(self) -> Job:
+        earlier = self.contest.sweep if self.contest else None
+        return partial(contest, knob=KNOBS[self.along.currentIndex()], earlier=earlier)
+
+    def present(self, outcome: Contest) -> None:
+        self.contest = outcome
+        show_frame(self.frame, outcome.trial)
+        own = f"to {self.named(outcome.trial.match.name)}"
+        lines = ((theme.colors().accent, "▬", own), (CLASS_COLOR, "▪▪▪", "to the nearest rival"))
+        self.key.setText(key_text(*lines, (_shade().name(QColor.NameFormat.HexArgb), "█", "wrong or no answer")))
+        for plot in self.plots:
+            plot.contest = outcome
+            now = outcome.now and outcome.now[plot.contender]
+            plot.describe(self._answer(now) if now else "no answer", warning=not (now and now.right))
+
+    def _answer(self, now: Standing) -> str:
+        answer = "unknown" if now.refused else f"{'right' if now.right else 'wrong'}: {self.named(now.nearest)}"
+        return f"{answer}\n{now.own:#.2g}" + (f" against {now.other:#.2g}" if np.isfinite(now.other) else "")
+
+
+def _shade() -> QColor:
+    shade = QColor(theme.SERIES[5])
+    shade.setAlphaF(0.22)
+    return shade
+
+
+def _axis_top(own: Floats, other: Floats) -> float:
+    own, other = own[np.isfinite(own)], other[np.isfinite(other)]
+    largest = max(own.max(initial=1e-12), other.max(initial=1e-12))
+    return float(HEADROOM * min(largest, FARTHEST * np.median(other) + 1e-12 if other.size else largest))

@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+
+from cardcam.errors import CardcamError
+from cardcam.gallery.model import Gallery
+from cardcam.gui.explain.lab import rivals, trial
+from cardcam.gui.explain.lab.conditions import KNOBS, Conditions, degrade
+from cardcam.gui.explain.lab.contest import contest
+from cardcam.gui.explain.lab.scatter import scatter
+from cardcam.gui.explain.lab.scenes import BIRDS, scene
+from cardcam.gui.explain.lab.stages import Phases, stages, wave_picture
+from cardcam.gui.explain.lab.swap import swap
+from cardcam.gui.explain.lab.trial import Lab, Subject
+from cardcam.progress import unwatched
+from cardcam.recognition.recognizer import Recognizer
+from cardcam.sources.demo import art
+from cardcam.sources.demo.table import PlacedCard, render
+from cardcam.vision.light import to_light
+from cardcam.vision.phase import PAPER_RADIUS, frequencies, pbti, phase_distance
+
+FEW = BIRDS[:3]
+
+
+def subject_of(picture, gallery):
+    return Subject(picture, Recognizer(gallery, "pbti").recognize(picture).objects[0], gallery)
+
+
+@pytest.fixture(scope="module")
+def bird():
+    return scene(FEW[0], FEW)
+
+
+@pytest.mark.parametrize("blur", ["defocus", "motion", "shake"])
+def test_blur_is_applied_in_linear_light_so_none_is_lost(bird, blur):
+    blurred = degrade(bird.picture, bird.recognized.found, Conditions(**{blur: 20}))
+    assert to_light(blurred).mean() == pytest.approx(to_light(bird.picture).mean(), rel=0.01)
+    assert blurred.mean() > bird.picture.mean() + 1
+
+
+@pytest.mark.parametrize("knob", KNOBS, ids=lambda knob: knob.field)
+def test_every_slider_changes_the_picture(bird, knob):
+    base = Conditions(motion=10)
+    before, after = (
+        degrade(bird.picture, bird.recognized.found, by) for by in (base, base.changed(knob.field, knob.high // 2))
+    )
+    assert np.abs(before.astype(int) - after).max() > 20
+
+
+def test_the_dials_show_the_invariants_that_recognition_uses():
+    gray = np.random.default_rng(0).random((128, 128))
+    assert phase_distance(Phases.of(gray).pbti(frequencies()), pbti(gray)) < 1e-6
+
+
+def test_the_wave_on_show_is_the_wave_in_the_view():
+    u = np.array([3, -2])
+    assert Phases.of(wave_picture(u, 1.0, (128, 128)).astype(np.float32)).at(u) == pytest.approx(1.0, abs=0.05)
+
+
+@pytest.mark.parametrize("rotation", [40, 130, 180])
+def test_a_turned_card_is_found_again_and_stood_upright(bird, rotation):
+    turned = Lab().trial(bird, Conditions(rotation=rotation, shift=10), unwatched)
+    assert np.corrcoef(turned.gray.ravel(), turned.specimen.gray.ravel())[0, 1] > 0.95
+
+
+@pytest.mark.parametrize(("center", "width"), [((110, 150), 150), ((640, 360), 460)], ids=["in a corner", "large"])
+def test_cutting_the_object_out_keeps_its_view(bird, center, width):
+    subject = subject_of(render([PlacedCard(art.card(FEW[1]), center, width)]), bird.gallery)
+    specimen = Lab().trial(subject, Conditions(), unwatched).specimen
+    assert specimen.match.name == FEW[1]
+    assert np.corrcoef(specimen.sighting.view.gray.ravel(), subject.recognized.view.gray.ravel())[0, 1] > 0.99
+
+
+def test_a_sweep_is_kept_while_only_its_own_slider_moves(bird):
+    lab, shift = Lab(), next(knob for knob in KNOBS if knob.field == "shift")
+
+    def swept(earlier, **conditions):
+        return contest(
+            lab.trial(bird, Conditions(tripod=True, **conditions), unwatched), unwatched, knob=shift, earlier=earlier
+        ).sweep
+
+    first = swept(None)
+    assert swept(first, shift=9) is first
+    assert swept(first, brightness=50) is not first
+    own, _ = first.curves("pixels")
+    assert own[0] < own[1] < own[-1]
+
+
+def test_a_large_gallery_is_stood_in_for_by_its_nearest_classes(bird, monkeypatch):
+    monkeypatch.setattr(trial, "WHOLE_GALLERY", 2)
+    monkeypatch.setattr(rivals, "NEAREST_CLASSES", 2)
+    match = Lab().trial(bird, Conditions(), unwatched).match
+    assert (match.name, len(match.rivals.gallery.classes)) == (FEW[0], 2)
+
+
+def test_too_small_a_gallery_shows_what_it_can_and_says_what_it_lacks(bird):
+    empty, single = (
+        Lab().trial(subject_of(bird.picture, Gallery(bird.gallery.classes[:count])), Conditions(), unwatched)
+        for count in (0, 1)
+    )
+    assert stages(empty, unwatched, radius=PAPER_RADIUS).comparison is None
+    assert stages(single, unwatched, radius=PAPER_RADIUS).comparison.other is None
+    with pytest.raises(CardcamError, match="empty"):
+        contest(empty, unwatched, knob=KNOBS[0])
+    with pytest.raises(CardcamError, match="second class"):
+        swap(single, unwatched, partner="")
+    with pytest.raises(CardcamError, match="three classes"):
+        scatter(single, unwatched, method="ami-lda")

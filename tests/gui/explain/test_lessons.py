@@ -1,0 +1,114 @@
+"""Each lesson's scene shows what its text claims."""
+
+import numpy as np
+import pytest
+
+from cardcam.gui.explain.lab.conditions import KNOBS
+from cardcam.gui.explain.lab.contest import standings
+from cardcam.gui.explain.lab.lessons import LESSONS
+from cardcam.gui.explain.lab.scatter import scatter
+from cardcam.gui.explain.lab.scenes import scene
+from cardcam.gui.explain.lab.stages import stages
+from cardcam.gui.explain.lab.swap import swap
+from cardcam.gui.explain.lab.trial import Lab
+from cardcam.gui.explain.probe import arithmetic
+from cardcam.progress import unwatched
+from cardcam.vision.phase import PAPER_RADIUS, frequencies
+
+LESSON = {lesson.button: lesson for lesson in LESSONS}
+
+
+@pytest.fixture(scope="module")
+def trial():
+    lab = Lab()
+
+    def of(button, **changes):
+        lesson = LESSON[button]
+        conditions = lesson.conditions
+        for field, value in changes.items():
+            conditions = conditions.changed(field, value)
+        return lab.trial(scene(lesson.card, lesson.deck), conditions, unwatched)
+
+    return of
+
+
+def pipeline(trial):
+    return stages(trial, unwatched, radius=PAPER_RADIUS)
+
+
+def apart(a, b):
+    """Degrees, the shorter way around."""
+    return np.abs((np.subtract(a, b) + 180) % 360 - 180)
+
+
+def table(shown, frequency):
+    """How far the two columns of the arithmetic differ, row by row."""
+    return apart(arithmetic(shown.phases, frequency), arithmetic(shown.comparison.phases, frequency))
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=list(LESSON))
+def test_a_lesson_recognizes_its_card_and_fits_the_sliders(lesson, trial):
+    assert trial(lesson.button).match.name == lesson.card
+    assert all(knob.low <= getattr(lesson.conditions, knob.field) <= knob.high for knob in KNOBS)
+    assert 2 <= lesson.text.count(".") <= 3
+    assert lesson.question.endswith("?")
+
+
+def test_a_mixture_looks_like_the_card_that_gave_its_phases(trial):
+    pictures = swap(trial("Phase"), unwatched, partner=LESSON["Phase"].partner).pictures
+    rows, columns = pictures[0].shape
+    faces = [picture[rows // 4 : -rows // 4, columns // 4 : -columns // 4].ravel() for picture in pictures]
+    likeness = np.corrcoef(faces)
+    assert likeness[2, 1] > likeness[2, 0] + 0.2
+    assert likeness[3, 0] > likeness[3, 1] + 0.2
+
+
+def test_motion_flips_phases_but_not_doubled_phases_nor_dials(trial):
+    shown = pipeline(trial("Blur"))
+    assert shown.flipped.mean() > 0.25
+    assert shown.doubled_flipped.mean() < 0.05
+    assert shown.comparison.distance < shown.comparison.other[1] / 3
+    single, _, doubled, invariant = table(shown, LESSON["Blur"].frequency)
+    assert single > 170
+    assert doubled < 15
+    assert invariant < 20
+
+
+def test_doubling_does_not_remove_shake(trial):
+    symmetric, lopsided = pipeline(trial("Blur")), pipeline(trial("Blur", motion=0, shake=40))
+    assert lopsided.doubled_flipped.mean() > symmetric.doubled_flipped.mean() + 0.04
+    assert lopsided.comparison.distance > 2 * symmetric.comparison.distance
+
+
+def test_shift_changes_doubled_phases_but_not_dials(trial):
+    shown = pipeline(trial("Shift"))
+    assert shown.doubled_flipped.mean() > 0.25
+    assert shown.comparison.distance < shown.comparison.other[1] / 3
+    single, double, _, invariant = table(shown, LESSON["Shift"].frequency)
+    assert single > 25
+    assert double == pytest.approx(2 * single, abs=6)
+    assert invariant < 8
+
+
+def test_pbtis_outlast_pixels_under_shift_and_need_flattening_under_rotation(trial):
+    shifted = standings(trial("Limits"), unwatched)
+    assert shifted["pbti"].right
+    assert not shifted["pixels"].right
+    assert not standings(trial("Limits", shift=0, rotation=36), unwatched)["pbti"].right
+    assert standings(trial("Limits", shift=0, rotation=36, tripod=False), unwatched)["pbti"].right
+
+
+def test_a_symmetric_card_has_no_pbtis_to_speak_of(trial):
+    shown, bird = pipeline(trial("Symmetry")), pipeline(trial("Blur"))
+    assert np.median(apart(np.degrees(shown.phases.pbti(frequencies())), 0)) < 6
+    assert shown.comparison.other[1] < bird.comparison.other[1] / 3
+    verdict = trial("Symmetry").verdict("verified", unwatched)
+    assert verdict.nearest == trial("Symmetry").match.index
+
+
+def test_learning_separates_the_classes(trial):
+    shown = scatter(trial("Learning"), unwatched, method=LESSON["Learning"].learned)
+    before, after = shown.clouds
+    assert before.purity < 0.5
+    assert after.purity > 0.75
+    assert np.linalg.norm(after.centers - shown.spots[1], axis=1).argmin() == shown.trial.match.index
