@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QMainWindow, QMenu, QTabBar, QWidget
 from cardcam.gui import theme
 from cardcam.gui.choices import Memory
 from cardcam.gui.pages import PAGES, Pages
+from cardcam.gui.presenting.presenter import Presenter
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import UNEXPECTED
 from cardcam.gui.widgets import PADDING, STRETCH, action, column, row
@@ -45,6 +46,7 @@ class MainWindow(QMainWindow):
         body = QWidget()
         body.setLayout(column(header, self.pages, gap=0))
         self.setCentralWidget(body)
+        self.presenter = Presenter(self, session, self.pages, self.menu("Present"))
 
         if not self.restoreGeometry(QByteArray.fromBase64(session.settings.now.geometry.encode())):
             self.resize(FIRST_SIZE.boundedTo(self.screen().availableSize()))

@@ -1,0 +1,1 @@
+"""The Present menu: full screen, guessing, screenshots, recordings, the log and printed cards."""

@@ -1,0 +1,70 @@
+"""What the room sees."""
+
+from PySide6.QtCore import QEvent, QObject, QPoint, QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QColor, QPainter, QPaintEvent, QScreen
+from PySide6.QtWidgets import QStackedLayout, QWidget
+
+from cardcam.gui import theme
+from cardcam.gui.session import Session
+from cardcam.gui.session_view import SessionView
+
+LABEL_SHARE = 1 / 13  # of the picture's height: 12 cm on a screen 1.5 m high, which reads at 15 m
+
+
+class PageCopy(QWidget):
+    """A page of the main window, drawn again at this widget's size whenever that window repaints."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("The page, enlarged")
+        self.page: QWidget | None = None
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.UpdateRequest:
+            self.update()
+        return False
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(theme.colors().window))
+            if self.page:
+                size = QSizeF(self.page.size()).scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio)
+                area = QRectF(QPoint(), size)
+                area.moveCenter(QRectF(self.rect()).center())
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+                painter.translate(area.topLeft())
+                painter.scale(size.width() / self.page.width(), size.height() / self.page.height())
+                self.page.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
+
+
+class Audience(QWidget):
+    """The picture with large labels and nothing else, or else a copy of a page."""
+
+    closed = Signal()
+
+    def __init__(self, session: Session, controls: QWidget) -> None:
+        super().__init__()
+        self.setWindowTitle("cardcam: presenting")
+        self.setWindowIcon(controls.windowIcon())
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setCursor(Qt.CursorShape.BlankCursor)
+        self.view = SessionView(session, text_share=LABEL_SHARE, marks_selection=False)
+        self.copy = PageCopy()
+        controls.installEventFilter(self.copy)
+        self._layers = QStackedLayout(self)
+        self._layers.addWidget(self.view)
+        self._layers.addWidget(self.copy)
+
+    def show_on(self, screen: QScreen) -> None:
+        self.setScreen(screen)
+        self.setGeometry(screen.geometry())
+        self.showFullScreen()
+
+    def show_page(self, page: QWidget | None) -> None:
+        """With None, the picture."""
+        self.copy.page = page
+        self._layers.setCurrentWidget(self.copy if page else self.view)
+        self.copy.update()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.closed.emit()
