@@ -56,3 +56,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except CardcamError as error:
         complain(str(error))
         sys.exit(NOTHING_DONE)
+    except MemoryError:
+        complain("The computer ran out of memory; close other programs, or use smaller pictures.")
+        sys.exit(NOTHING_DONE)

@@ -1,5 +1,6 @@
 """cardcam enroll"""
 
+import os
 from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
@@ -27,7 +28,7 @@ def enroll(
 
     imported, skips = Imported(), Skips()
     with ExitStack() as stack:
-        file = stack.enter_context(GalleryFile(gallery)) if gallery.exists() else None
+        file = stack.enter_context(GalleryFile(gallery)) if os.path.lexists(gallery) else None
         progress = stack.enter_context(progress_bar("Enrolling"))
         snapshots = new_snapshots(file.gallery if file else Gallery(), paths, name, imported, progress)
         if first := next(snapshots, None):  # With nothing to enroll, no empty gallery is left behind.

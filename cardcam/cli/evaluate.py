@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from cardcam.cli.options import Degradations, GalleryPath, Invariants, MethodName, Slices, Strength, prepare_recognizer
+from cardcam.cli.options import AnyGallery, Degradations, Invariants, MethodName, Slices, Strength, prepare_recognizer
 from cardcam.cli.output import Skips, progress_bar, say
 
 
 def evaluate(
-    gallery: GalleryPath,
+    gallery: AnyGallery,
     folder: Annotated[
         Path, typer.Argument(metavar="FOLDER", help="A subfolder of pictures per class.", readable=False)
     ],

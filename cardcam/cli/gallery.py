@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cardcam.cli.options import GalleryPath
+from cardcam.cli.options import AnyGallery, GalleryPath, read_gallery
 from cardcam.cli.output import progress_bar, say
 from cardcam.wording import counted
 
@@ -16,11 +16,10 @@ app = typer.Typer(help="List, rename, remove or export a gallery's classes.", no
 
 
 @app.command("list")
-def list_classes(gallery: GalleryPath) -> None:
+def list_classes(gallery: AnyGallery) -> None:
     """Print a line per class: its name, a tab and how many snapshots it has."""
-    with _open(gallery) as file:
-        for entry in file.gallery.classes:
-            say(f"{entry.name}\t{counted(len(entry.snapshots), 'snapshot')}")
+    for entry in read_gallery(gallery).classes:
+        say(f"{entry.name}\t{counted(len(entry.snapshots), 'snapshot')}")
 
 
 @app.command()
@@ -45,14 +44,15 @@ def remove(gallery: GalleryPath, name: Annotated[str, typer.Argument(metavar="NA
 
 @app.command()
 def export(
-    gallery: GalleryPath, folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")]
+    gallery: AnyGallery, folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")]
 ) -> None:
     """Write a folder of PNG files per class. `cardcam enroll` reads them back the same."""
     from cardcam.gallery.transfer import export_gallery
 
-    with _open(gallery) as file, progress_bar("Exporting") as progress:
-        export_gallery(file.gallery, folder, progress)
-    say(f"Exported {counted(len(file.gallery.classes), 'class')} to {folder}.")
+    exported = read_gallery(gallery)
+    with progress_bar("Exporting") as progress:
+        export_gallery(exported, folder, progress)
+    say(f"Exported {counted(len(exported.classes), 'class')} to {folder}.")
 
 
 def _open(path: Path) -> "GalleryFile":

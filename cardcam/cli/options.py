@@ -9,9 +9,13 @@ from cardcam.cli.output import progress_bar
 from cardcam.errors import CardcamError
 
 if TYPE_CHECKING:
+    from cardcam.gallery.model import Gallery
     from cardcam.recognition.recognizer import Recognizer
 
 GalleryPath = Annotated[Path, typer.Argument(metavar="GALLERY", help="A .cardcam file.", readable=False)]
+AnyGallery = Annotated[
+    Path, typer.Argument(metavar="GALLERY", help="A .cardcam file, or demo for the demo's ready deck.", readable=False)
+]
 MethodName = Annotated[
     str | None,
     typer.Option("--method", metavar="METHOD", help="verified (the default), pbti, or another of the papers' methods."),
@@ -24,6 +28,17 @@ Degradations = Annotated[
 Strength = Annotated[float | None, typer.Option(metavar="X", help="Multiplies the size of those degradations.")]
 
 
+def read_gallery(path: Path) -> "Gallery":
+    """For commands that only read, `demo` and `demo:pictures` name the ready galleries."""
+    from cardcam.gallery.store import GalleryFile
+    from cardcam.sources.demo.source import READY_GALLERIES
+
+    with GalleryFile(
+        READY_GALLERIES[str(path)] if str(path) in READY_GALLERIES and not path.is_file() else path
+    ) as file:
+        return file.gallery
+
+
 def prepare_recognizer(
     gallery: Path,
     method: str | None,
@@ -32,7 +47,6 @@ def prepare_recognizer(
     degradations: str | None,
     strength: float | None,
 ) -> "Recognizer":
-    from cardcam.gallery.store import GalleryFile
     from cardcam.recognition.method import MethodOptions
     from cardcam.recognition.methods import DEFAULT_METHOD, method_named
     from cardcam.recognition.recognizer import Recognizer
@@ -46,8 +60,7 @@ def prepare_recognizer(
         if name not in applicable:
             raise CardcamError(f"The method {method} has no use for --{name}; leave it out or choose another --method.")
     options = MethodOptions(**chosen)
-    with GalleryFile(gallery) as file:
-        classes = file.gallery
+    classes = read_gallery(gallery)
     if not classes.classes:
         raise CardcamError(f"The gallery {gallery} is empty; enroll something first.")
     with progress_bar("Preparing the gallery") as progress:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cardcam.cli.options import Degradations, GalleryPath, Invariants, MethodName, Slices, Strength, prepare_recognizer
+from cardcam.cli.options import AnyGallery, Degradations, Invariants, MethodName, Slices, Strength, prepare_recognizer
 from cardcam.cli.output import Skips, progress_bar, say
 from cardcam.errors import CardcamError
 
@@ -19,7 +19,7 @@ _SOURCES_HELP = "Images, folders, videos, stream URLs, camera:N or demo."
 
 
 def recognize(
-    gallery: GalleryPath,
+    gallery: AnyGallery,
     sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help=_SOURCES_HELP)],
     method: MethodName = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON per frame.")] = False,

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
@@ -12,6 +12,7 @@ from cardcam.experiments.report import UNKNOWN, Block, Figure, Report, Section, 
 from cardcam.gallery.exported import Sample, read_sample
 from cardcam.gallery.labelled import labelled_pictures
 from cardcam.gallery.model import take_snapshot
+from cardcam.gallery.zips import Zips
 from cardcam.progress import Progress, unwatched
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.records import CsvFile
@@ -112,8 +113,8 @@ def evaluate(
     """Judge every picture of a folder that has a subfolder per class. `skip` is told of each that cannot be used."""
     trials = []
     figures: dict[Outcome, list[Figure]] = {"wrong": [], "unknown": []}
-    with ExitStack() as open_zips:
-        files = labelled_pictures([folder], open_zips, skip)
+    with closing(Zips()) as zips:
+        files = labelled_pictures([folder], zips, skip)
         for done, file in enumerate(files):
             progress(done, len(files))
             try:

@@ -1,7 +1,7 @@
 """Pictures into a gallery from files, folders and zips, and out of it as a folder per class."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from cardcam.gallery.file_names import file_name
 from cardcam.gallery.labelled import labelled_pictures
 from cardcam.gallery.model import Gallery, Snapshot, class_name, take_snapshot
 from cardcam.gallery.store import GalleryFile
+from cardcam.gallery.zips import Zips
 from cardcam.progress import Progress, unwatched
 from cardcam.sources.stills import is_clutter
 from cardcam.vision.arrays import Picture
@@ -60,8 +61,8 @@ def new_snapshots(
     for entry in gallery.classes:
         for snapshot in entry.snapshots:
             owners.setdefault(snapshot.digest, []).append(entry.name)
-    with ExitStack() as open_zips:
-        pictures = labelled_pictures(paths, open_zips, imported.skipped.append)
+    with closing(Zips()) as zips:
+        pictures = labelled_pictures(paths, zips, imported.skipped.append)
         for done, picture in enumerate(pictures):
             progress(done, len(pictures))
             try:

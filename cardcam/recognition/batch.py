@@ -9,44 +9,42 @@ from cardcam.progress import Progress, unwatched
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import Result
 from cardcam.recognition.tracking import Tracker
-from cardcam.sources.source import Frame, Source
-from cardcam.sources.stills import STILL_SUFFIXES, Stills, files_in
-
-VIDEO_SUFFIXES = {".mp4", ".mov", ".avi", ".mkv", ".webm", ".m4v"}
-
-
-def open_source(spec: str) -> Source:
-    if Path(spec).suffix.lower() in STILL_SUFFIXES:
-        return Stills(Path(spec))
-    from cardcam.sources import opening
-
-    return opening.open_source(spec)
+from cardcam.sources.decoder import VIDEO_SUFFIXES
+from cardcam.sources.demo.source import DEMO_SPECS
+from cardcam.sources.opening import open_source
+from cardcam.sources.source import Frame
+from cardcam.sources.stills import STILL_SUFFIXES, files_in
 
 
 def recognize_sources(
-    recognizer: Recognizer, specs: Iterable[str], skip: Callable[[CardcamError], None], progress: Progress = unwatched
+    recognizer: Recognizer, specs: Iterable[str], skip: Callable[[str], None], progress: Progress = unwatched
 ) -> Iterator[tuple[Frame, Result]]:
-    """A folder stands for all its pictures and videos. A source that fails goes to `skip`, after the frames it had."""
+    """A folder stands for all its pictures and videos. `skip` is told of a source that fails, after the frames it had.
+
+    Progress counts sources, or the frames of the only one.
+    """
     sources = [source for spec in specs for source in _unfolded(spec, skip)]
     for done, spec in enumerate(sources):
-        progress(done, len(sources))
         try:
             with open_source(spec) as source:
                 tracker = Tracker()
                 for frame in source:
+                    progress(*((done, len(sources)) if len(sources) > 1 else (frame.index, source.length or 0)))
                     yield frame, recognizer.recognize(frame.picture, tracker if frame.moving else None)
+                if source.warning:
+                    skip(source.warning)
         except CardcamError as error:
-            skip(error)
+            skip(str(error))
 
 
-def _unfolded(spec: str, skip: Callable[[CardcamError], None]) -> list[str]:
-    if spec == "demo" or not os.path.isdir(spec):  # noqa: PTH112 - Path.is_dir raises on a long URL.
+def _unfolded(spec: str, skip: Callable[[str], None]) -> list[str]:
+    if spec in DEMO_SPECS or not os.path.isdir(spec):  # noqa: PTH112 - Path.is_dir raises on a long URL.
         return [spec]
     try:
         files = files_in(Path(spec), STILL_SUFFIXES | VIDEO_SUFFIXES)
     except CardcamError as error:
-        skip(error)
+        skip(str(error))
         return []
     if not files:
-        skip(CardcamError(f"There are no pictures or videos in {spec}; choose another folder."))
+        skip(f"There are no pictures or videos in {spec}; choose another folder.")
     return [str(file) for file in files]

@@ -2,6 +2,8 @@
 
 import os
 import pickle
+import random
+import re
 import shutil
 import sqlite3
 import tempfile
@@ -212,6 +214,14 @@ def test_nothing_deleted_lingers_in_the_file(file, path):
     for secret in secrets.values():
         assert encoded(secret.load())[100:120] not in content
     assert list(path.parent.iterdir()) == [path]
+
+
+def test_no_deleted_name_lingers_in_a_page_that_it_was_moved_from(file, path):
+    rng, shared = random.Random(0), snapshot(0)
+    names = [f"pupil {rng.getrandbits(40):013}" + "x" * rng.randrange(70) for _ in range(3000)]
+    file.add_all([(name, shared) for name in names])
+    file.remove(*rng.sample(names, 1500))
+    assert set(re.findall(rb"pupil \d{13}", path.read_bytes())) == {name[:19].encode() for name in file.gallery.names}
 
 
 def test_a_version_1_gallery_opens_and_can_be_edited(path):

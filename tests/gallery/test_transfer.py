@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cardcam.errors import CardcamError
-from cardcam.gallery import labelled
+from cardcam.gallery import zips
 from cardcam.gallery.file_names import file_name
 from cardcam.gallery.store import GalleryFile
 from cardcam.gallery.transfer import export_gallery, import_pictures
@@ -93,12 +93,13 @@ def test_a_zip_from_a_mac_keeps_its_accents(file, tmp_path):
     [
         ("MAX_ZIP_ENTRIES", 1, "holds more"),
         ("MAX_ZIP_BYTES", 99, "holds more"),
+        ("_MAX_DIRECTORY_BYTES", 99, "holds more"),
         ("MAX_ZIP_PICTURE_BYTES", 99, "larger"),
     ],
 )
 def test_a_zip_past_a_limit_is_refused_without_unpacking(file, tmp_path, monkeypatch, limit, value, cause):
     path = pack(tmp_path / "big.zip", {"a.png": 0, "b.png": 1})
-    monkeypatch.setattr(labelled, limit, value)
+    monkeypatch.setattr(zips, limit, value)
     monkeypatch.delattr(zipfile.ZipFile, "open")
     assert cause in import_pictures(file, [path]).skipped[0]
     assert sizes(file) == []

@@ -1,0 +1,64 @@
+"""What only a process of its own can show."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.gallery.samples import card_photo, save
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and terminals")
+ROOT = Path(__file__).parents[2]
+PATIENCE = 120  # seconds
+
+
+def start(*arguments, **streams):
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams
+    return subprocess.Popen([sys.executable, *arguments], cwd=ROOT, **streams)
+
+
+@pytest.fixture
+def running():
+    # A process in the background inherits an ignored Ctrl-C, and would pass that on.
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with start("-m", "cardcam", "recognize", "demo:pictures", "demo:pictures", "--json") as process:
+        signal.signal(signal.SIGINT, earlier)
+        assert json.loads(process.stdout.readline())["frame"] == 0
+        yield process
+        process.kill()
+
+
+def test_ctrl_c_ends_quietly_with_whole_lines(running):
+    running.send_signal(signal.SIGINT)
+    assert all(json.loads(line) for line in running.stdout)
+    assert (running.wait(PATIENCE), running.stderr.read().strip()) == (130, b"")
+
+
+def test_a_closed_pipe_ends_quietly(running):
+    running.stdout.close()
+    assert (running.wait(PATIENCE), running.stderr.read()) == (0, b"")
+
+
+def test_help_loads_no_heavy_library():
+    _, imports = start("-X", "importtime", "-m", "cardcam", "--help").communicate(timeout=PATIENCE)
+    assert b"typer" in imports
+    assert not {b"numpy", b"cv2", b"PySide6", b"PIL"} & set(imports.split())
+
+
+def test_progress_goes_to_a_terminal_and_never_into_the_results(tmp_path, monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    picture = save(tmp_path / "红桃.png", card_photo(0))
+    screen, terminal = os.openpty()
+    out, _ = start("-m", "cardcam", "enroll", tmp_path / "g.cardcam", picture, stderr=terminal).communicate(
+        timeout=PATIENCE
+    )
+    shown = os.read(screen, 4096)
+    os.close(terminal)
+    os.close(screen)
+    assert b"Enrolling" in shown
+    assert out == b"Enrolled 1 snapshot of \\u7ea2\\u6843.\n"
