@@ -25,7 +25,7 @@ def public_name(spec: str) -> str:
     """
     url = _URL.fullmatch(spec)
     if not url:
-        return re.sub(r"^[^/\\:]+:[^/\\].*@.*", _HIDDEN, spec)  # an address typed without its scheme
+        return re.sub(r"^[^/\\:]{2,}:.*@.*", _HIDDEN, spec)  # an address typed without its scheme, but no C:
     login, _, address = url[2].strip().rpartition("@")
     host = _HOST.match(address)
     if not host or re.search("[/?#]", login):  # no telling where the password ends

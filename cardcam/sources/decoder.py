@@ -1,5 +1,6 @@
 """What videos, streams and cameras share: opening an OpenCV capture, quietly and within limits."""
 
+import os
 from typing import Any
 
 import cv2
@@ -13,9 +14,12 @@ VIDEO_SUFFIXES = frozenset(
 )
 USUAL_FPS = 30.0
 _PLAUSIBLE_FPS = (0.1, 1000.0)
+_SILENT = 0
 
-# OpenCV's warnings quote stream addresses, passwords and all.
-cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+# OpenCV's warnings quote stream addresses, passwords and all. The switch has moved between versions.
+getattr(cv2.utils, "logging", cv2).setLogLevel(_SILENT)
+# Otherwise OpenCV opens one video at a time, and a stream that hangs holds up every other source.
+os.environ.setdefault("OPENCV_FFMPEG_IS_THREAD_SAFE", "1")
 
 
 def open_decoder(target: Any, backend: int, name: str, parameters: tuple[int, ...] = ()) -> cv2.VideoCapture | None:
@@ -23,16 +27,18 @@ def open_decoder(target: Any, backend: int, name: str, parameters: tuple[int, ..
     decoder = cv2.VideoCapture(target, backend, parameters)
     if not decoder.isOpened():
         return None
-    width, height = frame_size(decoder)
-    if width * height > MAX_VIDEO_PIXELS:
+    try:
+        check_size(*frame_size(decoder), name)
+    except CardcamError:
         decoder.release()
-        raise too_large(name)
+        raise
     decoder.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)  # not the default in every version
     return decoder
 
 
-def too_large(name: str) -> CardcamError:
-    return CardcamError(f"{name} has more than {MAX_VIDEO_PIXELS // 10**6} megapixels a frame; use 8K or less.")
+def check_size(width: int, height: int, name: str) -> None:
+    if width * height > MAX_VIDEO_PIXELS:
+        raise CardcamError(f"{name} has more than {MAX_VIDEO_PIXELS // 10**6} megapixels a frame; use 8K or less.")
 
 
 def frame_size(decoder: cv2.VideoCapture) -> tuple[int, int]:

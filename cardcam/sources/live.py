@@ -12,8 +12,9 @@ from typing import Any, TypeVar
 
 import cv2
 
-from cardcam.sources.decoder import MAX_VIDEO_PIXELS, too_large
+from cardcam.sources.decoder import check_size
 from cardcam.sources.source import Frame, Source, SourceUnavailable
+from cardcam.vision.arrays import Picture
 
 OPEN_SECONDS = 15.0  # also for the first frame; some Windows cameras need 12
 STALL_SECONDS = 2.5  # longer than any exposure or the gap between a slow stream's frames
@@ -72,12 +73,15 @@ class LiveSource(Source):
     @abstractmethod
     def _stalled(self) -> SourceUnavailable: ...
 
+    def _decode(self, decoder: cv2.VideoCapture) -> Picture | None:
+        decoded, picture = decoder.read()
+        return picture if decoded else None
+
     def read(self) -> Frame | None:
-        decoded, picture = self._await(self._connection.submit(lambda decoder: decoder.read()))
-        if not decoded:
+        picture = self._await(self._connection.submit(self._decode))
+        if picture is None:
             return None
-        if picture.shape[0] * picture.shape[1] > MAX_VIDEO_PIXELS:
-            raise too_large(self.name)
+        check_size(picture.shape[1], picture.shape[0], self.name)
         self._patience = STALL_SECONDS
         self.position += 1
         return Frame(picture, self.name, self.position - 1, time.perf_counter(), moving=True)

@@ -46,7 +46,7 @@ def _draw_robe(pen: Pen, rank: str, suit: str, robe: Color, sleeves: Color) -> N
         side.fill("M5.5 -16 L8.6 -15.2 Q8.6 -7 5.6 1 L2.4 1 Q5.6 -7 5.5 -16", PAPER if rank == "K" else trim, _LINE)
         for x, y in ((7, -13), (6.7, -10), (6.1, -7), (5.3, -4)):
             draw_pip(side.at(x, y, 0.8), "S" if rank == "K" else "D", INK)
-        for pearl in ((10.3, -11), (10.4, -7.6), (9.8, -4.2)):
+        for pearl in ((10.3, -11.0), (10.4, -7.6), (9.8, -4.2)):
             side.dot(*pearl, 0.7, PAPER)
     draw_pip(pen.at(0, -6.2, 2.5), suit, PAPER)
     pen.fill("M-6 -16 Q0 -14 6 -16 L6.2 -13.2 Q0 -6.6 -6.2 -13.2", trim if rank == "K" else PAPER, _LINE)

@@ -13,7 +13,7 @@ _X, _Y = SIZE[0] / 2, SIZE[1] / 2
 _SWEEP_SECONDS = 0.9
 _SHUTTER_SECONDS = 1 / 90  # how much of a sweep each frame smears over
 _MIN_BLUR = 0.004  # card widths; less cannot be seen
-_DEAL = 0  # seeds the shuffle; this one opens with a court card
+_DEAL = 11  # seeds the shuffle; this one opens with a court card
 
 Scene = Callable[[Sequence[str], float], list[PlacedCard]]
 """Lays out the named cards at a time in seconds. Its cards and their blur never touch each other or the edge."""
@@ -46,7 +46,8 @@ def carousel(names: Sequence[str], seconds: float) -> list[PlacedCard]:
     """Five cards circle and spin, each in turn smeared or out of focus."""
     cards = []
     for place, name in enumerate(names):
-        around = 0.45 * seconds + 2 * math.pi * place / len(names)
+        along = 0.45 * seconds + 2 * math.pi * place / len(names)
+        around = along + 0.19 * math.sin(2 * along)  # an even pace, or cards would crowd at the ellipse's ends
         heading = math.degrees(math.atan2(210 * math.cos(around), -470 * math.sin(around))) % 180
         strength = _swell((seconds + 1.6 * place) % 8, 1, 5)
         blur = Blur("defocus", 0.05 * strength) if place % 2 else Blur("motion", 0.17 * strength, heading)

@@ -42,7 +42,7 @@ class Demo(Source):
     def read(self) -> Frame | None:
         if self.position >= DEMO_FRAMES and not self._endless:
             return None
-        picture = render(self.truth(self.position), seed=self.position)
+        picture = render(self.truth(self.position), seed=self.position, exact=False)
         self.position += 1
         return Frame(picture, self.name, self.position - 1, time.perf_counter(), moving=True)
 

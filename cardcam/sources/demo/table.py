@@ -1,5 +1,6 @@
 """A camera above a dark table. Blur is applied in linear light, as a lens and a shutter apply it."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -7,9 +8,10 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
+from cardcam.sources.demo import draft
 from cardcam.sources.demo.art import CARD_MM, CORNER_MM
 from cardcam.sources.demo.pen import Color
-from cardcam.vision.arrays import Floats, Integers, Light, Picture, Points
+from cardcam.vision.arrays import Integers, Light, Picture, Points
 from cardcam.vision.blur import Blur, convolve, disc_kernel, line_kernel, shake_kernel
 from cardcam.vision.light import to_light, to_picture
 
@@ -19,7 +21,9 @@ SHARP = Blur("sharp")
 NOISE = 1.5  # standard deviation in 8-bit codes: a good webcam in a lit room
 _EXPOSURE = 0.85  # of full scale for white paper, so that noise is not clipped
 _CAMERA_DISTANCE = 6.0  # card widths; sets how strongly a tilted card tapers
-_NOISE_SLACK = 1 << 16  # samples; each seed starts at a different one
+_SPARE_MARGIN = 4  # pixels around a card's blur, for rounding
+_NOISE_RUN = 262_147  # samples before the noise repeats; a prime, so that every seed below it starts elsewhere
+_NOISE_STRIDE = 100_003
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +31,7 @@ class PlacedCard:
     """One card as the camera sees it."""
 
     art: Picture = field(repr=False)
+    """Nobody writes to it afterwards."""
     center: tuple[float, float] = (SIZE[0] / 2, SIZE[1] / 2)
     width: float = 240.0
     """In pixels, before any tilt."""
@@ -56,50 +61,76 @@ def render(
     background: Color = CLOTH,
     noise: float = NOISE,
     seed: int = 0,
+    exact: bool = True,
 ) -> Picture:
-    """A frame of `size` (width, height). Later cards lie on top. `seed` picks the sensor noise."""
+    """A frame of `size` (width, height). Later cards lie on top. `seed` picks the sensor noise.
+
+    Without `exact`, blurs are close approximations that take a fraction of the time.
+    """
     frame = _cloth(size, background).copy()
     for card in cards:
-        _lay(frame, card)
+        _lay(frame, card, exact)
     if noise:
-        start = seed * 7919 % _NOISE_SLACK
-        grain = _grain(frame.size, noise)[start : start + frame.size].reshape(frame.shape)
-        cv2.add(frame, grain, frame, dtype=cv2.CV_8U)
+        start = seed * _NOISE_STRIDE % _NOISE_RUN
+        up, down = (part[start : start + frame.size].reshape(frame.shape) for part in _grain(frame.size, noise))
+        cv2.subtract(cv2.add(frame, up, frame), down, frame)
     return frame
 
 
-def _lay(frame: Picture, card: PlacedCard) -> None:
-    kernel = _kernel(card.blur, card.width)
-    corners, reach = card.corners, len(kernel) // 2 + 2
+def _lay(frame: Picture, card: PlacedCard, exact: bool) -> None:
+    corners = card.corners
+    reach = math.ceil(card.blur.size * card.width * (0.5 if card.blur.kind == "motion" else 1)) + _SPARE_MARGIN
     origin = np.floor(corners.min(axis=0)).astype(int) - reach
     end = np.ceil(corners.max(axis=0)).astype(int) + reach
     (left, top), (right, bottom) = np.maximum(origin, 0), np.minimum(end, frame.shape[1::-1])
     if left >= right or top >= bottom:
         return
-    layer = _project(_sprite(card.art, round(card.width)), corners - origin, end - origin)
-    if len(kernel) > 1:
-        layer = convolve(layer, kernel)
+    encoded = not exact and card.blur.kind == "sharp"  # only a blur needs linear light
+    sprite = _sprite(_ArtKey(id(card.art), card.art), round(card.width), encoded)
+    layer = _blurred(_project(sprite, corners - origin, end - origin), card.blur, card.width, exact)
     layer = layer[top - origin[1] : bottom - origin[1], left - origin[0] : right - origin[0]]
     under = frame[top:bottom, left:right]
-    under[...] = to_picture(layer[..., :3] + to_light(under) * (1 - layer[..., 3:]))
+    color, coverage = cv2.cvtColor(layer, cv2.COLOR_BGRA2BGR), cv2.extractChannel(layer, 3)
+    if encoded:
+        cv2.add(
+            color,
+            cv2.multiply(under, cv2.cvtColor(cv2.bitwise_not(coverage), cv2.COLOR_GRAY2BGR), scale=1 / 255),
+            under,
+        )
+    else:
+        cv2.accumulateProduct(to_light(under), cv2.cvtColor(np.abs(1 - coverage), cv2.COLOR_GRAY2BGR), color)
+        under[...] = to_picture(color) if exact else draft.encode(color)
 
 
-def _kernel(blur: Blur, width: float) -> Floats:
+def _blurred(layer: Light, blur: Blur, width: float, exact: bool) -> Light:
     pixels = blur.size * width
     if blur.kind == "sharp" or pixels < 0.5:
-        return np.ones((1, 1), np.float32)
-    if blur.kind == "shake":
-        return shake_kernel(pixels, np.random.default_rng(abs(round(blur.angle))))
-    return disc_kernel(pixels) if blur.kind == "defocus" else line_kernel(pixels, blur.angle)
+        return layer
+    if blur.kind == "defocus":
+        return convolve(layer, disc_kernel(pixels)) if exact else draft.defocus(layer, pixels)
+    if blur.kind == "motion":
+        return convolve(layer, line_kernel(pixels, blur.angle)) if exact else draft.smear(layer, pixels, blur.angle)
+    return convolve(layer, shake_kernel(pixels, np.random.default_rng(abs(round(blur.angle)))))
 
 
-def _sprite(art: Picture, width: int) -> Light:
-    """The card's light and, as a fourth channel, its coverage, by which the light is already multiplied."""
-    height = round(width * art.shape[0] / art.shape[1])
-    light = cv2.resize(to_light(art), (width, height), interpolation=cv2.INTER_AREA) * np.float32(_EXPOSURE)
+@dataclass(frozen=True)
+class _ArtKey:
+    """Lets a picture key a cache by its identity, which cannot pass to another while the key holds it."""
+
+    identity: int
+    art: Picture = field(compare=False)
+
+
+@lru_cache(12)  # enough for all that the show has on the table at once
+def _sprite(key: _ArtKey, width: int, encoded: bool) -> Light | Picture:
+    """The card's color and, as a fourth channel, its coverage, by which the color is already multiplied."""
+    height = round(width * key.art.shape[0] / key.art.shape[1])
+    light = cv2.resize(to_light(key.art), (width, height), interpolation=cv2.INTER_AREA) * np.float32(_EXPOSURE)
     radius = width * CORNER_MM / CARD_MM[0]
     x, y = (np.maximum(np.abs(np.arange(n) - (n - 1) / 2) - (n / 2 - radius), 0) for n in (width, height))
     coverage = np.clip(radius + 0.5 - np.hypot(x, y[:, None]), 0, 1).astype(np.float32)[..., None]
+    if encoded:
+        return cv2.convertScaleAbs(np.concatenate([to_picture(light) * coverage, 255 * coverage], axis=2))
     return np.concatenate([light * coverage, coverage], axis=2)
 
 
@@ -119,7 +150,7 @@ def _cloth(size: tuple[int, int], color: Color) -> Picture:
 
 
 @lru_cache(2)
-def _grain(samples: int, noise: float) -> Integers:
-    """Drawing fresh noise would cost more than the rest of a frame, so frames take windows of one long run."""
-    normal = np.random.default_rng(0).standard_normal(_NOISE_SLACK * 4 + 1, np.float32)
-    return np.resize(np.clip(np.rint(noise * normal), -127, 127).astype(np.int8), samples + _NOISE_SLACK)
+def _grain(samples: int, noise: float) -> list[Integers]:
+    """The noise's positive and negative parts. Fresh noise would cost more than all else, so frames share one run."""
+    codes = np.rint(noise * np.random.default_rng(0).standard_normal(_NOISE_RUN, np.float32))
+    return [np.resize(np.clip(part, 0, 255).astype(np.uint8), samples + _NOISE_RUN) for part in (codes, -codes)]

@@ -1,0 +1,185 @@
+import base64
+import signal
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cardcam.errors import CardcamError
+from cardcam.sources import decoder, live
+from cardcam.sources.addresses import public_name
+from cardcam.sources.opening import open_source
+from cardcam.sources.source import SourceUnavailable
+
+
+def test_a_stream_gives_every_frame_in_order_until_it_ends(network_camera):
+    network_camera.limit = 12
+    with open_source(network_camera.url) as stream:
+        frames = list(stream)
+    assert [frame.index for frame in frames] == list(range(12))
+    assert [round(frame.picture.mean() / 8) for frame in frames] == list(range(12))
+    assert {frame.source for frame in frames} == {network_camera.url}
+
+
+def test_capture_drops_the_frame_when_a_stream_goes_off_and_reconnects(network_camera, start_capture, until):
+    capture = start_capture(network_camera.url)
+    until(lambda: capture.newest)
+    network_camera.mode = "off"
+    until(lambda: "gives no video" in (capture.status.message or ""))
+    assert (capture.status.phase, capture.newest) == ("retrying", None)
+    network_camera.mode = "on"
+    until(lambda: capture.newest)
+    indices = [frame.index for frame in capture.frames]
+    assert indices == sorted(set(indices))
+
+
+def test_capture_waits_for_a_stream_that_is_not_on_yet(network_camera, start_capture, until):
+    network_camera.mode = "off"
+    capture = start_capture(network_camera.url)
+    until(lambda: capture.status.phase == "retrying")
+    network_camera.mode = "on"
+    until(lambda: capture.status.phase == "playing")
+
+
+def test_a_stall_is_reported_and_outlasted(network_camera, start_capture, until, quick_stalls):
+    capture = start_capture(network_camera.url)
+    until(lambda: capture.newest)
+    network_camera.mode = "stalled"
+    until(lambda: capture.status.phase == "retrying")
+    assert "sending no frames" in capture.status.message
+    assert capture.newest is None
+    network_camera.mode = "on"
+    until(lambda: capture.newest)
+
+
+def test_a_stream_may_change_size(network_camera, start_capture, until):
+    capture = start_capture(network_camera.url)
+    until(lambda: capture.newest)
+    network_camera.size = (160, 48)
+    until(lambda: capture.frames[-1].picture.shape == (48, 160, 3))
+
+
+def test_a_stream_that_grows_past_the_pixel_limit_is_refused(network_camera, monkeypatch):
+    monkeypatch.setattr(decoder, "MAX_VIDEO_PIXELS", 100 * 100)
+    with open_source(network_camera.url) as stream, pytest.raises(CardcamError, match="megapixels"):
+        network_camera.size = (200, 200)
+        for _ in range(1000):
+            stream.read()
+
+
+def test_a_paused_stream_resumes_with_a_fresh_frame(network_camera, start_capture, until):
+    capture = start_capture(network_camera.url)
+    until(lambda: capture.newest)
+    capture.pause()
+    held, shown = capture.newest, len(capture.frames)
+    until(lambda: capture.source.position > held.index + 10)
+    assert capture.newest is held
+    capture.play()
+    until(lambda: len(capture.frames) > shown)
+    assert capture.frames[shown].index >= held.index + 10
+
+
+def test_a_hanging_open_gives_up(network_camera, monkeypatch):
+    monkeypatch.setattr(live, "OPEN_SECONDS", 0.2)
+    network_camera.mode = "mute"
+    with pytest.raises(SourceUnavailable, match="sending no frames"):
+        open_source(network_camera.url)
+
+
+def test_a_hanging_open_holds_up_no_other_source(network_camera, start_capture, until, make_video):
+    path = make_video()
+    network_camera.mode = "mute"
+    hanging = start_capture(network_camera.url)
+    until(lambda: network_camera.requests)
+    with open_source(str(path)) as video:
+        assert video.read()
+    assert hanging.status.phase == "opening"
+    network_camera.mode = "off"
+
+
+def _python(code, *arguments):
+    command = [sys.executable, "-c", f"import sys, cardcam\n{code}", *arguments]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+
+
+def test_a_program_can_end_during_a_hanging_open(network_camera, until):
+    network_camera.mode = "mute"
+    with _python(
+        "from cardcam.sources.capture import Capture; Capture(sys.argv[1]); input()", network_camera.url
+    ) as run:
+        until(lambda: network_camera.requests)
+        assert run.communicate("\n", timeout=7)[0] == ""  # FFmpeg would give up only after 8 s
+    assert run.returncode == 0
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
+def test_ctrl_c_interrupts_a_hanging_open(network_camera, until):
+    network_camera.mode = "mute"
+    code = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); cardcam.open_source(sys.argv[1])"
+    with _python(code, network_camera.url) as run:
+        until(lambda: network_camera.requests)
+        run.send_signal(signal.SIGINT)
+        assert "KeyboardInterrupt" in run.communicate(timeout=7)[0]
+
+
+def test_secrets_reach_the_camera_but_no_name_error_or_log(network_camera):
+    network_camera.login, network_camera.limit = base64.b64encode(b"ann:s3cret").decode(), 3
+    code = """
+for url in sys.argv[1:]:
+    try:
+        with cardcam.open_source(url) as source:
+            print("opened", source.name, [frame.source for frame in source])
+    except cardcam.CardcamError as error:
+        print("refused", error)
+"""
+    at = network_camera.address
+    urls = [f"http://ann:s3cret@{at}/video?token=s3cret", f"http://ann:wrong-s3cret@{at}/video?token=s3cret"]
+    with _python(code, *urls, f"htp://ann:s3cret@{at}/video", f"ann:s3cret@{at}/video") as run:
+        output = run.communicate(timeout=60)[0]
+    assert [line.split()[0] for line in output.splitlines()] == ["opened", "refused", "refused", "refused"]
+    assert "s3cret" not in output
+    assert "/video?token=s3cret" in network_camera.requests
+
+
+@pytest.mark.parametrize(
+    ("spec", "shown"),
+    [
+        ("rtsp://admin:pw@cam.test:554/Streaming/Channels/101", "rtsp://cam.test:554/Streaming/Channels/101"),
+        ("http://cam.test/video.cgi?user=a&pwd=b", "http://cam.test/video.cgi?…"),
+        ("rtsp://cam.test/user=admin&password=x&channel=1", "rtsp://cam.test/…"),
+        ("rtsps://cam.test:7441/5nPr7RCmueGTKMP7?srtp", "rtsps://cam.test:7441/…"),
+        ("rtmp://cam.test/live/mykey", "rtmp://cam.test/…"),
+        ("http://cam.test/x?user=a@b.test&pwd=c", "http://…"),
+        ("admin:pw@cam.test/video", "…"),
+    ],
+)
+def test_public_names_hide_secrets(spec, shown):
+    assert public_name(spec) == shown
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        "demo:pictures",
+        "camera:0",
+        "a/b@2x.png",
+        r"C:\me@home\a.mp4",
+        "http://[::1]:8080/",
+        "http://cam.test/mjpg/video.mjpg",
+    ],
+)
+def test_a_source_without_secrets_keeps_its_name(spec):
+    assert public_name(spec) == spec
+
+
+@given(st.text("@:/?#%& a1", max_size=5), st.text("@:/?#%& a1", max_size=5))
+def test_no_password_shows_whatever_it_is_made_of(before, after):
+    password = f"{before}secret{after}"
+    for url in (
+        f"rtsp://me:{password}@cam.test/live",
+        f"http://cam.test/live?pw={password}",
+        f"me:{password}@cam.test",
+    ):
+        assert "secret" not in public_name(url)
