@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -45,10 +45,11 @@ class Dials(QWidget):
 
     def cells(self) -> list[QRectF]:
         """The grid that makes the dials largest."""
-        count, label = len(self.frequencies), 0.85 * self._line
+        count = len(self.frequencies)
 
         def diameter(rows: int) -> float:
-            return min(self.width() / math.ceil(count / rows), self.height() / rows - label)
+            size = QSizeF(self.width() / math.ceil(count / rows), self.height() / rows)
+            return min(size.width(), size.height() - self._label_height(size))
 
         rows = max(range(1, count + 1), key=diameter, default=1)
         columns = max(1, math.ceil(count / rows))
@@ -74,13 +75,13 @@ class Dials(QWidget):
         else:
             super().keyPressEvent(event)
 
-    @property
-    def _line(self) -> float:
-        return LINE * self.fontInfo().pixelSize()
+    def _label_height(self, cell: QSizeF) -> float:
+        line = LINE * self.fontInfo().pixelSize()
+        return 0.85 * line if min(cell.width(), cell.height()) >= SMALLEST_LABELLED * line else 0
 
     def _paint_dial(self, painter: QPainter, index: int, cell: QRectF) -> None:
         colors, frequency = theme.colors(), self.frequencies[index]
-        label = 0.85 * self._line if min(cell.width(), cell.height()) >= SMALLEST_LABELLED * self._line else 0
+        label = self._label_height(cell.size())
         radius = 0.45 * min(cell.width(), cell.height() - label)
         center = cell.center() - QPointF(0, label / 2)
         # The object's PBTI at −u is minus that at u, so only one of the two has a dial.

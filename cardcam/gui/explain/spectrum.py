@@ -18,6 +18,8 @@ GRIP = 0.7  # cells from the ring within which the cursor offers to drag it
 
 
 class SpectrumFigure(PictureFigure):
+    """A square marks the frequency u that is pointed at, and a small circle 2u."""
+
     pointed = Signal(int, int)
     radius_dragged = Signal(float)
 
@@ -50,10 +52,10 @@ class SpectrumFigure(PictureFigure):
         painter.setBrush(QColor(theme.NAMED))
         painter.drawEllipse(self.position_of(-ring, 0), 0.6 * cell, 0.6 * cell)
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        for color, width in (("black", 0.42), ("white", 0.2)):
-            for times, style in ((1, Qt.PenStyle.SolidLine), (2, Qt.PenStyle.DotLine)):
-                painter.setPen(pen(color, width * cell, style if color == "white" else Qt.PenStyle.SolidLine))
-                painter.drawRect(QRectF(self.position_of(times * u1 - 0.6, times * u2 - 0.6), QSizeF(1.2, 1.2) * cell))
+        for color, width in (("black", 0.3), ("white", 0.15)):
+            painter.setPen(pen(color, width * cell))
+            painter.drawRect(QRectF(self.position_of(u1 - 0.55, u2 - 0.55), QSizeF(1.1, 1.1) * cell))
+            painter.drawEllipse(self.position_of(2 * u1, 2 * u2), 0.4 * cell, 0.4 * cell)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         area = self.area()

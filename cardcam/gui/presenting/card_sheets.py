@@ -15,6 +15,7 @@ DPI = 300
 MM = DPI / 25.4  # dots
 ACROSS = 3  # cards, both ways: 189 × 264 mm fits A4 and US Letter alike
 MARK = (1.0, 5.0)  # millimeters from the cards to where a crop mark starts and ends
+TEXT_MM = 2.2
 CUT_LINE = QColor(200, 200, 200)  # faint, so that a sliver left on a card does not change its look
 
 
@@ -45,7 +46,7 @@ def write_cards(
             if down == across == 0:
                 if done:
                     pdf.newPage()
-                _paint_margins(painter, grid)
+                _paint_margins(painter, grid, names[done : done + ACROSS**2])
             place = QRectF(grid.left() + across * width, grid.top() + down * height, width, height)
             # The uncached drawing: at this size, the whole deck would stay in memory as 140 MB.
             painter.drawImage(place, to_qimage(art.card.__wrapped__(name, round(width))))
@@ -54,7 +55,7 @@ def write_cards(
     save(path, bytes(memory.data().data()))
 
 
-def _paint_margins(painter: QPainter, grid: QRectF) -> None:
+def _paint_margins(painter: QPainter, grid: QRectF, names: tuple[str, ...]) -> None:
     painter.setPen(QPen(QColor("black"), 0.15 * MM))
     near, far = (reach * MM for reach in MARK)
     for cut in range(ACROSS + 1):
@@ -62,12 +63,20 @@ def _paint_margins(painter: QPainter, grid: QRectF) -> None:
         for outward, edge_x, edge_y in ((-1, grid.left(), grid.top()), (1, grid.right(), grid.bottom())):
             painter.drawLine(QLineF(x, edge_y + outward * near, x, edge_y + outward * far))
             painter.drawLine(QLineF(edge_x + outward * near, y, edge_x + outward * far, y))
+    _paint_sideways(
+        painter, grid.left() - far, grid.center().y(), "Print at 100%: cards are {:g} × {:g} mm".format(*art.CARD_MM)
+    )
+    # The picture cards bear no names, and whoever checks an answer needs them.
+    _paint_sideways(painter, grid.right() + near, grid.center().y(), f"cardcam: {', '.join(names)}")
+
+
+def _paint_sideways(painter: QPainter, left: float, middle: float, text: str) -> None:
     font = QFont(painter.font())
-    font.setPixelSize(round(2.2 * MM))
+    font.setPixelSize(round(TEXT_MM * MM))
     painter.save()
     painter.setFont(font)
-    painter.translate(grid.left() - far, grid.center().y())
+    painter.translate(left, middle)
     painter.rotate(-90)
-    note = "cardcam: print at 100% for cards of {:g} × {:g} mm".format(*art.CARD_MM)
-    painter.drawText(QRectF(-grid.height() / 2, 0, grid.height(), far - near), Qt.AlignmentFlag.AlignCenter, note)
+    flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip
+    painter.drawText(QRectF(0, 0, 0, (MARK[1] - MARK[0]) * MM), flags, text)
     painter.restore()

@@ -12,6 +12,7 @@ from cardcam.gui.explain.lab.stages import stages
 from cardcam.gui.explain.lab.swap import swap
 from cardcam.gui.explain.lab.trial import Lab
 from cardcam.gui.explain.probe import arithmetic
+from cardcam.gui.explain.topics.topic import SYMMETRIC
 from cardcam.progress import unwatched
 from cardcam.vision.phase import PAPER_RADIUS, frequencies
 
@@ -101,6 +102,8 @@ def test_pbtis_outlast_pixels_under_shift_and_need_flattening_under_rotation(tri
 def test_a_symmetric_card_has_no_pbtis_to_speak_of(trial):
     shown, bird = pipeline(trial("Symmetry")), pipeline(trial("Blur"))
     assert np.median(apart(np.degrees(shown.phases.pbti(frequencies())), 0)) < 6
+    assert (shown.trial.specimen.symmetric, bird.trial.specimen.symmetric) == (True, False)
+    assert str(LESSONS.index(LESSON["Symmetry"]) + 1) in SYMMETRIC
     assert shown.comparison.other[1] < bird.comparison.other[1] / 3
     verdict = trial("Symmetry").verdict("verified", unwatched)
     assert verdict.nearest == trial("Symmetry").match.index

@@ -17,10 +17,12 @@ from cardcam.recognition.result import RecognizedObject, Verdict
 from cardcam.vision.arrays import Floats, Light, Picture
 from cardcam.vision.flatten import MARGIN, SIDE, flatten
 from cardcam.vision.found import FoundObject
+from cardcam.vision.phase import pbti
 from cardcam.vision.segment import find_objects
 
 OBJECT_WIDTH = 2 * (SIDE - 2 * MARGIN)  # pixels; twice what a view keeps, and few enough to blur at a slider's pace
 ROOM = 0.35  # object widths on every side, for shift and for the blur's spill
+NEARLY_ZERO = math.radians(8)  # above the median PBTI of a symmetric card, noise included
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +65,11 @@ class Specimen:
     def gray(self) -> Light:
         """The view, turned to stand as the best class's snapshot does."""
         return np.rot90(self.sighting.view.gray, self.turns)
+
+    @cached_property
+    def symmetric(self) -> bool:
+        """Whether it is about unchanged by a half turn, which leaves its PBTIs at zero."""
+        return float(np.median(np.cos(pbti(self.gray)))) > math.cos(NEARLY_ZERO)
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,7 @@ from cardcam.gui.explain.figure import PictureFigure
 from cardcam.gui.explain.lab.stages import Stages, magnitude_picture, phase_picture, radii, stages
 from cardcam.gui.explain.probe import Probe
 from cardcam.gui.explain.spectrum import SpectrumFigure
-from cardcam.gui.explain.topics.topic import Job, Topic, key_label, key_text, show_frame
+from cardcam.gui.explain.topics.topic import SYMMETRIC, Job, Topic, key_label, key_text, show_frame
 from cardcam.gui.widgets import GAP, PADDING, Panel, column, label, row
 from cardcam.vision.phase import PAPER_RADIUS, frequencies
 
@@ -68,7 +68,7 @@ class PipelineTopic(Topic):
         self.foreground.show_picture(outcome.mask)
         self.foreground.describe("what stands out")
         self.view.show_picture(outcome.view)
-        self.view.describe("what the outline holds")
+        self.view.describe(SYMMETRIC if outcome.trial.specimen.symmetric else "what the outline holds")
 
         magnitude, phase, doubled = self.spectra
         magnitude.show_picture(magnitude_picture(outcome.phases.shown))

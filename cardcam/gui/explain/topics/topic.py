@@ -13,6 +13,9 @@ from cardcam.progress import Progress
 
 Job = Callable[[Trial, Progress], Any]
 
+SYMMETRIC = "symmetric: see lesson 5"
+"""Why the invariants say so little about this object."""
+
 
 class Topic(QWidget):
     changed = Signal()
@@ -40,6 +43,7 @@ class Topic(QWidget):
 
 
 def show_frame(figure: PictureFigure, trial: Trial, caption: str = "") -> None:
+    caption = caption or (SYMMETRIC if trial.specimen.symmetric else "")
     figure.show_picture(trial.picture, trial.found.outline if trial.found else None)
     figure.describe(caption if trial.found else "object not found", warning=trial.found is None)
 
