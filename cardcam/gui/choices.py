@@ -71,28 +71,28 @@ def _open(session: Session, spec: str) -> None:
             session.set_region((left, top, width, height))
         case _:
             session.set_region(None)
-    session.settings.remember(source=spec if spec == public_name(spec) else "")
 
 
 class Memory(QObject):
-    """Notes in the settings each gallery that is opened, and how each camera is set up."""
+    """Notes in the settings each gallery that is opened, and each source once it has given a picture."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
         session.keeper.changed.connect(self._note_gallery)
-        session.read.connect(self._note_camera)
+        session.read.connect(self._note_source)
 
     def _note_gallery(self) -> None:
         settings, path = self._session.settings, self._session.keeper.kept.path
         if path is None or str(path) == settings.now.gallery:
             return
-        others = [each for each in settings.now.recent_galleries if each != str(path) and isinstance(each, str)]
+        others = [each for each in settings.now.recent_galleries if each != str(path)]
         own = settings.now.own_gallery if is_demo_gallery(path) else str(path)
         settings.remember(gallery=str(path), own_gallery=own, recent_galleries=[str(path), *others][:MAX_RECENT])
 
-    def _note_camera(self) -> None:
+    def _note_source(self) -> None:
         session = self._session
+        session.settings.remember(source=session.feed.spec if session.feed.can_reopen else "")
         if session.feed.is_camera:
             region = list(session.region or ())
             session.settings.remember(camera=session.feed.spec, region=region, mirror=session.mirrored)

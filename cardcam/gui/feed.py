@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from cardcam.gui.tasks import post
 from cardcam.sources.addresses import public_name, scheme_of
+from cardcam.sources.camera import Camera
 from cardcam.sources.capture import Capture, Status
 from cardcam.sources.demo.source import DEMO_SPECS
 from cardcam.sources.opening import CAMERA_PREFIX
@@ -27,6 +28,8 @@ class Feed(QObject):
         super().__init__(parent)
         self.spec = ""
         """What was opened, less any password."""
+        self.can_reopen = False
+        """Whether `spec` is enough to open it again."""
         self.status = _NO_SOURCE
         self.capture: Capture | None = None
         self.taps: list[Callable[[Frame | None], None]] = []
@@ -37,6 +40,15 @@ class Feed(QObject):
     def source(self) -> Source | None:
         """None until it is open."""
         return self.capture.source if self.capture else None
+
+    @property
+    def camera(self) -> Camera | None:
+        return self.source if isinstance(self.source, Camera) else None
+
+    @property
+    def length(self) -> int:
+        """How many frames there are to seek among; 0 for a source that cannot seek."""
+        return (self.source and self.source.length) or 0
 
     @property
     def is_demo(self) -> bool:
@@ -60,6 +72,7 @@ class Feed(QObject):
         """Returns at once; `status` tells how it goes."""
         self.close()
         self.spec = public_name(source) if isinstance(source, str) else source.name
+        self.can_reopen = source == self.spec
         self.status = Status("opening")
         self.capture = Capture(source, self._pass_on, partial(self._heard, self._closings))
         self.interrupted.emit()
@@ -71,7 +84,7 @@ class Feed(QObject):
         self.changed.emit()
 
     def step(self, frames: int) -> None:
-        if self.capture and self.source and self.source.length:
+        if self.capture and self.length:
             self.capture.step(frames)
             self.changed.emit()
 

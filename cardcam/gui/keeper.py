@@ -30,6 +30,12 @@ def copies_folder() -> Path:
     return data_folder() / "demo"
 
 
+def unused_path(path: Path) -> Path:
+    """`path`, or if that is taken, the same with a number."""
+    numbered = (path.with_stem(f"{path.stem} {number}") for number in itertools.count(2))
+    return next(each for each in itertools.chain([path], numbered) if not each.exists())
+
+
 def is_ready_made(path: Path) -> bool:
     return path.resolve().parent == MODELS
 
@@ -63,6 +69,8 @@ class GalleryKeeper(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.kept = Kept()
+        self.openings = 0
+        """How many times a gallery has been asked for; copying a ready one does not count."""
         self._file: GalleryFile | None = None  # only the lane touches it
         self._lane = ThreadPoolExecutor(1, "cardcam gallery")
         self._poll_task: Task | None = None
@@ -73,6 +81,7 @@ class GalleryKeeper(QObject):
 
     def open(self, path: Path, *, create: bool = False, failed: Callable[[str], object] | None = None) -> Task:
         """If it cannot be opened, the gallery that is open stays so."""
+        self.openings += 1
         return self._run(lambda _: self._switch_to(GalleryFile(path, create=create)), None, failed)
 
     def edit(
@@ -123,10 +132,7 @@ class GalleryKeeper(QObject):
         if self._file is None:
             raise CardcamError("No gallery is open; choose File > New Gallery or Open Gallery.")
         if is_ready_made(self._file.path):
-            first = copies_folder() / self._file.path.name
-            later = (first.with_stem(f"{first.stem} {number}") for number in itertools.count(2))
-            unused = next(path for path in itertools.chain([first], later) if not path.exists())
-            self._switch_to(self._file.copy_to(unused))
+            self._switch_to(self._file.copy_to(unused_path(copies_folder() / self._file.path.name)))
         return self._file
 
     def _poll(self) -> None:

@@ -9,6 +9,7 @@ from cardcam.gui.tasks import run_task
 
 PAGES = {
     "Live": "cardcam.gui.live.page:LivePage",
+    "Gallery": "cardcam.gui.gallery.page:GalleryPage",
     "Explain": "cardcam.gui.explain.page:ExplainPage",
 }
 
@@ -45,4 +46,5 @@ class Pages(QStackedWidget):
 
     def _show_wanted(self, title: str) -> None:
         if title == self._wanted:
-            self.setCurrentWidget(self.page(title))
+            self.setCurrentWidget(page := self.page(title))
+            page.setFocus()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import cv2
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QTransform
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -23,6 +24,13 @@ def to_qimage(picture: Picture, size: QSize | None = None) -> QImage:
     scaled = cv2.resize(picture, (width, height))
     pixels = cv2.cvtColor(scaled, cv2.COLOR_BGR2BGRA if scaled.ndim == 3 else cv2.COLOR_GRAY2BGRA)
     return QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_RGB32).copy()
+
+
+def from_qimage(image: QImage) -> Picture:
+    """What is transparent becomes black."""
+    solid = image.convertToFormat(QImage.Format.Format_RGBA8888_Premultiplied)
+    pixels = np.frombuffer(solid.constBits(), np.uint8).reshape(solid.height(), solid.width(), 4)
+    return cv2.cvtColor(pixels, cv2.COLOR_RGBA2BGR)
 
 
 class PictureView(QWidget):

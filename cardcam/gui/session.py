@@ -8,6 +8,7 @@ from cardcam.gallery.model import Gallery
 from cardcam.gui.feed import Feed
 from cardcam.gui.keeper import GalleryKeeper
 from cardcam.gui.settings import Settings
+from cardcam.gui.source.cameras import CameraWatcher
 from cardcam.gui.trainer import Trainer
 from cardcam.gui.worker import Reading, Region, Setup, Worker, continues
 from cardcam.recognition.recognizer import Recognizer
@@ -49,6 +50,7 @@ class Session(QObject):
 
         self.settings = Settings()
         self.feed = Feed(self)
+        self.cameras = CameraWatcher(self)
         self.keeper = GalleryKeeper(self)
         self.trainer = Trainer(self)
         self._worker = Worker(self, Setup(self._outliner), self._take)
@@ -104,6 +106,7 @@ class Session(QObject):
     def close(self) -> None:
         """Tell every thread to end, without waiting for any."""
         self.feed.close()
+        self.cameras.close()
         self._worker.stop()
         self.trainer.close()
         self.keeper.close()

@@ -38,6 +38,7 @@ class Settings:
             saved = json.loads(self._path.read_bytes())
             fit = {key: saved[key] for key, usual in asdict(self.now).items() if type(saved.get(key)) is type(usual)}
             self.now = Remembered(**fit)
+            self.now.recent_galleries[:] = map(str, self.now.recent_galleries)
 
     def remember(self, **changes: Any) -> None:
         if (changed := replace(self.now, **changes)) != self.now:

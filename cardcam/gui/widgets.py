@@ -3,9 +3,20 @@
 import html
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLabel, QLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QCheckBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
 
 from cardcam.gui import theme
 
@@ -97,6 +108,12 @@ def action_button(source: QAction, role: str = "", *, text: str = "", icon: str 
     return made
 
 
+def check_box(text: str, checked: bool) -> QCheckBox:
+    made = QCheckBox(text)
+    made.setChecked(checked)
+    return made
+
+
 def action(
     owner: QObject,
     text: str,
@@ -133,6 +150,17 @@ def _filled(layout: QBoxLayout, parts: tuple[QWidget | QLayout | None, ...], mar
     return layout
 
 
+def scrolled(layout: QLayout) -> QScrollArea:
+    """Scrolls up and down when there is not room for all of it."""
+    content, area = QWidget(), QScrollArea(widgetResizable=True)
+    content.setLayout(layout)
+    area.setProperty("role", "plain")
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(content)
+    return area
+
+
 class Panel(QFrame):
     """A rounded card on the window's background."""
 
@@ -141,3 +169,15 @@ class Panel(QFrame):
         self.setProperty("role", "panel")
         if layout is not None:
             self.setLayout(layout)
+
+
+class Throttle(QTimer):
+    """Makes a call at most once in `interval` milliseconds, and never loses the last request."""
+
+    def __init__(self, parent: QObject, call: Callable[[], object], interval: int) -> None:
+        super().__init__(parent, singleShot=True, interval=interval)
+        self.timeout.connect(call)
+
+    def request(self) -> None:
+        if not self.isActive():
+            self.start()

@@ -1,13 +1,87 @@
-"""The Live page."""
+"""The Live page: the picture, its controls and the gallery strip, with the answer beside them."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QWidget
 
+from cardcam.gui.enroll.commands import EnrollCommands
+from cardcam.gui.enroll.guide import Guide
+from cardcam.gui.enroll.hands_free import HandsFreePanel
+from cardcam.gui.live.answer import AnswerPanel
+from cardcam.gui.live.side import SidePanel
+from cardcam.gui.live.stage import Stage
+from cardcam.gui.live.strip import Strip
 from cardcam.gui.session import Session
-from cardcam.gui.session_view import SessionView
-from cardcam.gui.widgets import PADDING, column
+from cardcam.gui.source.camera_controls import CameraControls
+from cardcam.gui.source.transport import Transport
+from cardcam.gui.widgets import PADDING, Panel, action, action_button, column, row
 
 
 class LivePage(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.setLayout(column(SessionView(session), margin=PADDING))
+        self._session = session
+        self.stage, self.transport, self.strip = Stage(session), Transport(session), Strip(session)
+        self.side = SidePanel()
+        self.enrolling = EnrollCommands(session, self.side)
+        self.answer = AnswerPanel(session, self.enrolling.correct)
+        self.side.set_resident(self.answer)
+
+        self.region = action(self, "Region of Interest", self._toggle_region, "R", checked=False)
+        self.mirror = action(self, "Mirror Preview", session.set_mirrored, "M", checked=False)
+        self.camera_controls = action(self, "Camera Controls…", self._show_camera_controls, "Ctrl+K")
+        self.guide = action(self, "Set Up My Camera…", lambda: self.side.host(Guide(session)))
+        controls = row(
+            self.transport,
+            action_button(self.region, "flat", icon="region"),
+            action_button(self.mirror, "flat", icon="mirror"),
+            action_button(self.camera_controls, "flat", icon="sliders"),
+            action_button(self.enrolling.hands_free, text="Hands-free…"),
+            action_button(self.enrolling.enroll_all, text="Enroll all"),
+            action_button(self.enrolling.enroll, "primary", text="Enroll"),
+            gap=6,
+        )
+        controls.setStretch(0, 1)
+        main = QWidget()
+        main.setLayout(parts := column(self.stage, controls, Panel(column(self.strip, margin=4))))
+        parts.setStretchFactor(self.stage, 1)
+        self._splitter = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=PADDING)
+        self._splitter.addWidget(main)
+        self._splitter.addWidget(self.side)
+        self._splitter.setStretchFactor(0, 1)
+        self._splitter.setSizes([1, session.settings.now.side_width])
+        self.setLayout(column(self._splitter, margin=PADDING))
+        self.setFocusProxy(self.stage)
+
+        self._splitter.splitterMoved.connect(self._remember_width)
+        self.side.changed.connect(self._follow_guest)
+        self.stage.region_picked.connect(self._follow_guest)
+        self.stage.clicked.connect(self._return_keys_to_run)
+        session.updated.connect(self._follow_session)
+
+    def _remember_width(self) -> None:
+        self._session.settings.remember(side_width=self.side.width())
+
+    def _show_camera_controls(self) -> None:
+        (self.findChild(CameraControls) or CameraControls(self._session.feed, self)).show()
+
+    def _toggle_region(self, wanted: bool) -> None:
+        self.stage.pick_region(wanted)
+        if wanted:
+            self.side.wanted.emit()
+            self._session.told.emit("Drag a box on the picture around the place where objects will be.")
+        else:
+            self._session.set_region(None)
+
+    def _follow_session(self) -> None:
+        self.region.setChecked(self._session.region is not None or self.stage.picking_region)
+        self.mirror.setChecked(self._session.mirrored)
+        self.camera_controls.setEnabled(self._session.feed.is_camera)
+
+    def _follow_guest(self) -> None:
+        self.stage.pick_region(isinstance(self.side.guest, Guide))
+        if self.isVisible():
+            (self.side.guest or self.stage).setFocus()
+
+    def _return_keys_to_run(self) -> None:
+        if isinstance(self.side.guest, HandsFreePanel):
+            self.side.guest.setFocus()

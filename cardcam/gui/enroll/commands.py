@@ -1,0 +1,106 @@
+"""The Enroll menu. Each command opens a panel beside the picture."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QImage
+
+from cardcam.errors import CardcamError
+from cardcam.gui.enroll.hands_free import HandsFreePanel
+from cardcam.gui.enroll.name_list import NameListPanel
+from cardcam.gui.enroll.naming import Candidate, NamingPanel
+from cardcam.gui.enroll.run import EnrollingRun
+from cardcam.gui.enroll.shots import Appearance, appearances
+from cardcam.gui.live.side import SidePanel
+from cardcam.gui.picture import from_qimage
+from cardcam.gui.session import Session
+from cardcam.gui.tasks import run_task
+from cardcam.gui.widgets import action
+from cardcam.progress import Progress
+from cardcam.recognition.result import RecognizedObject
+from cardcam.vision.segment import main_object
+from cardcam.wording import counted
+
+
+class EnrollCommands(QObject):
+    def __init__(self, session: Session, side: SidePanel) -> None:
+        super().__init__(side)
+        self._session, self._side = session, side
+        self.enroll = action(self, "Enroll Selected Object", self._enroll, "Space")
+        self.enroll.setAutoRepeat(False)
+        self.enroll_all = action(self, "Enroll All Objects", self._enroll_all, "Shift+Space")
+        self.correct = action(self, "This Is Actually…", self._correct, "C")
+        self.hands_free = action(self, "Enroll Hands-Free…", self._choose_names, "H")
+        session.updated.connect(self._follow)
+        side.changed.connect(self._follow)
+        self._follow()
+
+    def name_picture(self, image: QImage) -> None:
+        """Enroll the main object of a pasted picture."""
+        recognizer = self._session.recognizer
+
+        def find(_: Progress) -> Candidate:
+            picture = from_qimage(image)
+            if (found := main_object(picture)) is None:
+                raise CardcamError("That picture shows no object; take it against a plain, darker background.")
+            known_as = recognizer.identify(picture, found).label if recognizer else None
+            return Candidate([(picture, found)], known_as, known_as)
+
+        run_task(self, find, lambda candidate: self._name("Name the picture", candidate), self._session.failed.emit)
+
+    def _follow(self) -> None:
+        session, panel, on_screen = self._session, self._side.guest, self._side.isVisible()
+        free = on_screen and not isinstance(panel, NamingPanel | NameListPanel | HandsFreePanel)
+        # Not `selected`, which is None for a moment after every edit: the buttons would flicker.
+        count = len(session.recent[-1].result.objects) if session.recent else 0
+        self.enroll.setEnabled(count > 0 and (free or (on_screen and isinstance(panel, HandsFreePanel))))
+        self.enroll_all.setEnabled(free and count > 1)
+        self.correct.setEnabled(free and count > 0 and bool(session.gallery.classes))
+        self.hands_free.setEnabled(not isinstance(panel, HandsFreePanel))
+
+    def _enroll(self) -> None:
+        if isinstance(panel := self._side.guest, HandsFreePanel):
+            panel.capture_now()
+        elif selected := self._session.selected:
+            known_as = None if self._session.answers_hidden else selected.label
+            self._name("Name this object", Candidate(self._appearances(), known_as, known_as))
+
+    def _correct(self) -> None:
+        if self._session.selected:
+            self._name("This is actually…", Candidate(self._appearances(), suggestion=""))
+
+    def _appearances(self) -> list[Appearance]:
+        """Of the selected object: in the last few frames, or only in the one that is frozen."""
+        session = self._session
+        assert session.selected
+        return appearances(session.selected, list(session.recent)[-1 if session.frozen else 0 :])
+
+    def _enroll_all(self) -> None:
+        frame, result = self._session.frame, self._session.result
+        if frame and result and result.objects:
+            candidates = [
+                Candidate([(frame.picture, each.found)], each.label, "" if each.label else None)
+                for each in in_reading_order(result.objects, mirrored=self._session.mirrored)
+            ]
+            self._name(f"Name {counted(len(candidates), 'object')}", *candidates)
+
+    def _name(self, title: str, *candidates: Candidate) -> None:
+        self._side.host(NamingPanel(self._session, title, candidates))
+
+    def _choose_names(self) -> None:
+        panel = NameListPanel(self._session)
+        panel.started.connect(self._start_run)
+        self._side.host(panel)
+
+    def _start_run(self, names: list[str], cards: bool) -> None:
+        self._side.host(HandsFreePanel(self._session, EnrollingRun(names, cards=cards)))
+
+
+def in_reading_order(objects: Sequence[RecognizedObject], *, mirrored: bool) -> list[RecognizedObject]:
+    """Row by row and left to right, as they lie on screen."""
+    rows: list[list[RecognizedObject]] = []
+    for each in sorted(objects, key=lambda each: each.found.center[1]):
+        if not rows or each.found.center[1] - rows[-1][0].found.center[1] > each.found.width / 2:
+            rows.append([])
+        rows[-1].append(each)
+    return [each for row in rows for each in sorted(row, key=lambda each: each.found.center, reverse=mirrored)]

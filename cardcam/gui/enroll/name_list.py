@@ -1,0 +1,77 @@
+"""Choose the names for a hands-free run."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QComboBox, QFileDialog, QPlainTextEdit
+
+from cardcam.errors import CardcamError
+from cardcam.gallery import name_lists
+from cardcam.gui.live.side import Guest
+from cardcam.gui.session import Session
+from cardcam.gui.tasks import run_task
+from cardcam.gui.widgets import PADDING, STRETCH, button, check_box, column, label, row, set_role
+from cardcam.wording import counted
+
+LISTS = {"Standard deck": name_lists.standard_deck(), "Numbers": name_lists.numbers(100), "My own names": []}
+
+
+class NameListPanel(Guest):
+    started = Signal(list, bool)
+    """The names, and whether the objects are cards."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._names: list[str] = []
+        self.lists = QComboBox()
+        self.lists.setAccessibleName("Name list")
+        self.lists.addItems(list(LISTS))
+        self.text = QPlainTextEdit(placeholderText="Type or paste names, one on each line.", tabChangesFocus=True)
+        self.text.setAccessibleName("Names")
+        self.cards = check_box("They are cards with a back", True)
+        self._only_new = check_box("Leave out names that are enrolled", True)
+        self._count = label(wrap=True)
+        self.start = button("Start", lambda: self.started.emit(self._names, self.cards.isChecked()), "primary")
+        how = "Show one after another, in this order. Each is captured once it is new, still and sharp."
+        choice = row(self.lists, button("From file…", self._read_file))
+        choice.setStretch(0, 1)
+        buttons = row(STRETCH, button("Cancel", self.finished.emit), self.start)
+        words = label("Hands-free enrolling", "title"), label(how, "muted", wrap=True)
+        self.setLayout(
+            column(*words, choice, self.text, self._count, self.cards, self._only_new, buttons, margin=PADDING)
+        )
+        self.setFocusProxy(self.start)
+        self.lists.textActivated.connect(lambda title: self._fill(LISTS[title]))
+        self.text.textChanged.connect(self._parse)
+        self._only_new.toggled.connect(self._parse)
+        self._fill(LISTS[self.lists.currentText()])
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.finished.emit()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.start.click()
+
+    def _fill(self, names: list[str]) -> None:
+        # A lone name with a comma in it would be read back as two, unless it is a cell of a table.
+        self.text.setPlainText("\n".join(names) + "\t" * (len(names) == 1))
+        if not names:
+            self.text.setFocus()
+
+    def _read_file(self) -> None:
+        if path := QFileDialog.getOpenFileName(self, "Names", filter="Lists (*.txt *.csv *.tsv);;All files (*)")[0]:
+            self.lists.setCurrentIndex(len(LISTS) - 1)
+            run_task(self, lambda _: name_lists.read_names(Path(path)), self._fill, self._session.failed.emit)
+
+    def _parse(self) -> None:
+        try:
+            enrolled = self._session.gallery.by_name if self._only_new.isChecked() else {}
+            self._names = [name for name in name_lists.parse_names(self.text.toPlainText()) if name not in enrolled]
+            self._count.setText(f"{counted(len(self._names), 'name')} to enroll")
+        except CardcamError as error:
+            self._names = []
+            self._count.setText(str(error))
+        set_role(self._count, "muted" if self._names else "warning")
+        self.start.setEnabled(bool(self._names))

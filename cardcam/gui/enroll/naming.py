@@ -1,0 +1,124 @@
+"""Name what was just captured, beside the picture, while recognition runs on."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QStringListModel, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QCompleter, QLineEdit, QWidget
+
+from cardcam.errors import CardcamError
+from cardcam.gallery.model import class_name
+from cardcam.gui.enroll.shot_view import ShotView
+from cardcam.gui.enroll.shots import Appearance, Shot, best_shot, feedback
+from cardcam.gui.gallery import edits
+from cardcam.gui.live.side import Guest
+from cardcam.gui.session import Session
+from cardcam.gui.tasks import run_task
+from cardcam.gui.widgets import PADDING, STRETCH, button, column, label, row, scrolled
+
+LARGE_SHOT, SMALL_SHOT = (260, 260), (68, 68)  # pixels, for one object and for several
+
+
+@dataclass(frozen=True)
+class Candidate:
+    appearances: Sequence[Appearance]
+    known_as: str | None = None
+    suggestion: str | None = None
+    """What the name field starts with; None for a name like "Object 7"."""
+
+
+class _Entry(QWidget):
+    def __init__(self, session: Session, known_as: str | None, names: QStringListModel, *, alone: bool) -> None:
+        super().__init__()
+        self._session, self._known_as, self._alone = session, known_as, alone
+        self.shot: Shot | None = None
+        self._view = ShotView(*(LARGE_SHOT if alone else SMALL_SHOT))
+        self.field = QLineEdit(placeholderText="Name" if alone else "No name: skipped")
+        self.field.setAccessibleName("Name")
+        completer = QCompleter(names, self.field, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive)
+        self.field.setCompleter(completer)
+        self.field.textChanged.connect(self._comment)
+        self.effect, self.warning = label(role="muted", wrap=True), label(role="warning", wrap=True)
+        words = column(self.field, self.effect, self.warning, STRETCH, gap=4)
+        self.setLayout(
+            column(row(STRETCH, self._view, STRETCH), words, gap=PADDING) if alone else row(self._view, words)
+        )
+        self._comment()
+
+    def name(self) -> str:
+        """Empty for none. Raises CardcamError for a name that a gallery cannot keep."""
+        return class_name(self.field.text()) if self.field.text().strip() else ""
+
+    def take(self, shot: Shot) -> None:
+        self.shot = shot
+        self._view.show_image(shot.thumbnail)
+        self._comment()
+
+    def _comment(self) -> None:
+        try:
+            name = self.name()
+            warnings = feedback(self.shot.flaws if self.shot else (), self._known_as, name)
+        except CardcamError as error:
+            name, warnings = "", [str(error)]
+        known = name in self._session.gallery.by_name
+        self.effect.setText("Adds a snapshot to this class." if known else "A new class.")
+        self.effect.setVisible(bool(name))
+        self.warning.setText("\n".join(warnings))
+        self.warning.setVisible(bool(warnings))
+
+
+class NamingPanel(Guest):
+    """It shows at once, so that no keystroke is lost; the shots follow."""
+
+    def __init__(self, session: Session, title: str, candidates: Sequence[Candidate]) -> None:
+        super().__init__()
+        self._session = session
+        self._accepted = False
+        names = QStringListModel(list(session.gallery.names), self)
+        unused = (name for number in itertools.count(1) if (name := f"Object {number}") not in session.gallery.by_name)
+        self.entries = [_Entry(session, each.known_as, names, alone=len(candidates) == 1) for each in candidates]
+        for entry, candidate in zip(self.entries, candidates, strict=True):
+            entry.field.setText(next(unused) if candidate.suggestion is None else candidate.suggestion)
+            entry.field.selectAll()
+            entry.field.returnPressed.connect(partial(self._enter, entry))
+        run_task(self, lambda _: [best_shot(each.appearances) for each in candidates], self._take, self._fail)
+
+        scroll = scrolled(column(*self.entries, STRETCH, gap=PADDING))
+        buttons = row(STRETCH, button("Cancel", self.finished.emit), button("Enroll", self.accept, "primary"))
+        keys = label("Enter enrolls. Esc cancels.", "muted")
+        self.setLayout(column(label(title, "title"), scroll, keys, buttons, margin=PADDING, gap=PADDING))
+        self.setFocusProxy(self.entries[0].field)
+
+    def accept(self) -> None:
+        try:
+            named = [(name, entry.shot) for entry in self.entries if (name := entry.name())]
+        except CardcamError:
+            return  # the entry says what is wrong
+        snapshots = [(name, shot.snapshot) for name, shot in named if shot]
+        self._accepted = len(snapshots) < len(named)
+        if snapshots:
+            edits.enroll(self._session, snapshots)
+            self.finished.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.finished.emit()
+
+    def _enter(self, entry: _Entry) -> None:
+        if later := self.entries[self.entries.index(entry) + 1 :]:
+            later[0].field.setFocus(Qt.FocusReason.TabFocusReason)
+        elif self.isVisible():
+            self.accept()
+
+    def _take(self, shots: list[Shot]) -> None:
+        for entry, shot in zip(self.entries, shots, strict=True):
+            entry.take(shot)
+        if self._accepted:
+            self.accept()
+
+    def _fail(self, problem: str) -> None:
+        self._session.failed.emit(problem)
+        self.finished.emit()

@@ -1,0 +1,24 @@
+"""A small picture of what was just captured."""
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from cardcam.gui.gallery.thumbnails import paint_fitted
+
+
+class ShotView(QWidget):
+    def __init__(self, width: int, height: int) -> None:
+        super().__init__()
+        self.setAccessibleName("Snapshot")
+        self.setFixedSize(width, height)
+        self._image: QImage | None = None
+
+    def show_image(self, image: QImage | None) -> None:
+        self._image = image
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._image:
+            with QPainter(self) as painter:
+                paint_fitted(painter, self._image, QRectF(self.rect()))

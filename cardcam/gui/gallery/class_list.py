@@ -1,0 +1,84 @@
+"""The gallery's classes as tiles that can be renamed and deleted in place."""
+
+from PySide6.QtCore import QAbstractItemModel, QEvent, QPoint, QSize, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent
+from PySide6.QtWidgets import QLineEdit, QListView, QMenu, QToolTip, QWidget
+
+from cardcam.gui.gallery import edits
+from cardcam.gui.gallery.thumbnails import Thumbnails
+from cardcam.gui.gallery.tiles import Index, TileDelegate, Tiles
+from cardcam.gui.session import Session
+from cardcam.gui.widgets import action, tooltip_text
+
+EMPTY = "Nothing is enrolled yet. Show an object on the Live page and press Space, or drop pictures here."
+
+
+class _Renamer(TileDelegate):
+    renamed = Signal(str, str)
+
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
+        # The list changes only when the gallery has.
+        if isinstance(editor, QLineEdit):
+            self.renamed.emit(index.data(), editor.text())
+
+
+class ClassList(Tiles):
+    def __init__(self, session: Session, tile: QSize, *, wrap: bool) -> None:
+        super().__init__("Classes", tile, Thumbnails(session), wrap=wrap)
+        self._session = session
+        self._search = ""
+        self.setItemDelegate(renamer := _Renamer(self))
+        renamer.renamed.connect(self._rename)
+        self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
+        self.setEditTriggers(QListView.EditTrigger.DoubleClicked | QListView.EditTrigger.EditKeyPressed)
+        self.addActions([action(self, "Rename", self.rename_current), action(self, "Delete", self.delete_selected)])
+        session.gallery_changed.connect(self._follow)
+        self._follow()
+
+    @property
+    def current_name(self) -> str | None:
+        return self.captions[row] if (row := self.currentIndex().row()) >= 0 else None
+
+    def name_at(self, position: QPoint) -> str | None:
+        """The class at this position on the screen."""
+        index = self.indexAt(point := self.viewport().mapFromGlobal(position))
+        return self.captions[index.row()] if index.isValid() and self.viewport().rect().contains(point) else None
+
+    def search(self, text: str) -> None:
+        self._search = text.strip().casefold()
+        self._follow()
+
+    def rename_current(self) -> None:
+        if self.currentIndex().isValid():
+            self.edit(self.currentIndex())
+
+    def delete_selected(self) -> None:
+        if names := [self.captions[index.row()] for index in self.selectedIndexes()]:
+            edits.remove(self._session, names)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self.delete_selected()
+        else:
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if self.selectedIndexes():
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu.addActions(self.actions())
+            menu.popup(event.globalPos())
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and (name := self.name_at(event.globalPos())):
+            QToolTip.showText(event.globalPos(), tooltip_text(name), self)
+            return True
+        return super().viewportEvent(event)
+
+    def _rename(self, old: str, new: str) -> None:
+        edits.rename(self._session, old, new)
+
+    def _follow(self) -> None:
+        classes = [entry for entry in self._session.gallery.classes if self._search in entry.name.casefold()]
+        self.placeholder = "No class has that in its name." if self._session.gallery.classes else EMPTY
+        self.show_tiles([entry.name for entry in classes], [entry.snapshots for entry in classes])

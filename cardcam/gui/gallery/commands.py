@@ -1,0 +1,143 @@
+"""The File and Edit menus: galleries, import and export, undo, and whatever is dropped or pasted."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, QObject, Signal
+from PySide6.QtGui import QGuiApplication, QImage, QKeySequence
+from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+
+from cardcam.gallery.file_names import file_name
+from cardcam.gallery.transfer import Imported, export_gallery, import_pictures
+from cardcam.gui.choices import choose_source
+from cardcam.gui.dialogs import Waiting, warn
+from cardcam.gui.gallery import edits
+from cardcam.gui.keeper import Kept, unused_path
+from cardcam.gui.session import Session
+from cardcam.gui.tasks import run_task
+from cardcam.gui.widgets import action, menu_text
+from cardcam.sources.decoder import VIDEO_SUFFIXES
+from cardcam.sources.demo.source import READY_GALLERIES
+from cardcam.sources.image_file import PICTURE_SUFFIXES
+from cardcam.wording import counted
+
+SUFFIX = ".cardcam"
+_GALLERIES = f"cardcam galleries (*{SUFFIX})"
+_Keys = QKeySequence.StandardKey
+
+
+def local_paths(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
+
+
+class GalleryCommands(QObject):
+    picture_given = Signal(QImage)
+    """A dropped or pasted picture that has no file name to be called by."""
+
+    def __init__(self, session: Session, window: QWidget, file_menu: QMenu, edit_menu: QMenu) -> None:
+        super().__init__(window)
+        self._session, self._window = session, window
+        file_menu.addAction(action(self, "New Gallery…", self._new, _Keys.New))
+        file_menu.addAction(action(self, "Open Gallery…", self._open, _Keys.Open))
+        self._recent = file_menu.addMenu("Recent Galleries")
+        self._recent.aboutToShow.connect(self._list_recent)
+        ready = file_menu.addMenu("Original Demo Galleries")
+        for path in READY_GALLERIES.values():
+            ready.addAction(action(self, f"Demo {path.stem}", partial(session.keeper.open, path)))
+        file_menu.addSeparator()
+        file_menu.addAction(action(self, "Import Pictures or Zips…", self._choose_files, "Ctrl+I"))
+        file_menu.addAction(action(self, "Import Folder…", self._choose_folder, "Ctrl+Shift+I"))
+        file_menu.addAction(action(self, "Export to Folders…", self._export, "Ctrl+E"))
+
+        self._undo = action(self, "Undo", partial(edits.undo, session), _Keys.Undo)
+        self._redo = action(self, "Redo", partial(edits.redo, session), _Keys.Redo)
+        edit_menu.addActions([self._undo, self._redo])
+        edit_menu.addSeparator()
+        edit_menu.addAction(action(self, "Paste Pictures", self._paste, _Keys.Paste))
+        session.keeper.changed.connect(self._follow)
+        self._follow()
+
+    def receive(self, data: QMimeData, name: str | None = None) -> None:
+        """A gallery is opened, a video played, and pictures are enrolled: into the class `name`, if given."""
+        paths = local_paths(data)
+        if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX:
+            self._session.keeper.open(paths[0])
+        elif len(paths) == 1 and paths[0].suffix.lower() in VIDEO_SUFFIXES:
+            choose_source(self._session, str(paths[0]))
+        elif paths:
+            self.import_paths(paths, name)
+        elif data.hasImage():
+            self.picture_given.emit(QImage(data.imageData()))
+        else:
+            self._session.told.emit("There is no picture to paste; copy a picture, or files or folders of them.")
+
+    def import_paths(self, paths: Sequence[Path], name: str | None = None) -> None:
+        waiting = Waiting(self._window, "Enrolling pictures…")
+        task = self._session.keeper.edit(
+            lambda file, progress: import_pictures(file, paths, name, progress),
+            waiting.then(self._report_import),
+            waiting.then(self._session.failed.emit),
+            waiting.report,
+        )
+        waiting.watch(task)
+
+    def _report_import(self, imported: Imported) -> None:
+        self._session.told.emit(str(imported))
+        if imported.skipped:
+            warn(self._window, str(imported), imported.skipped)
+
+    def _follow(self) -> None:
+        kept = self._session.keeper.kept
+        for command, verb, title in ((self._undo, "Undo", kept.undo_title), (self._redo, "Redo", kept.redo_title)):
+            command.setEnabled(title is not None)
+            command.setText(f"{verb} {menu_text(title)}" if title else verb)
+            command.setIconText(verb)
+
+    def _list_recent(self) -> None:
+        self._recent.clear()
+        for path in map(Path, self._session.settings.now.recent_galleries):
+            text = menu_text(f"{Kept(path).title}  —  {path.parent}")
+            self._recent.addAction(action(self._recent, text, partial(self._session.keeper.open, path)))
+
+    def _new(self) -> None:
+        quietly = QFileDialog.Option.DontConfirmOverwrite  # nothing is ever overwritten
+        suggested = str(Path.home() / f"Gallery{SUFFIX}")
+        if chosen := QFileDialog.getSaveFileName(self._window, "New Gallery", suggested, _GALLERIES, "", quietly)[0]:
+            path = Path(chosen.removesuffix(SUFFIX) + SUFFIX)
+            if path.exists():
+                self._session.failed.emit(f"{path} already exists; choose another name, or open it.")
+            else:
+                self._session.keeper.open(path, create=True)
+
+    def _open(self) -> None:
+        if chosen := QFileDialog.getOpenFileName(self._window, "Open Gallery", filter=_GALLERIES)[0]:
+            self._session.keeper.open(Path(chosen))
+
+    def _choose_files(self) -> None:
+        kinds = f"Pictures and zips (*.zip {' '.join(f'*{suffix}' for suffix in sorted(PICTURE_SUFFIXES))})"
+        if chosen := QFileDialog.getOpenFileNames(self._window, "Import Pictures or Zips", filter=kinds)[0]:
+            self.import_paths([Path(path) for path in chosen])
+
+    def _choose_folder(self) -> None:
+        if chosen := QFileDialog.getExistingDirectory(self._window, "Import Folder"):
+            self.import_paths([Path(chosen)])
+
+    def _export(self) -> None:
+        session, kept = self._session, self._session.keeper.kept
+        if not (chosen := QFileDialog.getExistingDirectory(self._window, "Export into a New Folder in…")):
+            return
+        folder = unused_path(Path(chosen) / file_name(kept.title, set()))
+        report = f"Exported {counted(len(kept.gallery.classes), 'class')} to {folder}."
+        waiting = Waiting(self._window, "Exporting…")
+        task = run_task(
+            self,
+            lambda progress: export_gallery(kept.gallery, folder, progress),
+            waiting.then(lambda _: session.told.emit(report)),
+            waiting.then(session.failed.emit),
+            waiting.report,
+        )
+        waiting.watch(task)
+
+    def _paste(self) -> None:
+        self.receive(QGuiApplication.clipboard().mimeData() or QMimeData())

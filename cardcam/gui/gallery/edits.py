@@ -1,0 +1,44 @@
+"""The edits that several panels offer. None asks first, since each can be undone."""
+
+from collections.abc import Sequence
+
+from cardcam.gallery.model import Snapshot
+from cardcam.gui.session import Session
+from cardcam.wording import counted
+
+_UNDO_HINT = "Edit > Undo takes it back."
+
+
+def enroll(session: Session, snapshots: Sequence[tuple[str, Snapshot]]) -> None:
+    what = snapshots[0][0] if len(snapshots) == 1 else counted(len(snapshots), "object")
+    session.keeper.edit(
+        lambda file, _: file.add_all(list(snapshots), f"Enroll {what}"),
+        lambda added: session.told.emit(f"Enrolled {what}." if added else "The gallery already has that snapshot."),
+    )
+
+
+def rename(session: Session, old: str, new: str) -> None:
+    if new != old:
+        session.keeper.edit(lambda file, _: file.rename(old, new), lambda _: session.told.emit(f"Renamed {old}."))
+
+
+def remove(session: Session, names: Sequence[str]) -> None:
+    what = names[0] if len(names) == 1 else counted(len(names), "class")
+    session.keeper.edit(
+        lambda file, _: file.remove(*names), lambda _: session.told.emit(f"Deleted {what}. {_UNDO_HINT}")
+    )
+
+
+def remove_snapshot(session: Session, name: str, snapshot: Snapshot) -> None:
+    session.keeper.edit(
+        lambda file, _: file.remove_snapshot(name, snapshot),
+        lambda _: session.told.emit(f"Deleted a snapshot of {name}. {_UNDO_HINT}"),
+    )
+
+
+def undo(session: Session) -> None:
+    session.keeper.edit(lambda file, _: file.undo(), lambda title: session.told.emit(f"Undone: {title or 'nothing'}."))
+
+
+def redo(session: Session) -> None:
+    session.keeper.edit(lambda file, _: file.redo(), lambda title: session.told.emit(f"Redone: {title or 'nothing'}."))

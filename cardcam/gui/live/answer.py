@@ -1,0 +1,107 @@
+"""The panel beside the picture: what the selected object is, and why."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtWidgets import QLabel, QWidget
+
+from cardcam.gui import theme
+from cardcam.gui.live.match import MatchView
+from cardcam.gui.live.method_chooser import MethodChooser
+from cardcam.gui.session import Session
+from cardcam.gui.tasks import run_task
+from cardcam.gui.widgets import PADDING, ElidedLabel, Throttle, action_button, column, label, row
+
+if TYPE_CHECKING:
+    from cardcam.gui.live.distance_plot import DistancePlot
+
+REFRESH_INTERVAL = 80  # milliseconds; rows that change places faster cannot be read
+
+
+class AnswerPanel(QWidget):
+    def __init__(self, session: Session, correct: QAction) -> None:
+        super().__init__()
+        self._session = session
+        self.answer, self.reason = ElidedLabel(role="answer"), ElidedLabel(role="muted")
+        self.answer.setAccessibleName("Answer")
+        self._match = MatchView()
+        self.plot: DistancePlot | None = None
+        self._plot_area = QWidget()
+        self._legend = QLabel()
+        self.method = MethodChooser(session.trainer)
+
+        top = row(self.answer, action_button(correct, text="This is actually…"))
+        top.setStretch(0, 1)
+        heading = label("Distance to each class", "heading")
+        parts = column(
+            column(top, self.reason, gap=0),
+            self._match,
+            heading,
+            self._plot_area,
+            self._legend,
+            self.method,
+            margin=PADDING,
+        )
+        parts.setStretchFactor(self._plot_area, 1)
+        self.setLayout(parts)
+        self._refresh_soon = Throttle(self, self.refresh, REFRESH_INTERVAL)
+        session.updated.connect(self._refresh_soon.request)
+        theme.changed.connect(self.refresh)
+        session.read.connect(self._load_plot)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def _load_plot(self) -> None:
+        """pyqtgraph takes long to import, so it waits until the first frame is on screen."""
+        self._session.read.disconnect(self._load_plot)
+        run_task(self, lambda _: import_module("cardcam.gui.live.distance_plot").DistancePlot, self._add_plot)
+
+    def _add_plot(self, plot: "type[DistancePlot]") -> None:
+        self.plot = plot()
+        self._plot_area.setLayout(column(self.plot))
+        self._refresh_soon.request()
+
+    def refresh(self) -> None:
+        if not self.isVisible():
+            return
+        session = self._session
+        selected, hidden = session.selected, session.answers_hidden
+        answer, reason = self._words()
+        self.answer.setText(answer)
+        self.reason.setText(reason)
+        self._match.show_object(selected, hidden=hidden)
+        verdict = selected.verdict if selected and selected.nearest is not None and not hidden else None
+        if self.plot and verdict and session.result:
+            self.plot.show_verdict(verdict, session.result.gallery.names)
+        elif self.plot:
+            self.plot.clear()
+        if verdict or not self._legend.text():
+            self._legend.setText(self._legend_text(verdict is not None and verdict.pbti_distances is not None))
+
+    def _words(self) -> tuple[str, str]:
+        session, selected = self._session, self._session.selected
+        if session.frame is None:
+            return "No picture", ""
+        if selected is None and session.result:
+            return "No object", "Hold one against something dark."
+        if session.answers_hidden:
+            return "?", "Guess first."
+        if not session.gallery.classes:
+            return "New object", "Press Space to enroll it."
+        if selected is None or selected.distance is None:
+            return "…", f"Preparing {session.trainer.method}."
+        verdict = selected.verdict
+        if selected.label is not None:
+            return selected.label, f"Distance {selected.distance:.3f}" + (f" · {verdict.blur}" if verdict.blur else "")
+        if selected.distance <= verdict.limit:
+            return "Unknown", "Too close to call. Space enrolls it."
+        return "Unknown", "No class is near enough. Space enrolls it."
+
+    def _legend_text(self, with_pbti: bool) -> str:
+        colors = theme.colors()
+        keys = [("■", colors.accent, self._session.trainer.method)] + [("◆", colors.text, "PBTI")] * with_pbti
+        keys.append(("┆", colors.warning, "rejection line"))
+        entries = (f'<b style="color:{color}">{mark}</b> {name}' for mark, color, name in keys)
+        return f'<span style="color:{colors.muted}">{"&nbsp;&nbsp;&nbsp; ".join(entries)}</span>'

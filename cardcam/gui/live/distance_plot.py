@@ -1,0 +1,124 @@
+"""The distance to each class, best first. Only the rows in view are drawn, at any gallery size."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QScrollBar, QWidget
+
+from cardcam.gui import theme
+from cardcam.gui.widgets import row
+from cardcam.recognition.result import Verdict
+from cardcam.vision.arrays import Floats, Integers
+
+ROW_HEIGHT = 22  # pixels
+AXIS_HEIGHT = 24
+NAME_WIDTHS = (40, 130)  # least and most
+
+
+def ranking(verdict: Verdict) -> Integers:
+    """Classes best first. Those that were ruled out unmeasured follow, in the PBTIs' order."""
+    ties = verdict.distances if verdict.pbti_distances is None else verdict.pbti_distances
+    return np.lexsort((ties, verdict.distances))
+
+
+class DistancePlot(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: list[str] = []
+        """The names in view, from the top."""
+        self._shown: tuple[Verdict, Sequence[str]] | None = None
+        self._range: tuple[float, int] | None = None
+        self._plot = plot = pg.PlotWidget(enableMenu=False)
+        plot.setAccessibleName("Distance to each class")
+        plot.setEnabled(False)  # it takes no input, and so passes the wheel on
+        plot.hideButtons()
+        plot.invertY()
+        plot.getAxis("left").setStyle(tickLength=0, hideOverlappingLabels=False)
+        plot.getAxis("left").setWidth(NAME_WIDTHS[0])
+        plot.getAxis("bottom").setStyle(maxTickLevel=0, tickLength=4)
+        plot.getAxis("bottom").setHeight(AXIS_HEIGHT)
+        self.winner = pg.BarGraphItem(x0=0, y=[], width=[], height=1)
+        self.bars = pg.BarGraphItem(x0=0, y=[], width=[], height=0.56)
+        self.pbti_marks = pg.ScatterPlotItem(symbol="d", size=10)
+        self.limit = pg.InfiniteLine()
+        for item in (self.winner, self.bars, self.limit, self.pbti_marks):
+            plot.addItem(item)
+        self._scroll = QScrollBar(Qt.Orientation.Vertical)
+        self._scroll.setAccessibleName("Rank")
+        self._scroll.valueChanged.connect(self._draw)
+        self.setLayout(row(plot, self._scroll, gap=0))
+        self.setMinimumHeight(AXIS_HEIGHT + 3 * ROW_HEIGHT)
+        theme.changed.connect(self._dress)
+        self._dress()
+
+    def show_verdict(self, verdict: Verdict, names: Sequence[str]) -> None:
+        if not self._shown or names is not self._shown[1]:
+            longest = self.fontMetrics().horizontalAdvance(max(names, key=len))
+            self._plot.getAxis("left").setWidth(float(np.clip(longest + 12, *NAME_WIDTHS)))
+        self._shown = verdict, names
+        self._draw()
+
+    def clear(self) -> None:
+        self._shown = None
+        self._draw()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._draw()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._scroll.event(event)
+
+    def _dress(self) -> None:
+        colors = theme.colors()
+        for side, line, text in (("left", colors.border, colors.text), ("bottom", colors.border, colors.muted)):
+            self._plot.getAxis(side).setPen(line)
+            self._plot.getAxis(side).setTextPen(text)
+        self._plot.setBackground(colors.panel)
+        self.limit.setPen(pg.mkPen(colors.warning, width=1.5, style=Qt.PenStyle.DashLine))
+        self.pbti_marks.setPen(colors.panel)
+        self.pbti_marks.setBrush(colors.text)
+        self._draw()
+
+    def _draw(self) -> None:
+        self.limit.setVisible(self._shown is not None)
+        self.pbti_marks.setVisible(self._shown is not None and self._shown[0].pbti_distances is not None)
+        self.bars.setVisible(self._shown is not None)
+        self.winner.setVisible(self._shown is not None and self._shown[0].accepted and self._scroll.value() == 0)
+        if self._shown is None:
+            self._name_rows([])
+            return
+        verdict, names = self._shown
+        fitting = max((self.height() - AXIS_HEIGHT) // ROW_HEIGHT, 1)
+        self._scroll.setPageStep(fitting)
+        self._scroll.setMaximum(max(len(names) - fitting, 0))
+        self._scroll.setVisible(len(names) > fitting)
+        if self._range != (verdict.axis, fitting):
+            self._range = verdict.axis, fitting
+            self._plot.setRange(xRange=(0, 1.03 * verdict.axis), yRange=(-0.5, fitting - 0.5), padding=0)
+
+        classes = ranking(verdict)[self._scroll.value() :][:fitting]
+        places, colors = np.arange(len(classes)), theme.colors()
+        won = verdict.accepted and self._scroll.value() == 0
+        lengths = self._on_axis(verdict.distances[classes], verdict.axis)
+        # A class that was ruled out has no distance to show: it gets a faint bar, all the way.
+        brushes = [colors.bar if np.isfinite(distance) else colors.hover for distance in verdict.distances[classes]]
+        brushes[0] = colors.accent if won else brushes[0]
+        self.bars.setOpts(y=places, width=lengths, brushes=brushes, pen=pg.mkPen(None))
+        self.winner.setOpts(y=[0], width=[2 * verdict.axis], brush=colors.accent_wash, pen=pg.mkPen(None))
+        self.limit.setValue(verdict.limit)
+        if verdict.pbti_distances is not None:
+            self.pbti_marks.setData(x=self._on_axis(verdict.pbti_distances[classes], verdict.axis), y=places)
+        self._name_rows([names[index] for index in classes])
+
+    @staticmethod
+    def _on_axis(distances: Floats, axis: float) -> Floats:
+        return np.asarray(np.clip(distances, 0.012 * axis, axis))
+
+    def _name_rows(self, names: list[str]) -> None:
+        if names != self.rows or not names:
+            self.rows, axis = names, self._plot.getAxis("left")
+            room, right = NAME_WIDTHS[1] - 12, Qt.TextElideMode.ElideRight
+            axis.setTicks([list(enumerate(self.fontMetrics().elidedText(name, right, room) for name in names))])

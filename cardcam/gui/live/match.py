@@ -1,0 +1,72 @@
+"""The selected object's view, next to the snapshot that it matched."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from cardcam.gallery.model import Snapshot
+from cardcam.gui import theme
+from cardcam.gui.gallery.thumbnails import Thumbnails, paint_fitted, thumbnail
+from cardcam.gui.widgets import GAP
+from cardcam.recognition.method import Sighting
+from cardcam.recognition.result import RecognizedObject
+from cardcam.vision.arrays import Picture
+from cardcam.vision.found import FoundObject
+
+HEIGHT = 156  # pixels
+
+
+def turns_to_upright(found: FoundObject) -> int:
+    """A half turn, if a card's view shows it the other way up from how it was held."""
+    return 2 * bool(found.corners is not None and found.corners[:2, 1].sum() > found.corners[2:, 1].sum())
+
+
+class MatchView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("The view and its nearest snapshot")
+        self.setFixedHeight(HEIGHT)
+        self._object: RecognizedObject | None = None
+        self._hidden = False
+        self._turns: dict[Snapshot, int] = {}
+        self._snapshots = Thumbnails(self, self._upright_view)
+        self._snapshots.arrived.connect(self.update)
+
+    def show_object(self, shown: RecognizedObject | None, *, hidden: bool) -> None:
+        self._object, self._hidden = shown, hidden
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        shown = self._object
+        snapshot = shown.verdict.snapshot if shown and not self._hidden else None
+        self._snapshots.drop_requests()
+        matched = self._snapshots.get(snapshot) if snapshot else None
+        view = None
+        if shown:
+            turns = turns_to_upright(shown.found)
+            if snapshot and shown.label:
+                turns = shown.verdict.turns + self._turns.get(snapshot, 0)
+            view = thumbnail(shown.view.picture(turns))
+        caption = f"Nearest: {shown.nearest}" if snapshot and shown and not shown.label else "Snapshot"
+        half = (self.width() - GAP) / 2
+        with QPainter(self) as painter:
+            self._paint_side(painter, QRectF(0, 0, half, HEIGHT), view, "View")
+            self._paint_side(painter, QRectF(half + GAP, 0, half, HEIGHT), matched, caption)
+
+    def _paint_side(self, painter: QPainter, area: QRectF, image: QImage | None, caption: str) -> None:
+        metrics = self.fontMetrics()
+        frame = area.adjusted(0, 0, 0, -metrics.height() - 4)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor("black" if image else theme.colors().window))  # a view lies on black
+        painter.drawRoundedRect(frame, 6, 6)
+        if image:
+            paint_fitted(painter, image, frame)
+        painter.setPen(QColor(theme.colors().muted))
+        shown = metrics.elidedText(caption, Qt.TextElideMode.ElideRight, int(area.width()))
+        painter.drawText(area, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom, shown)
+
+    def _upright_view(self, snapshot: Snapshot) -> Picture:
+        sighting = Sighting.of(snapshot)
+        self._turns[snapshot] = turns = turns_to_upright(sighting.found)
+        return sighting.view.picture(turns)

@@ -1,0 +1,1 @@
+"""Choosing and controlling the source."""
