@@ -133,7 +133,7 @@ class Capture:
         due = time.perf_counter()
         while not self._stopped:
             self._show_next(source)
-            due = max(due + interval, time.perf_counter())  # a slow computer plays slowly instead of in bursts
+            due = max(due + interval, time.perf_counter() - interval)  # make up for one late frame, but never rush
             with self._changed:
                 while not self._stopped and self._sought is None:
                     if self.status.phase in ("playing", "paused"):

@@ -64,6 +64,7 @@ class LiveSource(Source):
     _connection: _Connection
 
     def __init__(self) -> None:
+        self._hanging: list[_Connection] = []
         self._open()
 
     @abstractmethod
@@ -88,7 +89,13 @@ class LiveSource(Source):
 
     def reconnect(self) -> None:
         self.close()
-        self._open()
+        self._hanging = [each for each in (*self._hanging, self._connection) if each.is_alive()]
+        try:
+            self._open()
+        except SourceUnavailable:
+            if self._hanging:  # a camera that our own stalled call still holds would be reported as busy
+                raise self._stalled() from None
+            raise
 
     def close(self) -> None:
         self._connection.hang_up()

@@ -21,7 +21,7 @@ class Webcam:
 
     def __init__(self, index, name, path):
         self.index, self.name, self.path = index, name, str(path)
-        self.plugged, self.busy, self.opened = True, False, 0
+        self.plugged, self.busy, self.tried = True, False, 0
         self.flowing = threading.Event()
         self.flowing.set()
         self.power_on()
@@ -31,7 +31,7 @@ class Webcam:
         self.values = AUTOMATIC | size | {cv2.CAP_PROP_FOCUS: 0.2, cv2.CAP_PROP_EXPOSURE: 1 / 32}
 
     def isOpened(self):
-        self.opened += not self.busy
+        self.tried += 1
         return not self.busy
 
     def get(self, setting):
@@ -71,7 +71,7 @@ def test_cameras_are_listed_by_name_without_turning_on(webcams):
         ("camera:0", "Face camera"),
         ("camera:2", "Desk camera"),
     ]
-    assert not any(webcam.opened for webcam in webcams)
+    assert not any(webcam.tried for webcam in webcams)
 
 
 def test_each_reason_for_not_opening_is_named(webcams, tmp_path):
@@ -122,7 +122,7 @@ def test_a_replugged_camera_is_found_under_a_new_number_with_its_settings(webcam
     desk.index, desk.plugged = 5, True
     until(lambda: capture.newest)
     assert desk.values[cv2.CAP_PROP_FOCUS] == 0.7
-    assert not face.opened
+    assert not face.tried
 
 
 def test_a_stalled_or_busy_camera_is_retried_until_it_works(webcams, start_capture, until, quick_stalls):
@@ -135,5 +135,9 @@ def test_a_stalled_or_busy_camera_is_retried_until_it_works(webcams, start_captu
     desk.flowing.clear()
     until(lambda: "sending no frames" in (capture.status.message or ""))
     assert capture.newest is None
+    desk.busy, tried, told = True, desk.tried, len(capture.statuses)  # held by the call that hangs
+    until(lambda: desk.tried > tried + 1)
+    assert len(capture.statuses) == told
+    desk.busy = False
     desk.flowing.set()
     until(lambda: capture.newest)

@@ -1,0 +1,121 @@
+"""Other ways to name a card from one snapshot. None of them may answer "unknown" for a card that it has found."""
+
+from collections.abc import Callable
+from typing import Any
+
+import cv2
+import numpy as np
+
+from cardcam.gallery.model import Gallery
+from cardcam.vision.arrays import Floats, Picture, Points
+from cardcam.vision.segment import main_object
+
+Namer = Callable[[Picture], str | None]
+
+_KD_TREES = {"algorithm": 1, "trees": 4}
+
+
+class Sift:
+    """SIFT on the whole frame, one FLANN index of the whole gallery, and RANSAC on the likeliest classes.
+
+    A deck repeats its pips and indices, so Lowe's ratio test would throw away nearly every true match. Instead each
+    keypoint keeps all neighbors that are about as near as its nearest, and geometry decides.
+    """
+
+    NEIGHBORS = 32
+    NEARLY_AS_NEAR = 1.5
+    SHORTLIST = 8
+    INLIER_PIXELS = 4.0
+
+    def __init__(self, gallery: Gallery) -> None:
+        self._sift = cv2.SIFT.create()
+        self._names = gallery.names
+        points, descriptors = zip(*(self._detect(entry.snapshots[0].load()) for entry in gallery.classes), strict=True)
+        self._points = np.concatenate(points)
+        self._classes = np.repeat(np.arange(len(points)), [len(each) for each in points])
+        self._descriptors = np.concatenate(descriptors)
+        self._index = cv2.flann.Index(self._descriptors, dict(_KD_TREES))
+
+    def match(self, picture: Picture) -> tuple[Points, Floats, Floats]:
+        """Detection and matching alone: the keypoints, and each one's neighbors and their squared distances."""
+        points, descriptors = self._detect(picture)
+        if not len(points):
+            return points, np.empty((0, 1), int), np.empty((0, 1))
+        return points, *self._index.knnSearch(descriptors, self.NEIGHBORS, params={"checks": 64})
+
+    def __call__(self, picture: Picture) -> str | None:
+        points, neighbors, squares = self.match(picture)
+        seen, rank = np.nonzero(squares <= self.NEARLY_AS_NEAR**2 * squares[:, :1])
+        known = neighbors[seen, rank]
+        classes = self._classes[known]
+        votes = np.bincount(np.unique([classes, seen], axis=1)[0], minlength=len(self._names))
+        best, most = None, 0
+        for index in np.argsort(-votes)[: self.SHORTLIST]:
+            ours = classes == index
+            if ours.sum() >= 4:
+                pairs = self._points[known[ours]], points[seen[ours]]
+                fits = cv2.findHomography(*pairs, cv2.USAC_DEFAULT, self.INLIER_PIXELS)[1]
+                # Count places, not matches: a collapsed homography maps many keypoints onto one.
+                inliers = 0 if fits is None else min(len(np.unique(side[fits.ravel() > 0], axis=0)) for side in pairs)
+                if inliers > most:
+                    best, most = self._names[index], inliers
+        return best
+
+    def _detect(self, picture: Picture) -> tuple[Points, Floats]:
+        keypoints, descriptors = self._sift.detectAndCompute(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), None)
+        return np.array([keypoint.pt for keypoint in keypoints], np.float32).reshape(-1, 2), descriptors
+
+
+class NearestView:
+    """Finds the card as cardcam does, flattens it, and takes the most similar snapshot in any of its four turns."""
+
+    SIDE = 224  # pixels
+
+    def __init__(self, gallery: Gallery, describe: Callable[[Picture], Floats]) -> None:
+        """`describe` gives a vector; similarity is the cosine of two."""
+        self._names, self._describe = gallery.names, describe
+        views = [self._flatten(entry.snapshots[0].load(), entry.snapshots[0].outline) for entry in gallery.classes]
+        turned = [np.ascontiguousarray(np.rot90(view, turns)) for view in views for turns in range(4)]
+        self._known = np.stack([vector / np.linalg.norm(vector) for vector in map(describe, turned)])
+
+    def __call__(self, picture: Picture) -> str | None:
+        found = main_object(picture)
+        if found is None:
+            return None
+        corners = found.corners if found.corners is not None else cv2.boxPoints(cv2.minAreaRect(found.outline))
+        return self._names[int(np.argmax(self._known @ self._describe(self._flatten(picture, corners)))) // 4]
+
+    def _flatten(self, picture: Picture, corners: Points) -> Picture:
+        square = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32) * self.SIDE - 0.5
+        matrix = cv2.getPerspectiveTransform(corners.astype(np.float32), square)
+        return cv2.warpPerspective(picture, matrix, (self.SIDE, self.SIDE))
+
+
+def correlation(view: Picture) -> Floats:
+    """Normalized cross-correlation in color, without the rim, where blur mixes in the table."""
+    small = cv2.resize(view, (56, 56), interpolation=cv2.INTER_AREA)[2:-2, 2:-2].astype(np.float32)
+    return np.asarray((small - small.mean()).ravel())
+
+
+def perceptual_hash(view: Picture) -> Floats:
+    """The 256-bit DCT hash. With bits written as ±1, the cosine ranks as the Hamming distance does."""
+    gray = cv2.resize(cv2.cvtColor(view, cv2.COLOR_BGR2GRAY), (64, 64), interpolation=cv2.INTER_AREA)
+    low = cv2.dct(gray.astype(np.float32))[:16, :16].ravel()
+    return np.where(low > np.median(low), np.float32(1), np.float32(-1))
+
+
+def dinov2() -> Callable[[Picture], Floats]:
+    """The class token of facebook/dinov2-small. Raises ImportError without the `benchmark` extra."""
+    import torch
+    from transformers import AutoModel
+
+    torch.set_num_threads(1)
+    model: Any = AutoModel.from_pretrained("facebook/dinov2-small").eval()
+    mean, deviation = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)  # ImageNet's, as trained
+
+    def embed(view: Picture) -> Floats:
+        pixels = (cv2.cvtColor(view, cv2.COLOR_BGR2RGB) / np.float32(255) - mean) / deviation
+        with torch.inference_mode():
+            return np.asarray(model(torch.from_numpy(pixels).permute(2, 0, 1)[None]).pooler_output[0].numpy())
+
+    return embed

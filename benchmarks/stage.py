@@ -1,0 +1,104 @@
+"""The real window, with a stopwatch on what it paints."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
+
+from cardcam.gui import preflight, responsiveness
+from cardcam.gui.app import application
+from cardcam.gui.main_window import MainWindow
+from cardcam.gui.session import Session
+from cardcam.gui.session_view import SessionView
+from cardcam.sources.demo.source import Demo, Script
+
+_PATIENCE_SECONDS = 120
+_HEARTBEAT_MS = 2
+
+
+@dataclass(frozen=True)
+class Painted:
+    index: int
+    captured: float
+    shown: float
+    labels: frozenset[str | None]
+
+
+class PaintWatch(QObject):
+    """Tells of each result once it is on the screen."""
+
+    def __init__(self, window: MainWindow, tell: Callable[[Painted], object]) -> None:
+        super().__init__(window)
+        self._session, self._tell = window.session, tell
+        self._last: object = None
+        for view in window.findChildren(SessionView):
+            view.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        frame, result = self._session.frame, self._session.result
+        if event.type() == QEvent.Type.Paint and frame and result and result is not self._last:
+            self._last, labels = result, frozenset(each.label for each in result.objects)
+            # A timer fires only after the whole window is painted and handed to the display.
+            QTimer.singleShot(0, lambda: self._tell(Painted(frame.index, frame.captured, time.perf_counter(), labels)))
+        return False
+
+
+class Stage:
+    """Starts the window as `cardcam gui` does, with the demo as its camera. One per process."""
+
+    def __init__(self, gallery: Path, script: Script | None = None) -> None:
+        preflight.check()
+        self._app = application()
+        responsiveness.keep_responsive(self._app)
+        self.session = Session()
+        self.window = MainWindow(self.session)
+        self.window.show()
+        self.painted: list[Painted] = []
+        PaintWatch(self.window, self.painted.append)
+        self.demo = Demo(endless=True)
+        self.demo.hold(script)
+        self.session.feed.open(self.demo)
+        self.open(gallery)
+
+    def open(self, gallery: Path) -> None:
+        self.session.keeper.open(gallery)
+        self.until(lambda: self.session.keeper.kept.path == gallery.absolute() and self.is_recognizing())
+
+    def is_recognizing(self) -> bool:
+        return bool(self.session.result and self.session.result.gallery is self.session.keeper.kept.gallery)
+
+    def watch(self, seconds: float) -> list[Painted]:
+        """Let the window run, and return what it painted meanwhile."""
+        self.painted.clear()
+        loop = QEventLoop()
+        QTimer.singleShot(round(1000 * seconds), Qt.TimerType.PreciseTimer, loop, loop.quit)
+        loop.exec()
+        return list(self.painted)
+
+    def until(self, condition: Callable[[], object]) -> None:
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while not condition():
+            if time.monotonic() > deadline:
+                raise TimeoutError("The window never got there.")
+            self.watch(0.02)
+
+    def longest_block(self, actions: Callable[[], object]) -> float:
+        """The longest that the GUI thread left a due timer waiting during `actions`, in milliseconds."""
+        beats = [time.perf_counter()]
+        timer = QTimer(interval=_HEARTBEAT_MS, timerType=Qt.TimerType.PreciseTimer)
+        timer.timeout.connect(lambda: beats.append(time.perf_counter()))
+        timer.start()
+        actions()
+        self.watch(0.5)
+        timer.stop()
+        return 1000 * max(later - earlier for earlier, later in pairwise(beats))
+
+    def __enter__(self) -> "Stage":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.window.close()
+        self.watch(0.3)
