@@ -17,7 +17,7 @@ PAGE_BYTES = 4096
 MAX_VALUE_BYTES = 4 * 2**20  # twice the largest crop, stored raw
 
 # Ids are never used again, so an undone deletion gets its old place back.
-_SCHEMA = (
+SCHEMA = (
     "CREATE TABLE class (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE)",
     "CREATE TABLE crop (digest TEXT PRIMARY KEY NOT NULL, crc32 INTEGER NOT NULL, padding BLOB, png BLOB NOT NULL)",
     "CREATE TABLE snapshot (id INTEGER PRIMARY KEY AUTOINCREMENT, class INTEGER NOT NULL REFERENCES class,"
@@ -44,7 +44,7 @@ def create(path: Path, original: sqlite3.Connection | None = None) -> None:
                     database.executescript(
                         f"PRAGMA page_size = {PAGE_BYTES}; PRAGMA auto_vacuum = FULL; BEGIN;"
                         f"PRAGMA application_id = {APPLICATION_ID};"
-                        f"PRAGMA user_version = {FORMAT_VERSION}; {';'.join(_SCHEMA)}; COMMIT"
+                        f"PRAGMA user_version = {FORMAT_VERSION}; {';'.join(SCHEMA)}; COMMIT"
                     )
             try:
                 os.link(draft, path)  # Unlike a rename, this never replaces what another program just made.
@@ -67,7 +67,7 @@ def open_checked(path: Path) -> sqlite3.Connection:
         try:
             # A trigger or view would be someone else's code, run by our queries.
             layout = database.execute("SELECT sql FROM sqlite_master WHERE sql NOT NULL AND name != 'sqlite_sequence'")
-            if {sql for (sql,) in layout.fetchall()} != set(_SCHEMA):
+            if {sql for (sql,) in layout.fetchall()} != set(SCHEMA):
                 raise damaged(path)
             database.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA")
         except BaseException:

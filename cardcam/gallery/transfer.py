@@ -41,14 +41,14 @@ class Imported:
 
 
 def import_pictures(
-    file: GalleryFile, paths: Iterable[Path], name: str | None = None, progress: Progress = unwatched
+    file: GalleryFile, paths: Iterable[Path | str], name: str | None = None, progress: Progress = unwatched
 ) -> Imported:
     """Enroll the main object of every picture, as one edit. Bad inputs are skipped, and the rest go on.
 
     A picture is a class named by its stem, and a subfolder or zip a class named after it. With `name`, all go there.
     """
     imported = Imported()
-    file.add_all(new_snapshots(file.gallery, paths, name, imported, progress), "Import")
+    file.add_all(new_snapshots(file.gallery, map(Path, paths), name, imported, progress), "Import")
     return imported
 
 
@@ -93,8 +93,9 @@ def snapshot_of(picture: Picture, origin: str = "The picture") -> Snapshot:
     return take_snapshot(picture, found)
 
 
-def export_gallery(gallery: Gallery, folder: Path, progress: Progress = unwatched) -> None:
+def export_gallery(gallery: Gallery, folder: Path | str, progress: Progress = unwatched) -> None:
     """Write a subfolder of PNG files per class into a new or empty folder. Importing it gives the same gallery."""
+    folder = Path(folder)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         if any(not is_clutter(path.name) for path in folder.iterdir()):

@@ -10,7 +10,8 @@ from cardcam.errors import CardcamError
 MAX_ZIP_ENTRIES = 50_000  # an exported gallery of 10,000 classes, with a few snapshots each
 MAX_ZIP_BYTES = 16 * 2**30  # unpacked, in all
 MAX_ZIP_PICTURE_BYTES = 256 * 2**20  # unpacked; a 48-megapixel bitmap takes 144 MB
-_MAX_DIRECTORY_BYTES = 6 * 2**20  # about 125 for each entry
+_MAX_DIRECTORY_BYTES = 32 * 2**20  # room for long names in every entry
+_ENTRY_MARK = b"PK\x01\x02"
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # flags of an entry
 
 
@@ -23,7 +24,7 @@ class Zips:
     def members(self, path: Path) -> dict[PurePosixPath, zipfile.ZipInfo]:
         """The files in a zip."""
         entries = self._archive(path).infolist()
-        if len(entries) > MAX_ZIP_ENTRIES or sum(entry.file_size for entry in entries) > MAX_ZIP_BYTES:
+        if sum(entry.file_size for entry in entries) > MAX_ZIP_BYTES:
             raise _too_much(path)
         return {_member_path(entry): entry for entry in entries if not entry.filename.endswith("/")}
 
@@ -66,7 +67,10 @@ class _ModestReads(io.FileIO):
     def read(self, size: int | None = -1, /) -> bytes:
         if size and size > _MAX_DIRECTORY_BYTES:
             raise _too_much(self.name)
-        return super().read(size)
+        data = super().read(size)
+        if data.count(_ENTRY_MARK) > MAX_ZIP_ENTRIES:
+            raise _too_much(self.name)
+        return data
 
 
 def _too_much(path: object) -> CardcamError:

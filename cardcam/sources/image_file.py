@@ -63,9 +63,9 @@ def picture_of(image: Image.Image) -> Picture:
     return cv2.cvtColor(np.asarray(image if image.mode == "RGB" else image.convert("RGB")), cv2.COLOR_RGB2BGR)
 
 
-def write_picture(path: Path, picture: Picture) -> None:
+def write_picture(path: Path | str, picture: Picture) -> None:
     """Save in the format that the suffix names. Unlike `cv2.imwrite`, this takes any path and raises OSError."""
-    path.write_bytes(cv2.imencode(path.suffix, picture)[1].tobytes())
+    Path(path).write_bytes(cv2.imencode(Path(path).suffix, picture)[1].tobytes())
 
 
 def _decode(stream: BinaryIO, name: str) -> Image.Image:

@@ -1,0 +1,54 @@
+"""The docs say what the code does."""
+
+import doctest
+import re
+from pathlib import Path
+
+import pytest
+
+import cardcam
+from cardcam.cli import main
+from cardcam.gallery import database, model, name_lists, zips
+from cardcam.sources import decoder, image_file
+from cardcam.vision import segment
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def page(name):
+    return (DOCS / name).read_text("utf-8")
+
+
+def test_the_api_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(SystemExit, match="0"):
+        main(["gallery", "export", "demo:pictures", "cards"])
+    failed, attempted = doctest.testfile(str(DOCS / "api.md"), module_relative=False, encoding="utf-8")
+    assert attempted and not failed
+
+
+def test_every_public_name_exists_and_is_documented():
+    for name in cardcam.__all__:
+        assert getattr(cardcam, name).__name__ == name
+        assert name in page("api.md")
+
+
+def test_the_documented_schema_is_the_real_one():
+    assert re.findall(r"^CREATE .*", page("gallery-format.md"), re.MULTILINE) == list(database.SCHEMA)
+
+
+@pytest.mark.parametrize(
+    "stated",
+    [
+        f"| {image_file.MAX_PIXELS // 10**6} megapixels",
+        f"| {decoder.MAX_VIDEO_PIXELS // 10**6} megapixels",
+        f"| {zips.MAX_ZIP_ENTRIES:,} entries, and {zips.MAX_ZIP_BYTES // 2**30} GB",
+        f"| {zips.MAX_ZIP_PICTURE_BYTES // 2**20} MB",
+        f"| {segment.MAX_OBJECTS} |",
+        f"| {model.MAX_NAME_LENGTH} characters",
+        f"| {name_lists.MAX_LIST_BYTES // 2**20} MB",
+        f"| {model.MAX_CROP_SIDE} pixels",
+    ],
+)
+def test_the_stated_limits_are_the_real_ones(stated):
+    assert stated in page("command-line.md")
