@@ -22,7 +22,7 @@ class Sift:
     keypoint keeps all neighbors that are about as near as its nearest, and geometry decides.
     """
 
-    NEIGHBORS = 32
+    NEIGHBORS = 8
     NEARLY_AS_NEAR = 1.5
     SHORTLIST = 8
     INLIER_PIXELS = 4.0

@@ -11,6 +11,7 @@ import typer
 from cardcam.cli import cameras, enroll, evaluate, gallery, gui, recognize
 from cardcam.cli.output import NOTHING_DONE, complain, say
 from cardcam.errors import CardcamError
+from cardcam.sources.connection import leave_promptly
 
 app = typer.Typer(
     add_completion=False,
@@ -53,6 +54,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # for names that the terminal's encoding lacks
     try:
         app(arguments, prog_name="cardcam")
+    except SystemExit as end:
+        leave_promptly(int(end.code or 0))
+        raise
     except CardcamError as error:
         complain(str(error))
         sys.exit(NOTHING_DONE)

@@ -1,70 +1,33 @@
 """What cameras and streams share: they hang, vanish and come back."""
 
-import atexit
-import threading
 import time
 from abc import abstractmethod
-from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
-from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import cv2
 
+from cardcam.sources.connection import RELEASE_SECONDS, Connection
 from cardcam.sources.decoder import check_size
 from cardcam.sources.source import Frame, Source, SourceUnavailable
 from cardcam.vision.arrays import Picture
 
 OPEN_SECONDS = 15.0  # also for the first frame; some Windows cameras need 12
 STALL_SECONDS = 2.5  # longer than any exposure or the gap between a slow stream's frames
-_RELEASE_SECONDS = 0.5  # a working device lets go within a frame or two
 _POLL_SECONDS = 0.1  # on Windows, Ctrl-C does not interrupt a wait
 
 T = TypeVar("T")
-
-
-class _Connection(threading.Thread):
-    """Makes every call to one device, in order. OpenCV's calls cannot be interrupted, but waiting for them can."""
-
-    def __init__(self, connect: Callable[[], cv2.VideoCapture]) -> None:
-        super().__init__(name="cardcam-device", daemon=True)
-        self._connect = connect
-        self._calls: SimpleQueue[tuple[Callable[[cv2.VideoCapture], Any], Future[Any]] | None] = SimpleQueue()
-        self.opened: Future[None] = Future()
-        self.start()
-
-    def submit(self, call: Callable[[cv2.VideoCapture], T]) -> Future[T]:
-        answer: Future[T] = Future()
-        self._calls.put((call, answer))
-        return answer
-
-    def hang_up(self) -> None:
-        self._calls.put(None)
-
-    def run(self) -> None:
-        try:
-            decoder = self._connect()
-        except Exception as error:
-            self.opened.set_exception(error)
-            return
-        self.opened.set_result(None)
-        for call, answer in iter(self._calls.get, None):
-            try:
-                answer.set_result(call(decoder))
-            except Exception as error:
-                answer.set_exception(error)
-        decoder.release()
 
 
 class LiveSource(Source):
     """Raises SourceUnavailable, within seconds, when the device cannot be opened or stalls."""
 
     live = True
-    _connection: _Connection
+    _connection: Connection
 
     def __init__(self) -> None:
-        self._hanging: list[_Connection] = []
+        self._hanging: list[Connection] = []
         self._open()
 
     @abstractmethod
@@ -99,11 +62,11 @@ class LiveSource(Source):
 
     def close(self) -> None:
         self._connection.hang_up()
-        self._connection.join(_RELEASE_SECONDS)
+        self._connection.join(RELEASE_SECONDS)
 
     def _open(self) -> None:
         self._patience = OPEN_SECONDS
-        self._connection = _Connection(self._connect)
+        self._connection = Connection(self._connect)
         try:
             self._await(self._connection.opened)
         except BaseException:
@@ -120,15 +83,3 @@ class LiveSource(Source):
         with suppress(cv2.error):  # such as a corrupt frame from a camera that is being unplugged
             return answer.result()
         raise self._stalled()
-
-
-@atexit.register
-def release_devices() -> bool:
-    """Let go of every camera and stream, for good. False if one of them still hangs."""
-    connections = [thread for thread in threading.enumerate() if isinstance(thread, _Connection)]
-    for connection in connections:
-        connection.hang_up()
-    deadline = time.monotonic() + _RELEASE_SECONDS
-    for connection in connections:
-        connection.join(deadline - time.monotonic())
-    return not any(connection.is_alive() for connection in connections)

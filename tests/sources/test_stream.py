@@ -2,6 +2,8 @@ import base64
 import signal
 import subprocess
 import sys
+import threading
+import time
 
 import pytest
 from hypothesis import given
@@ -10,6 +12,7 @@ from hypothesis import strategies as st
 from cardcam.errors import CardcamError
 from cardcam.sources import decoder, live
 from cardcam.sources.addresses import public_name
+from cardcam.sources.demo.source import READY_GALLERIES
 from cardcam.sources.opening import open_source
 from cardcam.sources.source import SourceUnavailable
 
@@ -104,24 +107,40 @@ def _python(code, *arguments):
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 
 
-def test_a_program_can_end_during_a_hanging_open(network_camera, until):
+def test_a_program_does_not_abort_when_a_hanging_open_returns_as_it_ends(network_camera, until):
     network_camera.mode = "mute"
-    with _python(
-        "from cardcam.sources.capture import Capture; Capture(sys.argv[1]); input()", network_camera.url
-    ) as run:
+    code = """
+import time
+from cardcam.sources.capture import Capture
+class SlowShutdown:
+    def __del__(self, sleep=time.sleep):
+        sleep(1)
+capture, slow = Capture(sys.argv[1]), SlowShutdown()
+input()
+"""
+    with _python(code, network_camera.url) as run:
         until(lambda: network_camera.requests)
-        assert run.communicate("\n", timeout=7)[0] == ""  # FFmpeg would give up only after 8 s
+        threading.Timer(1, setattr, (network_camera, "mode", "off")).start()
+        assert run.communicate("\n", timeout=60)[0] == ""
     assert run.returncode == 0
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
-def test_ctrl_c_interrupts_a_hanging_open(network_camera, until):
+@pytest.mark.parametrize(("command", "status"), [(["recognize"], 130), (["gui", "--source"], 0)])
+def test_ctrl_c_does_not_wait_for_a_hanging_open(network_camera, until, command, status):
     network_camera.mode = "mute"
-    code = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); cardcam.open_source(sys.argv[1])"
-    with _python(code, network_camera.url) as run:
+    code = """
+import signal, cardcam.cli, cardcam.sources.stream as stream
+signal.signal(signal.SIGINT, signal.default_int_handler)
+stream._TIMEOUTS = ()  # FFmpeg then holds on for 30 s
+cardcam.cli.main(sys.argv[1:])
+"""
+    with _python(code, command[0], READY_GALLERIES["demo:pictures"], *command[1:], network_camera.url) as run:
         until(lambda: network_camera.requests)
+        time.sleep(0.5)  # for the window to finish opening
         run.send_signal(signal.SIGINT)
-        assert "KeyboardInterrupt" in run.communicate(timeout=7)[0]
+        assert "Traceback" not in run.communicate(timeout=10)[0]
+    assert run.returncode == status
 
 
 def test_secrets_reach_the_camera_but_no_name_error_or_log(network_camera):
