@@ -8,13 +8,16 @@ from typing import Annotated
 
 import typer
 
-from cardcam.cli.options import GalleryPath
+from cardcam.cli.options import GalleryPath, no_address
 from cardcam.cli.output import Skips, progress_bar, say
 
 
 def enroll(
     gallery: GalleryPath,
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Images, folders or zips.", readable=False)],
+    paths: Annotated[
+        list[Path],
+        typer.Argument(metavar="PATH...", help="Images, folders or zips.", readable=False, callback=no_address),
+    ],
     name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="Put them all in this class.")] = None,
 ) -> None:
     """Teach a gallery from pictures, creating it if need be.

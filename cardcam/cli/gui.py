@@ -5,11 +5,18 @@ from typing import Annotated
 
 import typer
 
+from cardcam.cli.options import no_address
+
 
 def gui(
     gallery: Annotated[
         Path | None,
-        typer.Argument(metavar="[GALLERY]", help="A .cardcam file; by default, the last one used.", readable=False),
+        typer.Argument(
+            metavar="[GALLERY]",
+            help="A .cardcam file; by default, the last one used.",
+            readable=False,
+            callback=no_address,
+        ),
     ] = None,
     source: Annotated[
         str | None,

@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,9 +13,25 @@ if TYPE_CHECKING:
     from cardcam.gallery.model import Gallery
     from cardcam.recognition.recognizer import Recognizer
 
-GalleryPath = Annotated[Path, typer.Argument(metavar="GALLERY", help="A .cardcam file.", readable=False)]
+
+def no_address(given: Path | list[Path] | None) -> Path | list[Path] | None:
+    """Taken for a file name, a stream's address would be repeated in messages and settings, password and all."""
+    if any(re.match(r"[a-zA-Z]{2,}:[/\\]", str(path)) for path in (given if isinstance(given, list) else [given])):
+        raise CardcamError("An address was given where a file belongs; only a SOURCE can be a stream (see --help).")
+    return given
+
+
+GalleryPath = Annotated[
+    Path, typer.Argument(metavar="GALLERY", help="A .cardcam file.", readable=False, callback=no_address)
+]
 AnyGallery = Annotated[
-    Path, typer.Argument(metavar="GALLERY", help="A .cardcam file, or demo for the demo's ready deck.", readable=False)
+    Path,
+    typer.Argument(
+        metavar="GALLERY",
+        help="A .cardcam file, or demo for the demo's ready deck.",
+        readable=False,
+        callback=no_address,
+    ),
 ]
 MethodName = Annotated[
     str | None,

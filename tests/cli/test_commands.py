@@ -143,6 +143,13 @@ def test_when_nothing_can_be_done_one_sentence_says_why(cardcam, deck, tmp_path,
     assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
 
 
+@pytest.mark.parametrize("command", ["gui {}", "recognize {} g.cardcam", "enroll g.cardcam {}"])
+def test_an_address_in_the_wrong_place_does_not_give_its_password_away(cardcam, command):
+    run = cardcam(*command.format("rtsp://me:secret@127.0.0.1/live").split())
+    assert run.status == 2
+    assert "secret" not in str(run)
+
+
 def test_a_terminal_is_never_sent_control_codes(cardcam, deck):
     (complaint,) = cardcam("enroll", deck, "a\x1b[2J\nb.png").complaints
     assert complaint.startswith("a\\x1b[2J\\x0ab.png")
