@@ -16,7 +16,7 @@ def enroll(
     gallery: GalleryPath,
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="PATH...", help="Images, folders or zips.", readable=False, callback=no_address),
+        typer.Argument(metavar="PATH", help="Images, folders or zips.", readable=False, callback=no_address),
     ],
     name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="Put them all in this class.")] = None,
 ) -> None:

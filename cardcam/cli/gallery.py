@@ -17,7 +17,7 @@ app = typer.Typer(help="List, rename, remove or export a gallery's classes.", no
 
 @app.command("list")
 def list_classes(gallery: AnyGallery) -> None:
-    """Print a line per class: its name, a tab and how many snapshots it has."""
+    """Print each class and its number of snapshots."""
     for entry in read_gallery(gallery).classes:
         say(f"{entry.name}\t{counted(len(entry.snapshots), 'snapshot')}")
 

@@ -12,7 +12,7 @@ def gui(
     gallery: Annotated[
         Path | None,
         typer.Argument(
-            metavar="[GALLERY]",
+            metavar="GALLERY",
             help="A .cardcam file; by default, the last one used.",
             readable=False,
             callback=no_address,

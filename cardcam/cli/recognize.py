@@ -20,7 +20,7 @@ _SOURCES_HELP = "Images, folders, videos, stream URLs, camera:N or demo."
 
 def recognize(
     gallery: AnyGallery,
-    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help=_SOURCES_HELP)],
+    sources: Annotated[list[str], typer.Argument(metavar="SOURCE", help=_SOURCES_HELP)],
     method: MethodName = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON per frame.")] = False,
     csv: Annotated[Path | None, typer.Option("--csv", metavar="FILE", help="Write a row per object.")] = None,
