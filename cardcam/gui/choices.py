@@ -81,6 +81,7 @@ class Memory(QObject):
         self._session = session
         session.keeper.changed.connect(self._note_gallery)
         session.read.connect(self._note_source)
+        self._note_gallery()
 
     def _note_gallery(self) -> None:
         settings, path = self._session.settings, self._session.keeper.kept.path

@@ -24,6 +24,7 @@ from cardcam.gui.widgets import PADDING, ElidedLabel, action, column, row, toolt
 from cardcam.wording import counted
 
 FIRST_SIZE = QSize(1280, 760)
+TITLE_BAR = 40  # pixels, at most
 
 
 class MainWindow(QMainWindow):
@@ -73,7 +74,7 @@ class MainWindow(QMainWindow):
 
         if not self.restoreGeometry(QByteArray.fromBase64(session.settings.now.geometry.encode())):
             self.resize(FIRST_SIZE.boundedTo(room := self.screen().availableSize()))
-            if room.width() <= FIRST_SIZE.width():
+            if room.width() <= FIRST_SIZE.width() or room.height() <= FIRST_SIZE.height() + TITLE_BAR:
                 self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def menu(self, title: str) -> QMenu:

@@ -6,7 +6,7 @@ import time
 
 import pytest
 from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from cardcam.gallery.store import GalleryFile
 from cardcam.gallery.transfer import snapshot_of
@@ -57,6 +57,7 @@ def no_leaks(qapp):
         time.monotonic() < deadline
     ):
         qapp.processEvents()
+        qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         left[0].join(0.01)
     qapp.processEvents()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
@@ -98,7 +99,15 @@ def table():
 
 
 @pytest.fixture
-def idle_session(qapp):
+def attached(monkeypatch):
+    """The cameras that the window finds: none of the real ones, until the test appends a CameraInfo."""
+    cameras = []
+    monkeypatch.setattr("cardcam.gui.source.cameras.list_cameras", lambda: list(cameras))
+    return cameras
+
+
+@pytest.fixture
+def idle_session(qapp, attached):
     """With no source and no gallery."""
     made = Session()
     yield made
@@ -123,3 +132,55 @@ def window(session, qtbot):
         made.show()
         made.activateWindow()
     return made
+
+
+@pytest.fixture
+def shown(session, wait):
+    """`shown("QH", None)` waits until the current gallery gives these labels, from left to right."""
+
+    def labels():
+        if session.result and session.result.gallery is session.gallery:
+            return [each.label for each in sorted(session.result.objects, key=lambda each: each.found.center)]
+        return None
+
+    return lambda *wanted: wait(lambda: labels() == list(wanted))
+
+
+@pytest.fixture
+def press(window, qtbot):
+    """Sends a key, or types a text, to whatever has the keyboard."""
+
+    def send(keys, *modifiers):
+        if isinstance(keys, str):
+            qtbot.keyClicks(window.focusWidget(), keys, *modifiers)
+        else:
+            qtbot.keyClick(window.focusWidget(), keys, *modifiers)
+
+    return send
+
+
+@pytest.fixture
+def command(window):
+    """Triggers the menu entry whose text starts so."""
+
+    def trigger(text):
+        entries = [entry for menu in window.menuBar().actions() for entry in menu.menu().actions()]
+        entry = next(entry for entry in entries if entry.text().startswith(text))
+        assert entry.isEnabled()
+        entry.trigger()
+
+    return trigger
+
+
+@pytest.fixture
+def warning(window, wait):
+    """Waits for a message box, closes it and gives its text."""
+
+    def read():
+        wait(lambda: [box for box in window.findChildren(QMessageBox) if box.isVisible()])
+        box = next(box for box in window.findChildren(QMessageBox) if box.isVisible())
+        text = box.text()
+        box.accept()
+        return text
+
+    return read

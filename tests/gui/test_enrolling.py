@@ -1,0 +1,156 @@
+import zipfile
+
+import cv2
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent, QGuiApplication
+
+from cardcam.gallery.store import GalleryFile
+from cardcam.gui.enroll import run
+from cardcam.gui.enroll.shots import best_shot
+from cardcam.gui.picture import to_qimage
+from cardcam.sources.demo.art import PICTURE_NAMES
+from cardcam.vision.blur import Blur
+from cardcam.vision.quality import Flaw
+from cardcam.vision.segment import main_object
+
+FIRST = PICTURE_NAMES[0]
+ENTER, CONTROL = Qt.Key.Key_Return, Qt.KeyboardModifier.ControlModifier
+
+
+def test_space_a_name_and_enter_enroll_and_undo_takes_it_back(window, table, shown, press, gallery_path):
+    table.lay("3S")
+    shown(None)
+    press(" ")
+    press("from my deck")  # at once, and with letters that are also shortcuts
+    press(ENTER)
+    shown("from my deck")
+    assert not window.session.frozen
+    with GalleryFile(gallery_path) as file:
+        assert "from my deck" in file.gallery.names
+    press("z", CONTROL)
+    shown(None)
+
+
+def test_feedback_comes_before_anything_is_saved(window, session, table, shown, press, wait):
+    press(" ")
+    entry = window.live.side.guest.entries[0]
+    assert entry.field.text() == FIRST
+    press("other")
+    assert entry.warning.text() == f"Already enrolled as {FIRST}."
+    press(Qt.Key.Key_Escape)
+
+    table.lay("3S", blur=Blur("defocus", 0.08))
+    wait(lambda: all(reading.frame.picture is table.picture for reading in session.recent))
+    press(" ")
+    entry = window.live.side.guest.entries[0]
+    wait(lambda: Flaw.BLURRED.value in entry.warning.text())
+    entry.field.setText("x" * 1000)
+    press(ENTER)
+    assert "shorten it" in entry.warning.text()
+    press(Qt.Key.Key_Escape)
+    assert (window.live.side.guest, session.keeper.kept.undo_title) == (None, None)
+
+
+def test_the_sharpest_of_several_frames_is_kept(table):
+    candidates = []
+    for blur in (Blur("motion", 0.2), Blur("sharp"), Blur("defocus", 0.05)):
+        table.lay("QH", blur=blur)
+        candidates.append((table.picture, main_object(table.picture)))
+    assert best_shot(candidates).snapshot == best_shot(candidates[1:2]).snapshot
+
+
+def test_this_is_actually_gives_the_right_class_a_snapshot(session, table, shown, press):
+    table.lay("3S")
+    shown(None)
+    press("c")
+    press("QH")
+    press(ENTER)
+    shown("QH")
+    assert len(session.gallery.by_name["QH"].snapshots) == 2
+
+
+def test_several_objects_are_enrolled_from_one_frame_as_one_edit(session, table, shown, press, command):
+    table.lay("3S", FIRST, "8D")
+    shown(None, FIRST, None)
+    command("Enroll All")
+    for name in ("three", "", "eight"):
+        press(name)
+        press(ENTER)
+    shown("three", FIRST, "eight")
+    assert len(session.gallery.by_name[FIRST].snapshots) == 1
+    command("Undo")
+    shown(None, FIRST, None)
+
+
+def test_hands_free_names_each_card_and_passes_over_backs(window, session, table, press, wait, monkeypatch):
+    monkeypatch.setattr(run, "HOLD_SECONDS", 0.05)
+    table.lay()
+    wait(lambda: session.frame.picture is table.picture)
+    press("h")
+    window.live.side.guest.text.setPlainText("QH, three, skipped, eight")
+    press(ENTER)
+    panel = window.live.side.guest
+
+    def show(card, until):
+        table.lay()
+        wait(lambda: "something dark" in panel.hint.text())
+        table.lay(card)
+        wait(until)
+
+    show("back", lambda: panel.prompt.text() == "three")
+    show("3S", lambda: panel.prompt.text() == "skipped")
+    press(Qt.Key.Key_Right)
+    show("back", lambda: "That is the back" in panel.hint.text())
+    show("3S", lambda: "That is three" in panel.hint.text())
+    show("QH", lambda: "eight" in session.gallery.names)
+    assert panel.warning.text() == "Already enrolled as QH."
+    press(Qt.Key.Key_Left)
+    wait(lambda: "eight" not in session.gallery.names)
+    show("8D", lambda: "eight" in session.gallery.names)
+    assert session.gallery.names[5:] == ("three", "eight")
+    press(Qt.Key.Key_Escape)
+    assert window.live.side.guest is None
+
+
+@pytest.fixture
+def drop(window):
+    def let_go(paths, place=None):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+        offered = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
+        event = QDropEvent(place or QPointF(), offered, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
+        window.dropEvent(event)
+        assert event.dropAction() == Qt.DropAction.CopyAction
+
+    return let_go
+
+
+def test_dropped_pictures_and_zips_are_enrolled_and_bad_ones_named(window, table, drop, warning, tmp_path, wait):
+    def save(card, name):
+        table.lay(card)
+        (tmp_path / name).write_bytes(cv2.imencode(".jpg", table.picture)[1].tobytes())
+        return tmp_path / name
+
+    with zipfile.ZipFile(tmp_path / "Eight-samples.zip", "w") as archive:
+        archive.write(save("8D", "0.jpg"), "0.jpg")
+    (tmp_path / "broken.png").write_text("no picture")
+    drop([save("3S", "three.jpg"), tmp_path / "Eight-samples.zip", tmp_path / "broken.png"])
+    assert "broken.png" in warning()
+    assert window.session.gallery.names[5:] == ("three", "Eight")
+
+    strip = window.live.strip
+    first_tile = strip.viewport().mapTo(window, strip.visualRect(strip.model().index(0)).center())
+    drop([save("2C", "two.jpg")], QPointF(first_tile))
+    wait(lambda: len(window.session.gallery.by_name[FIRST].snapshots) == 2)
+
+
+def test_a_pasted_picture_is_named_and_enrolled(window, table, shown, press, wait):
+    table.lay("8D")
+    QGuiApplication.clipboard().setImage(to_qimage(table.picture))
+    press("v", CONTROL)
+    wait(lambda: window.live.side.guest)
+    QGuiApplication.clipboard().clear()
+    press("pasted")
+    press(ENTER)
+    shown("pasted")

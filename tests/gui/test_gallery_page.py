@@ -1,0 +1,130 @@
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QFileDialog, QLabel, QMessageBox
+
+from cardcam.gallery.model import Snapshot
+from cardcam.gui.gallery import edits
+from cardcam.gui.gallery.thumbnails import Thumbnails, portrait
+from cardcam.gui.gallery.tiles import Tiles
+from cardcam.gui.widgets import tooltip_text
+from cardcam.sources.demo.art import PICTURE_NAMES
+
+FIRST, SECOND = PICTURE_NAMES[:2]
+
+
+@pytest.fixture
+def page(window, session, wait):
+    session.set_frozen(True)
+    window.show_page("Gallery")
+    wait(lambda: window.pages.currentWidget() is not window.live)
+    return window.pages.currentWidget()
+
+
+def test_search_rename_delete_and_undo(page, session, press, command, wait):
+    names = session.gallery.names
+    page.search.setText("qh")
+    assert page.classes.captions == ["QH"]
+    page.search.clear()
+    assert page.classes.current_name == "QH"
+    press(Qt.Key.Key_F2)
+    press("queen")
+    press(Qt.Key.Key_Return)
+    wait(lambda: page.classes.current_name == "queen")
+    press(Qt.Key.Key_Delete)
+    wait(lambda: session.gallery.names == names[:-1])
+    command("Undo Delete queen")
+    command("Undo")
+    wait(lambda: session.gallery.names == names)
+
+
+def test_a_name_that_is_taken_is_refused(session, warning):
+    edits.rename(session, FIRST, SECOND)
+    assert f"already a class called {SECOND}" in warning()
+
+
+def test_twins_head_the_confused_pairs_until_a_snapshot_is_deleted(page, session, snapshots, wait):
+    pairs = page.confusions.pairs
+
+    def closest():
+        return pairs.topLevelItemCount() and [pairs.topLevelItem(0).text(column) for column in (0, 1)]
+
+    edits.enroll(session, [(SECOND, snapshots["QH"])])
+    wait(lambda: closest() == [SECOND, "QH"])
+    pairs.setCurrentItem(pairs.topLevelItem(0))
+    assert page.snapshots.tiles.captions == [f"{SECOND} · 1", f"{SECOND} · 2", "QH · 1"]
+    page.snapshots.tiles.make_current(1)
+    page.snapshots.delete_current()
+    wait(lambda: closest() and "QH" not in closest())
+    assert session.gallery.by_name[SECOND].snapshots == (snapshots[SECOND],)
+
+
+def test_export_new_import_and_recent(window, session, command, warning, wait, monkeypatch, tmp_path, gallery_path):
+    session.set_frozen(True)
+    before = session.gallery
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
+    command("Export")
+    wait(lambda: window.status.message.text().startswith("Exported 5 classes"))
+
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(gallery_path), ""))
+    command("New Gallery")
+    assert "already exists" in warning()
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "second"), ""))
+    command("New Gallery")
+    wait(lambda: window.windowTitle().startswith("second"))
+    window.galleries.import_paths([tmp_path / "cards"])
+    wait(lambda: session.gallery.classes)
+    assert session.gallery.by_name == before.by_name
+    assert session.settings.now.recent_galleries == [str(tmp_path / "second.cardcam"), str(gallery_path)]
+
+
+def test_a_file_that_is_no_gallery_is_refused_and_the_open_one_stays(session, warning, tmp_path, gallery_path):
+    (tmp_path / "letter.cardcam").write_text("Dear all")
+    session.keeper.open(tmp_path / "letter.cardcam")
+    assert "letter.cardcam" in warning()
+    assert session.keeper.kept.path == gallery_path
+
+
+def test_another_process_s_edit_appears(window, gallery_path, shown):
+    subprocess.run([sys.executable, "-m", "cardcam", "gallery", "rename", gallery_path, FIRST, "elsewhere"], check=True)
+    shown("elsewhere")
+    assert "elsewhere" in window.live.strip.captions
+
+
+def test_names_stay_text(window, session, shown, wait, press):
+    name = "<b>R&D</b> Dáma ♥ 红桃"
+    edits.rename(session, FIRST, name)
+    shown(name)
+    wait(lambda: window.live.answer.answer.text() == name)
+    press(" ")
+    press("other")
+    window.pages.page("Gallery")
+    session.failed.emit(name)
+    wait(lambda: window.findChild(QMessageBox))
+    labels = [each for each in window.findChildren(QLabel) if name in each.text()]
+    assert len(labels) >= 4
+    assert {each.textFormat() for each in labels} == {Qt.TextFormat.PlainText}
+    assert "<b>" not in tooltip_text(name)
+    edits.remove(session, [name])
+    wait(lambda: "R&&D" in window.menu("Edit").actions()[0].text())
+    window.findChild(QMessageBox).accept()
+
+
+def test_only_the_tiles_in_view_are_loaded(qtbot, snapshots, wait):
+    loaded, model = [], snapshots["QH"]
+
+    def draw(snapshot):
+        loaded.append(snapshot.digest)
+        return portrait(snapshot)
+
+    names = [str(number) for number in range(10_000)]
+    thumbnails = Thumbnails(None, draw)
+    qtbot.addWidget(tiles := Tiles("Classes", QSize(100, 100), thumbnails, wrap=False))
+    tiles.resize(400, 120)
+    tiles.show_tiles(names, [[Snapshot(name, model.outline, model.load)] for name in names])
+    tiles.show()
+    tiles.reveal(9_999)
+    wait(lambda: "9999" in loaded)
+    assert len(loaded) < 20

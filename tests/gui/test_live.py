@@ -1,0 +1,145 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QDialog, QHeaderView, QLabel, QSlider
+
+from cardcam.gui import theme
+from cardcam.gui.live.distance_plot import DistancePlot
+from cardcam.gui.live.method_chooser import OptionsDialog
+from cardcam.gui.overlays import overlays_of
+from cardcam.recognition.recognizer import Recognizer
+from cardcam.recognition.result import Verdict
+from cardcam.sources.demo.art import PICTURE_NAMES
+from cardcam.vision.blur import Blur
+
+FIRST, SECOND, THIRD, *_, STRANGER = PICTURE_NAMES
+
+
+def test_overlay_plot_strip_and_status_follow_the_card(window, table, shown, wait):
+    live = window.live
+    table.lay("QH")
+    shown("QH")
+    wait(lambda: live.answer.plot and live.answer.plot.rows[:1] == ["QH"])
+    assert [overlay.text for overlay in live.stage.overlays] == ["QH"]
+    assert (live.answer.answer.text(), live.strip.marked) == ("QH", {"QH"})
+    assert live.answer.plot.winner.isVisible()
+
+    window.session.set_answers_hidden(True)
+    wait(lambda: not live.answer.plot.rows)
+    assert (live.stage.overlays[0].text, live.answer.answer.text(), live.strip.marked) == ("?", "?", set())
+
+    table.lay()
+    wait(lambda: window.status.message.text() == "No object")
+    assert not live.stage.overlays
+
+
+def test_click_and_tab_select_whether_or_not_the_preview_is_mirrored(window, session, table, shown, press, qtbot):
+    stage = window.live.stage
+    table.lay(FIRST, SECOND, THIRD)
+    shown(FIRST, SECOND, THIRD)
+    left = QPoint(round(stage.picture_rect().left() + stage.picture_rect().width() / 6), stage.height() // 2)
+    for order in ([FIRST, SECOND, THIRD, FIRST], [THIRD, SECOND, FIRST, THIRD]):
+        qtbot.mouseClick(stage, Qt.MouseButton.LeftButton, pos=left)
+        for name in order:
+            assert session.selected.label == name
+            press(Qt.Key.Key_Tab)
+        press("m")
+        shown(FIRST, SECOND, THIRD)
+        assert session.frame.picture is table.picture
+
+
+def test_a_dragged_region_reaches_the_recognizer_in_the_picture_s_pixels(window, press, qtbot, wait, monkeypatch):
+    stage = window.live.stage
+    regions, recognize = [None], Recognizer.recognize
+    monkeypatch.setattr(Recognizer, "recognize", lambda *a, region: regions.append(region) or recognize(*a))
+    press("m")
+    press("r")
+    start, end = (stage.to_screen().map(QPointF(*point)).toPoint() for point in ((320, 10), (630, 350)))
+    qtbot.mousePress(stage, Qt.MouseButton.LeftButton, pos=start)
+    qtbot.mouseRelease(stage, Qt.MouseButton.LeftButton, pos=end)
+    wait(lambda: regions[-1])
+    assert regions[-1] == pytest.approx((320, 10, 310, 340), abs=3)
+    press("r")
+    wait(lambda: regions[-1] is None)
+
+
+def test_a_frozen_picture_is_read_again_only_after_an_edit(window, session, shown, press, wait, qtbot):
+    press("f")
+    wait(lambda: session.feed.status.phase == "paused" and session.frame is session.feed.capture.newest)
+    with qtbot.assertNotEmitted(session.read, wait=200):
+        frame = session.frame
+    session.keeper.edit(lambda file, _: file.rename(FIRST, "renamed"))
+    shown("renamed")
+    assert session.frame is frame
+
+
+def test_a_method_and_its_options_are_chosen_live(window, session, wait):
+    chooser = window.live.answer.method
+    chooser.methods.textActivated.emit("pbti")
+    assert session.result is None
+    wait(lambda: session.result and session.result.method == "pbti" and chooser.options_button.isEnabled())
+    chooser.options_button.click()
+    dialog = chooser.findChild(OptionsDialog)
+    assert dialog.invariants.isVisible()
+    assert not dialog.strength.isVisible()
+    dialog.invariants.setValue(10)
+    wait(lambda: session.recognizer and session.recognizer.options.invariants == 10)
+    dialog.accept()
+
+
+def test_advice_reaches_the_status_line(window, wait, monkeypatch):
+    recognize = Recognizer.recognize
+    monkeypatch.setattr(Recognizer, "recognize", lambda *a, **k: replace(recognize(*a, **k), advice="too bright"))
+    wait(lambda: window.status.message.text() == "Too bright")
+
+
+def test_an_overlay_tells_the_blur_and_marks_an_unknown(session):
+    known = session.selected
+    unknown = replace(known, label=None, verdict=replace(known.verdict, blur=Blur("motion", 0.2)))
+    first, second = overlays_of(replace(session.result, objects=(known, unknown)))
+    assert (first.text, first.named) == (FIRST, True)
+    assert (second.text, second.named, second.detail) == ("unknown", False, "motion 20%")
+
+
+def test_the_plot_draws_only_the_best_rows_of_a_huge_gallery(qtbot):
+    names = [f"card {number}" for number in range(10_000)]
+    distances, pbti = np.full(10_000, np.inf), np.linspace(1, 0.2, 10_000)
+    distances[[7, 5]] = 0.1, 0.6
+    qtbot.addWidget(plot := DistancePlot())
+    plot.resize(300, 300)
+    plot.show_verdict(Verdict(distances, 0.3, 1.0, True, pbti_distances=pbti), names)
+    assert plot.rows[:3] == ["card 7", "card 5", "card 9999"]
+    assert len(plot.rows) < 20
+    assert list(plot.bars.opts["width"][:2]) == [0.1, 0.6]
+    assert list(plot.pbti_marks.getData()[0][:3]) == list(pbti[[7, 5, 9999]])
+    assert plot.limit.value() == 0.3
+
+
+def test_controls_are_named_and_shortcuts_are_listed_and_unique(window, command):
+    window.pages.page("Gallery")
+    for kind in (QAbstractButton, QAbstractItemView, QComboBox, QSlider):
+        for page in (window.live, window.pages.page("Gallery"), window.sources):
+            ours = [each for each in page.findChildren(kind) if not isinstance(each, QHeaderView)]
+            ours = [each for each in ours if each.window() is window and each.focusPolicy() != Qt.FocusPolicy.NoFocus]
+            assert all(each.accessibleName() for each in ours)
+    keys = [entry.shortcut().toString() for menu in window.menuBar().actions() for entry in menu.menu().actions()]
+    keys = [key for key in keys if key]
+    assert len(keys) == len(set(keys))
+    command("Keyboard Shortcuts")
+    listed = [each.text() for each in window.findChild(QDialog).findChildren(QLabel)]
+    assert {"Enroll Selected Object", "Space", "Freeze"} <= set(listed)
+    window.findChild(QDialog).close()
+
+
+def test_text_can_be_read_in_both_themes():
+    def luminance(color):
+        channels = np.array(list(bytes.fromhex(color[1:]))) / 255
+        return ((channels + 0.055) / 1.055) ** 2.4 @ (0.2126, 0.7152, 0.0722) + 0.05
+
+    for colors in (theme.LIGHT, theme.DARK):
+        inks = (colors.text, colors.muted, colors.warning, colors.accent)
+        pairs = [(ink, paper) for ink in inks for paper in (colors.panel, colors.window)]
+        for pair in [*pairs, (colors.on_accent, colors.accent)]:
+            assert max(map(luminance, pair)) / min(map(luminance, pair)) >= 4.5, pair

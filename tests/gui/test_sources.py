@@ -1,0 +1,205 @@
+import json
+import time
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QInputDialog, QSlider
+
+from cardcam.folders import data_folder
+from cardcam.gui import choices
+from cardcam.gui.enroll.guide import Guide
+from cardcam.gui.gallery import edits
+from cardcam.gui.keeper import default_gallery
+from cardcam.gui.main_window import MainWindow
+from cardcam.gui.session import Session
+from cardcam.gui.settings import Remembered, Settings
+from cardcam.gui.source.camera_controls import CameraControls
+from cardcam.sources import capture
+from cardcam.sources.camera import Camera, CameraInfo, CameraReadout, CameraSettings
+from cardcam.sources.demo.art import PICTURE_NAMES
+from cardcam.sources.demo.source import READY_GALLERIES
+from cardcam.sources.image_file import write_picture
+from cardcam.sources.recording import Recorder
+from cardcam.sources.source import SourceUnavailable
+
+FIRST, SECOND, THIRD = PICTURE_NAMES[:3]
+
+
+class PretendCamera(Camera):
+    """Looks at the table. While it has a `fault`, it fails as a real camera does."""
+
+    def __init__(self, table):
+        self.name, self.table, self.fault = "Desk & wall", table, None
+        self.settings, self.readout = CameraSettings(), CameraReadout((640, 360), 0.5, 0.7)
+
+    def read(self):
+        time.sleep(0.05)
+        if self.fault:
+            raise SourceUnavailable(self.fault)
+        return self.table.read()
+
+    def apply(self, settings):
+        self.settings = settings
+
+    def lock_exposure(self):
+        self.settings = replace(self.settings, exposure=self.readout.exposure)
+
+    def reconnect(self):
+        pass
+
+    def close(self):
+        pass
+
+
+@pytest.fixture
+def camera(table, monkeypatch):
+    """Stands in for every camera and stream."""
+    pretend, real = PretendCamera(table), capture.open_source
+    monkeypatch.setattr(capture, "RETRY_SECONDS", (0.02,))
+    monkeypatch.setattr(
+        capture,
+        "open_source",
+        lambda spec, **how: pretend if spec.startswith(("camera", "rtsp")) else real(spec, **how),
+    )
+    return pretend
+
+
+@pytest.fixture
+def plug_in(session, attached, camera, wait):
+    def plug():
+        attached.append(CameraInfo(2, camera.name))
+        wait(lambda: session.cameras.poll() or session.cameras.cameras)
+
+    return plug
+
+
+def test_without_a_camera_one_sentence_says_so_and_the_source_stays(session, command, warning, table):
+    command("Use My Camera")
+    assert warning().startswith("No camera was found; plug one in")
+    assert session.feed.source is table
+
+
+def test_a_plugged_in_camera_is_listed_and_set_up_by_the_guide(window, session, camera, plug_in, command, shown, wait):
+    plug_in()
+    assert window.sources.choices.actions()[0].text() == "Desk && wall"
+    command("Use My Camera")
+    guide = window.live.side.guest
+    assert isinstance(guide, Guide)
+    assert window.live.stage.picking_region
+    wait(lambda: guide.background_note.text().startswith("✓") and guide.lock.isEnabled())
+    guide.lock.click()
+    assert camera.settings.exposure == 0.7
+
+    command("Camera Controls")
+    controls = window.findChild(CameraControls)
+    controls.findChild(QCheckBox).click()
+    controls.findChild(QSlider).setValue(90)
+    assert camera.settings.focus == 0.9
+    controls.close()
+
+    guide.finished.emit()
+    command("Use My Camera")
+    assert window.live.side.guest is None, "the guide is for the first time"
+
+
+def test_a_lost_camera_leaves_no_label_and_comes_back_by_itself(window, session, camera, shown, wait):
+    session.feed.open("camera:2")
+    shown(FIRST)
+    camera.fault = "Desk is sending no frames; replug it."
+    wait(lambda: window.status.message.text() == f"{camera.fault} Retrying…")
+    assert (session.frame, session.result, window.live.stage.picture) == (None, None, None)
+    assert not window.live.stage.overlays
+    assert not window.live.strip.marked
+    wait(lambda: window.live.answer.answer.text() == "No picture")
+    camera.fault = None
+    shown(FIRST)
+
+
+def test_no_password_is_shown_or_saved(window, session, camera, command, shown, wait, monkeypatch):
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_: ("rtsp://me:s3cret@127.0.0.1/video?key=s3cret", True))
+    command("Open Stream")
+    shown(FIRST)
+    assert "s3cret" not in session.feed.title + session.feed.spec
+    window.close()
+    saved = data_folder() / "settings.json"
+    wait(lambda: saved.exists() and json.loads(saved.read_text())["geometry"])
+    assert "s3cret" not in saved.read_text()
+    assert Settings().now.source == ""
+
+
+def test_a_video_pauses_steps_and_seeks(window, session, table, command, press, shown, wait, monkeypatch, tmp_path):
+    recorder = Recorder(tmp_path / "clip.mp4", 50)
+    for name in (FIRST, SECOND, THIRD):
+        table.lay(name)
+        recorder.write(table.picture)
+    recorder.close()
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_, **__: (str(recorder.path), ""))
+    command("Open Picture or Video")
+    wait(lambda: session.feed.status.phase == "ended")
+    shown(THIRD)
+    press(",")
+    shown(SECOND)
+    window.live.transport.findChild(QSlider).triggerAction(QSlider.SliderAction.SliderToMinimum)
+    shown(FIRST)
+    press("f")
+    shown(THIRD)
+
+
+def test_a_folder_steps_past_an_unreadable_picture(window, session, table, press, shown, wait, tmp_path):
+    (folder := tmp_path / "photos").mkdir()
+    for number, name in ((1, SECOND), (3, THIRD)):
+        table.lay(name)
+        write_picture(folder / f"{number}.png", table.picture)
+    (folder / "2.png").write_text("no picture")
+    window.sources.choose(str(folder))
+    shown(SECOND)
+    press(Qt.Key.Key_Right)
+    wait(lambda: "2.png" in window.status.message.text())
+    assert session.result is None
+    press(Qt.Key.Key_Right)
+    shown(THIRD)
+
+
+def test_the_demo_s_gallery_is_copied_on_first_edit_and_a_camera_brings_the_user_s_own(idle_session, camera, wait):
+    session, ready = idle_session, READY_GALLERIES["demo:pictures"]
+    original = ready.read_bytes()
+    choices.start(session, source="demo:pictures")
+    session.set_frozen(True)
+    wait(lambda: session.selected and session.selected.label)
+    edits.remove(session, [FIRST])
+    wait(lambda: FIRST not in session.gallery.names)
+    copy = session.keeper.kept.path
+    assert data_folder() in copy.parents
+    assert ready.read_bytes() == original
+
+    choices.choose_source(session, "camera:2")
+    wait(lambda: session.keeper.kept.path == default_gallery())
+    assert not session.gallery.classes
+    choices.choose_source(session, "demo:pictures")
+    wait(lambda: session.keeper.kept.path == copy)
+
+
+def test_a_restart_brings_back_gallery_camera_region_and_layout(window, session, camera, shown, wait, qtbot):
+    session.feed.open("camera:2")
+    session.set_region((0.25, 0.0, 0.5, 1.0))
+    session.set_mirrored(True)
+    shown(FIRST)
+    window.showNormal()
+    window.resize(window.width(), 640)
+    window.close()
+    wait(lambda: Settings().now == session.settings.now)
+
+    again = Session()
+    qtbot.addWidget(second := MainWindow(again))
+    choices.start(again)
+    wait(lambda: again.selected and again.selected.label == FIRST)
+    assert (again.feed.spec, again.region, again.mirrored) == ("camera:2", session.region, True)
+    assert second.height() == 640
+
+
+@pytest.mark.parametrize("text", ["", "[1]", '{"source": 5, "side_width": "wide"}', "\xff{"])
+def test_damaged_settings_count_as_none(text):
+    data_folder().mkdir()
+    (data_folder() / "settings.json").write_bytes(text.encode("latin-1"))
+    assert Settings().now == Remembered()
