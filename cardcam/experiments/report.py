@@ -7,15 +7,22 @@ import base64
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 import cv2
 
-from cardcam.folders import RESOURCES
+from cardcam.errors import CardcamError, reason
+from cardcam.folders import RESOURCES, data_folder
 from cardcam.vision.arrays import Picture
 
 UNKNOWN = "(unknown)"
 _PNG_PIXELS = 200 * 200  # larger pictures are photographs, which PNG would bloat
+
+
+def reports_folder() -> Path:
+    """Where reports go when the user names no folder."""
+    return data_folder() / "reports"
 
 
 @dataclass(frozen=True)
@@ -91,10 +98,18 @@ class Report:
     """The finding, in a sentence or two."""
     sections: Sequence[Section]
 
-    def html(self) -> str:
+    def html(self, template: str = "report.html", **extras: object) -> str:
         import jinja2
 
         loader = jinja2.FileSystemLoader(RESOURCES / "reports")
         environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
         environment.tests["kind_of"] = isinstance
-        return environment.get_template("report.html").render(report=self, Note=Note, Table=Table)
+        return environment.get_template(template).render(report=self, Note=Note, Table=Table, **extras)
+
+    def save(self, path: Path) -> Path:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(self.html(), "utf-8", "backslashreplace")
+        except OSError as error:
+            raise CardcamError(f"Cannot write {path} ({reason(error)}); choose another folder.") from error
+        return path

@@ -22,6 +22,15 @@ def posed(image: Light, angle: float = 0.0, scale: float = 1.0, shift: Floats | 
     return cv2.warpAffine(image, matrix, (image.shape[1], image.shape[0]), flags=cv2.INTER_CUBIC)
 
 
+def resized(image: Floats, factor: float) -> tuple[Floats, Floats]:
+    """A copy at another size, and the 3 × 3 map from the image's pixels to the copy's."""
+    height, width = image.shape[:2]
+    size = (max(1, round(width * factor)), max(1, round(height * factor)))
+    x, y = size[0] / width, size[1] / height
+    matrix = np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
+    return cv2.resize(image, size, interpolation=cv2.INTER_AREA), matrix
+
+
 def noisy(image: Light, psnr: float, rng: np.random.Generator) -> Light:
     """Add Gaussian noise, unclipped. `psnr` is in decibels, for a peak of 1."""
     return np.asarray(image + 10 ** (-psnr / 20) * rng.standard_normal(image.shape, np.float32))

@@ -22,18 +22,21 @@ def central_moments(image: Light, order: int) -> Floats:
 
     xᵖyᵠ is separable, so all of them together take two matrix products.
     """
-    image = np.asarray(image, np.float64)
-    mass = np.maximum(image.sum(axis=(-2, -1)), _NO_LIGHT)
+    height, width = image.shape[-2:]
+    columns = (np.ones(height, image.dtype) @ image).astype(np.float64)
+    mass = np.maximum(columns.sum(axis=-1), _NO_LIGHT)
 
     def powers(profile: Floats) -> Floats:
-        position = np.arange(profile.shape[-1])
-        offset = position - (profile @ position / mass)[..., None]
+        """Of each position's offset from the centroid, in units of the side, so that float32 cannot overflow."""
+        position = np.arange(profile.shape[-1]) / profile.shape[-1]
+        offset = position - np.clip(profile @ position / mass, 0, 1)[..., None]
         return np.vander(offset.ravel(), order + 1, increasing=True).reshape(*offset.shape, order + 1)
 
-    x_powers, y_powers = powers(image.sum(axis=-2)), powers(image.sum(axis=-1))
-    moments = np.moveaxis((image @ x_powers).mT @ y_powers, (-2, -1), (0, 1))
-    moments[0, 0] = mass
-    return np.asarray(moments)
+    by_row = (image @ powers(columns).astype(image.dtype)).astype(np.float64)
+    exponents = np.arange(order + 1.0)
+    moments = by_row.mT @ powers(by_row[..., 0]) * np.outer(width**exponents, height**exponents)
+    moments[..., 0, 0] = mass
+    return np.asarray(np.moveaxis(moments, (-2, -1), (0, 1)))
 
 
 def momi_indices(order: int) -> list[tuple[int, int]]:
@@ -59,7 +62,7 @@ def momi(image: Light, order: int = PAPER_ORDER) -> Floats:
 
     The papers give no normalization, and another one gives other accuracies.
     """
-    mass = np.maximum(image.sum(axis=(-2, -1), dtype=np.float64), _NO_LIGHT)
+    mass = np.maximum(image.sum(axis=(-2, -1)), _NO_LIGHT)
     reach = (max(image.shape[-2:]) / 2) ** np.sum(momi_indices(order), axis=1)
     return np.asarray(blur_invariants(image, order) / (mass[..., None] * reach))
 

@@ -58,6 +58,11 @@ def edge_width(picture: Picture, found: FoundObject) -> float:
     The width is the edge's height over its steepest slope, in linear light. Motion across an edge gives about the
     motion's length, defocus about 1.5 times its radius, and a sharp photo 0.01 to 0.03.
     """
+    return max(edge_widths(picture, found))
+
+
+def edge_widths(picture: Picture, found: FoundObject) -> list[float]:
+    """`edge_width` for each direction that the outline faces."""
     points, normals = _around(found.outline)
     offsets = np.linspace(_REACH, -_REACH, _STEPS) * found.width
     samples = points[:, None] + offsets[:, None] * normals[:, None]
@@ -68,7 +73,7 @@ def edge_width(picture: Picture, found: FoundObject) -> float:
     across, down = normals[_PER_STRETCH // 2 :: _PER_STRETCH].T
     directions = np.round(np.arctan2(down, across) / np.pi * _DIRECTIONS) % _DIRECTIONS
     groups = [widths[directions == direction] for direction in range(_DIRECTIONS)]
-    return max(float(np.median(group)) for group in groups if len(group) >= _STRETCHES / _DIRECTIONS / 2)
+    return [float(np.median(group)) for group in groups if len(group) >= _STRETCHES / _DIRECTIONS / 2]
 
 
 def _around(outline: Points) -> tuple[Points, Points]:
