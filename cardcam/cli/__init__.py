@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from cardcam.cli import cameras, enroll, evaluate, gallery, gui, recognize
+from cardcam.cli import cameras, enroll, evaluate, experiment, gallery, gui, recognize, register
 from cardcam.cli.output import NOTHING_DONE, complain, say
 from cardcam.errors import CardcamError
 from cardcam.sources.connection import leave_promptly
@@ -26,6 +26,8 @@ app.command()(recognize.recognize)
 app.command()(evaluate.evaluate)
 app.add_typer(gallery.app, name="gallery")
 app.command()(cameras.cameras)
+app.command()(experiment.experiment)
+app.command()(register.register)
 
 
 @app.callback(invoke_without_command=True)
