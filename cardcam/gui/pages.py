@@ -11,6 +11,8 @@ PAGES = {
     "Live": "cardcam.gui.live.page:LivePage",
     "Gallery": "cardcam.gui.gallery.page:GalleryPage",
     "Explain": "cardcam.gui.explain.page:ExplainPage",
+    "Experiments": "cardcam.gui.experiments.page:ExperimentsPage",
+    "Register": "cardcam.gui.experiments.register_page:RegisterPage",
 }
 
 

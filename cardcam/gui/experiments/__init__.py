@@ -1,0 +1,1 @@
+"""The Experiments and Register pages."""
