@@ -7,6 +7,7 @@ from statistics import median
 from benchmarks import material
 from benchmarks.figures import Findings, Plan, markdown_table, timed
 from benchmarks.peers import Namer, NearestView, Sift, correlation, dinov2, perceptual_hash
+from cardcam.gallery.model import Gallery
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.sources.demo.table import SHARP
 from cardcam.vision.arrays import Picture
@@ -23,7 +24,8 @@ def label(recognizer: Recognizer, picture: Picture) -> str | None:
 
 
 def peers(plan: Plan) -> Findings:
-    gallery = material.deck_gallery()
+    cards, blurs = material.deck_cards(plan), [SHARP, *DEFOCUS, *MOTION]
+    gallery = Gallery(tuple(entry for entry in material.deck_gallery().classes if entry.name in dict(cards)))
     recognizer = Recognizer(gallery)
     namers: dict[str, Namer] = {
         "cardcam": lambda picture: label(recognizer, picture),
@@ -36,7 +38,6 @@ def peers(plan: Plan) -> Findings:
         namers["DINOv2-small"] = NearestView(gallery, dinov2())
     except ImportError:
         note = "\n\nDINOv2 was left out: it needs the `benchmark` extra."
-    cards, blurs = material.deck_cards(plan), [SHARP, *DEFOCUS, *MOTION]
     right = {method: dict.fromkeys(blurs, 0.0) for method in namers}
     wrong = dict.fromkeys(namers, 0.0)
     times = defaultdict(list)
@@ -71,6 +72,6 @@ def draw_chart(right: dict[str, dict[Blur, float]], path: Path) -> None:
         axes.grid(axis="y", alpha=0.3)
         axes.spines[["top", "right"]].set_visible(False)
     panels[0].set_ylabel("Cards named right, %")
-    figure.suptitle("52 cards in any pose, from one sharp snapshot each (simulated camera and blur)")
+    figure.suptitle("An ordinary deck in any pose, from one sharp snapshot each (simulated camera and blur)")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=len(right), frameon=False)
     figure.savefig(path)

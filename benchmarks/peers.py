@@ -1,5 +1,6 @@
 """Other ways to name a card from one snapshot. None of them may answer "unknown" for a card that it has found."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from cardcam.gallery.model import Gallery
 from cardcam.vision.arrays import Floats, Picture, Points
-from cardcam.vision.segment import main_object
+from cardcam.vision.segment import find_objects
 
 Namer = Callable[[Picture], str | None]
 
@@ -67,7 +68,7 @@ class Sift:
 
 
 class NearestView:
-    """Finds the card as cardcam does, flattens it, and takes the most similar snapshot in any of its four turns."""
+    """Finds the card as cardcam does, flattens it, and takes the most similar snapshot either way up."""
 
     SIDE = 224  # pixels
 
@@ -75,17 +76,20 @@ class NearestView:
         """`describe` gives a vector; similarity is the cosine of two."""
         self._names, self._describe = gallery.names, describe
         views = [self._flatten(entry.snapshots[0].load(), entry.snapshots[0].outline) for entry in gallery.classes]
-        turned = [np.ascontiguousarray(np.rot90(view, turns)) for view in views for turns in range(4)]
+        turned = [np.ascontiguousarray(np.rot90(view, turns)) for view in views for turns in (0, 2)]
         self._known = np.stack([vector / np.linalg.norm(vector) for vector in map(describe, turned)])
 
     def __call__(self, picture: Picture) -> str | None:
-        found = main_object(picture)
+        found = next(iter(find_objects(picture).objects), None)
         if found is None:
             return None
-        corners = found.corners if found.corners is not None else cv2.boxPoints(cv2.minAreaRect(found.outline))
-        return self._names[int(np.argmax(self._known @ self._describe(self._flatten(picture, corners)))) // 4]
+        outline = found.outline.astype(np.float32)
+        corners = found.corners if found.corners is not None else cv2.boxPoints(cv2.minAreaRect(outline))
+        return self._names[int(np.argmax(self._known @ self._describe(self._flatten(picture, corners)))) // 2]
 
     def _flatten(self, picture: Picture, corners: Points) -> Picture:
+        if math.dist(corners[0], corners[1]) > math.dist(corners[1], corners[2]):
+            corners = np.roll(corners, 1, axis=0)
         square = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32) * self.SIDE - 0.5
         matrix = cv2.getPerspectiveTransform(corners.astype(np.float32), square)
         return cv2.warpPerspective(picture, matrix, (self.SIDE, self.SIDE))

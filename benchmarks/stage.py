@@ -74,7 +74,9 @@ class Stage:
         """Let the window run, and return what it painted meanwhile."""
         self.painted.clear()
         loop = QEventLoop()
-        QTimer.singleShot(round(1000 * seconds), Qt.TimerType.PreciseTimer, loop, loop.quit)
+        timer = QTimer(singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        timer.timeout.connect(loop.quit)
+        timer.start(round(1000 * seconds))
         loop.exec()
         return list(self.painted)
 

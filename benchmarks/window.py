@@ -96,7 +96,8 @@ def large_window(plan: Plan) -> Findings:
         opening = stage.longest_block(lambda: stage.open(material.large_path(plan)))
         keeping_up = _keeping_up(stage, f"{title}, five moving cards", names, plan.size(8, 2))
         scrolling = stage.longest_block(lambda: _scroll(stage, plan.size(60, 5)))
-        enrolling = stage.longest_block(lambda: _enroll(stage, *material.unseen_cards(1)[0]))
+        (newcomer,) = material.unseen_cards(1)
+        enrolling = stage.longest_block(lambda: _enroll(stage, *newcomer))
         undoing = stage.session.keeper.edit(lambda file, _: file.undo())
         stage.until(lambda: not undoing.running)
     blocks = {"opening": opening, "scrolling the strip": scrolling, "enrolling": enrolling}

@@ -6,7 +6,9 @@ from pathlib import Path
 from cardcam.errors import CardcamError
 from cardcam.sources.addresses import public_name, scheme_of
 from cardcam.sources.camera import Camera
+from cardcam.sources.decoder import VIDEO_SUFFIXES
 from cardcam.sources.demo.source import DEMO_SPECS, Demo
+from cardcam.sources.image_file import read_picture
 from cardcam.sources.source import Source
 from cardcam.sources.stills import STILL_SUFFIXES, Stills
 from cardcam.sources.stream import Stream
@@ -32,4 +34,15 @@ def open_source(spec: str, *, endless: bool = False) -> Source:
     path = Path(spec)
     if not (spec and (os.path.isfile(spec) or os.path.isdir(spec))):  # noqa: PTH112, PTH113 (Path's may raise)
         raise CardcamError(f"There is no file or folder called {public_name(spec)}; check the name.")
-    return Stills(path) if path.is_dir() or path.suffix.lower() in STILL_SUFFIXES else Video(path)
+    return Stills(path) if path.is_dir() or _is_still(path) else Video(path)
+
+
+def _is_still(path: Path) -> bool:
+    """FFmpeg would play a picture with an odd suffix too, but ignore its orientation and color profile."""
+    if (suffix := path.suffix.lower()) in STILL_SUFFIXES | VIDEO_SUFFIXES:
+        return suffix in STILL_SUFFIXES
+    try:
+        read_picture(path)
+    except CardcamError:
+        return False
+    return True

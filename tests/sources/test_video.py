@@ -99,6 +99,12 @@ def test_what_names_no_source_is_refused(spec):
         open_source(spec)
 
 
+def test_content_decides_when_the_suffix_does_not(make_video, tmp_path):
+    write_picture(tmp_path / "card.png", np.zeros((8, 8, 3), np.uint8))
+    assert [frame.moving for frame in replay((tmp_path / "card.png").rename(tmp_path / "download"))[0]] == [False]
+    assert len(replay(make_video().rename(tmp_path / "clip.tmp"))[0]) == 24
+
+
 def test_capture_plays_pauses_steps_and_seeks(make_video, start_capture, until):
     capture = start_capture(str(make_video()))
     until(lambda: capture.status.phase == "ended")
