@@ -1,14 +1,16 @@
 """What the room sees."""
 
-from PySide6.QtCore import QEvent, QObject, QPoint, QRectF, QSizeF, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPoint, QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QColor, QPainter, QPaintEvent, QScreen
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from cardcam.gui import theme
 from cardcam.gui.session import Session
 from cardcam.gui.session_view import SessionView
+from cardcam.gui.widgets import label
 
-LABEL_SHARE = 1 / 13  # of the picture's height: 12 cm on a screen 1.5 m high, which reads at 15 m
+NOTE_SECONDS = 4
+LABEL_SHARE = 1 / 13  # of the picture's height: over 10 cm on a screen 1.5 m high
 
 
 class PageCopy(QWidget):
@@ -59,6 +61,14 @@ class Audience(QWidget):
         self.setScreen(screen)
         self.setGeometry(screen.geometry())
         self.showFullScreen()
+
+    def tell(self, text: str) -> None:
+        """For a few seconds, in the top left corner."""
+        note = label(text)
+        note.setParent(self.view)
+        note.setStyleSheet(f"color: {theme.DARK.text}; background: {theme.STAGE}; font-size: 14pt; padding: 8px")
+        note.show()
+        QTimer.singleShot(1000 * NOTE_SECONDS, note, note.deleteLater)
 
     def show_page(self, page: QWidget | None) -> None:
         """With None, the picture."""

@@ -59,6 +59,8 @@ class FullScreen(QObject):
         self.audience.show_on(other or here)
         if other:
             self._session.told.emit("Presenting on the other display. F11 ends it.")
+        else:
+            self.audience.tell("Esc leaves full screen · F freezes · G hides the answers")
 
     def _page_for_the_room(self) -> QWidget | None:
         return self._pages.currentWidget() if self._pages.title in PAGES_FOR_THE_ROOM else None

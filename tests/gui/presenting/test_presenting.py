@@ -24,7 +24,7 @@ def heard(session):
 
 
 def trigger(window, words):
-    entry = next(each for each in window.menu("Present").actions() if words in each.iconText())
+    entry = next(each for each in window.menu("Present").actions() if words.lower() in each.iconText().lower())
     entry.trigger()
     return entry
 
@@ -103,9 +103,10 @@ def test_a_recording_never_overwrites_the_source(window, session, heard, tmp_pat
 
 
 def test_a_screenshot_shows_the_window(window, wait, heard, tmp_path):
+    size = window.size()
     save_as(window, "screenshot", tmp_path / "shot.png")
     wait(lambda: f"Saved {tmp_path / 'shot.png'}" in heard)
-    assert QImage(str(tmp_path / "shot.png")).size() == window.size()
+    assert QImage(str(tmp_path / "shot.png")).size() == size
 
 
 def test_full_screen_guesses_and_ends_from_the_keyboard(window, qtbot, wait):
