@@ -22,13 +22,15 @@ def run(gallery: Path | None = None, source: str | None = None) -> int:
     app = application()
 
     from cardcam.gui import choices, responsiveness
-    from cardcam.gui.main_window import MainWindow
     from cardcam.gui.session import Session
 
     responsiveness.keep_responsive(app)
     session = Session()
-    window = MainWindow(session)
     choices.start(session, gallery, source)
+
+    from cardcam.gui.main_window import MainWindow  # while the gallery and the source open
+
+    window = MainWindow(session)
     window.show()
     sys.excepthook = window.report_fault
     signal.signal(signal.SIGINT, lambda *_: window.close())

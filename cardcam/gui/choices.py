@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject
 
 from cardcam.gui.keeper import copies_folder, default_gallery, is_demo_gallery
 from cardcam.gui.session import Session
+from cardcam.gui.tasks import post
 from cardcam.sources.addresses import public_name, scheme_of
 from cardcam.sources.demo.source import READY_GALLERIES
 from cardcam.sources.opening import CAMERA_PREFIX
@@ -27,7 +28,7 @@ def start(session: Session, gallery: Path | None = None, source: str | None = No
     if spec := source or remembered.source:
         _open(session, spec)
     else:
-        session.told.emit("The last stream's address was not saved, since it may hold a password.")
+        post(session, lambda: session.told.emit("The last stream's address was not saved: it may hold a password."))
 
 
 def choose_source(session: Session, spec: str) -> None:

@@ -43,7 +43,7 @@ def show_shortcuts(parent: QWidget, menus: dict[str, QMenu]) -> None:
             grid.addWidget(label(keys, "muted"), line, 1, Qt.AlignmentFlag.AlignRight)
         lines += len(entries) + 1
     dialog = QDialog(parent)
-    dialog.setWindowTitle("Keyboard Shortcuts")
+    dialog.setWindowTitle("Keyboard shortcuts")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     for grid in grids:
         grid.setHorizontalSpacing(20)

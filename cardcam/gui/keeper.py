@@ -37,7 +37,7 @@ def unused_path(path: Path) -> Path:
 
 
 def is_ready_made(path: Path) -> bool:
-    return path.resolve().parent == MODELS
+    return path.parent == MODELS
 
 
 def is_demo_gallery(path: Path) -> bool:
@@ -82,7 +82,12 @@ class GalleryKeeper(QObject):
     def open(self, path: Path, *, create: bool = False, failed: Callable[[str], object] | None = None) -> Task:
         """If it cannot be opened, the gallery that is open stays so."""
         self.openings += 1
-        return self._run(lambda _: self._switch_to(GalleryFile(path, create=create)), None, failed)
+
+        def switch(_: Progress) -> None:
+            real = path.resolve()  # a ready gallery stays unchanged by whatever path it is reached
+            self._switch_to(GalleryFile(real if is_ready_made(real) else path, create=create))
+
+        return self._run(switch, None, failed)
 
     def edit(
         self,
@@ -130,7 +135,7 @@ class GalleryKeeper(QObject):
 
     def _editable(self) -> GalleryFile:
         if self._file is None:
-            raise CardcamError("No gallery is open; choose File > New Gallery or Open Gallery.")
+            raise CardcamError("No gallery is open; choose File > New gallery or Open gallery.")
         if is_ready_made(self._file.path):
             self._switch_to(self._file.copy_to(unused_path(copies_folder() / self._file.path.name)))
         return self._file

@@ -27,7 +27,7 @@ def fill(window: QWidget, menus: dict[str, QMenu], sources: SourceChooser, live:
     enrolling = live.enrolling
     _add(menus["Enroll"], [enrolling.enroll, enrolling.enroll_all, enrolling.correct], [enrolling.hands_free])
     _add(menus["View"], ThemeChoices(window, settings).actions())
-    shortcuts = action(window, "Keyboard Shortcuts", lambda: help.show_shortcuts(window, menus), "F1")
+    shortcuts = action(window, "Keyboard shortcuts", lambda: help.show_shortcuts(window, menus), "F1")
     _add(menus["Help"], [shortcuts, action(window, "About cardcam", lambda: help.show_about(window))])
 
 
@@ -43,7 +43,7 @@ class ThemeChoices(QActionGroup):
         super().__init__(parent)
         self._settings = settings
         for choice in theme.CHOICES:
-            entry = QAction(f"{choice.title()} Theme", self, checkable=True, checked=choice == settings.now.theme)
+            entry = QAction(f"{choice.title()} theme", self, checkable=True, checked=choice == settings.now.theme)
             entry.setData(choice)
         self.triggered.connect(self._choose)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply)

@@ -1,16 +1,19 @@
 """Draw each object's outline, label and estimated blur over its picture."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QPolygonF, QTransform
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPolygonF, QTransform
 
 from cardcam.gui import theme
 from cardcam.recognition.result import RecognizedObject, Result
 from cardcam.vision.arrays import Points
 
 LONGEST_LABEL = 12  # in text heights; a longer name ends in an ellipsis
+UNKNOWN_SIZE = 0.8  # of a name's size, so that names stand out on a crowded table
+KEPT_LABELS = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,13 +29,17 @@ class Overlay:
 
 def overlays_of(result: Result, selected: RecognizedObject | None = None, *, hidden: bool = False) -> list[Overlay]:
     """With `hidden`, a question mark stands for each answer. With no classes to compare, outlines stand alone."""
+    judged = bool(result.gallery.classes)
     overlays = []
     for each in result.objects:
-        text = "?" if hidden else each.label or ("unknown" if result.gallery.classes else "")
         blur = str(each.verdict.blur) if each.verdict.blur else ""
-        overlays.append(
-            Overlay(each.found.outline, text, blur, text != "unknown" or bool(each.label), each is selected)
-        )
+        if hidden or each.label or not judged:
+            overlay = Overlay(each.found.outline, "?" if hidden else each.label or "", blur)
+        elif each.found.cut_off:
+            overlay = Overlay(each.found.outline, "cut off", named=False)
+        else:
+            overlay = Overlay(each.found.outline, "unknown", blur, named=False)
+        overlays.append(replace(overlay, selected=each is selected))
     return overlays
 
 
@@ -48,20 +55,23 @@ def paint_overlays(
     shapes = [to_screen.map(polygon(overlay.outline)) for overlay in overlays]
     for overlay, shape in zip(overlays, shapes, strict=True):
         _paint_outline(painter, overlay, shape, text_height / 8)
-    taken: list[QRectF] = []
+    ratio = painter.device().devicePixelRatioF()
     for overlay, shape in zip(overlays, shapes, strict=True):
         if overlay.text:
-            _paint_label(painter, overlay, text_height, _placer(shape.boundingRect(), bounds, taken))
+            height = round(text_height if overlay.named else UNKNOWN_SIZE * text_height)
+            image = _label(overlay.text, overlay.detail, overlay.named, height, ratio)
+            others = [other for other in shapes if other is not shape]
+            painter.drawImage(_place(image.deviceIndependentSize(), shape, bounds, others).topLeft().toPoint(), image)
 
 
-def _color(overlay: Overlay) -> QColor:
-    return QColor(theme.NAMED if overlay.named else theme.UNKNOWN)
+def _color(named: bool) -> QColor:
+    return QColor(theme.NAMED if named else theme.UNKNOWN)
 
 
 def _paint_outline(painter: QPainter, overlay: Overlay, shape: QPolygonF, width: float) -> None:
     style = Qt.PenStyle.SolidLine if overlay.named else Qt.PenStyle.DashLine
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.setPen(QPen(_color(overlay), width * (1.7 if overlay.selected else 1), style, j=Qt.PenJoinStyle.RoundJoin))
+    painter.setPen(QPen(_color(overlay.named), width * (1.7 if overlay.selected else 1.2), style))
     painter.drawPolygon(shape)
     if overlay.selected:
         painter.setPen(QPen(QColor("white"), width))
@@ -71,37 +81,42 @@ def _paint_outline(painter: QPainter, overlay: Overlay, shape: QPolygonF, width:
                 painter.drawPolyline([QPointF(x + across, y), QPointF(x, y), QPointF(x, y + down)])
 
 
-def _placer(around: QRectF, bounds: QRectF, taken: list[QRectF]) -> Callable[[float, float], QRectF]:
-    """Places a label above its object, or else below or on it, clear of the labels placed before."""
-
-    def place(width: float, height: float) -> QRectF:
-        left = max(bounds.left(), min(around.center().x() - width / 2, bounds.right() - width))
-        tops = (around.top() - 1.3 * height, around.bottom() + 0.3 * height, around.center().y() - height / 2)
-        spots = [QRectF(left, top, width, height) for top in tops]
-        free = (spot for spot in spots if bounds.contains(spot) and not any(map(spot.intersects, taken)))
-        taken.append(next(free, spots[-1]))
-        return taken[-1]
-
-    return place
+def _place(size: QSizeF, own: QPolygonF, bounds: QRectF, others: Sequence[QPolygonF]) -> QRectF:
+    """On its object's top edge; or in its middle, where the edge would leave doubt which object is meant."""
+    box = own.boundingRect()
+    spot = QRectF(QPointF(), size)
+    plumb_line = QPolygonF(QRectF(box.center().x(), box.top(), 1, box.height()))
+    spot.moveCenter(QPointF(box.center().x(), own.intersected(plumb_line).boundingRect().top() - size.height() / 3))
+    if spot.top() < bounds.top() or any(other.intersects(QPolygonF(spot)) for other in others):
+        spot.moveCenter(box.center())
+    spot.moveLeft(max(bounds.left(), min(spot.left(), bounds.right() - spot.width())))
+    return spot
 
 
-def _paint_label(painter: QPainter, overlay: Overlay, height: float, place: Callable[[float, float], QRectF]) -> None:
-    large, small = QFont(painter.font()), QFont(painter.font())
-    large.setPixelSize(round(height))
+@lru_cache(KEPT_LABELS)
+def _label(text: str, detail: str, named: bool, height: int, ratio: float) -> QImage:
+    """Kept as a picture, since shaping text holds the GIL for longer than copying pixels does."""
+    large, small = QFont(), QFont()
+    large.setPixelSize(height)
     large.setBold(True)
-    small.setPixelSize(round(0.72 * height))
-    small.setBold(False)
-    text = QFontMetricsF(large).elidedText(overlay.text, Qt.TextElideMode.ElideRight, LONGEST_LABEL * height)
+    small.setPixelSize(round(0.75 * height))
+    text = QFontMetricsF(large).elidedText(text, Qt.TextElideMode.ElideRight, LONGEST_LABEL * height)
     text_width = QFontMetricsF(large).horizontalAdvance(text) + height
-    detail_width = QFontMetricsF(small).horizontalAdvance(overlay.detail) + height if overlay.detail else 0
-    box = place(text_width + detail_width, 1.6 * height)
+    detail_width = QFontMetricsF(small).horizontalAdvance(detail) + height if detail else 0
+    box = QRectF(0, 0, round(text_width + detail_width), round(1.6 * height))
     name_box, detail_box = box.adjusted(0, 0, -detail_width, 0), box.adjusted(text_width, 0, 0, 0)
 
-    painter.setPen(Qt.PenStyle.NoPen)
-    for area, color in ((box, QColor(20, 24, 30, 225)), (name_box, _color(overlay))):
-        painter.setBrush(color)
-        painter.drawRoundedRect(area, height / 3, height / 3)
-    for area, words, font, ink in ((name_box, text, large, theme.STAGE), (detail_box, overlay.detail, small, "white")):
-        painter.setFont(font)
-        painter.setPen(QColor(ink))
-        painter.drawText(area, Qt.AlignmentFlag.AlignCenter, words)
+    image = QImage((box.size() * ratio).toSize(), QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(ratio)
+    image.fill(Qt.GlobalColor.transparent)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        for area, color in ((box, QColor(theme.DARK.border)), (name_box, _color(named))):
+            painter.setBrush(color)
+            painter.drawRoundedRect(area, height / 3, height / 3)
+        for area, words, font, ink in ((name_box, text, large, theme.STAGE), (detail_box, detail, small, "white")):
+            painter.setFont(font)
+            painter.setPen(QColor(ink))
+            painter.drawText(area, Qt.AlignmentFlag.AlignCenter, words)
+    return image

@@ -21,9 +21,11 @@ def to_qimage(picture: Picture, size: QSize | None = None) -> QImage:
     if picture.shape[1] > 2 * width:
         # Averaging all of a 48-megapixel photo would block the window; four samples a pixel look as good.
         picture = cv2.resize(picture, (2 * width, 2 * height))
-    scaled = cv2.resize(picture, (width, height))
-    pixels = cv2.cvtColor(scaled, cv2.COLOR_BGR2BGRA if scaled.ndim == 3 else cv2.COLOR_GRAY2BGRA)
-    return QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_RGB32).copy()
+    image = QImage(width, height, QImage.Format.Format_RGB32)
+    pixels = np.frombuffer(image.bits(), np.uint8).reshape(height, width, 4)
+    conversion = cv2.COLOR_BGR2BGRA if picture.ndim == 3 else cv2.COLOR_GRAY2BGRA
+    cv2.cvtColor(cv2.resize(picture, (width, height)), conversion, pixels)
+    return image
 
 
 def from_qimage(image: QImage) -> Picture:

@@ -46,6 +46,7 @@ class Session(QObject):
         """For previews only; frames and coordinates are never mirrored."""
         self.answers_hidden = False
         self._followed: RecognizedObject | None = None
+        self._chosen = False  # by the user
         self._outliner = Recognizer(Gallery())
 
         self.settings = Settings()
@@ -91,6 +92,7 @@ class Session(QObject):
 
     def select(self, chosen: RecognizedObject) -> None:
         self.selected = self._followed = chosen
+        self._chosen = True
         self.updated.emit()
 
     def select_at(self, x: float, y: float) -> None:
@@ -117,8 +119,11 @@ class Session(QObject):
             self.recent.clear()
         self.recent.append(reading)
         self.frame, self.result = reading.frame, reading.result
-        self.selected = successor(self._followed, reading.result) or next(iter(reading.result.objects), None)
-        self._followed = self.selected or self._followed
+        followed = successor(self._followed, reading.result)
+        self._chosen = self._chosen and followed is not None
+        # Of equals, the one selected so far stays, and after it comes the largest.
+        rivals = filter(None, (followed, *(() if self._chosen else reading.result.objects)))
+        self.selected = self._followed = max(rivals, key=_prominence, default=None)
         self.read.emit(reading)
         self.updated.emit()
 
@@ -136,6 +141,11 @@ class Session(QObject):
         self.result = self.selected = None
         self._worker.set_setup(Setup(self.recognizer or self._outliner, self.region))
         self.updated.emit()
+
+
+def _prominence(candidate: RecognizedObject) -> tuple[bool, bool]:
+    """Whole objects come before cut ones, and cards and named things before what may be a hand."""
+    return not candidate.found.cut_off, candidate.found.corners is not None or candidate.label is not None
 
 
 def successor(earlier: RecognizedObject | None, result: Result) -> RecognizedObject | None:

@@ -74,9 +74,12 @@ def apply(choice: str = "system") -> None:
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
-    _current.colors = DARK if choice == "dark" or (choice == "system" and system_is_dark) else LIGHT
+    wanted = DARK if choice == "dark" or (choice == "system" and system_is_dark) else LIGHT
     if not app.styleSheet():
         app.setStyle("Fusion")
+    elif wanted == colors():
+        return
+    _current.colors = wanted
     app.setPalette(_palette(colors()))
     sheet = Template((RESOURCES / "theme.qss").read_text(encoding="utf-8"))
     app.setStyleSheet(sheet.substitute(asdict(colors()), icons=(RESOURCES / "icons").as_posix()))

@@ -21,6 +21,9 @@ _STEPS = 129  # samples across the edge
 _STRETCHES = 32  # the outline is measured in this many parts,
 _PER_STRETCH = 6  # each the mean of this many profiles, to quiet the noise
 _DIRECTIONS = 4
+_FIRST_GUESS = 6.0  # samples
+_REFINEMENTS = 10
+_SHARPEST_SHARE = 0.2
 _GRID = 64  # samples a side, in the search for glare
 
 
@@ -53,7 +56,7 @@ def assess(picture: Picture, found: FoundObject) -> Quality:
 
 
 def edge_width(picture: Picture, found: FoundObject) -> float:
-    """Blur, as the width of the object's own edge in its most blurred direction, in object widths.
+    """Blur, as the width of the object's own edge, in object widths; for a card, in its most blurred direction.
 
     The width is the edge's height over its steepest slope, in linear light. Motion across an edge gives about the
     motion's length, defocus about 1.5 times its radius, and a sharp photo 0.01 to 0.03.
@@ -69,6 +72,9 @@ def edge_widths(picture: Picture, found: FoundObject) -> list[float]:
     profiles = to_light(_sample(picture, samples)).sum(axis=2).reshape(_STRETCHES, _PER_STRETCH, _STEPS).mean(axis=1)
     widths = np.array([_rise(-profile if found.dark else profile) for profile in profiles]) * 2 * _REACH / (_STEPS - 1)
 
+    # Shading and fur widen the edge of anything but a card in most places, so there its sharpest parts count.
+    if found.corners is None:
+        return [float(np.quantile(widths, _SHARPEST_SHARE))]
     # Motion leaves the edges along it sharp, so each direction is judged alone. Medians pass over thumbs and corners.
     across, down = normals[_PER_STRETCH // 2 :: _PER_STRETCH].T
     directions = np.round(np.arctan2(down, across) / np.pi * _DIRECTIONS) % _DIRECTIONS
@@ -87,14 +93,22 @@ def _around(outline: Points) -> tuple[Points, Points]:
 
 
 def _rise(profile: Floats) -> float:
-    """How many samples a profile, which runs from outside to inside, takes to rise."""
-    middle = len(profile) // 2
-    height = profile[middle:].max() - profile[:middle].min()
-    width = 0.0
-    for _ in range(3):  # noise steepens a slow edge, so the slope is taken again over a third of the width found
-        span = int(np.clip(width / 3, 1, middle))
-        width = min(height * span / max(float((profile[span:] - profile[:-span]).max()), 1e-6), len(profile))
-    return float(max(width, 0))
+    """How many samples a profile, which runs from outside to inside, takes to rise.
+
+    Height and slope are both taken at the scale of the width found so far, starting small: a longer reach would count
+    a round object's shading as edge, and a shorter one would count noise as slope.
+    """
+
+    def climb(span: int) -> float:
+        return max(float((profile[span:] - profile[:-span]).max()), 1e-6)
+
+    width = _FIRST_GUESS
+    for _ in range(_REFINEMENTS):
+        near, far = max(int(width / 3), 1), min(round(2 * width) + 2, 3 * len(profile) // 4)
+        last, width = width, min(climb(far) * near / climb(near), far)
+        if abs(width - last) < 0.5:
+            break
+    return width
 
 
 def _burnt_share(picture: Picture, found: FoundObject) -> float:

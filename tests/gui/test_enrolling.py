@@ -73,7 +73,7 @@ def test_this_is_actually_gives_the_right_class_a_snapshot(session, table, shown
 def test_several_objects_are_enrolled_from_one_frame_as_one_edit(session, table, shown, press, command):
     table.lay("3S", FIRST, "8D")
     shown(None, FIRST, None)
-    command("Enroll All")
+    command("Enroll all")
     for name in ("three", "", "eight"):
         press(name)
         press(ENTER)

@@ -62,6 +62,12 @@ def test_backs_earlier_cards_and_hands_take_no_name():
     assert hold(run, glimpse(400, seen_as="a"), new) is new
 
 
+def test_with_two_new_cards_in_view_neither_is_guessed_at():
+    run = EnrollingRun(["a"], cards=False)
+    assert hold(run, glimpse(), glimpse(200)) is None
+    assert "one new object at a time" in run.hint
+
+
 def test_skipping_and_going_back():
     run = EnrollingRun(["a", "b", "c"], cards=False)
     assert run.go_back() is None

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFileDialog, QLabel, QMessageBox
 
 from cardcam.gallery.model import Snapshot
 from cardcam.gui.gallery import edits
-from cardcam.gui.gallery.thumbnails import Thumbnails, portrait
+from cardcam.gui.gallery.thumbnails import portrait
 from cardcam.gui.gallery.tiles import Tiles
 from cardcam.gui.widgets import tooltip_text
 from cardcam.sources.demo.art import PICTURE_NAMES
@@ -69,10 +69,10 @@ def test_export_new_import_and_recent(window, session, command, warning, wait, m
     wait(lambda: window.status.message.text().startswith("Exported 5 classes"))
 
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(gallery_path), ""))
-    command("New Gallery")
+    command("New gallery")
     assert "already exists" in warning()
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "second"), ""))
-    command("New Gallery")
+    command("New gallery")
     wait(lambda: window.windowTitle().startswith("second"))
     window.galleries.import_paths([tmp_path / "cards"])
     wait(lambda: session.gallery.classes)
@@ -120,8 +120,7 @@ def test_only_the_tiles_in_view_are_loaded(qtbot, snapshots, wait):
         return portrait(snapshot)
 
     names = [str(number) for number in range(10_000)]
-    thumbnails = Thumbnails(None, draw)
-    qtbot.addWidget(tiles := Tiles("Classes", QSize(100, 100), thumbnails, wrap=False))
+    qtbot.addWidget(tiles := Tiles("Classes", QSize(100, 100), draw, wrap=False))
     tiles.resize(400, 120)
     tiles.show_tiles(names, [[Snapshot(name, model.outline, model.load)] for name in names])
     tiles.show()

@@ -127,9 +127,9 @@ def test_controls_are_named_and_shortcuts_are_listed_and_unique(window, command)
     keys = [entry.shortcut().toString() for menu in window.menuBar().actions() for entry in menu.menu().actions()]
     keys = [key for key in keys if key]
     assert len(keys) == len(set(keys))
-    command("Keyboard Shortcuts")
+    command("Keyboard shortcuts")
     listed = [each.text() for each in window.findChild(QDialog).findChildren(QLabel)]
-    assert {"Enroll Selected Object", "Space", "Freeze"} <= set(listed)
+    assert {"Enroll selected object", "Space", "Freeze"} <= set(listed)
     window.findChild(QDialog).close()
 
 

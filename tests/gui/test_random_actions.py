@@ -11,7 +11,6 @@ def test_no_result_is_ever_from_an_outdated_gallery(
     window, session, table, snapshots, gallery_path, wait, qapp, monkeypatch
 ):
     monkeypatch.setattr("cardcam.gui.main_window.warn", lambda *_: None)  # some edits are rightly refused
-    window.showMinimized()
     dice = random.Random(0)
     galleries = [gallery_path, shutil.copy(gallery_path, gallery_path.with_stem("other"))]
     tables = [table, type(table)()]

@@ -75,7 +75,7 @@ def plug_in(session, attached, camera, wait):
 
 
 def test_without_a_camera_one_sentence_says_so_and_the_source_stays(session, command, warning, table):
-    command("Use My Camera")
+    command("Use my camera")
     assert warning().startswith("No camera was found; plug one in")
     assert session.feed.source is table
 
@@ -83,7 +83,7 @@ def test_without_a_camera_one_sentence_says_so_and_the_source_stays(session, com
 def test_a_plugged_in_camera_is_listed_and_set_up_by_the_guide(window, session, camera, plug_in, command, shown, wait):
     plug_in()
     assert window.sources.choices.actions()[0].text() == "Desk && wall"
-    command("Use My Camera")
+    command("Use my camera")
     guide = window.live.side.guest
     assert isinstance(guide, Guide)
     assert window.live.stage.picking_region
@@ -91,7 +91,7 @@ def test_a_plugged_in_camera_is_listed_and_set_up_by_the_guide(window, session, 
     guide.lock.click()
     assert camera.settings.exposure == 0.7
 
-    command("Camera Controls")
+    command("Camera controls")
     controls = window.findChild(CameraControls)
     controls.findChild(QCheckBox).click()
     controls.findChild(QSlider).setValue(90)
@@ -99,7 +99,7 @@ def test_a_plugged_in_camera_is_listed_and_set_up_by_the_guide(window, session, 
     controls.close()
 
     guide.finished.emit()
-    command("Use My Camera")
+    command("Use my camera")
     assert window.live.side.guest is None, "the guide is for the first time"
 
 
@@ -118,7 +118,7 @@ def test_a_lost_camera_leaves_no_label_and_comes_back_by_itself(window, session,
 
 def test_no_password_is_shown_or_saved(window, session, camera, command, shown, wait, monkeypatch):
     monkeypatch.setattr(QInputDialog, "getText", lambda *_: ("rtsp://me:s3cret@127.0.0.1/video?key=s3cret", True))
-    command("Open Stream")
+    command("Open stream")
     shown(FIRST)
     assert "s3cret" not in session.feed.title + session.feed.spec
     window.close()
@@ -135,7 +135,7 @@ def test_a_video_pauses_steps_and_seeks(window, session, table, command, press, 
         recorder.write(table.picture)
     recorder.close()
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_, **__: (str(recorder.path), ""))
-    command("Open Picture or Video")
+    command("Open picture or video")
     wait(lambda: session.feed.status.phase == "ended")
     shown(THIRD)
     press(",")

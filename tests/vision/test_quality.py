@@ -40,3 +40,11 @@ def test_each_flaw_is_reported_alone():
     assert assess(*card(width=40)).flaws == (Flaw.TOO_SMALL,)
     assert assess(*card(kernel=disc_kernel(8))).flaws == (Flaw.BLURRED,)
     assert assess(cv2.circle(picture, (190, 160), 35, (255, 255, 255), -1), found).flaws == (Flaw.GLARE,)
+
+
+def test_a_ball_s_shading_is_not_blur():
+    from_middle = np.hypot(*(np.mgrid[:400, :400] - 200)) / 100
+    ball = np.where(from_middle < 1, 0.8 - 0.65 * from_middle**4, 0.02).astype(np.float32)[..., None].repeat(3, axis=2)
+    found = FoundObject(cv2.ellipse2Poly((200, 200), (100, 100), 0, 0, 350, 10).astype(float))
+    assert assess(to_picture(ball), found).flaws == ()
+    assert assess(to_picture(convolve(ball, disc_kernel(12))), found).flaws == (Flaw.BLURRED,)

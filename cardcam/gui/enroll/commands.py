@@ -26,11 +26,11 @@ class EnrollCommands(QObject):
     def __init__(self, session: Session, side: SidePanel) -> None:
         super().__init__(side)
         self._session, self._side = session, side
-        self.enroll = action(self, "Enroll Selected Object", self._enroll, "Space")
+        self.enroll = action(self, "Enroll selected object", self._enroll, "Space")
         self.enroll.setAutoRepeat(False)
-        self.enroll_all = action(self, "Enroll All Objects", self._enroll_all, "Shift+Space")
-        self.correct = action(self, "This Is Actually…", self._correct, "C")
-        self.hands_free = action(self, "Enroll Hands-Free…", self._choose_names, "H")
+        self.enroll_all = action(self, "Enroll all objects", self._enroll_all, "Shift+Space")
+        self.correct = action(self, "This is actually…", self._correct, "C")
+        self.hands_free = action(self, "Enroll hands-free…", self._choose_names, "H")
         session.updated.connect(self._follow)
         side.changed.connect(self._follow)
         self._follow()

@@ -77,6 +77,7 @@ class HandsFreePanel(Guest):
         self.setLayout(parts)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         session.read.connect(self._look)
+        session.feed.changed.connect(self._refresh)
         session.keeper.changed.connect(self._check_gallery)
         self._show_last(None)
 
@@ -162,23 +163,23 @@ class HandsFreePanel(Guest):
 
     def _show_last(self, shot: Shot | None, warnings: list[str] | None = None) -> None:
         step = self.run.done[-1] if shot else None
-        self._last_view.show_image(shot.thumbnail if shot else None)
+        self._last_view.show_picture(shot.portrait if shot else None)
         self._last.setText("" if step is None else "Backs are ignored" if step.is_back else f"Enrolled {step.name}")
         self.warning.setText("\n".join(warnings or ()))
         self._refresh()
 
     def _refresh(self) -> None:
         run, step = self.run, self.run.current
-        named = sum(not each.is_back for each in run.steps)
-        self._count.setText(
-            f"{named - len(run.steps) + len(run.done) + 1} of {named}" if step and not step.is_back else ""
-        )
-        self._ask.setText("Finished" if step is None else "First show" if step.is_back else "Show")
-        self.prompt.setText(
-            f"{self._enrolled()} enrolled" if step is None else "a card’s back" if step.is_back else step.name
-        )
-        why_back = "Then a back shown between cards takes no name."
-        self.hint.setText("" if step is None else f"{run.hint}\n{why_back}" if step.is_back else run.hint)
+        hint = "The picture is frozen: press F to resume." if self._session.frozen else run.hint
+        if step is None:
+            words = "", "Finished", f"{self._enrolled()} enrolled", ""
+        elif step.is_back:
+            words = "", "First show", "a card’s back", f"{hint}\nBacks shown between cards will take no name."
+        else:
+            backs = run.steps[0].is_back
+            words = f"{len(run.done) + 1 - backs} of {len(run.steps) - backs}", "Show", step.name, hint
+        for part, text in zip((self._count, self._ask, self.prompt, self.hint), words, strict=True):
+            part.setText(text)
         self._held.setValue(round(100 * run.held))
         self._back.setEnabled(bool(run.done))
         self._skip.setEnabled(step is not None)

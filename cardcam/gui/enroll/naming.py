@@ -54,7 +54,7 @@ class _Entry(QWidget):
 
     def take(self, shot: Shot) -> None:
         self.shot = shot
-        self._view.show_image(shot.thumbnail)
+        self._view.show_picture(shot.portrait)
         self._comment()
 
     def _comment(self) -> None:

@@ -11,6 +11,7 @@ from cardcam.vision.quality import Flaw, Quality
 
 HOLD_SECONDS = 0.5  # long enough that a card on its way past is not taken, short enough for a deck in two minutes
 STILL_WITHIN = 0.05  # object widths; a steady hand drifts less than this in that time
+RIVAL_AREA = 0.5  # of the largest new object; with a second this large, the name could be meant for either
 BACK = "the back"
 
 
@@ -68,12 +69,12 @@ class EnrollingRun:
         if self._spent and not any(each.is_near(self._spent) for each in glimpses):
             self._spent = None
         new = [each for each in glimpses if not each.seen_as and not (self._spent and each.is_near(self._spent))]
-        # Glare may be unavoidable in this room, so it earns a warning but does not hold up the run.
-        good = next((each for each in new if set(each.quality.flaws) <= {Flaw.GLARE}), None)
-        if good is None or self.current is None:
-            self._holding, self.held = [], 0.0
-            self.hint = new[0].quality.flaws[0].value if new and self.current else self._waiting_hint(glimpses)
+        new.sort(key=lambda each: each.found.cut_off)
+        obstacle = self._obstacle(new) if new else self._waiting_hint(glimpses)
+        if obstacle or self.current is None:
+            self._holding, self.held, self.hint = [], 0.0, obstacle
             return None
+        good = new[0]
         if self._holding and not good.is_near(self._holding[0][1]):
             self._holding = []
         self._holding.append((now, good))
@@ -94,6 +95,14 @@ class EnrollingRun:
             self._other_backs.append(Step(BACK, True, step.snapshot))
         self._holding, self.held = [], 0.0
         return step
+
+    @staticmethod
+    def _obstacle(new: Sequence[Glimpse]) -> str:
+        """What keeps the largest new object from being captured, if anything."""
+        if any(not each.found.cut_off and each.found.area > RIVAL_AREA * new[0].found.area for each in new[1:]):
+            return "Show one new object at a time, or set a region of interest."
+        # Glare may be unavoidable in this room, so it earns a warning but does not hold up the run.
+        return next((flaw.value for flaw in new[0].quality.flaws if flaw is not Flaw.GLARE), "")
 
     def _waiting_hint(self, glimpses: Sequence[Glimpse]) -> str:
         thing = "card" if self._cards else "object"

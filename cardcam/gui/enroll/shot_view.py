@@ -4,7 +4,8 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from cardcam.gui.gallery.thumbnails import paint_fitted
+from cardcam.gui.gallery.thumbnails import paint_centered, thumbnail
+from cardcam.vision.arrays import Picture
 
 
 class ShotView(QWidget):
@@ -14,11 +15,11 @@ class ShotView(QWidget):
         self.setFixedSize(width, height)
         self._image: QImage | None = None
 
-    def show_image(self, image: QImage | None) -> None:
-        self._image = image
+    def show_picture(self, picture: Picture | None) -> None:
+        self._image = None if picture is None else thumbnail(picture, self.size(), self.devicePixelRatioF())
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._image:
             with QPainter(self) as painter:
-                paint_fitted(painter, self._image, QRectF(self.rect()))
+                paint_centered(painter, self._image, QRectF(self.rect()))

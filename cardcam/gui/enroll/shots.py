@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtGui import QImage
-
 from cardcam.gallery.model import Snapshot, take_snapshot
-from cardcam.gui.gallery.thumbnails import portrait, thumbnail
+from cardcam.gui.gallery.thumbnails import portrait
 from cardcam.gui.session import successor
 from cardcam.gui.worker import Reading
 from cardcam.recognition.result import RecognizedObject
@@ -20,7 +18,7 @@ Appearance = tuple[Picture, FoundObject]
 @dataclass(frozen=True, eq=False)
 class Shot:
     snapshot: Snapshot
-    thumbnail: QImage
+    portrait: Picture
     flaws: tuple[Flaw, ...]
 
 
@@ -40,7 +38,7 @@ def best_shot(candidates: Sequence[Appearance]) -> Shot:
     judged = [(assess(picture, found), picture, found) for picture, found in candidates]
     quality, picture, found = min(judged, key=lambda each: (each[2].cut_off, each[0].blur))
     snapshot = take_snapshot(picture, found)
-    return Shot(snapshot, thumbnail(portrait(snapshot)), quality.flaws)
+    return Shot(snapshot, portrait(snapshot), quality.flaws)
 
 
 def feedback(flaws: Sequence[Flaw], known_as: str | None, name: str) -> list[str]:

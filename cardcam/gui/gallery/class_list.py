@@ -5,7 +5,7 @@ from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QListView, QMenu, QToolTip, QWidget
 
 from cardcam.gui.gallery import edits
-from cardcam.gui.gallery.thumbnails import Thumbnails
+from cardcam.gui.gallery.thumbnails import portrait
 from cardcam.gui.gallery.tiles import Index, TileDelegate, Tiles
 from cardcam.gui.session import Session
 from cardcam.gui.widgets import action, tooltip_text
@@ -24,7 +24,7 @@ class _Renamer(TileDelegate):
 
 class ClassList(Tiles):
     def __init__(self, session: Session, tile: QSize, *, wrap: bool) -> None:
-        super().__init__("Classes", tile, Thumbnails(session), wrap=wrap)
+        super().__init__("Classes", tile, portrait, wrap=wrap)
         self._session = session
         self._search = ""
         self.setItemDelegate(renamer := _Renamer(self))

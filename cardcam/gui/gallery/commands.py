@@ -38,23 +38,23 @@ class GalleryCommands(QObject):
     def __init__(self, session: Session, window: QWidget, file_menu: QMenu, edit_menu: QMenu) -> None:
         super().__init__(window)
         self._session, self._window = session, window
-        file_menu.addAction(action(self, "New Gallery…", self._new, _Keys.New))
-        file_menu.addAction(action(self, "Open Gallery…", self._open, _Keys.Open))
-        self._recent = file_menu.addMenu("Recent Galleries")
+        file_menu.addAction(action(self, "New gallery…", self._new, _Keys.New))
+        file_menu.addAction(action(self, "Open gallery…", self._open, _Keys.Open))
+        self._recent = file_menu.addMenu("Recent galleries")
         self._recent.aboutToShow.connect(self._list_recent)
-        ready = file_menu.addMenu("Original Demo Galleries")
+        ready = file_menu.addMenu("Original demo galleries")
         for path in READY_GALLERIES.values():
             ready.addAction(action(self, f"Demo {path.stem}", partial(session.keeper.open, path)))
         file_menu.addSeparator()
-        file_menu.addAction(action(self, "Import Pictures or Zips…", self._choose_files, "Ctrl+I"))
-        file_menu.addAction(action(self, "Import Folder…", self._choose_folder, "Ctrl+Shift+I"))
-        file_menu.addAction(action(self, "Export to Folders…", self._export, "Ctrl+E"))
+        file_menu.addAction(action(self, "Import pictures or zips…", self._choose_files, "Ctrl+I"))
+        file_menu.addAction(action(self, "Import folder…", self._choose_folder, "Ctrl+Shift+I"))
+        file_menu.addAction(action(self, "Export to folders…", self._export, "Ctrl+E"))
 
         self._undo = action(self, "Undo", partial(edits.undo, session), _Keys.Undo)
         self._redo = action(self, "Redo", partial(edits.redo, session), _Keys.Redo)
         edit_menu.addActions([self._undo, self._redo])
         edit_menu.addSeparator()
-        edit_menu.addAction(action(self, "Paste Pictures", self._paste, _Keys.Paste))
+        edit_menu.addAction(action(self, "Paste pictures", self._paste, _Keys.Paste))
         session.keeper.changed.connect(self._follow)
         self._follow()
 
@@ -103,7 +103,7 @@ class GalleryCommands(QObject):
     def _new(self) -> None:
         quietly = QFileDialog.Option.DontConfirmOverwrite  # nothing is ever overwritten
         suggested = str(Path.home() / f"Gallery{SUFFIX}")
-        if chosen := QFileDialog.getSaveFileName(self._window, "New Gallery", suggested, _GALLERIES, "", quietly)[0]:
+        if chosen := QFileDialog.getSaveFileName(self._window, "New gallery", suggested, _GALLERIES, "", quietly)[0]:
             path = Path(chosen.removesuffix(SUFFIX) + SUFFIX)
             if path.exists():
                 self._session.failed.emit(f"{path} already exists; choose another name, or open it.")
@@ -111,21 +111,21 @@ class GalleryCommands(QObject):
                 self._session.keeper.open(path, create=True)
 
     def _open(self) -> None:
-        if chosen := QFileDialog.getOpenFileName(self._window, "Open Gallery", filter=_GALLERIES)[0]:
+        if chosen := QFileDialog.getOpenFileName(self._window, "Open gallery", filter=_GALLERIES)[0]:
             self._session.keeper.open(Path(chosen))
 
     def _choose_files(self) -> None:
         kinds = f"Pictures and zips (*.zip {' '.join(f'*{suffix}' for suffix in sorted(PICTURE_SUFFIXES))})"
-        if chosen := QFileDialog.getOpenFileNames(self._window, "Import Pictures or Zips", filter=kinds)[0]:
+        if chosen := QFileDialog.getOpenFileNames(self._window, "Import pictures or zips", filter=kinds)[0]:
             self.import_paths([Path(path) for path in chosen])
 
     def _choose_folder(self) -> None:
-        if chosen := QFileDialog.getExistingDirectory(self._window, "Import Folder"):
+        if chosen := QFileDialog.getExistingDirectory(self._window, "Import folder"):
             self.import_paths([Path(chosen)])
 
     def _export(self) -> None:
         session, kept = self._session, self._session.keeper.kept
-        if not (chosen := QFileDialog.getExistingDirectory(self._window, "Export into a New Folder in…")):
+        if not (chosen := QFileDialog.getExistingDirectory(self._window, "Export into a new folder in…")):
             return
         folder = unused_path(Path(chosen) / file_name(kept.title, set()))
         report = f"Exported {counted(len(kept.gallery.classes), 'class')} to {folder}."

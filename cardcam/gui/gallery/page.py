@@ -30,8 +30,8 @@ class GalleryPage(QWidget):
         self._title, self._count = ElidedLabel(role="title"), ElidedLabel(role="muted")
         self._rename = button("Rename", self.classes.rename_current)
         self._delete = button("Delete", self.classes.delete_selected)
-        self._undo = button("Undo", lambda: edits.undo(session), "flat", icon="undo")
-        self._redo = button("Redo", lambda: edits.redo(session), "flat", icon="redo")
+        self._undo = button("Undo", lambda: edits.undo(session))
+        self._redo = button("Redo", lambda: edits.redo(session))
 
         top = row(
             column(self._title, self._count, gap=0), self._undo, self._redo, self._rename, self._delete, self.search

@@ -5,7 +5,6 @@ from PySide6.QtGui import QKeySequence, QShortcut
 
 from cardcam.gallery.model import Snapshot
 from cardcam.gui.gallery import edits
-from cardcam.gui.gallery.thumbnails import Thumbnails
 from cardcam.gui.gallery.tiles import Tiles
 from cardcam.gui.session import Session
 from cardcam.gui.widgets import PADDING, STRETCH, ElidedLabel, Panel, button, column, label, row
@@ -21,7 +20,7 @@ class SnapshotsPanel(Panel):
         self._names: tuple[str, ...] = ()
         self._shown: list[tuple[str, Snapshot]] = []
         self._title, self._count = ElidedLabel(role="title"), label(role="muted")
-        self.tiles = Tiles("Snapshots", TILE, Thumbnails(self, lambda snapshot: snapshot.load()), wrap=True)
+        self.tiles = Tiles("Snapshots", TILE, lambda snapshot: snapshot.load(), wrap=True)
         self.tiles.placeholder = "Select a class to see its snapshots."
         self.tiles.setMinimumHeight(TILE.height())
         self.tiles.selectionModel().currentChanged.connect(self._follow_selection)

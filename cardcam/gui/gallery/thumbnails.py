@@ -6,59 +6,64 @@ from collections.abc import Callable
 
 import cv2
 import numpy as np
-from PySide6.QtCore import QObject, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QBrush, QImage, QPainter, QTransform
+from PySide6.QtCore import QObject, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QBrush, QGuiApplication, QImage, QPainter
 
 from cardcam.gallery.model import Snapshot
 from cardcam.gui.picture import to_qimage
 from cardcam.gui.tasks import run_task
 from cardcam.vision.arrays import Picture
 
-LARGEST = QSize(256, 256)  # pixels: twice the largest shown, for high-DPI screens
+CORNER = 0.06  # radius, of the shorter side: about that of a playing card
 KEPT = 300  # more than fit on a screen
 CARD_FILL = 0.95  # of the quadrilateral around it
 
 
 def portrait(snapshot: Snapshot) -> Picture:
-    """A card squared up, without its margin and the way up that it was held; anything else as it was taken."""
+    """A card squared up, upright and without its margin; anything else as it was taken."""
     crop, hull = snapshot.load(), cv2.convexHull(snapshot.outline)
     corners = cv2.approxPolyN(hull, 4).reshape(-1, 2) if len(hull) >= 4 else None
     if corners is None or cv2.contourArea(snapshot.outline) < CARD_FILL * cv2.contourArea(corners):
         return crop
     corners = corners if cv2.contourArea(corners, oriented=True) > 0 else corners[::-1]
     across, down = (np.roll(corners, -1, axis=0) - corners).T
-    top_side = int(np.abs(np.arctan2(down, across)).argmin())
+    lengths = np.hypot(across, down)
+    first_short = int(lengths[1::2].sum() < lengths[::2].sum())
+    top_side = first_short + 2 * int(across[first_short] < 0)
     corners = np.roll(corners, -top_side, axis=0).astype(np.float32)
     width, height = (max(1, round(math.dist(corners[side], corners[side + 1]))) for side in (0, 1))
     upright = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
     return cv2.warpPerspective(crop, cv2.getPerspectiveTransform(corners, upright), (width, height))
 
 
-def thumbnail(picture: Picture) -> QImage:
-    return to_qimage(picture, QSize(*picture.shape[1::-1]).scaled(LARGEST, Qt.AspectRatioMode.KeepAspectRatio))
+def thumbnail(picture: Picture, room: QSize, pixel_ratio: float) -> QImage:
+    """Fitted into `room`, with rounded corners, so that painting it is a plain copy."""
+    size = QSize(*picture.shape[1::-1]).scaled(room * pixel_ratio, Qt.AspectRatioMode.KeepAspectRatio)
+    scaled = to_qimage(cv2.resize(picture, (size.width() or 1, size.height() or 1), interpolation=cv2.INTER_AREA))
+    image = QImage(scaled.size(), QImage.Format.Format_ARGB32_Premultiplied)
+    image.fill(Qt.GlobalColor.transparent)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QBrush(scaled))
+        corner = CORNER * min(size.width(), size.height())
+        painter.drawRoundedRect(QRectF(image.rect()), corner, corner)
+    image.setDevicePixelRatio(pixel_ratio)
+    return image
 
 
-def paint_fitted(painter: QPainter, image: QImage, area: QRectF) -> None:
-    """Centered in `area`, with rounded corners."""
-    ratio = painter.device().devicePixelRatioF()
-    keep, smooth = Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
-    scaled = image.scaled((area.size() * ratio).toSize(), keep, smooth)
-    target = QRectF(0, 0, scaled.width() / ratio, scaled.height() / ratio)
-    target.moveTopLeft((area.center() - target.center()).toPoint())
-    brush = QBrush(scaled)
-    brush.setTransform(QTransform(1 / ratio, 0, 0, 1 / ratio, target.left(), target.top()))
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(brush)
-    painter.drawRoundedRect(target, 4, 4)
+def paint_centered(painter: QPainter, image: QImage, area: QRectF) -> None:
+    size = image.deviceIndependentSize()
+    painter.drawImage((area.center() - QPointF(size.width(), size.height()) / 2).toPoint(), image)
 
 
 class Thumbnails(QObject):
     arrived = Signal()
 
-    def __init__(self, parent: QObject, draw: Callable[[Snapshot], Picture] = portrait) -> None:
+    def __init__(self, parent: QObject, room: QSize, draw: Callable[[Snapshot], Picture]) -> None:
         super().__init__(parent)
-        self._draw = draw
+        self._pixel_ratio = max(screen.devicePixelRatio() for screen in QGuiApplication.screens())
+        self._room, self._draw = room, draw
         self._kept: OrderedDict[Snapshot, QImage] = OrderedDict()
         self._wanted: deque[Snapshot] = deque()
         self._drawing: Snapshot | None = None
@@ -80,10 +85,9 @@ class Thumbnails(QObject):
     def _draw_next(self) -> None:
         if self._drawing is None and self._wanted:
             self._drawing = snapshot = self._wanted.popleft()
-            draw = self._draw
             run_task(
                 self,
-                lambda _: thumbnail(draw(snapshot)),
+                lambda _: thumbnail(self._draw(snapshot), self._room, self._pixel_ratio),
                 lambda image: self._take(snapshot, image),
                 lambda _: self._take(snapshot, QImage()),
             )

@@ -1,6 +1,6 @@
 """A list of thumbnails with captions. Only the tiles in view are ever drawn or loaded, at any gallery size."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, QStringListModel, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QWheelEvent
@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 
 from cardcam.gallery.model import Snapshot
 from cardcam.gui import theme
-from cardcam.gui.gallery.thumbnails import Thumbnails, paint_fitted
+from cardcam.gui.gallery.thumbnails import Thumbnails, paint_centered
 from cardcam.gui.widgets import Throttle
+from cardcam.vision.arrays import Picture
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -20,7 +21,7 @@ REPAINT_INTERVAL = 60  # milliseconds, while thumbnails arrive
 class Tiles(QListView):
     """Its model is Qt's own list of strings: one written in Python would be called for every row at every layout."""
 
-    def __init__(self, name: str, tile: QSize, thumbnails: Thumbnails, *, wrap: bool) -> None:
+    def __init__(self, name: str, tile: QSize, draw: Callable[[Snapshot], Picture], *, wrap: bool) -> None:
         super().__init__(flow=QListView.Flow.LeftToRight, uniformItemSizes=True, resizeMode=QListView.ResizeMode.Adjust)
         self.setAccessibleName(name)
         self.setProperty("role", "plain")
@@ -29,7 +30,9 @@ class Tiles(QListView):
         self.setHorizontalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
-        self.tile, self.thumbnails = tile, thumbnails
+        self.tile = tile
+        room = tile - QSize(2 * INSET + 2, 2 * INSET + 2 + self.fontMetrics().height())
+        self.thumbnails = thumbnails = Thumbnails(self, room, draw)
         self.placeholder = ""
         """Shown while the list is empty."""
         self.captions: Sequence[str] = ()
@@ -110,7 +113,7 @@ class TileDelegate(QStyledItemDelegate):
             painter.setBrush(QColor(colors.accent if marked else colors.accent_wash if selected else colors.hover))
             painter.drawRoundedRect(tile, 6, 6)
         if image := tiles.thumbnails.get(snapshots[0]):
-            paint_fitted(painter, image, picture)
+            paint_centered(painter, image, picture)
         else:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(colors.window))

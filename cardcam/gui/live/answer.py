@@ -12,11 +12,12 @@ from cardcam.gui.live.method_chooser import MethodChooser
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import run_task
 from cardcam.gui.widgets import PADDING, ElidedLabel, Throttle, action_button, column, label, row
+from cardcam.gui.worker import Reading
 
 if TYPE_CHECKING:
     from cardcam.gui.live.distance_plot import DistancePlot
 
-REFRESH_INTERVAL = 80  # milliseconds; rows that change places faster cannot be read
+REFRESH_INTERVAL = 125  # milliseconds; rows that change places faster cannot be read
 
 
 class AnswerPanel(QWidget):
@@ -31,7 +32,7 @@ class AnswerPanel(QWidget):
         self._legend = QLabel()
         self.method = MethodChooser(session.trainer)
 
-        top = row(self.answer, action_button(correct, text="This is actually…"))
+        top = row(self.answer, action_button(correct))
         top.setStretch(0, 1)
         heading = label("Distance to each class", "heading")
         parts = column(
@@ -46,17 +47,26 @@ class AnswerPanel(QWidget):
         parts.setStretchFactor(self._plot_area, 1)
         self.setLayout(parts)
         self._refresh_soon = Throttle(self, self.refresh, REFRESH_INTERVAL)
-        session.updated.connect(self._refresh_soon.request)
+        session.updated.connect(self._follow)
         theme.changed.connect(self.refresh)
         session.read.connect(self._load_plot)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
-    def _load_plot(self) -> None:
-        """pyqtgraph takes long to import, so it waits until the first frame is on screen."""
-        self._session.read.disconnect(self._load_plot)
-        run_task(self, lambda _: import_module("cardcam.gui.live.distance_plot").DistancePlot, self._add_plot)
+    def _follow(self) -> None:
+        """A new answer shows at once, with its overlay."""
+        session = self._session
+        if (session.result or not session.frame) and self._words()[0] != self.answer.text():
+            self.refresh()
+        else:
+            self._refresh_soon.request()
+
+    def _load_plot(self, reading: Reading) -> None:
+        """pyqtgraph takes long to import, so it waits until there is something to plot."""
+        if reading.result.gallery.classes:
+            self._session.read.disconnect(self._load_plot)
+            run_task(self, lambda _: import_module("cardcam.gui.live.distance_plot").DistancePlot, self._add_plot)
 
     def _add_plot(self, plot: "type[DistancePlot]") -> None:
         self.plot = plot()

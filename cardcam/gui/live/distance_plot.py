@@ -40,8 +40,8 @@ class DistancePlot(QWidget):
         plot.getAxis("left").setWidth(NAME_WIDTHS[0])
         plot.getAxis("bottom").setStyle(maxTickLevel=0, tickLength=4)
         plot.getAxis("bottom").setHeight(AXIS_HEIGHT)
-        self.winner = pg.BarGraphItem(x0=0, y=[], width=[], height=1)
-        self.bars = pg.BarGraphItem(x0=0, y=[], width=[], height=0.56)
+        self.winner = pg.LinearRegionItem((-0.5, 0.5), "horizontal", pen=pg.mkPen(None), movable=False)
+        self.bars = pg.BarGraphItem(x0=0, y=[], width=[], height=0.56, pen=pg.mkPen(None))
         self.pbti_marks = pg.ScatterPlotItem(symbol="d", size=10)
         self.limit = pg.InfiniteLine()
         for item in (self.winner, self.bars, self.limit, self.pbti_marks):
@@ -78,6 +78,8 @@ class DistancePlot(QWidget):
             self._plot.getAxis(side).setTextPen(text)
         self._plot.setBackground(colors.panel)
         self.limit.setPen(pg.mkPen(colors.warning, width=1.5, style=Qt.PenStyle.DashLine))
+        self.winner.setBrush(colors.accent_wash)
+        self._brushes = [pg.mkBrush(color) for color in (colors.accent, colors.bar, colors.window)]
         self.pbti_marks.setPen(colors.panel)
         self.pbti_marks.setBrush(colors.text)
         self._draw()
@@ -100,14 +102,13 @@ class DistancePlot(QWidget):
             self._plot.setRange(xRange=(0, 1.03 * verdict.axis), yRange=(-0.5, fitting - 0.5), padding=0)
 
         classes = ranking(verdict)[self._scroll.value() :][:fitting]
-        places, colors = np.arange(len(classes)), theme.colors()
+        places, (winning, measured, ruled_out) = np.arange(len(classes)), self._brushes
         won = verdict.accepted and self._scroll.value() == 0
         lengths = self._on_axis(verdict.distances[classes], verdict.axis)
         # A class that was ruled out has no distance to show: it gets a faint bar, all the way.
-        brushes = [colors.bar if np.isfinite(distance) else colors.hover for distance in verdict.distances[classes]]
-        brushes[0] = colors.accent if won else brushes[0]
-        self.bars.setOpts(y=places, width=lengths, brushes=brushes, pen=pg.mkPen(None))
-        self.winner.setOpts(y=[0], width=[2 * verdict.axis], brush=colors.accent_wash, pen=pg.mkPen(None))
+        brushes = [measured if np.isfinite(distance) else ruled_out for distance in verdict.distances[classes]]
+        brushes[0] = winning if won else brushes[0]
+        self.bars.setOpts(y=places, width=lengths, brushes=brushes)
         self.limit.setValue(verdict.limit)
         if verdict.pbti_distances is not None:
             self.pbti_marks.setData(x=self._on_axis(verdict.pbti_distances[classes], verdict.axis), y=places)

@@ -1,12 +1,13 @@
 """The selected object's view, next to the snapshot that it matched."""
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from cardcam.gallery.model import Snapshot
 from cardcam.gui import theme
-from cardcam.gui.gallery.thumbnails import Thumbnails, paint_fitted, thumbnail
+from cardcam.gui.gallery.thumbnails import Thumbnails
+from cardcam.gui.picture import to_qimage
 from cardcam.gui.widgets import GAP
 from cardcam.recognition.method import Sighting
 from cardcam.recognition.result import RecognizedObject
@@ -14,6 +15,7 @@ from cardcam.vision.arrays import Picture
 from cardcam.vision.found import FoundObject
 
 HEIGHT = 156  # pixels
+LARGEST = QSize(HEIGHT, HEIGHT)
 
 
 def turns_to_upright(found: FoundObject) -> int:
@@ -29,7 +31,7 @@ class MatchView(QWidget):
         self._object: RecognizedObject | None = None
         self._hidden = False
         self._turns: dict[Snapshot, int] = {}
-        self._snapshots = Thumbnails(self, self._upright_view)
+        self._snapshots = Thumbnails(self, LARGEST, self._upright_view)
         self._snapshots.arrived.connect(self.update)
 
     def show_object(self, shown: RecognizedObject | None, *, hidden: bool) -> None:
@@ -46,7 +48,7 @@ class MatchView(QWidget):
             turns = turns_to_upright(shown.found)
             if snapshot and shown.label:
                 turns = shown.verdict.turns + self._turns.get(snapshot, 0)
-            view = thumbnail(shown.view.picture(turns))
+            view = to_qimage(shown.view.picture(turns))
         caption = f"Nearest: {shown.nearest}" if snapshot and shown and not shown.label else "Snapshot"
         half = (self.width() - GAP) / 2
         with QPainter(self) as painter:
@@ -61,7 +63,12 @@ class MatchView(QWidget):
         painter.setBrush(QColor("black" if image else theme.colors().window))  # a view lies on black
         painter.drawRoundedRect(frame, 6, 6)
         if image:
-            paint_fitted(painter, image, frame)
+            fitted = QRectF(
+                frame.topLeft(), image.size().scaled(frame.size().toSize(), Qt.AspectRatioMode.KeepAspectRatio)
+            )
+            fitted.moveCenter(frame.center())
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(fitted.toRect(), image)
         painter.setPen(QColor(theme.colors().muted))
         shown = metrics.elidedText(caption, Qt.TextElideMode.ElideRight, int(area.width()))
         painter.drawText(area, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom, shown)

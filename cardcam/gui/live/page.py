@@ -26,21 +26,22 @@ class LivePage(QWidget):
         self.answer = AnswerPanel(session, self.enrolling.correct)
         self.side.set_resident(self.answer)
 
-        self.region = action(self, "Region of Interest", self._toggle_region, "R", checked=False)
-        self.mirror = action(self, "Mirror Preview", session.set_mirrored, "M", checked=False)
-        self.camera_controls = action(self, "Camera Controls…", self._show_camera_controls, "Ctrl+K")
-        self.guide = action(self, "Set Up My Camera…", lambda: self.side.host(Guide(session)))
+        self.region = action(self, "Region of interest", self._toggle_region, "R", checked=False)
+        self.mirror = action(self, "Mirror preview", session.set_mirrored, "M", checked=False)
+        self.camera_controls = action(self, "Camera controls…", self._show_camera_controls, "Ctrl+K")
+        self.guide = action(self, "Set up my camera…", lambda: self.side.host(Guide(session)))
         controls = row(
             self.transport,
             action_button(self.region, "flat", icon="region"),
             action_button(self.mirror, "flat", icon="mirror"),
-            action_button(self.camera_controls, "flat", icon="sliders"),
+            camera_button := action_button(self.camera_controls, "flat", icon="sliders"),
             action_button(self.enrolling.hands_free, text="Hands-free…"),
             action_button(self.enrolling.enroll_all, text="Enroll all"),
             action_button(self.enrolling.enroll, "primary", text="Enroll"),
             gap=6,
         )
         controls.setStretch(0, 1)
+        self.camera_controls.enabledChanged.connect(camera_button.setVisible)
         main = QWidget()
         main.setLayout(parts := column(self.stage, controls, Panel(column(self.strip, margin=4))))
         parts.setStretchFactor(self.stage, 1)
@@ -57,6 +58,7 @@ class LivePage(QWidget):
         self.stage.region_picked.connect(self._follow_guest)
         self.stage.clicked.connect(self._return_keys_to_run)
         session.updated.connect(self._follow_session)
+        self._follow_session()
 
     def _remember_width(self) -> None:
         self._session.settings.remember(side_width=self.side.width())

@@ -48,7 +48,7 @@ class CameraControls(QDialog):
 
     def __init__(self, feed: Feed, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Camera Controls")
+        self.setWindowTitle("Camera controls")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._feed = feed
         self._size = QComboBox()

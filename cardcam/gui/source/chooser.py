@@ -23,18 +23,18 @@ class SourceChooser(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.use_camera = action(self, "Use My Camera", self._use_camera, "Ctrl+U")
+        self.use_camera = action(self, "Use my camera", self._use_camera, "Ctrl+U")
         self.openers = [
-            action(self, "Open Picture or Video…", self._open_file, "Ctrl+Shift+O"),
-            action(self, "Open Folder of Pictures…", self._open_folder),
-            action(self, "Open Stream…", self._open_stream),
+            action(self, "Open picture or video…", self._open_file, "Ctrl+Shift+O"),
+            action(self, "Open folder of pictures…", self._open_folder),
+            action(self, "Open stream…", self._open_stream),
         ]
-        self.choices = QMenu("Switch To", self)
+        self.choices = QMenu("Switch to", self)
         self._choices_button = button("Source", role="menu")
         self._choices_button.setMenu(popup := QMenu(self))
         self._choices_button.setMinimumWidth(TITLE_WIDTH)
         self._popup = popup
-        self._camera_button = action_button(self.use_camera, "primary", text="Use my camera")
+        self._camera_button = action_button(self.use_camera, "primary")
         self.setLayout(row(self._choices_button, self._camera_button))
         session.cameras.changed.connect(self._follow)
         session.feed.changed.connect(self._follow)
@@ -80,16 +80,16 @@ class SourceChooser(QWidget):
     def _open_file(self) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in sorted(PICTURE_SUFFIXES | VIDEO_SUFFIXES))
         kinds = f"Pictures and videos ({patterns});;All files (*)"
-        if path := QFileDialog.getOpenFileName(self, "Open Picture or Video", filter=kinds)[0]:
+        if path := QFileDialog.getOpenFileName(self, "Open picture or video", filter=kinds)[0]:
             self.choose(path)
 
     def _open_folder(self) -> None:
-        if path := QFileDialog.getExistingDirectory(self, "Open Folder of Pictures"):
+        if path := QFileDialog.getExistingDirectory(self, "Open folder of pictures"):
             self.choose(path)
 
     def _open_stream(self) -> None:
         prompt = "The address of a network camera, starting with http:// or rtsp://\nA password in it is never saved."
-        address, accepted = QInputDialog.getText(self, "Open Stream", prompt)
+        address, accepted = QInputDialog.getText(self, "Open stream", prompt)
         if accepted and scheme_of(address):
             self.choose(address.strip())
         elif accepted:

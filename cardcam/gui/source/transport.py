@@ -14,8 +14,8 @@ class Transport(QWidget):
         self._feed = feed = session.feed
         self.freeze = action(self, "Freeze", session.set_frozen, "F", checked=False)
         self.steps = [
-            action(self, "Previous Frame", lambda: feed.step(-1), ","),
-            action(self, "Next Frame", lambda: feed.step(1), "."),
+            action(self, "Previous frame", lambda: feed.step(-1), ","),
+            action(self, "Next frame", lambda: feed.step(1), "."),
         ]
         self._toggle = button("Freeze", self.freeze.trigger, icon="pause")
         self._toggle.setToolTip("Freeze or resume (F)")
