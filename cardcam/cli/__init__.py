@@ -50,6 +50,7 @@ def _start(
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, and exit with its status."""
     # Our matrix products are small, so BLAS threads only fight the window and each other. NumPy reads these once.
+    # threadpoolctl could do it later, but deadlocks with a thread that loads a library meanwhile.
     for library in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(library, "1")
     if isinstance(sys.stdout, io.TextIOWrapper):

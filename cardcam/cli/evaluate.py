@@ -29,7 +29,7 @@ def evaluate(
     pictures of the mistakes. Pictures in a subfolder that is not a class of the gallery should get no label.
     """
     from cardcam.experiments import evaluation
-    from cardcam.folders import data_folder
+    from cardcam.experiments.report import reports_folder
 
     recognizer = prepare_recognizer(gallery, method, invariants, slices, degradations, strength)
     skips = Skips()
@@ -43,5 +43,5 @@ def evaluate(
             say(f"Not in the gallery, so right only if given no label: {', '.join(measured.strangers)}")
         for outcome, count, share in measured.rates():
             say(f"{outcome:8}{share:7.1%}  {count} of {len(measured.trials)}")
-        say(f"Confusion matrix and pictures of the mistakes: {measured.save(out or data_folder() / 'reports')}")
+        say(f"Confusion matrix and pictures of the mistakes: {measured.save(out or reports_folder())}")
     skips.finish(done=bool(measured.trials))

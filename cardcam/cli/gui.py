@@ -13,7 +13,7 @@ def gui(
         Path | None,
         typer.Argument(
             metavar="GALLERY",
-            help="A .cardcam file; by default, the last one used.",
+            help="A .cardcam file, or demo; by default, the last one used.",
             readable=False,
             callback=no_address,
         ),

@@ -30,7 +30,7 @@ def recognize(
     degradations: Degradations = None,
     strength: Strength = None,
 ) -> None:
-    """Name the objects in every frame. A camera, a stream or the demo runs until Ctrl-C."""
+    """Name the objects in every frame. A camera or a stream runs until Ctrl-C."""
     from cardcam.recognition.annotate import AnnotatedFolder
     from cardcam.recognition.batch import recognize_sources
     from cardcam.recognition.records import CsvFile, csv_rows, json_record

@@ -17,7 +17,9 @@ MAX_RECENT = 8
 def start(session: Session, gallery: Path | None = None, source: str | None = None) -> None:
     """Open what the command line names, and otherwise what was open last time."""
     remembered = session.settings.now
-    if gallery:
+    if gallery and str(gallery) in READY_GALLERIES and not gallery.is_file():
+        _open_demo_gallery(session, str(gallery))
+    elif gallery:
         session.keeper.open(gallery, create=True)
     elif source is None and remembered.gallery:
         _reopen(session, Path(remembered.gallery))

@@ -5,9 +5,6 @@ import sys
 
 import cv2
 from PySide6.QtCore import QObject, QTimer
-from threadpoolctl import threadpool_limits
-
-from cardcam.gui.tasks import run_task
 
 SWITCH_INTERVAL = 0.0005  # seconds; one repaint takes the GIL dozens of times, and by default may wait 5 ms for each
 COLLECT_INTERVAL = 500  # milliseconds
@@ -18,7 +15,6 @@ LONG_LIVED = 20_000  # objects; more survivors than this mean that a library or 
 def keep_responsive(owner: QObject) -> None:
     sys.setswitchinterval(SWITCH_INTERVAL)
     cv2.setNumThreads(1)
-    run_task(owner, lambda _: threadpool_limits(1))
     Collector(owner)
 
 
