@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from random import Random
 from statistics import median
@@ -15,7 +16,7 @@ from statistics import median
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractItemView, QApplication, QLineEdit
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QLineEdit, QWidget
 
 from benchmarks import material, memory
 from benchmarks.figures import Figure, Findings, Plan
@@ -23,6 +24,7 @@ from benchmarks.stage import Stage
 from cardcam.sources.demo import art, show
 from cardcam.sources.demo.source import FPS
 from cardcam.sources.demo.table import PlacedCard
+from cardcam.sources.source import Frame
 from cardcam.vision.arrays import Picture
 
 _FIVE = ("QH", "7S", "10D", "KC", "4H")
@@ -53,8 +55,13 @@ def settle(plan: Plan) -> Findings:
     names = chance.sample(art.DECK_NAMES, len(art.DECK_NAMES))
     cards = [replace(material.posed(name, art.card(name), chance), center=(640, 360)) for name in names]
     arrivals: dict[int, float] = {}
+
+    def note(frame: Frame | None) -> None:
+        if frame:
+            arrivals[frame.index] = frame.captured
+
     with Stage(material.DECK, lambda seconds: [cards[round(seconds * FPS) // _SWAP_FRAMES % len(cards)]]) as stage:
-        stage.session.feed.taps.append(lambda frame: frame and arrivals.update({frame.index: frame.captured}))
+        stage.session.feed.taps.append(note)
         painted = stage.watch(plan.size(20, 2))
     delays = []
     for first in range(painted[0].index + 1, painted[-1].index - _SWAP_FRAMES):
@@ -75,7 +82,7 @@ def blocking(plan: Plan) -> Findings:
         stage.watch(1)
         opening = stage.longest_block(lambda: stage.open(deck))
         cards = material.unseen_cards(plan.size(5, 1))
-        enrolling = stage.longest_block(lambda: [_enroll(stage, *card) for card in cards])
+        enrolling = max(stage.longest_block(partial(_enroll, stage, *card)) for card in cards)
     return Findings(
         [
             Figure("GUI thread's longest block, opening a gallery", opening, "ms", at_most=50),
@@ -96,8 +103,7 @@ def large_window(plan: Plan) -> Findings:
         opening = stage.longest_block(lambda: stage.open(material.large_path(plan)))
         keeping_up = _keeping_up(stage, f"{title}, five moving cards", names, plan.size(8, 2))
         scrolling = stage.longest_block(lambda: _scroll(stage, plan.size(60, 5)))
-        (newcomer,) = material.unseen_cards(1)
-        enrolling = stage.longest_block(lambda: _enroll(stage, *newcomer))
+        enrolling = stage.longest_block(partial(_enroll, stage, *material.unseen_cards(1)[0]))
         undoing = stage.session.keeper.edit(lambda file, _: file.undo())
         stage.until(lambda: not undoing.running)
     blocks = {"opening": opening, "scrolling the strip": scrolling, "enrolling": enrolling}
@@ -115,16 +121,20 @@ def large_window(plan: Plan) -> Findings:
 
 def _enroll(stage: Stage, name: str, card: Picture) -> None:
     """As a user does: show the card, press Space, type its name and press Enter."""
+
+    def focused() -> QWidget:
+        return QApplication.focusWidget() or stage.window
+
     stage.demo.hold([PlacedCard(card)])
     stage.watch(0.7)
     stage.window.activateWindow()
     stage.until(QApplication.focusWidget)
-    QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Space)
-    stage.until(lambda: isinstance(QApplication.focusWidget(), QLineEdit))
+    QTest.keyClick(focused(), Qt.Key.Key_Space)
+    stage.until(lambda: isinstance(focused(), QLineEdit))
     for key in name:
-        QTest.keyClick(QApplication.focusWidget(), key)
+        QTest.keyClicks(focused(), key)
         stage.watch(0.01)
-    QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
+    QTest.keyClick(focused(), Qt.Key.Key_Return)
     stage.until(lambda: name in stage.session.gallery.names and stage.is_recognizing())
 
 
