@@ -1,6 +1,7 @@
 import json
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
@@ -159,6 +160,13 @@ def test_a_folder_steps_past_an_unreadable_picture(window, session, table, press
     assert session.result is None
     press(Qt.Key.Key_Right)
     shown(THIRD)
+
+
+def test_a_ready_gallery_opens_by_its_name(idle_session, wait, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    choices.start(idle_session, Path("demo"), "demo:pictures")
+    wait(lambda: idle_session.keeper.kept.path == READY_GALLERIES["demo"])
+    assert not Path("demo").exists()
 
 
 def test_the_demo_s_gallery_is_copied_on_first_edit_and_a_camera_brings_the_user_s_own(idle_session, camera, wait):
