@@ -1,19 +1,103 @@
-"""Features of snapshots, computed once."""
+"""Features of snapshots, kept in the user's cache folder by content and recipe.
 
-from collections.abc import Callable, Sequence
+The cache is disposable. Whatever is missing, damaged or cannot be stored is computed again from the snapshot.
+"""
 
+import hashlib
+import json
+import sqlite3
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from cardcam.folders import cache_folder
 from cardcam.gallery.model import Snapshot
 from cardcam.progress import Progress
 from cardcam.recognition.method import Sighting
 from cardcam.vision.arrays import Floats
+
+BATCH = 200  # snapshots per transaction, so that a cancelled run keeps most of its work
+LOCK_WAIT = 0.05  # seconds; computing a feature is quicker than waiting longer for another process
+
+_SCHEMA = "CREATE TABLE IF NOT EXISTS features (key TEXT PRIMARY KEY, data BLOB)"
 
 
 def cached_features(
     snapshots: Sequence[Snapshot], recipe: str, compute: Callable[[Sighting], Floats], progress: Progress
 ) -> list[Floats]:
     """One array per snapshot. `recipe` names what `compute` does, with every option that changes its answer."""
-    features = []
-    for done, snapshot in enumerate(snapshots):
-        progress(done, len(snapshots))
-        features.append(compute(Sighting.of(snapshot)))
-    return features
+    return cached_feature_sets(snapshots, recipe, lambda sighting: {recipe: compute(sighting)}, progress)
+
+
+def cached_feature_sets(
+    snapshots: Sequence[Snapshot], recipe: str, compute: Callable[[Sighting], dict[str, Floats]], progress: Progress
+) -> list[Floats]:
+    """Like `cached_features`, where one pass over a snapshot serves several recipes: all are stored, one is given."""
+    features = _read([f"{snapshot.digest} {recipe}" for snapshot in snapshots])
+    missing = [index for index in range(len(snapshots)) if index not in features]
+    for start in range(0, len(missing), BATCH):
+        fresh: dict[str, Floats] = {}
+        for done, index in enumerate(missing[start : start + BATCH], start):
+            progress(done, len(missing))
+            sighting = Sighting.of(snapshots[index])
+            computed = compute(sighting)
+            features[index] = computed[recipe]
+            if sighting.picture.any():  # a snapshot that another process has deleted loads as black
+                fresh |= {f"{snapshots[index].digest} {name}": array for name, array in computed.items()}
+        _write(fresh)
+    return [features[index] for index in range(len(snapshots))]
+
+
+def cache_file() -> Path:
+    return cache_folder() / f"features-{_code_version()}.sqlite"
+
+
+@cache
+def _code_version() -> str:
+    """Changes with any code that features depend on, so that nobody has to remember a version number."""
+    package = Path(__file__).parents[1]
+    files = sorted([*package.glob("vision/*.py"), *package.glob("recognition/**/*.py")])
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
+
+
+@contextmanager
+def _database() -> Iterator[sqlite3.Connection]:
+    path = cache_file()
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        for outdated in path.parent.glob("features-*.sqlite"):
+            outdated.unlink(missing_ok=True)
+    try:
+        with closing(sqlite3.connect(path, timeout=LOCK_WAIT)) as database, database:
+            database.execute("PRAGMA synchronous = OFF")
+            database.execute(_SCHEMA)
+            yield database
+    except sqlite3.DatabaseError as error:
+        if getattr(error, "sqlite_errorname", "") != "SQLITE_BUSY":
+            path.unlink(missing_ok=True)
+        raise
+
+
+def _read(keys: list[str]) -> dict[int, Floats]:
+    found = {}
+    with suppress(OSError, sqlite3.Error), _database() as database:
+        for index, key in enumerate(keys):
+            for (data,) in database.execute("SELECT data FROM features WHERE key = ?", (key,)):
+                with suppress(zlib.error, TypeError):  # zlib's checksum finds a damaged row
+                    layout, _, values = zlib.decompress(data).partition(b"\n")
+                    dtype, shape = json.loads(layout)
+                    found[index] = np.frombuffer(values, dtype).reshape(shape)
+    return found
+
+
+def _write(features: dict[str, Floats]) -> None:
+    rows = [
+        (key, zlib.compress(json.dumps([array.dtype.str, array.shape]).encode() + b"\n" + array.tobytes(), 1))
+        for key, array in features.items()
+    ]
+    with suppress(OSError, sqlite3.Error), _database() as database:
+        database.executemany("INSERT OR REPLACE INTO features VALUES (?, ?)", rows)

@@ -12,8 +12,8 @@ from cardcam.recognition.method import Classifier, Method, MethodOptions
 from cardcam.recognition.nearest import FeatureTable, Invariants, NearestSnapshot
 from cardcam.vision.arrays import Floats, Integers, Light
 from cardcam.vision.degrade import Degradation
-from cardcam.vision.flatten import SIDE, View
 from cardcam.vision.subspace import Subspace, learn_subspace, principal_subspace, straight_distance
+from cardcam.vision.view import SIDE, View
 
 COPIES = 32  # per snapshot
 _COPIES_PER_FEATURE = 4  # in all: with fewer, the scatter within classes is itself mostly noise

@@ -11,11 +11,12 @@ from cardcam.gallery.model import Gallery, Snapshot
 from cardcam.progress import Progress
 from cardcam.recognition.result import Verdict
 from cardcam.vision.arrays import Picture
-from cardcam.vision.flatten import View, flatten
+from cardcam.vision.flatten import flatten
 from cardcam.vision.found import FoundObject
 from cardcam.vision.moments import momi_indices
 from cardcam.vision.phase import frequencies
 from cardcam.vision.segment import object_at
+from cardcam.vision.view import View
 
 DEGRADATIONS = ("rotation", "scale", "shift", "defocus", "motion", "noise", "shading")
 MAX_RADIUS = 14  # cycles per view; beyond it, any blur worth the name leaves only noise
@@ -83,3 +84,5 @@ class Method:
     """May be slow. The last argument is this method's classifier for an earlier gallery, whose work may be reused."""
     options: tuple[str, ...] = ()
     """The fields of `MethodOptions` that apply."""
+    settles_shape: bool = False
+    """Whether it refuses reliably enough to be shown other readings of an unknown object (`alternatives`)."""

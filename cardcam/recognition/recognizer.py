@@ -9,7 +9,7 @@ from cardcam.progress import Progress, unwatched
 from cardcam.recognition.method import Classifier, MethodOptions, Sighting
 from cardcam.recognition.methods import DEFAULT_METHOD, method_named
 from cardcam.recognition.result import RecognizedObject, Result, Verdict
-from cardcam.recognition.tracking import Tracker
+from cardcam.recognition.tracking import Track, Tracker
 from cardcam.vision.arrays import Picture
 from cardcam.vision.flatten import flatten
 from cardcam.vision.found import FoundObject
@@ -54,20 +54,32 @@ class Recognizer:
         (left, top, width, height), only that part is searched; coordinates stay those of the whole picture.
         """
         start = time.perf_counter()
-        scene = find_objects(picture)
-        tracks = (tracker or Tracker()).follow(scene.objects)
-        objects = tuple(
-            self.identify(picture, found, track) for found, track in zip(scene.objects, tracks, strict=True)
-        )
+        scene = find_objects(picture, region)
+        tracks = (tracker or Tracker()).follow(scene.objects, self.classifier)
+        objects = tuple(self._name(picture, track) for track in tracks)
         return Result(objects, self.gallery, self.method, 1000 * (time.perf_counter() - start), scene.advice)
 
-    def identify(self, picture: Picture, found: FoundObject, track: int = 0) -> RecognizedObject:
+    def identify(self, picture: Picture, found: FoundObject) -> RecognizedObject:
         """Name one object that is already found."""
+        return self._name(picture, Track(0, found))
+
+    def _name(self, picture: Picture, track: Track) -> RecognizedObject:
+        """The object as segmented or, if the gallery knows only another reading of those pixels, that one."""
+        first = self._judge(picture, track, 0)
+        if first.label is None and self.classifier and method_named(self.method).settles_shape:
+            for reading in range(1, len(track.found.alternatives) + 1):
+                if (other := self._judge(picture, track, reading)).label is not None:
+                    return other
+        return first
+
+    def _judge(self, picture: Picture, track: Track, reading: int) -> RecognizedObject:
+        found = (track.found, *track.found.alternatives)[reading]
         view = flatten(picture, found)
-        verdict = self.classifier.judge(Sighting(picture, found, view), None) if self.classifier else _NO_CLASSES
-        index = verdict.nearest
-        if index is None:
-            return RecognizedObject(found, view, verdict, None, None, None, track)
+        if not self.classifier:
+            return RecognizedObject(found, view, _NO_CLASSES, None, None, None, track.number)
+        verdict = self.classifier.judge(Sighting(picture, found, view), track.verdicts.get(reading))
+        track.verdicts[reading] = verdict
+        index = int(verdict.distances.argmin())
         name = self.gallery.names[index]
         label = name if verdict.accepted else None
-        return RecognizedObject(found, view, verdict, label, name, float(verdict.distances[index]), track)
+        return RecognizedObject(found, view, verdict, label, name, float(verdict.distances[index]), track.number)

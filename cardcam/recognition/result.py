@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from cardcam.gallery.model import Gallery, Snapshot
 from cardcam.vision.arrays import Floats, Light
 from cardcam.vision.blur import Blur
-from cardcam.vision.flatten import View
 from cardcam.vision.found import FoundObject
+from cardcam.vision.view import View
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +19,7 @@ class Evidence:
     residual: Floats
     """Per pixel, 0 where the two agree and about 1 where they plainly differ."""
     kernel: Floats
-    """The estimated blur, centered, at the scale of these pictures."""
+    """The estimated blur, centered, in pixels of the view."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +27,7 @@ class Verdict:
     """One method's opinion of one object."""
 
     distances: Floats
-    """One per class, in the gallery's order; infinite for a class that was ruled out without being measured."""
+    """One per class, in the gallery's order."""
     limit: float
     """The rejection line: nothing farther away is named."""
     axis: float
@@ -42,6 +42,8 @@ class Verdict:
     """From a method that ranks by PBTIs and then checks: the ranking distance per class, on the same axis."""
     blur: Blur | None = None
     evidence: Evidence | None = None
+    memory: object = None
+    """What the classifier wants to know again at the next frame."""
 
     @property
     def nearest(self) -> int | None:

@@ -1,19 +1,58 @@
 """Follow objects from frame to frame."""
 
+import math
+from dataclasses import dataclass, field
+
+from cardcam.recognition.method import Classifier
+from cardcam.recognition.result import Verdict
 from cardcam.vision.found import FoundObject
+
+MAX_STEP = 0.7  # object widths that it may move between two frames
+MAX_MISSES = 3  # frames that it may go unseen
+
+
+@dataclass(eq=False)
+class Track:
+    number: int
+    found: FoundObject
+    misses: int = 0
+    verdicts: dict[int, Verdict] = field(default_factory=dict)
+    """The last verdict on each reading of the object: 0 is the object itself, then its alternatives."""
 
 
 class Tracker:
     """What is remembered from frame to frame of one moving source. Make a new one after a cut or a seek."""
 
     def __init__(self) -> None:
-        self._last: list[tuple[int, FoundObject]] = []
-        self._next = 0
+        self._tracks: list[Track] = []
+        self._count = 0
+        self._classifier: Classifier | None = None
 
-    def follow(self, objects: tuple[FoundObject, ...]) -> list[int]:
-        tracks = []
-        for found in objects:
-            self._next += 1
-            tracks.append(next((track for track, old in self._last if found.contains(*old.center)), self._next))
-        self._last = list(zip(tracks, objects, strict=True))
+    def follow(self, objects: tuple[FoundObject, ...], classifier: Classifier | None) -> list[Track]:
+        """Each object's track: the nearest one that is free, or a new one."""
+        if classifier is not self._classifier:  # verdicts mean nothing under another gallery or method
+            self._classifier = classifier
+            for track in self._tracks:
+                track.verdicts.clear()
+        steps = sorted(
+            (math.dist(found.center, track.found.center) / max(found.width, 1), new, old)
+            for new, found in enumerate(objects)
+            for old, track in enumerate(self._tracks)
+            if 0.5 * track.found.area < found.area < 2 * track.found.area
+        )
+        free = dict(enumerate(self._tracks))
+        matched: dict[int, Track] = {}
+        for step, new, old in steps:
+            if step < MAX_STEP and new not in matched and old in free:
+                matched[new] = free.pop(old)
+                matched[new].found, matched[new].misses = objects[new], 0
+        for track in free.values():
+            track.misses += 1
+            track.verdicts.clear()  # out of sight, it may have been swapped
+        tracks = [matched.get(new) or self._start(found) for new, found in enumerate(objects)]
+        self._tracks = tracks + [track for track in free.values() if track.misses <= MAX_MISSES]
         return tracks
+
+    def _start(self, found: FoundObject) -> Track:
+        self._count += 1
+        return Track(self._count, found)

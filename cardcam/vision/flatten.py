@@ -1,48 +1,113 @@
-"""Undo an object's pose."""
+"""Undo an object's pose: a card's by its four curved edges, any other shape's by its moments."""
 
 import math
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from cardcam.vision.arrays import Light, Picture
+from cardcam.vision.arrays import Floats, Light, Picture, Points
 from cardcam.vision.found import FoundObject
-from cardcam.vision.light import to_gray, to_light, to_picture
+from cardcam.vision.light import to_gray, to_light
+from cardcam.vision.occlusion import edge_light, hidden_parts, surroundings
+from cardcam.vision.quads import sides_of
+from cardcam.vision.view import BEYOND_EDGE, CARD, FACE, MARGIN, SIDE, View, coverage, in_color
 
-SIDE = 128  # pixels of a view
-MARGIN = 20  # pixels around the object, which hold the blur's spill
+GYRATION = 0.21 * SIDE  # pixels: the root-mean-square radius that a free shape is scaled to
+OVERSAMPLING = 2  # samples per view pixel and axis, averaged in linear light
 
-
-@dataclass(frozen=True, eq=False)
-class View:
-    """An object seen from straight above, on black. A card fills a square, so a quarter turn is `np.rot90`."""
-
-    light: Light
-    """SIDE × SIDE × 3, with the background level taken off."""
-    aspect: float
-    """The object's true width over its height, for showing the square view undistorted."""
-
-    @property
-    def gray(self) -> Light:
-        return to_gray(self.light)
-
-    def picture(self, turns: int = 0) -> Picture:
-        """For people: true proportions, full brightness, and `turns` quarter turns as `np.rot90` counts them."""
-        bright = to_picture(self.light / max(float(np.percentile(self.light, 99)), 1e-3))
-        size = (max(1, round(SIDE * self.aspect)), SIDE)
-        return np.ascontiguousarray(np.rot90(cv2.resize(bright, size, interpolation=cv2.INTER_AREA), turns))
+_NODES = SIDE // 2  # the warp is computed on a coarse grid and interpolated
+_AXIS = ((np.arange(_NODES, dtype=np.float32) + 0.5) * SIDE / _NODES - MARGIN) / CARD  # 0 to 1 across a card
+_U, _V = np.meshgrid(_AXIS, _AXIS)
+_GRID = np.dstack([_U, _V])
+_UNIT_SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
+# Each side's bow fades linearly toward the opposite side, as in a Coons patch.
+_ARCH_U, _ARCH_V = 4 * _U * (1 - _U), 4 * _V * (1 - _V)
+_BOWING = np.dstack([_ARCH_U * (1 - _V), _ARCH_V * _U, _ARCH_U * _V, _ARCH_V * (1 - _U)])
 
 
 def flatten(picture: Picture, found: FoundObject) -> View:
     """The view of one object."""
-    corners = found.corners
-    if corners is None:
-        corners = cv2.boxPoints(cv2.minAreaRect(found.outline.astype(np.float32)))
-    square = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32) * (SIDE - 2 * MARGIN) + MARGIN - 0.5
-    matrix = cv2.getPerspectiveTransform(corners.astype(np.float32), square * 2 + 0.5)
-    large = cv2.warpPerspective(picture, matrix, (2 * SIDE, 2 * SIDE), borderMode=cv2.BORDER_REPLICATE)
-    light = cv2.resize(to_light(large), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
-    rim = np.concatenate([light[0], light[-1], light[:, 0], light[:, -1]])
-    aspect = math.dist(corners[0], corners[1]) / max(math.dist(corners[1], corners[2]), 1)
-    return View(light - np.median(rim, axis=0), aspect)
+    return flatten_freely(picture, found) if found.corners is None else _flatten_card(picture, found, found.corners)
+
+
+def _flatten_card(picture: Picture, found: FoundObject, corners: Points) -> View:
+    sides, lengths, normals = sides_of(corners)
+    places = cv2.perspectiveTransform(_GRID, cv2.getPerspectiveTransform(_UNIT_SQUARE, corners))
+    places += _BOWING @ (normals * np.array(found.bows, np.float32)[:, None])
+    light, visible = _sample(picture, places, float(lengths.max()) / CARD)
+
+    to_frame = np.stack([sides[0] - sides[2], sides[1] - sides[3]], axis=1) / (2 * CARD)
+    ramps = np.array(found.ramps) * lengths / found.area * CARD
+    # A neighbor or a halo can only lengthen a ramp, so the shorter of two opposite ones counts for more.
+    across, down = (min(float(0.6 * min(pair) + 0.4 * max(pair)), 1.3 * MARGIN) for pair in (ramps[1::2], ramps[::2]))
+    spill = (across, down)
+
+    around = surroundings(light, spill)
+    ring = around.reshape(-1, 3)
+    order = np.argsort(ring.sum(axis=1))
+    # Whatever else is near is brighter than a dark background, and darker than a light one.
+    typical = order[len(ring) // 2 : -len(ring) // 8] if found.dark else order[len(ring) // 8 : len(ring) // 2]
+    background = ring[typical].mean(axis=0)
+    paper = np.median(edge_light(light, spill)[:, FACE[0]].reshape(-1, 3), axis=0)
+    visible *= 1 - hidden_parts(light, spill, around, background, paper)
+
+    covered = coverage(spill)
+    light -= cv2.transform(1 - covered, background[:, None])
+    reached = np.outer(*(np.clip(1.25 * reach + 3.5 - BEYOND_EDGE, 0, 1) for reach in (down, across)))
+    if found.dark:  # what is left of a light table is mostly its own noise
+        visible *= covered > 0.9
+    plain = cv2.transform(covered * (1 - visible), paper[:, None])
+    bending = (places - corners.mean(axis=0)) @ np.linalg.inv(to_frame).T - (_GRID - 0.5) * CARD
+    return View(light * in_color(visible * reached) + plain, visible, True, spill, to_frame, bending)
+
+
+def flatten_freely(picture: Picture, found: FoundObject) -> View:
+    """Center on the centroid of the light, scale by its spread, and stand the long axis upright.
+
+    Symmetric blur leaves the centroid where it is. The rotation is only a first guess: a round object has no long
+    axis, and none tells which end is up.
+    """
+    center, radius = cv2.minEnclosingCircle(found.outline.astype(np.float32))
+    step = 2.5 * max(radius, 2) / SIDE
+    light, _ = _free_view(picture, found, np.array(center), np.eye(2) * step)
+    # The square root keeps a highlight from pulling the pose toward itself.
+    gray = to_gray(light)
+    moments = cv2.moments(np.sqrt(np.maximum(gray - 0.01 * gray.max(), 0)) + 1e-9)
+    centroid = np.array([moments["m10"], moments["m01"]]) / moments["m00"] - (SIDE - 1) / 2
+    scale = step * max(math.sqrt((moments["mu20"] + moments["mu02"]) / moments["m00"]), 4) / GYRATION
+    angle = math.atan2(2 * moments["mu11"], moments["mu20"] - moments["mu02"]) / 2 - math.pi / 2
+    to_frame = scale * np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
+    light, visible = _free_view(picture, found, center + step * centroid, to_frame)
+    return View(light, visible, False, (0.0, 0.0), to_frame)
+
+
+def _free_view(picture: Picture, found: FoundObject, center: Floats, to_frame: Floats) -> tuple[Light, Floats]:
+    places = (center + (_GRID - 0.5) * CARD @ to_frame.T).astype(np.float32)
+    light, visible = _sample(picture, places, float(np.hypot(*to_frame[0])))
+    outline = (found.outline - center) @ np.linalg.inv(to_frame).T + (SIDE - 1) / 2
+    outside = np.ones((SIDE, SIDE), np.uint8)
+    cv2.fillPoly(outside, [np.rint(outline).astype(np.int32)], 0)
+    away = cv2.distanceTransform(outside, cv2.DIST_L2, 3)
+    ring = light[(away > 5) & (away < 9)]
+    background = np.median(ring[::3], axis=0) if len(ring) else np.zeros(3, np.float32)
+    near = np.clip((8 - away) / 3, 0, 1)
+    return (light - background) * in_color(near * visible), np.maximum(visible, away > 2)
+
+
+def _sample(picture: Picture, places: Points, step: float) -> tuple[Light, Floats]:
+    """The light at a coarse grid of places, `step` frame pixels apart in the view, and where the frame has any."""
+    height, width = picture.shape[:2]
+    left, top, across, down = cv2.boundingRect(np.clip(places.reshape(-1, 2), -1e6, 1e6))
+    visible = np.ones((SIDE, SIDE), np.float32)
+    if left < 0 or top < 0 or left + across > width or top + down > height:
+        fine = cv2.resize(places, (SIDE, SIDE))
+        visible = cv2.inRange(fine, np.array([-1.0, -1.0]), np.array([width, height], float)) / np.float32(255)
+    shrink = int(step / OVERSAMPLING / 0.9)
+    left, top = min(max(left, 0), width - 1), min(max(top, 0), height - 1)
+    crop = picture[top : top + down + shrink, left : left + across + shrink]
+    if 1 < shrink < min(crop.shape[:2]):
+        picture = cv2.resize(crop, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
+        places = (places - np.array([left, top], np.float32) + 0.5) / shrink - 0.5
+    size = SIDE * OVERSAMPLING
+    samples = cv2.remap(picture, cv2.resize(places, (size, size)), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    return cv2.resize(to_light(samples), (SIDE, SIDE), interpolation=cv2.INTER_AREA), visible

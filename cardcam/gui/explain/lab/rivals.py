@@ -11,7 +11,7 @@ from cardcam.recognition.method import Classifier, Sighting
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import Verdict
 from cardcam.vision.arrays import Floats, Light
-from cardcam.vision.flatten import View
+from cardcam.vision.view import View
 
 WHOLE_GALLERY = 160  # snapshots; up to here, several methods can be prepared while someone watches
 NEAREST_CLASSES = 20  # stand in for a larger gallery

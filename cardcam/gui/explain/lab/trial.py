@@ -15,10 +15,11 @@ from cardcam.progress import Progress
 from cardcam.recognition.method import Sighting
 from cardcam.recognition.result import RecognizedObject, Verdict
 from cardcam.vision.arrays import Floats, Light, Picture
-from cardcam.vision.flatten import MARGIN, SIDE, flatten
+from cardcam.vision.flatten import flatten
 from cardcam.vision.found import FoundObject
 from cardcam.vision.phase import pbti
 from cardcam.vision.segment import find_objects
+from cardcam.vision.view import MARGIN, SIDE
 
 OBJECT_WIDTH = 2 * (SIDE - 2 * MARGIN)  # pixels; twice what a view keeps, and few enough to blur at a slider's pace
 ROOM = 0.35  # object widths on every side, for shift and for the blur's spill

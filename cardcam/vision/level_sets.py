@@ -1,0 +1,54 @@
+"""Outlines of a picture at a ladder of brightness levels.
+
+No single threshold suits a card in the sun, a card in the shade and a dark shirt in a bright room. But whatever
+stands out from its own surroundings is a closed outline at some level.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from cardcam.vision.arrays import Integers, Picture
+
+LEVEL_RATIO = 1.28  # between rungs, in 8-bit codes: less than the contrast of any usable edge
+LEAST_STEP = 7  # codes; keeps the lowest rungs above sensor noise
+MIN_AREA = 0.0015  # of the frame: a card 30 pixels wide at 720p
+OUTLINES_PER_LEVEL = 80  # the largest; bounds the cost of a frame full of clutter
+
+
+@dataclass(frozen=True, eq=False)
+class LevelSet:
+    contour: Integers
+    """n × 1 × 2, clockwise on screen."""
+    level: float
+    area: float
+    dark: bool
+    """Whether the inside is below the level rather than above it."""
+
+
+def ladder(gray: Picture) -> list[float]:
+    """Levels from just above the darkest background to just below the brightest object."""
+    values = np.sort(gray[::3, ::3], axis=None, kind="stable")
+    level, brightest = float(values[len(values) // 20]), float(values[-1 - len(values) // 2000])
+    levels = []
+    while (level := max(level * LEVEL_RATIO, level + LEAST_STEP)) < brightest - LEAST_STEP:
+        levels.append(level)
+    return levels
+
+
+def level_sets(gray: Picture) -> list[LevelSet]:
+    """Every outline that is large enough to be an object, from the lowest level up."""
+    least_area = max(MIN_AREA * gray.size, 40)
+    found = []
+    for level in ladder(gray):
+        mask = cv2.threshold(gray, level, 255, cv2.THRESH_BINARY)[1]
+        contours = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+        # OpenCV walks around a hole clockwise and around a bright region the other way.
+        sets = [
+            LevelSet(contour if area > 0 else contour[::-1], level, abs(area), dark=area > 0)
+            for contour in contours
+            if abs(area := cv2.contourArea(contour, True)) >= least_area
+        ]
+        found += sorted(sets, key=lambda outline: -outline.area)[:OUTLINES_PER_LEVEL]
+    return found
