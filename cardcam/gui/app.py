@@ -35,7 +35,7 @@ def run(gallery: Path | None = None, source: str | None = None) -> int:
     sys.excepthook = window.report_fault
     signal.signal(signal.SIGINT, lambda *_: window.close())
     status = app.exec()
-    _leave_threads(status)
+    wait_for_threads(status)
     return status
 
 
@@ -55,8 +55,8 @@ def application() -> "QApplication":
     return app
 
 
-def _leave_threads(status: int) -> None:
-    """A thread that hangs in a camera driver or on a network must not hold up quitting."""
+def wait_for_threads(status: int) -> None:
+    """Call it last. If a thread hangs in a camera driver or on a network, the process ends here, with `status`."""
     deadline = time.monotonic() + QUIT_SECONDS
     others = [thread for thread in threading.enumerate() if thread.name.startswith("cardcam")]
     for thread in others:

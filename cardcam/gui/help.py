@@ -10,7 +10,7 @@ from cardcam.gui.widgets import STRETCH, column, label, row
 COLUMNS = 3
 _OUTSIDE_MENUS = {
     "In the picture": [("Select the next object", "Tab"), ("Go on to the controls", "F6"), ("Step", "← →")],
-    "On a class": [("Rename", "F2"), ("Delete", "Del")],
+    "Classes": [("Rename", "F2"), ("Delete", "Del"), ("Search", "Ctrl+F")],
     "Hands-free": [("Skip a name", "→"), ("Go back", "←"), ("That was a back", "B"), ("Stop", "Esc")],
 }
 

@@ -13,6 +13,7 @@ from cardcam.gui.overlays import Overlay, paint_overlays
 from cardcam.vision.arrays import Picture
 
 SMALLEST_TEXT = 13  # pixels
+_NOTICE_SHARE = 0.035  # of the widget's height
 
 
 def to_qimage(picture: Picture, size: QSize | None = None) -> QImage:
@@ -91,6 +92,9 @@ class PictureView(QWidget):
             painter.fillRect(self.rect(), QColor(theme.STAGE))
             area = self.picture_rect()
             if self.picture is None:
+                font = self.font()
+                font.setPixelSize(round(max(SMALLEST_TEXT, _NOTICE_SHARE * self.height())))
+                painter.setFont(font)
                 painter.setPen(QColor(theme.DARK.muted))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(area.adjusted(16, 0, -16, 0), flags, self.placeholder)

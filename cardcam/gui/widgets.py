@@ -97,7 +97,7 @@ def button(text: str, clicked: Callable[[], object] | None = None, role: str = "
 
 def action_button(source: QAction, role: str = "", *, text: str = "", icon: str = "") -> QPushButton:
     """A button that triggers an action, follows its state and names its shortcut."""
-    made = button(text or source.iconText(), source.trigger, role, icon=icon)
+    made = button(text or source.text(), source.trigger, role, icon=icon)
     keys = source.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
     made.setToolTip(f"{source.iconText()} ({keys})" if keys else source.iconText())
     made.setEnabled(source.isEnabled())

@@ -70,6 +70,13 @@ def test_this_is_actually_gives_the_right_class_a_snapshot(session, table, shown
     assert len(session.gallery.by_name["QH"].snapshots) == 2
 
 
+def test_the_strip_s_menu_gives_a_class_another_snapshot(window, session, press, wait):
+    window.live.strip.make_current(0)
+    window.live.strip.actions()[0].trigger()
+    press(ENTER)
+    wait(lambda: len(session.gallery.by_name[FIRST].snapshots) == 2)
+
+
 def test_several_objects_are_enrolled_from_one_frame_as_one_edit(session, table, shown, press, command):
     table.lay("3S", FIRST, "8D")
     shown(None, FIRST, None)

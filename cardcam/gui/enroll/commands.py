@@ -48,6 +48,12 @@ class EnrollCommands(QObject):
 
         run_task(self, find, lambda candidate: self._name("Name the picture", candidate), self._session.failed.emit)
 
+    def add_snapshot(self, name: str) -> None:
+        if selected := self._session.selected:
+            self._name("Add a snapshot", Candidate(self._appearances(), selected.label, name))
+        else:
+            self._session.told.emit("No object is in view; show one first.")
+
     def _follow(self) -> None:
         session, panel, on_screen = self._session, self._side.guest, self._side.isVisible()
         free = on_screen and not isinstance(panel, NamingPanel | NameListPanel | HandsFreePanel)

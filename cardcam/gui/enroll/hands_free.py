@@ -174,7 +174,7 @@ class HandsFreePanel(Guest):
         if step is None:
             words = "", "Finished", f"{self._enrolled()} enrolled", ""
         elif step.is_back:
-            words = "", "First show", "a card’s back", f"{hint}\nBacks shown between cards will take no name."
+            words = "", "First show", "a card’s back", f"{hint}\nThen backs shown between cards take no name."
         else:
             backs = run.steps[0].is_back
             words = f"{len(run.done) + 1 - backs} of {len(run.steps) - backs}", "Show", step.name, hint

@@ -14,6 +14,7 @@ from cardcam.gui.widgets import PADDING, ElidedLabel, Panel, button, column, row
 from cardcam.wording import counted
 
 TILE = QSize(92, 128)
+DROP_HINT = "Drop pictures, folders or zips here to enroll them. Dropped on a class, they join it."
 SIDE_WIDTH = 360  # pixels
 
 
@@ -41,7 +42,14 @@ class GalleryPage(QWidget):
         side.setStretch(1, 1)
         for panel in (self.snapshots, self.confusions):
             panel.setFixedWidth(SIDE_WIDTH)
-        self.setLayout(row(Panel(column(top, self.classes, margin=PADDING)), side, margin=PADDING, gap=PADDING))
+        self.setLayout(
+            row(
+                Panel(column(top, self.classes, ElidedLabel(DROP_HINT, "muted"), margin=PADDING)),
+                side,
+                margin=PADDING,
+                gap=PADDING,
+            )
+        )
         self.setFocusProxy(self.classes)
 
         self.search.textChanged.connect(self.classes.search)

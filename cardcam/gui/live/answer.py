@@ -87,8 +87,7 @@ class AnswerPanel(QWidget):
             self.plot.show_verdict(verdict, session.result.gallery.names)
         elif self.plot:
             self.plot.clear()
-        if verdict or not self._legend.text():
-            self._legend.setText(self._legend_text(verdict is not None and verdict.pbti_distances is not None))
+        self._legend.setText(self._legend_text(verdict.pbti_distances is not None) if verdict else " ")
 
     def _words(self) -> tuple[str, str]:
         session, selected = self._session, self._session.selected
@@ -101,7 +100,7 @@ class AnswerPanel(QWidget):
         if not session.gallery.classes:
             return "New object", "Press Space to enroll it."
         if selected is None or selected.distance is None:
-            return "…", f"Preparing {session.trainer.method}."
+            return "Preparing", f"The {session.trainer.method} method is learning the gallery."
         verdict = selected.verdict
         if selected.label is not None:
             return selected.label, f"Distance {selected.distance:.3f}" + (f" · {verdict.blur}" if verdict.blur else "")

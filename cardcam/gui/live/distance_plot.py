@@ -90,6 +90,7 @@ class DistancePlot(QWidget):
         self.bars.setVisible(self._shown is not None)
         self.winner.setVisible(self._shown is not None and self._shown[0].accepted and self._scroll.value() == 0)
         if self._shown is None:
+            self._scroll.hide()
             self._name_rows([])
             return
         verdict, names = self._shown

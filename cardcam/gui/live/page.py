@@ -54,6 +54,7 @@ class LivePage(QWidget):
         self.setFocusProxy(self.stage)
 
         self._splitter.splitterMoved.connect(self._remember_width)
+        self.strip.snapshot_wanted.connect(self.enrolling.add_snapshot)
         self.side.changed.connect(self._follow_guest)
         self.stage.region_picked.connect(self._follow_guest)
         self.stage.clicked.connect(self._return_keys_to_run)
@@ -64,7 +65,10 @@ class LivePage(QWidget):
         self._session.settings.remember(side_width=self.side.width())
 
     def _show_camera_controls(self) -> None:
-        (self.findChild(CameraControls) or CameraControls(self._session.feed, self)).show()
+        controls = self.findChild(CameraControls) or CameraControls(self._session.feed, self)
+        corner = self.strip.mapToGlobal(self.strip.rect().bottomLeft())  # clear of the object and the plot
+        controls.move(corner.x(), corner.y() - controls.sizeHint().height())
+        controls.show()
 
     def _toggle_region(self, wanted: bool) -> None:
         self.stage.pick_region(wanted)

@@ -1,19 +1,26 @@
 """The gallery as a strip of thumbnails, with the classes in view lit."""
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, Signal
 
 from cardcam.gui.gallery.class_list import ClassList
 from cardcam.gui.session import Session
+from cardcam.gui.widgets import action
 
 TILE = QSize(66, 94)
 SCROLL_BAR = 10  # pixels
 
 
 class Strip(ClassList):
+    snapshot_wanted = Signal(str)
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, TILE, wrap=False)
         self.setFixedHeight(TILE.height() + SCROLL_BAR)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        add = action(
+            self, "Add a snapshot of the selected object", lambda: self.snapshot_wanted.emit(self.current_name)
+        )
+        self.insertAction(self.actions()[0], add)
         self._revealed: str | None = None
         self._count = 0
         session.updated.connect(self._mark)

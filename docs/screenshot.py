@@ -1,0 +1,71 @@
+"""Take the README's picture of the real window, playing the demo: `python docs/screenshot.py`. It needs no display."""
+
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QCoreApplication
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from cardcam.gui import choices, responsiveness
+from cardcam.gui.app import application, wait_for_threads
+from cardcam.gui.main_window import MainWindow
+from cardcam.gui.session import Session
+from cardcam.sources.demo.art import card
+from cardcam.sources.demo.source import Demo
+from cardcam.sources.demo.table import PlacedCard
+from cardcam.vision.blur import Blur
+
+PICTURE = Path(__file__).with_name("window.jpg")
+PATIENCE = 120  # seconds
+CARDS = [
+    PlacedCard(card("QH"), (640, 385), 270, 8, (0, 14), Blur("defocus", 0.07)),
+    PlacedCard(card("7S"), (210, 235), 180, -24, (12, 0), Blur("motion", 0.2, 20)),
+    PlacedCard(card("10D"), (255, 570), 160, 75),
+    PlacedCard(card("KC"), (1065, 230), 175, 28, (-15, 10), Blur("motion", 0.16, 110)),
+    PlacedCard(card("4H"), (1030, 570), 160, -68, blur=Blur("defocus", 0.05)),
+]
+
+
+def wait_until(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        if time.monotonic() > deadline:
+            raise SystemExit("The window did not name every card, so the old picture stays.")
+        QCoreApplication.processEvents()
+        time.sleep(0.002)
+
+
+def main() -> None:
+    app = application()
+    responsiveness.keep_responsive(app)
+    session = Session()
+    session.settings.remember(theme="dark")
+    window = MainWindow(session)
+    window.showNormal()
+    window.resize(1280, 760)
+    choices.start(session, source="demo")
+    try:
+        wait_until(lambda: session.feed.source)
+        assert isinstance(session.feed.source, Demo)
+        session.feed.source.hold(CARDS)
+        wait_until(lambda: session.result and sum(bool(each.label) for each in session.result.objects) == len(CARDS))
+        session.select_at(*CARDS[0].center)
+        wait_until(lambda: window.live.answer.plot)
+        settled = time.monotonic() + 3  # for thumbnails and the frame rate
+        wait_until(lambda: time.monotonic() > settled)
+        window.grab().save(str(PICTURE), quality=92)
+    finally:
+        window.close()
+    print(f"Wrote {PICTURE}")
+    wait_for_threads(0)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        os.environ.update(CARDCAM_HOME=home, QT_QPA_PLATFORM="offscreen", QT_SCALE_FACTOR="1.5")
+        main()
