@@ -70,7 +70,9 @@ def test_this_is_actually_gives_the_right_class_a_snapshot(session, table, shown
     assert len(session.gallery.by_name["QH"].snapshots) == 2
 
 
-def test_the_strip_s_menu_gives_a_class_another_snapshot(window, session, press, wait):
+def test_the_strip_s_menu_gives_a_class_another_snapshot(window, session, table, press, wait):
+    table.lay(FIRST, angle=30)
+    wait(lambda: all(reading.frame.picture is table.picture for reading in session.recent))
     window.live.strip.make_current(0)
     window.live.strip.actions()[0].trigger()
     press(ENTER)
