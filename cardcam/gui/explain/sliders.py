@@ -25,7 +25,7 @@ class Sliders(Panel):
         for place, knob in enumerate(KNOBS):
             self._add(knob, grid, place // COLUMNS, 2 * (place % COLUMNS))
         self.tripod = QCheckBox("Hold the outline still")
-        self.tripod.setToolTip("As on a tripod: the object is not found again, so nothing undoes shift and rotation")
+        self.tripod.setToolTip("As on a tripod, nothing undoes shift and rotation before the invariants are computed")
         self.tripod.toggled.connect(self.changed)
         self.reset = button(
             "Reset the sliders", lambda: self.set_conditions(Conditions(tripod=self.tripod.isChecked()))

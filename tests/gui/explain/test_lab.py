@@ -58,7 +58,7 @@ def test_the_wave_on_show_is_the_wave_in_the_view():
 
 @pytest.mark.parametrize("rotation", [40, 130, 180])
 def test_a_turned_card_is_found_again_and_stood_upright(bird, rotation):
-    turned = Lab().trial(bird, Conditions(rotation=rotation, shift=10), unwatched)
+    turned = Lab().trial(bird, Conditions(rotation=rotation, shift=10, tripod=False), unwatched)
     assert np.corrcoef(turned.gray.ravel(), turned.specimen.gray.ravel())[0, 1] > 0.95
 
 
@@ -75,7 +75,7 @@ def test_a_sweep_is_kept_while_only_its_own_slider_moves(bird):
 
     def swept(earlier, **conditions):
         return contest(
-            lab.trial(bird, Conditions(tripod=True, **conditions), unwatched), unwatched, knob=shift, earlier=earlier
+            lab.trial(bird, Conditions(**conditions), unwatched), unwatched, knob=shift, earlier=earlier
         ).sweep
 
     first = swept(None)

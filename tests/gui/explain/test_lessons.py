@@ -105,8 +105,7 @@ def test_a_symmetric_card_has_no_pbtis_to_speak_of(trial):
     assert (shown.trial.specimen.symmetric, bird.trial.specimen.symmetric) == (True, False)
     assert str(LESSONS.index(LESSON["Symmetry"]) + 1) in SYMMETRIC
     assert shown.comparison.other[1] < bird.comparison.other[1] / 3
-    verdict = trial("Symmetry").verdict("verified", unwatched)
-    assert verdict.nearest == trial("Symmetry").match.index
+    assert trial("Symmetry").verified(unwatched).label == LESSON["Symmetry"].card
 
 
 def test_learning_separates_the_classes(trial):

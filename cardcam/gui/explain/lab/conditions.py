@@ -29,7 +29,7 @@ class Conditions:
     shift: float = 0
     rotation: float = 0
     brightness: float = 100
-    tripod: bool = False
+    tripod: bool = True
     """Keep the outline where it was, so that flattening does not undo the shift and the rotation."""
 
     def changed(self, field: str, value: Any) -> "Conditions":
@@ -69,7 +69,7 @@ def movement(found: FoundObject, by: Conditions) -> Floats:
 
 def degrade(picture: Picture, found: FoundObject, by: Conditions) -> Picture:
     """The picture that a worse camera would have taken. `found` sets the scale and the center of rotation."""
-    if replace(by, motion_angle=0, tripod=False) == Conditions():
+    if replace(by, motion_angle=0, tripod=True) == Conditions():
         return picture
     light, pixels = to_light(picture), found.width / 100
     if by.shift or by.rotation:

@@ -32,6 +32,10 @@ class Standing:
         return self.own <= self.other and not self.refused
 
 
+Standings = dict[str, Standing]
+"""By contender. One that needs the object found, when it was not, is missing."""
+
+
 @dataclass(frozen=True, eq=False)
 class Sweep:
     specimen: Specimen
@@ -39,26 +43,24 @@ class Sweep:
     """The other knobs, with this one at its lowest."""
     knob: Knob
     values: Floats
-    standings: list[dict[str, Standing] | None]
-    """Per value, by contender; None where the object was not found."""
+    standings: list[Standings]
 
     def curves(self, contender: str) -> Floats:
         """2 × STEPS: the distances to the own class and to the nearest other, NaN where there is none."""
-        pairs = np.array(
-            [(at[contender].own, at[contender].other) if at else (np.nan, np.nan) for at in self.standings]
-        )
+        each = (at.get(contender) for at in self.standings)
+        pairs = np.array([(one.own, one.other) if one else (np.nan, np.nan) for one in each])
         return np.where(np.isfinite(pairs), pairs, np.nan).T
 
     @cached_property
     def holds(self) -> dict[str, list[bool]]:
         """By contender, whether it is right at each value."""
-        return {name: [bool(at and at[name].right) for at in self.standings] for name in CONTENDERS}
+        return {name: [name in at and at[name].right for at in self.standings] for name in CONTENDERS}
 
 
 @dataclass(frozen=True, eq=False)
 class Contest:
     trial: Trial
-    now: dict[str, Standing] | None
+    now: Standings
     sweep: Sweep
 
 
@@ -69,28 +71,29 @@ def contest(trial: Trial, progress: Progress, *, knob: Knob, earlier: Sweep | No
     if earlier and (earlier.specimen, earlier.others, earlier.knob) == (trial.specimen, others, knob):
         return Contest(trial, now, earlier)
     values = np.linspace(knob.low, knob.high, STEPS)
-    swept: list[dict[str, Standing] | None] = []
+    swept: list[Standings] = []
     for value in values.tolist():
         progress(len(swept), STEPS)
         swept.append(standings(Trial(trial.specimen, others.changed(knob.field, value)), progress))
     return Contest(trial, now, Sweep(trial.specimen, others, knob, values, swept))
 
 
-def standings(trial: Trial, progress: Progress) -> dict[str, Standing] | None:
-    match = trial.match
-    if trial.found is None:
-        return None
-    found = {}
-    for name in CONTENDERS:
-        verdict = None if name == "pixels" else trial.verdict(name, progress)
-        distances = verdict.distances if verdict else _pixel_distances(trial, progress)
+def standings(trial: Trial, progress: Progress) -> Standings:
+    match, found = trial.match, {}
+
+    def standing(distances: Floats, *, refused: bool = False) -> Standing:
         other = nearest_other(distances, match.index)
-        found[name] = Standing(
-            float(distances[match.index]),
-            np.inf if other is None else float(distances[other]),
-            match.rivals.gallery.names[distances.argmin()],
-            name == "verified" and verdict is not None and not verdict.accepted,
+        nearest = match.rivals.gallery.names[distances.argmin()]
+        return Standing(
+            float(distances[match.index]), np.inf if other is None else float(distances[other]), nearest, refused
         )
+
+    if trial.outlined:
+        found["pixels"] = standing(_pixel_distances(trial, progress))
+        for method in ("momi", "pbti"):
+            found[method] = standing(match.rivals.judge(method, trial.sighting, progress).distances)
+    if verified := trial.verified(progress):
+        found["verified"] = standing(verified.verdict.distances, refused=verified.label is None)
     return found
 
 

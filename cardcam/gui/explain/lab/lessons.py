@@ -46,7 +46,7 @@ LESSONS = (
         "Twice 180° is a whole turn, which is no turn at all. Now try Shake: a lopsided blur can add any angle, and "
         "doubling does not remove that.",
         "Pipeline",
-        Conditions(motion=35, tripod=True),
+        Conditions(motion=30),
         knob="motion",
         frequency=(5, -1),
     ),
@@ -59,7 +59,7 @@ LESSONS = (
         "2θ, and nothing: 2θ − 2θ = 0. That difference is a phase of the bispectrum. Doubled, it ignores blur as well, "
         "and that is the PBTI.",
         "Pipeline",
-        Conditions(shift=15, tripod=True),
+        Conditions(shift=15),
         knob="shift",
     ),
     Lesson(
@@ -71,7 +71,7 @@ LESSONS = (
         "Rotation: it moves each wave to another frequency. Clear “Hold the outline still”, and flattening turns the "
         "card upright first.",
         "Distances",
-        Conditions(shift=18, tripod=True),
+        Conditions(shift=18),
         knob="shift",
     ),
     Lesson(
@@ -83,7 +83,7 @@ LESSONS = (
         "A symmetric card could itself be a blur, of a single point of light, so the invariant must ignore it. The "
         "Verifier tab allows only the blurs that cameras make.",
         "Pipeline",
-        Conditions(defocus=8, tripod=True),
+        Conditions(defocus=8),
         card="QH",
         deck=SYMMETRIC,
         partner="8D",
@@ -97,6 +97,6 @@ LESSONS = (
         "No: only for about as much as the copies had. An invariant is proved for every blur of its kind; learning "
         "covers what it was shown.",
         "Learning",
-        Conditions(defocus=5, tripod=True),
+        Conditions(defocus=5),
     ),
 )

@@ -7,7 +7,7 @@ import numpy as np
 from cardcam.gallery.model import Gallery, GalleryClass, Snapshot
 from cardcam.progress import Progress
 from cardcam.recognition.feature_cache import cached_features
-from cardcam.recognition.method import Classifier, Sighting
+from cardcam.recognition.method import Sighting
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import Verdict
 from cardcam.vision.arrays import Floats, Light
@@ -24,15 +24,18 @@ class Rivals:
     def __init__(self, gallery: Gallery) -> None:
         self.gallery = gallery
         self._starts = np.cumsum([0] + [len(entry.snapshots) for entry in gallery.classes[:-1]])
-        self._classifiers: dict[str, Classifier] = {}
+        self._recognizers: dict[str, Recognizer] = {}
         self._grays: Light | None = None
 
-    def classifier(self, method: str, progress: Progress) -> Classifier:
-        if method not in self._classifiers:
-            prepared = Recognizer(self.gallery, method, progress=progress).classifier
-            assert prepared is not None
-            self._classifiers[method] = prepared
-        return self._classifiers[method]
+    def recognizer(self, method: str, progress: Progress) -> Recognizer:
+        if method not in self._recognizers:
+            self._recognizers[method] = Recognizer(self.gallery, method, progress=progress)
+        return self._recognizers[method]
+
+    def judge(self, method: str, sighting: Sighting, progress: Progress) -> Verdict:
+        classifier = self.recognizer(method, progress).classifier
+        assert classifier is not None
+        return classifier.judge(sighting, None)
 
     def grays(self, progress: Progress) -> Light:
         """Every snapshot's gray view."""

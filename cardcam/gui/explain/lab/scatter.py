@@ -43,7 +43,7 @@ def scatter(trial: Trial, progress: Progress, *, method: str) -> Scatter:
     rivals = trial.match.rivals
     if len(rivals.gallery.classes) < FEWEST_CLASSES:
         raise CardcamError("A scatter needs three classes. Enroll more on the Live page, or pick a lesson.")
-    classifier = rivals.classifier(method, progress)
+    classifier = rivals.recognizer(method, progress).classifier
     assert isinstance(classifier, LearnedClassifier)
     before, after = (classifier.locate(trial.sighting.view, learned=learned) for learned in (False, True))
     return Scatter(trial, (_cloud(classifier, False), _cloud(classifier, True)), (before, after))

@@ -1,7 +1,7 @@
 """One object, cut out of its frame, degraded, and sent through the real pipeline again."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -11,6 +11,7 @@ from cardcam.errors import CardcamError
 from cardcam.gallery.model import Gallery, Snapshot
 from cardcam.gui.explain.lab.conditions import Conditions, degrade, movement, rim_color
 from cardcam.gui.explain.lab.rivals import WHOLE_GALLERY, Rivals, nearest_part
+from cardcam.gui.explain.lab.tripod import fixed_view
 from cardcam.progress import Progress
 from cardcam.recognition.method import Sighting
 from cardcam.recognition.result import RecognizedObject, Verdict
@@ -43,7 +44,6 @@ class Match:
     index: int
     snapshot: Snapshot
     turns: int
-    accepted: bool
 
     @property
     def name(self) -> str:
@@ -92,24 +92,31 @@ class Trial:
 
     @cached_property
     def found(self) -> FoundObject | None:
-        """None once the picture is too poor to find the object in."""
+        """The object, found afresh. None once the picture is too poor for that."""
         before = self.specimen.sighting
-        if self.conditions.tripod or self.picture is before.picture:
+        if self.picture is before.picture:
             return before.found
         center = movement(before.found, self.conditions) @ (*before.found.center, 1)
         return next((found for found in find_objects(self.picture).objects if found.contains(*center)), None)
 
+    @property
+    def outlined(self) -> FoundObject | None:
+        """What `sighting` is a view of."""
+        return self.specimen.sighting.found if self.conditions.tripod else self.found
+
     @cached_property
     def sighting(self) -> Sighting:
-        """A lost object is flattened where it really is, so that there is something to show."""
-        before = self.specimen.sighting.found
-        found = self.found or _moved(before, movement(before, self.conditions))
+        """What the invariants are computed from. A lost object is flattened where it really is, to show something."""
+        before = self.specimen.sighting
+        if self.conditions.tripod:
+            return Sighting(self.picture, before.found, fixed_view(self.picture, before))
+        found = self.found or _moved(before.found, movement(before.found, self.conditions))
         return Sighting(self.picture, found, flatten(self.picture, found))
 
     @cached_property
     def turns(self) -> int:
         """Quarter turns that stand the view as the specimen's: an outline found afresh may start at any corner."""
-        if self.found is self.specimen.sighting.found:
+        if self.outlined is self.specimen.sighting.found:
             return self.specimen.turns
         return int(np.argmax((all_turns(self.sighting.view.gray) * self.specimen.gray).sum(axis=(1, 2))))
 
@@ -117,8 +124,10 @@ class Trial:
     def gray(self) -> Light:
         return np.rot90(self.sighting.view.gray, self.turns)
 
-    def verdict(self, method: str, progress: Progress) -> Verdict:
-        return self.match.rivals.classifier(method, progress).judge(self.sighting, None)
+    def verified(self, progress: Progress) -> RecognizedObject | None:
+        """What the default method says. Finding the object is part of that method, tripod or not."""
+        recognizer = self.match.rivals.recognizer("verified", progress)
+        return recognizer.identify(self.picture, self.found) if self.found else None
 
 
 class Lab:
@@ -138,10 +147,10 @@ class Lab:
         if not subject.gallery.classes:
             return None
         rivals = self._rivals_for(subject.gallery, subject.recognized.verdict)
-        verdict = rivals.classifier("verified", progress).judge(sighting, None)
+        verdict = rivals.judge("verified", sighting, progress)
         index = verdict.nearest or 0
         snapshot = verdict.snapshot or rivals.gallery.classes[index].snapshots[0]
-        return Match(rivals, index, snapshot, verdict.turns, verdict.accepted)
+        return Match(rivals, index, snapshot, verdict.turns)
 
     def _rivals_for(self, gallery: Gallery, verdict: Verdict) -> Rivals:
         if self._rivals and self._rivals[0] is gallery:
@@ -172,5 +181,12 @@ def _cut_out(picture: Picture, found: FoundObject) -> Sighting:
 
 
 def _moved(found: FoundObject, matrix: Floats) -> FoundObject:
-    corners = None if found.corners is None else cv2.transform(found.corners[None], matrix)[0]
-    return FoundObject(cv2.transform(found.outline[None], matrix)[0], corners, found.cut_off, found.dark)
+    scale = float(np.hypot(*matrix[:, 0]))
+    return replace(
+        found,
+        outline=cv2.transform(found.outline[None], matrix)[0],
+        corners=None if found.corners is None else cv2.transform(found.corners[None], matrix)[0],
+        bows=tuple(scale * bow for bow in found.bows),
+        ramps=tuple(scale * ramp for ramp in found.ramps),
+        alternatives=tuple(_moved(other, matrix) for other in found.alternatives),
+    )

@@ -5,12 +5,16 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from cardcam.errors import CardcamError
 from cardcam.gui.explain.lab.rivals import view_of
 from cardcam.gui.explain.lab.trial import Trial
 from cardcam.progress import Progress
 from cardcam.recognition.result import Verdict
 from cardcam.vision.arrays import Picture
 from cardcam.vision.light import to_picture
+from cardcam.vision.view import SIDE
+
+SHOWN_SIDE = 2 * SIDE  # pixels
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,30 +23,33 @@ class Verification:
 
     verdict: Verdict
     nearest: str
-    snapshot: Picture | None = None
-    kernel: Picture | None = None
-    expected: Picture | None = None
-    seen: Picture | None = None
-    residual: Picture | None = None
+    snapshot: Picture
+    kernel: Picture
+    expected: Picture
+    seen: Picture
+    residual: Picture
 
 
 def verification(trial: Trial, progress: Progress) -> Verification:
-    verdict = trial.verdict("verified", progress)
-    nearest, evidence = trial.match.rivals.gallery.names[verdict.nearest or 0], verdict.evidence
-    view = trial.sighting.view.picture(verdict.turns)
-    if evidence is None or verdict.snapshot is None:
-        return Verification(verdict, nearest, seen=view)
+    recognized = trial.verified(progress)
+    if recognized is None:
+        raise CardcamError("The object cannot be found in so poor a picture. Ease the sliders.")
+    verdict, evidence = recognized.verdict, recognized.verdict.evidence
+    if evidence is None or verdict.snapshot is None or recognized.nearest is None:
+        raise CardcamError("No class resembles this object enough to be checked. Ease the sliders, or enroll it.")
+    size = (round(SHOWN_SIDE * recognized.view.aspect), SHOWN_SIDE)
 
     def upright(square: Picture) -> Picture:
-        return cv2.resize(np.ascontiguousarray(np.rot90(square, verdict.turns)), view.shape[1::-1])
+        stretched = cv2.resize(square, size, interpolation=cv2.INTER_CUBIC)
+        return np.ascontiguousarray(np.rot90(stretched, verdict.turns))
 
-    margin = max(0, len(evidence.seen) - len(evidence.kernel)) // 2
+    kernel = np.pad(evidence.kernel / evidence.kernel.max(), (SIDE - len(evidence.kernel)) // 2)
     residual = np.asarray(255 * np.clip(evidence.residual, 0, 1), np.uint8)
     return Verification(
         verdict,
-        nearest,
+        recognized.nearest,
         view_of(verdict.snapshot).picture(),
-        upright(to_picture(np.pad(evidence.kernel / evidence.kernel.max(), margin))),
+        upright(to_picture(kernel)),
         upright(to_picture(evidence.expected)),
         upright(to_picture(evidence.seen)),
         upright(cv2.applyColorMap(residual, cv2.COLORMAP_INFERNO)),

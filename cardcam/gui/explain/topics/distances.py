@@ -36,7 +36,7 @@ class SweepFigure(Figure):
         painter.drawRoundedRect(plot, CORNER, CORNER)
         if self.contest is None:
             return
-        sweep, now = self.contest.sweep, self.contest.now
+        sweep, now = self.contest.sweep, self.contest.now.get(self.contender)
         knob, curves = sweep.knob, sweep.curves(self.contender)
         inner = plot.adjusted(self.line / 2, 0, -self.line / 2, -self.line / 4)
         top = _axis_top(*curves)
@@ -59,7 +59,7 @@ class SweepFigure(Figure):
         value = getattr(self.contest.trial.conditions, knob.field)
         painter.setPen(pen(colors.muted))
         painter.drawLine(at(value, -top), at(value, top))
-        spots = (now[self.contender].own, now[self.contender].other) if now else (np.inf, np.inf)
+        spots = (now.own, now.other) if now else (np.inf, np.inf)
         looks = ((colors.accent, Qt.PenStyle.SolidLine), (CLASS_COLOR, Qt.PenStyle.DashLine))
         for curve, spot, (color, style) in zip(curves, spots, looks, strict=True):
             known = np.isfinite(curve)
@@ -102,8 +102,8 @@ class DistancesTopic(Topic):
         self.key.setText(key_text(*lines, (_shade().name(QColor.NameFormat.HexArgb), "█", "wrong or no answer")))
         for plot in self.plots:
             plot.contest = outcome
-            now = outcome.now and outcome.now[plot.contender]
-            plot.describe(self._answer(now) if now else "no answer", warning=not (now and now.right))
+            now = outcome.now.get(plot.contender)
+            plot.describe(self._answer(now) if now else "object not found", warning=not (now and now.right))
 
     def _answer(self, now: Standing) -> str:
         answer = "unknown" if now.refused else f"{'right' if now.right else 'wrong'}: {self.named(now.nearest)}"

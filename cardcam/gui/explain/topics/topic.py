@@ -44,8 +44,8 @@ class Topic(QWidget):
 
 def show_frame(figure: PictureFigure, trial: Trial, caption: str = "") -> None:
     caption = caption or (SYMMETRIC if trial.specimen.symmetric else "")
-    figure.show_picture(trial.picture, trial.found.outline if trial.found else None)
-    figure.describe(caption if trial.found else "object not found", warning=trial.found is None)
+    figure.show_picture(trial.picture, trial.outlined.outline if trial.outlined else None)
+    figure.describe(caption if trial.outlined else "object not found", warning=trial.outlined is None)
 
 
 def key_label() -> QLabel:
