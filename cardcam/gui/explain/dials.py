@@ -90,9 +90,15 @@ class Dials(QWidget):
         painter.setBrush(QColor(colors.accent_wash if chosen else colors.window))
         painter.drawEllipse(center, radius, radius)
         painter.drawLine(center - QPointF(0, radius), center - QPointF(0, 0.8 * radius))
-        for angles, color, width in ((self.class_angles, CLASS_COLOR, 0.36), (self.angles, colors.accent, 0.15)):
+        # An edge in the face's color keeps the thin needle distinct on the wide one.
+        needles = (
+            (self.class_angles, CLASS_COLOR, 0.66, 0.42),
+            (self.angles, colors.window, 0.8, 0.23),
+            (self.angles, colors.accent, 0.8, 0.15),
+        )
+        for angles, color, length, width in needles:
             if angles is not None:
-                tip = QPointF(math.sin(angles[index]), -math.cos(angles[index])) * radius * (0.98 - width)
+                tip = QPointF(math.sin(angles[index]), -math.cos(angles[index])) * radius * length
                 painter.setPen(pen(color, width * radius))
                 painter.drawLine(center, center + tip)
         if label:

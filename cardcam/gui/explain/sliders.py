@@ -21,7 +21,7 @@ class Sliders(Panel):
         grid = QGridLayout(self)
         grid.setContentsMargins(PADDING, GAP // 2, PADDING, GAP // 2)
         grid.setHorizontalSpacing(GAP)
-        grid.setVerticalSpacing(0)
+        grid.setVerticalSpacing(2)
         for place, knob in enumerate(KNOBS):
             self._add(knob, grid, place // COLUMNS, 2 * (place % COLUMNS))
         self.tripod = QCheckBox("Hold the outline still")

@@ -81,7 +81,7 @@ def test_a_sweep_is_kept_while_only_its_own_slider_moves(bird):
     first = swept(None)
     assert swept(first, shift=9) is first
     assert swept(first, brightness=50) is not first
-    own, _ = first.curves("pixels")
+    own = first.curves("pixels")[0]
     assert own[0] < own[1] < own[-1]
 
 

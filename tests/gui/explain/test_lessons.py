@@ -76,7 +76,7 @@ def test_motion_flips_phases_but_not_doubled_phases_nor_dials(trial):
 
 
 def test_doubling_does_not_remove_shake(trial):
-    symmetric, lopsided = pipeline(trial("Blur")), pipeline(trial("Blur", motion=0, shake=40))
+    symmetric, lopsided = pipeline(trial("Blur")), pipeline(trial("Blur", motion=0, shake=25))
     assert lopsided.doubled_flipped.mean() > symmetric.doubled_flipped.mean() + 0.04
     assert lopsided.comparison.distance > 2 * symmetric.comparison.distance
 

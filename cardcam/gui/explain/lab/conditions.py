@@ -12,7 +12,7 @@ from cardcam.vision.blur import convolve, disc_kernel, line_kernel, shake_kernel
 from cardcam.vision.found import FoundObject
 from cardcam.vision.light import to_light, to_picture
 
-SHAKE_SEED = 3  # one lopsided path, so that the slider changes its size and nothing else
+SHAKE_SEED = 7  # one plainly lopsided path, so that the slider changes its size and nothing else
 DARK_NOISE = 0.005  # of white: a sensor is as noisy in the dark as it would be from this much light
 
 
@@ -52,7 +52,7 @@ KNOBS = (
     Knob("defocus", "Defocus", 0, 25, "%", "The radius of the blur, in object widths"),
     Knob("motion", "Motion", 0, 60, "%", "The length of the smear, in object widths"),
     Knob("motion_angle", "Motion angle", 0, 180, "°", "The direction of the smear"),
-    Knob("shake", "Shake", 0, 50, "%", "The size of a crooked smear, which is not centrally symmetric"),
+    Knob("shake", "Shake", 0, 40, "%", "The size of a crooked smear, which is not centrally symmetric"),
     Knob("noise", "Noise", 0, 100, "%", "Sensor noise on white"),
     Knob("shift", "Shift", 0, 30, "%", "How far the picture moves to the right, in object widths"),
     Knob("rotation", "Rotation", 0, 180, "°", "How far the picture turns about the object"),

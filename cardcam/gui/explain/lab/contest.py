@@ -1,6 +1,6 @@
 """Four distances to the same views, as one degradation grows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -24,8 +24,10 @@ class Standing:
     other: float
     """To the nearest of the rest; infinite if there is none."""
     nearest: str
-    refused: bool
+    refused: bool = False
     """Whether `verified` would answer "unknown". The others are judged by the nearest class alone, as in the paper."""
+    limit: float = np.inf
+    """Beyond this, it refuses."""
 
     @property
     def right(self) -> bool:
@@ -46,10 +48,10 @@ class Sweep:
     standings: list[Standings]
 
     def curves(self, contender: str) -> Floats:
-        """2 × STEPS: the distances to the own class and to the nearest other, NaN where there is none."""
+        """3 × STEPS: the distances to the own class and to the nearest other, and the limit; NaN where there is none."""
         each = (at.get(contender) for at in self.standings)
-        pairs = np.array([(one.own, one.other) if one else (np.nan, np.nan) for one in each])
-        return np.where(np.isfinite(pairs), pairs, np.nan).T
+        points = np.array([(one.own, one.other, one.limit) if one else 3 * (np.nan,) for one in each])
+        return np.where(np.isfinite(points), points, np.nan).T
 
     @cached_property
     def holds(self) -> dict[str, list[bool]]:
@@ -81,19 +83,18 @@ def contest(trial: Trial, progress: Progress, *, knob: Knob, earlier: Sweep | No
 def standings(trial: Trial, progress: Progress) -> Standings:
     match, found = trial.match, {}
 
-    def standing(distances: Floats, *, refused: bool = False) -> Standing:
+    def standing(distances: Floats) -> Standing:
         other = nearest_other(distances, match.index)
         nearest = match.rivals.gallery.names[distances.argmin()]
-        return Standing(
-            float(distances[match.index]), np.inf if other is None else float(distances[other]), nearest, refused
-        )
+        return Standing(float(distances[match.index]), np.inf if other is None else float(distances[other]), nearest)
 
     if trial.outlined:
         found["pixels"] = standing(_pixel_distances(trial, progress))
         for method in ("momi", "pbti"):
             found[method] = standing(match.rivals.judge(method, trial.sighting, progress).distances)
     if verified := trial.verified(progress):
-        found["verified"] = standing(verified.verdict.distances, refused=verified.label is None)
+        verdict = verified.verdict
+        found["verified"] = replace(standing(verdict.distances), refused=not verdict.accepted, limit=verdict.limit)
     return found
 
 

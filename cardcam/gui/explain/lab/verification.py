@@ -19,7 +19,7 @@ SHOWN_SIDE = 2 * SIDE  # pixels
 
 @dataclass(frozen=True, eq=False)
 class Verification:
-    """The pictures stand as the snapshot does, in the object's true proportions and all at one scale."""
+    """The pictures stand as the snapshot does, in the object's true proportions."""
 
     verdict: Verdict
     nearest: str
@@ -43,13 +43,12 @@ def verification(trial: Trial, progress: Progress) -> Verification:
         stretched = cv2.resize(square, size, interpolation=cv2.INTER_CUBIC)
         return np.ascontiguousarray(np.rot90(stretched, verdict.turns))
 
-    kernel = np.pad(evidence.kernel / evidence.kernel.max(), (SIDE - len(evidence.kernel)) // 2)
     residual = np.asarray(255 * np.clip(evidence.residual, 0, 1), np.uint8)
     return Verification(
         verdict,
         recognized.nearest,
         view_of(verdict.snapshot).picture(),
-        upright(to_picture(kernel)),
+        upright(to_picture(evidence.kernel / evidence.kernel.max())),
         upright(to_picture(evidence.expected)),
         upright(to_picture(evidence.seen)),
         upright(cv2.applyColorMap(residual, cv2.COLORMAP_INFERNO)),

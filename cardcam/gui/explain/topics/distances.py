@@ -37,9 +37,9 @@ class SweepFigure(Figure):
         if self.contest is None:
             return
         sweep, now = self.contest.sweep, self.contest.now.get(self.contender)
-        knob, curves = sweep.knob, sweep.curves(self.contender)
+        knob, (*curves, limits) = sweep.knob, sweep.curves(self.contender)
         inner = plot.adjusted(self.line / 2, 0, -self.line / 2, -self.line / 4)
-        top = _axis_top(*curves)
+        top = max(_axis_top(*curves), HEADROOM * float(np.nan_to_num(limits).max()))
 
         def at(value: float, distance: float) -> QPointF:
             across = (value - knob.low) / (knob.high - knob.low)
@@ -56,15 +56,23 @@ class SweepFigure(Figure):
             left, right = (round(at(value, 0).x() + side * half) for side in (-1, 1))
             painter.fillRect(QRectF(left, plot.top(), right - left, plot.height()), _shade())
 
+        def trace(curve: Floats) -> list[QPointF]:
+            known = np.isfinite(curve)
+            return list(map(at, sweep.values[known].tolist(), curve[known].tolist()))
+
+        if limit := trace(limits):
+            painter.setPen(pen(colors.muted, self.line / 12, Qt.PenStyle.DotLine))
+            painter.drawPolyline(limit)
+            box = QRectF(limit[0].x() + 4, limit[0].y() - self.line, 0, self.line)
+            write(painter, box, "limit", colors.muted, size=0.85, flags=Qt.AlignmentFlag.AlignLeft)
         value = getattr(self.contest.trial.conditions, knob.field)
         painter.setPen(pen(colors.muted))
         painter.drawLine(at(value, -top), at(value, top))
         spots = (now.own, now.other) if now else (np.inf, np.inf)
         looks = ((colors.accent, Qt.PenStyle.SolidLine), (CLASS_COLOR, Qt.PenStyle.DashLine))
         for curve, spot, (color, style) in zip(curves, spots, looks, strict=True):
-            known = np.isfinite(curve)
             painter.setPen(pen(color, self.line / 7, style))
-            painter.drawPolyline(list(map(at, sweep.values[known].tolist(), curve[known].tolist())))
+            painter.drawPolyline(trace(curve))
             if np.isfinite(spot):
                 painter.setPen(pen(color, self.line / 1.7))
                 painter.drawPoint(at(value, min(spot, top)))

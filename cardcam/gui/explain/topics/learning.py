@@ -31,6 +31,8 @@ class ScatterFigure(Figure):
         self.trail: deque[Floats] = deque(maxlen=TRAIL)
         self.names: tuple[str, ...] = ()
         self.best: int | None = None
+        self.hues: list[int] = []
+        """A number per class that picks its color."""
 
     def show_cloud(self, cloud: Cloud, spot: Floats, names: tuple[str, ...], best: int | None) -> None:
         """With no `names`, the classes are not labelled."""
@@ -59,7 +61,7 @@ class ScatterFigure(Figure):
         dots, classes = on_screen(cloud.points[::every]), cloud.classes[::every]
         order = sorted(range(len(cloud.centers)), key=lambda index: index == self.best)
         for index in order:
-            color = colors.accent if index == self.best else CLASS_COLORS[index % len(CLASS_COLORS)]
+            color = colors.accent if index == self.best else CLASS_COLORS[self.hues[index] % len(CLASS_COLORS)]
             crowded = index != self.best and len(order) > MOST_COLORED
             _paint_copies(painter, dots[classes == index], colors.bar if crowded else color, line / 4.5, not crowded)
         if self.names:
@@ -131,6 +133,8 @@ class LearningTopic(Topic):
         match, colors = outcome.trial.match, theme.colors()
         names, best = ((), None) if self.answers_hidden else (match.rivals.gallery.names, match.index)
         for plot, cloud, spot in zip(self.plots, outcome.clouds, outcome.spots, strict=True):
+            # Colors go round from left to right, so that neighbors after learning differ.
+            plot.hues = outcome.clouds[1].centers[:, 0].argsort().argsort().tolist()
             plot.show_cloud(cloud, spot, names, best)
         copies = "degraded copies" if self.answers_hidden else f"degraded copies of {self.named(match.name)}"
         self.key.setText(key_text((colors.text, "◯", "the object"), (colors.accent, "●", copies)))

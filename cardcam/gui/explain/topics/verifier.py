@@ -32,7 +32,7 @@ class VerifierTopic(Topic):
         kernel.show_picture(outcome.kernel)
         seen.show_picture(outcome.seen)
         snapshot.describe(f"of {self.named(outcome.nearest)}, the nearest class")
-        kernel.describe(f"what a point of light became: {outcome.verdict.blur or 'unknown'}")
+        kernel.describe(f"a point of light, enlarged:\n{outcome.verdict.blur or ''}")
         expected.describe("the snapshot, with that blur and this lighting")
         seen.describe("the flattened view")
         residual.describe("bright where the last two disagree")
