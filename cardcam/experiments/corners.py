@@ -191,8 +191,8 @@ def _report(measured: list[Measurement], scatters: list[Figure], sections: list[
         ),
         Claim(
             "the gain comes from learning the degradations.",
-            f"roots and z-scores, which learn nothing of them, give {scaled[0]:.1f}%. Plain AMIs differ so much in "
-            "size that the first one drowns the rest.",
+            f"roots and z-scores, which learn nothing of them, already give {scaled[0]:.1f}%. Plain AMIs differ "
+            "so much in size that the first one drowns the rest.",
             scaled[0] - raw[0] < (learned[0] - raw[0]) / 3,
         ),
         Claim(

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from cardcam.experiments.charts import COLORS, MARKERS, finished, new_chart
 from cardcam.experiments.experiment import Claim, Findings, Measurement, Request, beside_the_paper
@@ -52,8 +51,7 @@ def _separable_operations(order: int, size: int) -> float:
 
 
 def _milliseconds(work: Callable[[], object], repeats: int) -> float:
-    with threadpool_limits(1):
-        return 1000 * min(timeit.repeat(work, number=1, repeat=repeats))
+    return 1000 * min(timeit.repeat(work, number=1, repeat=repeats))
 
 
 def _series(measured: list[Measurement], unit: str) -> dict[tuple[str, int | None], list[float]]:
@@ -70,7 +68,9 @@ def _chart(measured: list[Measurement], unit: str, y_label: str, caption: str) -
         index, line = list(_NAMES).index(method), "-" if count == 10 else "--"
         axes.loglog(SIZES, costs, line, color=COLORS[index], marker=MARKERS[index], ms=4, label=_name(method, count))
     axes.set_xticks(SIZES, list(map(str, SIZES)))
-    axes.set_xticks([], minor=True)
+    axes.minorticks_off()
+    axes.yaxis.set_major_formatter("{x:g}")
+    axes.set_ylim(bottom=10 if unit == OPERATIONS else None)
     return finished(axes, caption, legend_columns=2)
 
 
@@ -113,7 +113,7 @@ def _report(measured: list[Measurement], sample: Floats) -> Report:
     )
     protocol = (
         "Every operation counts as one, a complex product or a high power included. Times are the fastest of several "
-        f"calls to cardcam's own functions, on one thread ({platform.system()}, {platform.machine()}), so they differ "
+        f"calls to cardcam's own functions ({platform.system()}, {platform.machine()}), so they differ "
         "from run to run whatever the seed. On small images they are mostly Python's overhead. One FFT gives about "
         "N²/2 phase invariants at no further cost."
     )

@@ -15,7 +15,7 @@ from cardcam.vision.degrade import Degradation
 from cardcam.vision.subspace import Subspace, learn_subspace, principal_subspace, straight_distance
 from cardcam.vision.view import SIDE, View
 
-COPIES = 32  # per snapshot
+COPIES, MOST_COPIES = 32, 256  # per snapshot
 _COPIES_PER_FEATURE = 4  # in all: with fewer, the scatter within classes is itself mostly noise
 # What is left after flattening, at strength 1: small errors of pose, and heavy blur.
 EXPECTED_DAMAGE = Degradation(
@@ -31,7 +31,7 @@ class LearnedClassifier(NearestSnapshot):
     ) -> None:
         features = raw.describe(np.ones((SIDE, SIDE), np.float32)).size
         count = COPIES
-        while count * len(gallery.snapshots) < _COPIES_PER_FEATURE * features:
+        while count < MOST_COPIES and count * len(gallery.snapshots) < _COPIES_PER_FEATURE * features:
             count *= 2
 
         def turns_and_copies(gray: Light) -> Floats:

@@ -18,7 +18,7 @@ Distance = Callable[[Floats, Floats], Floats]
 LIMIT_IN_SPACINGS = 0.75  # a stranger lies about one spacing from its nearest class, like any class from the next
 AXIS_IN_SPACINGS = 2.5
 _SPACING_PAIRS = 30_000  # comparisons spent on measuring the spacing: a few milliseconds at any gallery size
-_FEWEST_PROBES = 5
+_FEWEST_PROBES = 3
 _LEAST_SPACING = 1e-9  # for a gallery of twins, so that a plot still has an axis
 
 
@@ -68,18 +68,22 @@ class NearestSnapshot:
         self.table = table
         self._snapshots = gallery.snapshots
         self._starts = np.cumsum([0] + [len(entry.snapshots) for entry in gallery.classes[:-1]])
+        self._features = features
         self._upright = np.ascontiguousarray(features[:, 0])
-        self.spacing: float = max(self._typical_spacing(features), _LEAST_SPACING)
+        self._gaps: dict[int, float] = {}
+        classes = len(self._starts)
+        probes = np.linspace(0, classes - 1, min(classes, max(_FEWEST_PROBES, _SPACING_PAIRS // len(features))))
+        self.spacing: float = max(float(np.median([self._gap(int(probe)) for probe in probes])), _LEAST_SPACING)
+        """The typical distance from a class to the nearest other."""
 
     def judge(self, sighting: Sighting, previous: Verdict | None) -> Verdict:
         apart = self._apart(self.invariants.of_each_turn(sighting.view.gray))
         turns, best = np.unravel_index(apart.argmin(), apart.shape)
         distances = self._by_class(apart)
-        limit = LIMIT_IN_SPACINGS * self.spacing
-        # Twins, one picture under two names, tie exactly: either name would be a guess.
-        accepted = distances.min() < limit and np.count_nonzero(distances == distances.min()) == 1
+        # A class with a close neighbor, as every symmetric card has, is named only from closer still.
+        limit = LIMIT_IN_SPACINGS * min(self.spacing, self._gap(int(distances.argmin())))
         axis = AXIS_IN_SPACINGS * self.spacing
-        return Verdict(distances, limit, axis, bool(accepted), self._snapshots[best], int(turns))
+        return Verdict(distances, limit, axis, bool(distances.min() < limit), self._snapshots[best], int(turns))
 
     def _apart(self, each_turn: Floats) -> Floats:
         """Turns × snapshots."""
@@ -88,27 +92,27 @@ class NearestSnapshot:
     def _by_class(self, apart: Floats) -> Floats:
         return np.minimum.reduceat(apart.min(axis=0), self._starts)
 
-    def _typical_spacing(self, features: Floats) -> float:
-        """The median distance from a class to the nearest other, over a sample of the classes."""
-        classes = len(self._starts)
-        if classes == 1:
-            strangers = _scrambled(Sighting.of(self._snapshots[0]).view.gray)
-            return float(np.median([self._apart(self.invariants.of_each_turn(gray)).min() for gray in strangers]))
-        probes = min(classes, max(_FEWEST_PROBES, _SPACING_PAIRS // len(features)))
-        gaps = [
-            np.delete(self._by_class(self._apart(features[self._starts[probe]])), probe).min()
-            for probe in np.linspace(0, classes - 1, probes).astype(int)
-        ]
-        return float(np.median(gaps))
+    def _gap(self, index: int) -> float:
+        """From one class to the nearest other. It is measured when first needed, since all pairs would take long."""
+        if index not in self._gaps:
+            if len(self._starts) > 1:
+                others = np.delete(self._by_class(self._apart(self._features[self._starts[index]])), index)
+            else:
+                strangers = _scrambled(Sighting.of(self._snapshots[0]).view.gray)
+                others = np.array([self._apart(self.invariants.of_each_turn(gray)).min() for gray in strangers])
+            self._gaps[index] = float(others.min())
+        return self._gaps[index]
 
 
 def _scrambled(gray: Light) -> list[Light]:
-    """Stand-ins for other classes when there are none: the same object, with the marks on its face moved around."""
+    """Stand-ins for other classes when there are none: the same object, with its marks moved around or wiped off."""
     side = len(gray)
     face = np.s_[side // 4 : -side // 4, side // 4 : -side // 4]
-    strangers = [gray.copy() for _ in range(7)]
-    for step, stranger in enumerate(strangers, 1):
-        stranger[face] = np.roll(gray[face], (step * side // 16, 3 * step * side // 16), axis=(0, 1))
+    moves = [(step * side // 16, 3 * step * side // 16) for step in range(1, 8)]
+    faces = [gray[face].mean(), *(np.roll(gray[face], move, axis=(0, 1)) for move in moves)]
+    strangers = [gray.copy() for _ in faces]
+    for stranger, marks in zip(strangers, faces, strict=True):
+        stranger[face] = marks
     return strangers
 
 

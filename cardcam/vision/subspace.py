@@ -9,8 +9,7 @@ import numpy as np
 
 from cardcam.vision.arrays import Floats
 
-# Of the widest direction's variance. Few copies leave some directions with none, which must not count as certain.
-_VARIANCE_FLOOR = 1e-10
+_VARIANCE_FLOOR = 1e-10  # of the widest direction's variance; below it lies rounding error
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +41,9 @@ def learn_subspace(copies: Floats) -> Subspace:
     within = (standard - means[:, None]).reshape(-1, count)
 
     variances, directions = np.linalg.eigh(within.T @ within / len(within))
-    rounding = directions / np.sqrt(np.maximum(variances, _VARIANCE_FLOOR * (variances[-1] or 1)))
+    # Too few copies leave some directions with no scatter by chance, and those must not count as certain.
+    floor = variances.mean() if len(within) < 2 * count else _VARIANCE_FLOOR * variances[-1]
+    rounding = directions / np.sqrt(np.maximum(variances, floor or 1))
     axes = rounding @ principal_subspace(means @ rounding).axes
     return Subspace(origin, _signed(axes) / spread[:, None])
 

@@ -49,7 +49,7 @@ def test_every_method_names_the_pictures_it_enrolled(method):
 def test_phase_methods_name_a_turned_and_blurred_card(method):
     recognizer = Recognizer(gallery(), method)
     shown = [photo(name, angle=25 + 90 * turn, blur=Blur("defocus", 0.03)) for turn, name in enumerate(NAMES)]
-    assert tuple(named(recognizer, picture).nearest for picture in shown) == NAMES
+    assert tuple(named(recognizer, picture).label for picture in shown) == NAMES
 
 
 def test_the_turn_stands_the_view_as_its_snapshot():
@@ -70,6 +70,15 @@ def test_pbti_leaves_strangers_unknown(classes):
 def test_one_class_gives_a_usable_rejection_line(method):
     verdict = named(Recognizer(gallery(NAMES[:1]), method), photo(NAMES[0])).verdict
     assert 1e-8 < verdict.limit < verdict.axis < np.inf
+
+
+def test_a_class_with_a_close_neighbor_gets_a_tighter_limit():
+    picture = photo(NAMES[0], angle=10)
+    lookalike = GalleryClass("lookalike", (take_snapshot(picture, main_object(picture)),))
+    recognizer = Recognizer(Gallery((*gallery().classes, lookalike)), "pbti")
+    crowded, alone = (named(recognizer, photo(name, blur=Blur("defocus", 0.06))) for name in NAMES[:2])
+    assert crowded.verdict.limit < alone.verdict.limit / 2
+    assert alone.label == NAMES[1]
 
 
 def test_one_picture_under_two_names_gets_neither():

@@ -27,3 +27,8 @@ def test_copies_scatter_by_one_along_every_axis():
 
 def test_one_class_of_identical_copies_stays_finite():
     assert np.isfinite(learn_subspace(np.ones((1, 4, 6))).project(np.zeros(6))).all()
+
+
+def test_fewer_copies_than_features_do_not_make_a_fresh_copy_look_far():
+    copies = np.random.default_rng(0).normal(size=(2, 11, 100))
+    assert np.linalg.norm(learn_subspace(copies[:, 1:]).project(copies[0, 0])) < 2 * np.sqrt(100)

@@ -41,7 +41,9 @@ class _Tolerance:
 
 _FIRST = _Tolerance(shift=0.05, angle=6, size=0.15)  # the first shot only has to fit; it then becomes the outline
 _SHARP = _Tolerance(shift=0.07, angle=2, size=0.025)
-_BLURRED = _Tolerance(shift=0.09, angle=3, size=0.035)  # blur makes the outline itself less certain
+_BLURRED = _Tolerance(shift=0.09, angle=3, size=0.025)
+# In blur widths, how far a blurred card's outline may stray. A white border, or one that burns out, pushes it outward.
+_INWARD_DOUBT, _OUTWARD_DOUBT = 0.1, 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,10 +102,14 @@ class Guide:
         if found is None:
             if self._lasted("empty", seconds) >= HOLD_SECONDS:
                 self._on_table = None
-            return Sight(picture, "Lay the card on the outline.")
+            return Sight(
+                picture, f"Lay the card on the outline{'' if self.slot.kind == 'sharp' else ', the same way up'}."
+            )
 
         widths = edge_widths(picture, found)
-        misplaced = self._misplacement(Pose.of(found.outline, square)) or _surroundings(square.cut(picture))
+        misplaced = self._misplacement(Pose.of(found.outline, square), max(widths)) or _surroundings(
+            square.cut(picture)
+        )
         if self.awaits_swap:
             misplaced = "Take the last card away."
         problem = misplaced or self._blur_problem(min(widths), max(widths), found.width)
@@ -143,7 +149,7 @@ class Guide:
             self._state, self._since = state, seconds
         return seconds - self._since
 
-    def _misplacement(self, pose: Pose) -> str | None:
+    def _misplacement(self, pose: Pose, blur: float) -> str | None:
         ghost = self.ghost
         allowed = _FIRST if self._model() is None else _SHARP if self.shown_kind == "sharp" else _BLURRED
         growth, turn = pose.size / ghost.size - 1, abs((pose.angle - ghost.angle + 90) % 180 - 90)
@@ -151,7 +157,8 @@ class Guide:
             return "Move the card onto the outline."
         if turn > allowed.angle:
             return f"Turn the card to match the outline: it is {turn:.0f}° off."
-        if abs(growth) > allowed.size:
+        doubt = 0 if self.shown_kind == "sharp" else blur * (_OUTWARD_DOUBT if growth > 0 else _INWARD_DOUBT)
+        if abs(growth) > allowed.size + doubt:
             remedy = "Move the camera away" if growth > 0 else "Bring the camera closer"
             return f"{remedy}: the card is {abs(growth):.0%} too {'large' if growth > 0 else 'small'}."
         return None

@@ -8,7 +8,7 @@ import numpy as np
 from cardcam.gallery.model import Gallery
 from cardcam.progress import Progress
 from cardcam.recognition.feature_cache import cached_features
-from cardcam.vision.flatten import View
+from cardcam.vision.view import View
 
 SYMMETRIC_BELOW = 0.04  # a seven measures about 0.06, and the demo's picture cards 0.1 to 0.25
 _FACE = 0.6  # of the view's side: the object, less its edges

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from PySide6.QtCore import QSize, Signal
-from PySide6.QtGui import QHideEvent, QImage, QShowEvent
+from PySide6.QtGui import QHideEvent, QImage, QPixmap, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from cardcam.errors import CardcamError
 from cardcam.experiments.card_run.folder import CardRun
 from cardcam.experiments.card_run.guide import WANTED_BLUR, Guide, Sight
 from cardcam.experiments.card_run.shots import TAKES, Slot
-from cardcam.gui.experiments.shooting_parts import CELL, BlurMeter, GhostView, ShotSheet
+from cardcam.gui.experiments.shooting_parts import BlurMeter, GhostView, ShotSheet
 from cardcam.gui.experiments.stagehands import Dealer, FocusSlider
 from cardcam.gui.overlays import Overlay
 from cardcam.gui.picture import to_qimage
@@ -23,6 +23,7 @@ from cardcam.progress import Progress
 from cardcam.sources.demo.source import Demo
 
 KIND_NAMES = {"sharp": "Sharp", "motion": "Motion blur", "defocus": "Out of focus"}
+THUMBNAIL = QSize(76, 76)
 NO_FOCUS = "This source has no manual focus. Hold reading glasses or a magnifier against the lens, or simulate it."
 
 
@@ -40,6 +41,8 @@ class Shooting(QWidget):
         self._dealer = Dealer()
 
         self.view, self._meter, self.sheet = GhostView("Picture"), BlurMeter(), ShotSheet(run)
+        self._reminder = label()
+        self._reminder.setToolTip("This card's sharp shot: lay it the same way up")
         self._name, self._step = ElidedLabel(role="answer"), label(role="muted")
         self.advice = label(role="title", wrap=True)
         self.advice.setFixedHeight(3 * self.fontMetrics().height() + PADDING)
@@ -64,7 +67,8 @@ class Shooting(QWidget):
         self._release_source()
 
     def _lay_out(self) -> None:
-        prompt = column(self._name, self._step, gap=0)
+        prompt = row(column(self._name, self._step, gap=0), self._reminder)
+        prompt.setStretch(0, 1)
         sheet = column(self.sheet, label("Click a shot to retake it.", "muted"), gap=2)
         buttons = [row(self.capture_button, self.retake_button), row(self.score_button, self.leave_button)]
         parts = prompt, self._meter, self._hint, self._focus, self.simulate, STRETCH, sheet, *buttons
@@ -102,10 +106,12 @@ class Shooting(QWidget):
         if self._session.frame is None:
             self._sight = None
             self.view.show_picture(None)
+        sharp = self.sheet.thumbnails.get(Slot(slot.card)) if slot and slot.kind != "sharp" else None
+        self._reminder.setPixmap(QPixmap.fromImage(sharp or QImage()))
         if slot:
-            take = "" if slot.kind == "sharp" else f" {slot.take} of {TAKES}, same way up"
+            take = "" if slot.kind == "sharp" else f" {slot.take} of {TAKES}"
             self._name.setText(run.cards[slot.card])
-            self._step.setText(f"{KIND_NAMES[slot.kind]}{take} · shot {len(run.shots) + 1} of {len(run.slots)}")
+            self._step.setText(f"{KIND_NAMES[slot.kind]}{take}\nShot {len(run.shots) + 1} of {len(run.slots)}")
             self.advice.setText(self._wrong_source() or self.advice.text())
         else:
             self._name.setText("Done")
@@ -176,7 +182,7 @@ class Shooting(QWidget):
     def _load_thumbnails(self, run: CardRun) -> None:
         def done(thumbnails: dict[Slot, QImage]) -> None:
             self.sheet.thumbnails = thumbnails | self.sheet.thumbnails
-            self.sheet.update()
+            self._prompt()
 
         run_task(self, lambda _: _thumbnails(run, list(run.shots)), done)
 
@@ -189,5 +195,5 @@ def _thumbnails(run: CardRun, slots: list[Slot]) -> dict[Slot, QImage]:
     thumbnails = {}
     for slot in slots:
         with suppress(CardcamError):  # its cell stays blank, and scoring names the file
-            thumbnails[slot] = to_qimage(run.picture(slot), QSize(2 * CELL, 2 * CELL))
+            thumbnails[slot] = to_qimage(run.picture(slot), THUMBNAIL)
     return thumbnails

@@ -105,6 +105,7 @@ class ShotSheet(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         colors, wanted = theme.colors(), self.run.next_slot
         with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             for card in range(len(self.run.cards)):
                 for line in range(len(self._ROWS)):
                     slot, cell = self._slot(card, line), QRectF(card * CELL + 1, line * CELL + 1, CELL - 2, CELL - 2)

@@ -15,6 +15,7 @@ from cardcam.sources.demo.source import FPS, Demo
 from cardcam.sources.demo.table import SIZE
 
 DEAL_SECONDS = 0.4
+NUDGE_SECONDS = 2.0  # a card that the guide has not taken by then is placed afresh, as a person would
 
 
 class Dealer:
@@ -23,20 +24,22 @@ class Dealer:
     def __init__(self) -> None:
         self._demo: Demo | None = None
         self._slot: Slot | None = None
+        self._placed = 0.0
         self._rng = np.random.default_rng()
 
     def serve(self, demo: Demo, guide: Guide) -> None:
         name = guide.run.cards[guide.slot.card]
         slot = None if guide.awaits_swap or name not in art.DECK_NAMES + art.PICTURE_NAMES else guide.slot
-        if (demo, slot) == (self._demo, self._slot):
+        now = demo.position / FPS
+        if (demo, slot) == (self._demo, self._slot) and now < self._placed + NUDGE_SECONDS:
             return
         if slot is None:
             demo.hold([])
         else:
             card = staged(name, slot, Square.of(SIZE[::-1]), self._rng)
-            dealt = demo.position / FPS - (DEAL_SECONDS if self._slot else 0)
+            dealt = now - (DEAL_SECONDS if self._slot else 0)
             demo.hold(lambda seconds: [arriving(card, (seconds - dealt) / DEAL_SECONDS)])
-        self._demo, self._slot = demo, slot
+        self._demo, self._slot, self._placed = demo, slot, now
 
     def leave(self) -> None:
         if self._demo:
