@@ -48,7 +48,7 @@ class Sweep:
     standings: list[Standings]
 
     def curves(self, contender: str) -> Floats:
-        """3 × STEPS: the distances to the own class and to the nearest other, and the limit; NaN where there is none."""
+        """3 × STEPS: the distances to the own class and to the nearest other, and the limit; NaN for none."""
         each = (at.get(contender) for at in self.standings)
         points = np.array([(one.own, one.other, one.limit) if one else 3 * (np.nan,) for one in each])
         return np.where(np.isfinite(points), points, np.nan).T
