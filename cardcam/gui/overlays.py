@@ -13,6 +13,7 @@ from cardcam.vision.arrays import Points
 
 LONGEST_LABEL = 12  # in text heights; a longer name ends in an ellipsis
 UNKNOWN_SIZE = 0.8  # of a name's size, so that names stand out on a crowded table
+CROWD = 5  # objects; with more, "sharp" on each would only hide the picture
 KEPT_LABELS = 128
 
 
@@ -32,7 +33,8 @@ def overlays_of(result: Result, selected: RecognizedObject | None = None, *, hid
     judged = bool(result.gallery.classes)
     overlays = []
     for each in result.objects:
-        blur = str(each.verdict.blur) if each.verdict.blur else ""
+        estimate = each.verdict.blur
+        blur = "" if estimate is None or (estimate.kind == "sharp" and len(result.objects) > CROWD) else str(estimate)
         if hidden or each.label or not judged:
             overlay = Overlay(each.found.outline, "?" if hidden else each.label or "", blur)
         elif each.found.cut_off:

@@ -10,7 +10,7 @@ from cardcam.gui.keeper import GalleryKeeper
 from cardcam.gui.settings import Settings
 from cardcam.gui.source.cameras import CameraWatcher
 from cardcam.gui.trainer import Trainer
-from cardcam.gui.worker import Reading, Region, Setup, Worker, continues
+from cardcam.gui.worker import Reading, Region, Setup, Worker
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import RecognizedObject, Result
 from cardcam.sources.source import Frame
@@ -115,7 +115,7 @@ class Session(QObject):
         self.settings.close()
 
     def _take(self, reading: Reading) -> None:
-        if self.recent and self.frame is not reading.frame and not continues(self.recent[-1].frame, reading.frame):
+        if self.recent and self.recent[-1].scene != reading.scene:
             self.recent.clear()
         self.recent.append(reading)
         self.frame, self.result = reading.frame, reading.result

@@ -28,7 +28,7 @@ class StatusLine(QStatusBar):
         self._training.setFixedWidth(160)
         self.speed = label(role="muted")
         self.speed.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.speed.setFixedSize(self.fontMetrics().size(0, "000 frames/s · 0000 ms latency"))
+        self.speed.setFixedSize(self.fontMetrics().size(0, "000 fps · 0000 ms latency"))
         self.speed.setToolTip("Results a second, and the time from a frame's arrival to its result")
         self.addWidget(self.message, 1)
         self.addPermanentWidget(self._training)
@@ -101,4 +101,4 @@ class StatusLine(QStatusBar):
         if len(self._timings) < 2:
             return ""
         rate = (len(self._timings) - 1) / max(self._timings[-1][0] - self._timings[0][0], 1e-6)
-        return f"{rate:.0f} frames/s · {1000 * median(late for _, late in self._timings):.0f} ms latency"
+        return f"{rate:.0f} fps · {1000 * median(late for _, late in self._timings):.0f} ms latency"

@@ -40,6 +40,8 @@ class Reading:
 
     frame: Frame
     result: Result
+    scene: int = 0
+    """Changes at every cut: a seek, a long pause, another still or another source."""
 
 
 class Worker:
@@ -49,6 +51,7 @@ class Worker:
         self._setup = setup
         self._frame: Frame | None = None
         self._finished: tuple[Setup, Reading] | None = None
+        self._scene = 0
         self._due = self._stopped = False
         self._changed = threading.Condition()
         threading.Thread(target=self._run, name="cardcam worker", daemon=True).start()
@@ -56,6 +59,9 @@ class Worker:
     def offer(self, frame: Frame | None) -> None:
         """From any thread. None withdraws the last frame."""
         with self._changed:
+            # Cuts are found here, where every frame passes: the frames that a slow computer skips are no cut.
+            if frame is not self._frame and not (frame and self._frame and _continues(self._frame, frame)):
+                self._scene += 1
             self._frame, self._due = frame, True
             self._changed.notify()
 
@@ -72,26 +78,25 @@ class Worker:
 
     def _run(self) -> None:
         tracker = Tracker()
-        last: tuple[Setup, Frame] | None = None
+        tracked: tuple[Setup, int] | None = None
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._stopped or self._due)
                 if self._stopped:
                     return
-                setup, frame, self._due = self._setup, self._frame, False
+                setup, frame, scene, self._due = self._setup, self._frame, self._scene, False
             if frame is None:
                 continue
-            if not (last and last[0] is setup and continues(last[1], frame)):
-                tracker = Tracker()
-            last = setup, frame
+            if tracked != (setup, scene):
+                tracker, tracked = Tracker(), (setup, scene)
             try:
-                reading = Reading(frame, setup.recognize(frame, tracker))
+                result = setup.recognize(frame, tracker)
             except Exception as error:  # One frame's fault must not end recognition, nor leave the last label up.
                 raise_on_gui_thread(error)
-                recognizer, last = setup.recognizer, None
-                reading = Reading(frame, Result((), recognizer.gallery, recognizer.method, 0.0, "recognition failed"))
+                recognizer, tracked = setup.recognizer, None
+                result = Result((), recognizer.gallery, recognizer.method, 0.0, "recognition failed")
             with self._changed:
-                self._finished = setup, reading
+                self._finished = setup, Reading(frame, result, scene)
             post(self._owner, self._hand_over)
 
     def _hand_over(self) -> None:
@@ -101,7 +106,7 @@ class Worker:
             self._deliver(finished[1])
 
 
-def continues(earlier: Frame, later: Frame) -> bool:
+def _continues(earlier: Frame, later: Frame) -> bool:
     """Whether `later` shows the same scene a moment on."""
     same = (earlier.source, earlier.picture.shape) == (later.source, later.picture.shape)
     return same and later.moving and 0 < later.index - earlier.index <= LONGEST_SKIP

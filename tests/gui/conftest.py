@@ -84,8 +84,14 @@ def snapshots():
     return taken
 
 
+@pytest.fixture(scope="session")
+def shared_cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
 @pytest.fixture
-def gallery_path(tmp_path, snapshots):
+def gallery_path(tmp_path, snapshots, shared_cache, monkeypatch):
+    monkeypatch.setattr("cardcam.recognition.feature_cache.cache_folder", lambda: shared_cache)
     with GalleryFile(tmp_path / "cards.cardcam", create=True) as file:
         file.add_all(list(snapshots.items()))
     return file.path

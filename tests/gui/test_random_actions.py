@@ -36,13 +36,19 @@ def test_no_result_is_ever_from_an_outdated_gallery(
         lambda: edits.undo(session),
         lambda: edits.redo(session),
         lambda: session.feed.open(dice.choice(tables)),
-        lambda: session.trainer.set_method(dice.choice(["verified", "pbti", "hu"])),
+        lambda: session.trainer.set_method(dice.choice(["pbti", "pbi", "hu", "momi", "verified"])),
         lambda: session.keeper.open(dice.choice(galleries)),
         lambda: session.set_frozen(dice.random() < 0.3),
     ]
     for done in range(ACTIONS):
         dice.choice(actions)()
-        qapp.processEvents()
-        if done % 40 == 0:
+        if dice.random() < 0.3:  # otherwise the next action comes before this one has taken effect
+            qapp.processEvents()
+        if done % 100 == 0:
             wait(lambda: session.result and (session.result.gallery is session.gallery or not session.gallery.classes))
-    assert labelled
+
+    session.feed.open(table)
+    session.trainer.set_method("verified")
+    session.keeper.open(gallery_path.with_stem("new"), create=True)
+    edits.enroll(session, [("last", snapshots[PICTURE_NAMES[0]])])
+    wait(lambda: labelled[-1:] == ["last"])

@@ -1,0 +1,31 @@
+import threading
+from dataclasses import replace
+
+from PySide6.QtCore import QObject
+
+from cardcam.gallery.model import Gallery
+from cardcam.gui.worker import Setup, Worker
+from cardcam.recognition.recognizer import Recognizer
+
+
+def test_a_slow_worker_skips_to_the_newest_frame_and_keeps_tracking_until_a_cut(table, wait):
+    first, readings, trackers, gate = table.read(), [], [], threading.Event()
+
+    class Slow(Recognizer):
+        def recognize(self, picture, tracker, **how):
+            trackers.append(tracker)
+            gate.wait()
+            return super().recognize(picture, tracker, **how)
+
+    worker = Worker(QObject(), Setup(Slow(Gallery())), readings.append)
+    worker.offer(first)
+    wait(lambda: trackers)
+    for index in range(1, 100):
+        worker.offer(replace(first, index=index))
+    gate.set()
+    wait(lambda: readings and readings[-1].frame.index == 99)
+    worker.offer(replace(first, index=40))
+    wait(lambda: readings[-1].frame.index == 40)
+    worker.stop()
+    assert len(trackers) == 3
+    assert trackers[0] is trackers[1] is not trackers[2]
