@@ -30,7 +30,7 @@ def labelled_pictures(paths: Iterable[Path], zips: Zips, skip: Callable[[str], N
     def take(path: Path, label: str | None) -> None:
         try:
             if path.is_dir():
-                files = files_in(path, STILL_SUFFIXES | {".zip"})
+                files = files_in(path, STILL_SUFFIXES | {".zip"}, skip)
                 if not files:
                     raise CardcamError(f"There are no pictures in {path}; choose a folder of JPEG, PNG or HEIC files.")
                 for file in files:

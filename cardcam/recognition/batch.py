@@ -41,7 +41,7 @@ def _unfolded(spec: str, skip: Callable[[str], None]) -> list[str]:
     if spec in DEMO_SPECS or not os.path.isdir(spec):  # noqa: PTH112 - Path.is_dir raises on a long URL.
         return [spec]
     try:
-        files = files_in(Path(spec), STILL_SUFFIXES | VIDEO_SUFFIXES)
+        files = files_in(Path(spec), STILL_SUFFIXES | VIDEO_SUFFIXES, skip)
     except CardcamError as error:
         skip(str(error))
         return []

@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path, PurePath
 
 from cardcam.errors import CardcamError
@@ -22,7 +22,7 @@ class Stills(Source):
     def __init__(self, path: Path | Sequence[Path]) -> None:
         """Takes a picture, a folder (subfolders included) or a list of pictures."""
         if isinstance(path, Path):
-            self.paths = files_in(path) if path.is_dir() else [path]
+            self.paths = files_in(path, skip=self._warn) if path.is_dir() else [path]
             self.name = path.name or str(path)
         else:
             self.paths = list(path)
@@ -46,10 +46,18 @@ class Stills(Source):
     def close(self) -> None:
         """No file stays open."""
 
+    def _warn(self, sentence: str) -> None:
+        self.warning = sentence
 
-def files_in(folder: Path, suffixes: Collection[str] = STILL_SUFFIXES) -> list[Path]:
-    """The files with these lowercase suffixes, at any depth, in natural order."""
-    return sorted((path for path in _walk(folder, set()) if path.suffix.lower() in suffixes), key=natural_order)
+
+def files_in(
+    folder: Path, suffixes: Collection[str] = STILL_SUFFIXES, skip: Callable[[str], None] | None = None
+) -> list[Path]:
+    """The files with these lowercase suffixes, at any depth, in natural order.
+
+    `skip` is told of each subfolder that cannot be read. Without it, such a one is an error.
+    """
+    return sorted((path for path in _walk(folder, set(), skip) if path.suffix.lower() in suffixes), key=natural_order)
 
 
 def is_clutter(name: str) -> bool:
@@ -65,13 +73,17 @@ def natural_order(path: PurePath) -> list[tuple[list[str | int], str]]:
     ]
 
 
-def _walk(folder: Path, above: set[str]) -> Iterator[Path]:
+def _walk(folder: Path, above: set[str], skip: Callable[[str], None] | None) -> Iterator[Path]:
     real = os.path.realpath(folder)
     if real in above:  # a link to a folder that holds it
         return
     try:
         entries = [(path, path.is_dir()) for path in folder.iterdir() if not is_clutter(path.name)]
     except OSError as error:
-        raise CardcamError(f"The folder {folder} cannot be read; check its name and permissions.") from error
+        sentence = f"The folder {folder} cannot be read; check its name and permissions."
+        if not (above and skip):
+            raise CardcamError(sentence) from error
+        skip(sentence)
+        return
     for path, is_folder in entries:
-        yield from _walk(path, above | {real}) if is_folder else [path]
+        yield from _walk(path, above | {real}, skip) if is_folder else [path]

@@ -1,6 +1,7 @@
 import shutil
 import unicodedata
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -79,6 +80,20 @@ def test_each_bad_input_is_named_and_the_rest_go_on(file, tmp_path):
 def test_a_zip_is_a_class_or_a_class_per_folder(file, tmp_path, name, members, expected):
     assert import_pictures(file, [pack(tmp_path / name, members)]).skipped == []
     assert sizes(file) == expected
+
+
+def test_an_unreadable_subfolder_costs_only_its_own_class(file, tmp_path, monkeypatch):
+    def listing(folder, usual=Path.iterdir):
+        if folder.name == "locked":
+            raise PermissionError
+        return usual(folder)
+
+    for seed, name in enumerate(["locked", "open"]):
+        save(tmp_path / "deck" / name / "a.png", card_photo(seed))
+    monkeypatch.setattr(Path, "iterdir", listing)
+    (sentence,) = import_pictures(file, [tmp_path / "deck"]).skipped
+    assert "locked cannot be read" in sentence
+    assert sizes(file) == [("open", 1)]
 
 
 def test_a_zip_from_a_mac_keeps_its_accents(file, tmp_path):

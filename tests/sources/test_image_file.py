@@ -1,6 +1,7 @@
 import io
 import struct
 import zlib
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -28,7 +29,18 @@ def assert_close(picture, expected):
 
 @pytest.mark.parametrize(
     ("kind", "mode"),
-    [("JPEG", "RGB"), ("JPEG", "CMYK"), ("PNG", "RGBA"), ("PNG", "P"), ("WEBP", "RGB"), ("TIFF", "RGB"), ("GIF", "P")],
+    [
+        ("JPEG", "RGB"),
+        ("JPEG", "CMYK"),
+        ("PNG", "RGBA"),
+        ("PNG", "P"),
+        ("WEBP", "RGB"),
+        ("TIFF", "RGB"),
+        ("GIF", "P"),
+        ("AVIF", "RGB"),
+        ("JPEG2000", "RGB"),
+        ("BMP", "RGB"),
+    ],
 )
 def test_every_format_gives_the_same_picture_whatever_its_name(tmp_path, kind, mode):
     path = tmp_path / "Dáma ♥ 红桃.jpg"
@@ -45,6 +57,11 @@ def test_phone_photos_stand_upright(kind, orientation, stored):
     exif = Image.Exif()
     exif[0x0112] = orientation
     assert_close(read_picture(saved(Image.fromarray(stored), kind, exif=exif)), BGR)
+
+
+def test_a_phone_s_heic_file_is_read():
+    """The decoder cannot write, so blocks.heic holds RGB as another program saved it."""
+    assert_close(read_picture(Path(__file__).with_name("blocks.heic")), BGR)
 
 
 def test_broken_metadata_does_not_cost_the_picture():
