@@ -87,9 +87,8 @@ def snapshot_of(picture: Picture, origin: str = "The picture") -> Snapshot:
     """A snapshot of the object that a picture was taken of."""
     found = main_object(picture)
     if found is None:
-        advice = find_objects(picture).advice
-        cause = f" ({advice})" if advice else ""
-        raise CardcamError(f"{origin} shows no object{cause}; take it against a plain, darker background.")
+        advice = find_objects(picture).advice or "take it against a plain, darker background"
+        raise CardcamError(f"{origin} shows no object; {advice}.")
     return take_snapshot(picture, found)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from cardcam.cli import main
+from cardcam.recognition.feature_cache import cache_file
 from cardcam.sources import camera
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import PlacedCard, render
@@ -153,6 +154,13 @@ def test_an_address_in_the_wrong_place_does_not_give_its_password_away(cardcam, 
 def test_a_terminal_is_never_sent_control_codes(cardcam, deck):
     (complaint,) = cardcam("enroll", deck, "a\x1b[2J\nb.png").complaints
     assert complaint.startswith("a\\x1b[2J\\x0ab.png")
+
+
+def test_a_damaged_feature_cache_changes_nothing(cardcam, deck):
+    before = cardcam("recognize", deck, "deck")
+    cache_file().write_bytes(b"damaged" * 1000)
+    assert cardcam("recognize", deck, "deck") == cardcam("recognize", deck, "deck") == before
+    assert cache_file().read_bytes().startswith(b"SQLite")
 
 
 def test_method_options_change_the_distance(cardcam, deck, tmp_path):
