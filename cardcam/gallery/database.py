@@ -88,7 +88,9 @@ def connect(path: Path, query: str = "mode=rw") -> sqlite3.Connection:
     """Never creates a file. SQLite falls back to reading where it may not write."""
     # The empty authority lets a Windows network path (//server/share) through.
     uri = "file:////" + path.absolute().as_uri()[7:] if path.drive.startswith("\\\\") else path.absolute().as_uri()
-    database = sqlite3.connect(f"{uri}?{query}", BUSY_TIMEOUT, isolation_level=None, check_same_thread=False, uri=True)
+    database = sqlite3.connect(
+        f"{uri}?{query}", timeout=BUSY_TIMEOUT, isolation_level=None, check_same_thread=False, uri=True
+    )
     database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)
     database.execute("PRAGMA trusted_schema = OFF")
     return database
