@@ -36,6 +36,7 @@ class SpectrumFigure(PictureFigure):
         return area.center() + QPointF(u1, u2) * (area.width() / CELLS)
 
     def paint_picture(self, painter: QPainter, area: QRectF, picture: Picture) -> None:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)  # a cell is a frequency
         painter.drawImage(area, to_qimage(picture))
         cell, ring = area.width() / CELLS, self.radius + RING_GAP
         dots = [area.center() + QPointF(u1, u2) * cell for u2, u1 in (np.argwhere(self.marked) - REACH).tolist()]

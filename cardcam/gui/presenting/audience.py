@@ -1,16 +1,31 @@
 """What the room sees."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from PySide6.QtCore import QEvent, QObject, QPoint, QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QColor, QPainter, QPaintEvent, QScreen
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from cardcam.gui import theme
+from cardcam.gui.overlays import Overlay
 from cardcam.gui.session import Session
 from cardcam.gui.session_view import SessionView
 from cardcam.gui.widgets import label
+from cardcam.vision.arrays import Picture
 
 NOTE_SECONDS = 4
+MOST_WITH_BLUR = 2  # objects; with more, labels this large have no room to give the blur as well
 LABEL_SHARE = 1 / 13  # of the picture's height: over 10 cm on a screen 1.5 m high
+
+
+class RoomView(SessionView):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, text_share=LABEL_SHARE, marks_selection=False)
+
+    def show_picture(self, picture: Picture | None, overlays: Sequence[Overlay] = ()) -> None:
+        crowded = len(overlays) > MOST_WITH_BLUR
+        super().show_picture(picture, [replace(each, detail="") if crowded else each for each in overlays])
 
 
 class PageCopy(QWidget):
@@ -50,7 +65,7 @@ class Audience(QWidget):
         self.setWindowIcon(controls.windowIcon())
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setCursor(Qt.CursorShape.BlankCursor)
-        self.view = SessionView(session, text_share=LABEL_SHARE, marks_selection=False)
+        self.view = RoomView(session)
         self.copy = PageCopy()
         controls.installEventFilter(self.copy)
         self._layers = QStackedLayout(self)
@@ -60,7 +75,8 @@ class Audience(QWidget):
     def show_on(self, screen: QScreen) -> None:
         self.setScreen(screen)
         self.setGeometry(screen.geometry())
-        self.showFullScreen()
+        self.setWindowState(Qt.WindowState.WindowFullScreen)
+        self.show()
 
     def tell(self, text: str) -> None:
         """For a few seconds, in the top left corner."""

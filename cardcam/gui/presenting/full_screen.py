@@ -54,12 +54,14 @@ class FullScreen(QObject):
         self.audience = Audience(self._session, self._window)
         self.audience.addActions([*self.keys, self._leave])
         self.audience.closed.connect(lambda: self.set_on(False))
-        self.audience.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating, other is not None)
+        self.audience.setWindowFlag(Qt.WindowType.WindowDoesNotAcceptFocus, other is not None)
         self._follow_page()
         self.audience.show_on(other or here)
         if other:
+            self._window.activateWindow()
             self._session.told.emit("Presenting on the other display. F11 ends it.")
         else:
+            self.audience.activateWindow()
             self.audience.tell("Esc leaves full screen · F freezes · G hides the answers")
 
     def _page_for_the_room(self) -> QWidget | None:
