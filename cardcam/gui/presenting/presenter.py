@@ -62,10 +62,18 @@ class Presenter(QObject):
         window.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Close:
-            self.full_screen.set_on(False)
-            for switch in self.switches:
-                switch.stop()
+        """The window stays open until every take is on disk: an MP4 that is cut off cannot be played at all."""
+        if event.type() != QEvent.Type.Close:
+            return False
+        self.full_screen.set_on(False)
+        for switch in self.switches:
+            switch.stop()
+        for take in self.session.findChildren(Take):
+            if take.closing and take.closing.running:
+                self.session.told.emit(f"Finishing {take.path.name}…")
+                take.saved.connect(self.window.close)
+                event.ignore()
+                return True
         return False
 
     def ask(self, title: str, name: str, kinds: str, chosen: Callable[[Path], object]) -> None:

@@ -24,12 +24,14 @@ class Take(QObject):
 
     ended = Signal()
     """It takes no more: it was stopped, or it failed."""
+    saved = Signal()
 
     def __init__(self, session: Session, path: Path) -> None:
         super().__init__(session)
         self.path = path
         self.started = time.monotonic()
         self.running = True
+        self.closing: Task | None = None
         self._session = session
         self._failed = False
         self._lane = ThreadPoolExecutor(1, "cardcam take")
@@ -38,7 +40,7 @@ class Take(QObject):
     def stop(self) -> None:
         if self.running:
             self.running = False
-            self._in_turn(self._close, self._saved)
+            self.closing = self._in_turn(self._close, self._saved)
             self._lane.shutdown(wait=False)
             self.ended.emit()
 
@@ -63,6 +65,7 @@ class Take(QObject):
     def _saved(self) -> None:
         if not self._failed:
             self._session.told.emit(f"Saved {self.path}")
+            self.saved.emit()
 
     def _open(self) -> None:
         raise NotImplementedError

@@ -75,11 +75,14 @@ def test_an_annotated_recording_hides_the_answer_while_the_room_guesses(
     wait(lambda: f"Saved {tmp_path / 'take.mp4'}" in heard)
 
 
-def test_closing_the_window_finishes_the_log(window, session, wait, heard, tmp_path):
+def test_the_window_closes_only_once_the_log_and_the_recording_are_whole(window, session, wait, heard, tmp_path):
+    save_as(window, "raw video", tmp_path / "take.mp4")
+    wait(lambda: len(session.feed.taps) > 1)
     save_as(window, "Log", tmp_path / "log.csv")
     wait(lambda: (tmp_path / "log.csv").exists() and (tmp_path / "log.csv").read_bytes().count(b"\n") > 3)
-    window.close()
-    wait(lambda: f"Saved {tmp_path / 'log.csv'}" in heard)
+    assert not window.close()
+    wait(lambda: not window.isVisible())
+    assert {f"Saved {tmp_path / name}" for name in ("log.csv", "take.mp4")} <= set(heard)
     rows = list(csv.DictReader((tmp_path / "log.csv").read_text(encoding="utf-8-sig").splitlines()))
     assert {row["label"] for row in rows} == {"Alba"}
     assert rows[0]["time"] < rows[-1]["time"]

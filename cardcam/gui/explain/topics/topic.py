@@ -13,7 +13,7 @@ from cardcam.progress import Progress
 
 Job = Callable[[Trial, Progress], Any]
 
-SYMMETRIC = "symmetric: see lesson 5"
+SYMMETRIC = "near-symmetric: lesson 5"
 """Why the invariants say so little about this object."""
 
 
