@@ -20,7 +20,7 @@ from cardcam.vision.blur import Blur
 from models.build import card_snapshot
 
 DECK = READY_GALLERIES["demo"]
-_GENERATED_WIDTH = 160  # pixels of a snapshot; 10,000 of them make a file of about 400 MB
+_GENERATED_WIDTH = 160  # pixels of a snapshot; 10,000 of them make a file of about 300 MB
 
 
 def deck_gallery() -> Gallery:

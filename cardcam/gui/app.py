@@ -21,6 +21,8 @@ def run(gallery: Path | None = None, source: str | None = None) -> int:
     preflight.check()
     app = application()
 
+    from PySide6.QtCore import QTimer
+
     from cardcam.gui import choices, responsiveness
     from cardcam.gui.session import Session
 
@@ -33,7 +35,7 @@ def run(gallery: Path | None = None, source: str | None = None) -> int:
     window = MainWindow(session)
     window.show()
     sys.excepthook = window.report_fault
-    signal.signal(signal.SIGINT, lambda *_: window.close())
+    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))  # the loop may not run yet
     status = app.exec()
     wait_for_threads(status)
     return status

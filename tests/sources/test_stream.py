@@ -1,9 +1,9 @@
 import base64
 import signal
-import subprocess
 import sys
 import threading
-import time
+from contextlib import contextmanager
+from subprocess import PIPE, STDOUT, Popen
 
 import pytest
 from hypothesis import given
@@ -102,9 +102,14 @@ def test_a_hanging_open_holds_up_no_other_source(network_camera, start_capture, 
     network_camera.mode = "off"
 
 
+@contextmanager
 def _python(code, *arguments):
     command = [sys.executable, "-c", f"import sys, cardcam\n{code}", *arguments]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    with Popen(command, stdin=PIPE, stdout=PIPE, stderr=STDOUT, text=True) as run:
+        try:
+            yield run
+        finally:
+            run.kill()
 
 
 def test_a_program_does_not_abort_when_a_hanging_open_returns_as_it_ends(network_camera, until):
@@ -127,17 +132,21 @@ input()
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
 @pytest.mark.parametrize(("command", "status"), [(["recognize"], 130), (["gui", "--source"], 0)])
-def test_ctrl_c_does_not_wait_for_a_hanging_open(network_camera, until, command, status):
+def test_ctrl_c_does_not_wait_for_a_hanging_open(network_camera, until, cardcam_home, command, status):
     network_camera.mode = "mute"
     code = """
-import signal, cardcam.cli, cardcam.sources.stream as stream
+import signal, threading, time, cardcam.cli, cardcam.folders, cardcam.sources.stream as stream
 signal.signal(signal.SIGINT, signal.default_int_handler)
 stream._TIMEOUTS = ()  # FFmpeg then holds on for 30 s
+def announce():
+    while "gui" in sys.argv and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        time.sleep(0.01)
+    cardcam.folders.data_folder().with_name("ready").touch()
+threading.Thread(target=announce, daemon=True).start()
 cardcam.cli.main(sys.argv[1:])
 """
     with _python(code, command[0], READY_GALLERIES["demo:pictures"], *command[1:], network_camera.url) as run:
-        until(lambda: network_camera.requests)
-        time.sleep(0.5)  # for the window to finish opening
+        until(lambda: network_camera.requests and (cardcam_home / "ready").exists())
         run.send_signal(signal.SIGINT)
         assert "Traceback" not in run.communicate(timeout=10)[0]
     assert run.returncode == status
