@@ -13,7 +13,7 @@ from cardcam.gui import preflight
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
-QUIT_SECONDS = 1.2  # for the last edit to reach the disk and a camera to be released
+QUIT_SECONDS = 1.0  # for the last edit to reach the disk and a camera to be released
 
 
 def run(gallery: Path | None = None, source: str | None = None) -> int:
