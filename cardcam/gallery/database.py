@@ -137,7 +137,7 @@ def _explanation(path: Path, code: str) -> CardcamError:
         return CardcamError(f"{gallery} was moved or deleted; open it again from its new place.")
     if code.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")):
         return CardcamError(f"{gallery} or its folder is read-only or protected; copy it to a folder of your own.")
-    if code.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+    if code.startswith(("SQLITE_FULL", "SQLITE_IOERR")) and code != "SQLITE_IOERR_SHORT_READ":
         return CardcamError(f"{gallery} is unchanged, because its disk is full or failing; free some space and retry.")
     return damaged(path)
 
