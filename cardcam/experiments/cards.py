@@ -117,7 +117,7 @@ def _replayed(saved: CardRun, skip: Callable[[str], None]) -> _Shots:
     if saved.demo:
         told += " All are simulated: the run was taken with the demo."
     elif simulated:
-        told += f" The blur of {len(simulated)} of them is simulated, on top of sharp photographs."
+        told += f" The blur of {len(simulated)} of them is simulated, on top of sharp photographs, which is easier."
     shots = _Shots(saved.cards, pictures, simulated, Note(told) if simulated else told)
     if len(shots.sharp) < 2 or not shots.blurred:
         raise CardcamError(f"The run in {saved.folder} has too few shots to score; resume it in the window.")

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ import pytest
 from cardcam.errors import CardcamError
 from cardcam.experiments.card_run.folder import CardRun, saved_runs
 from cardcam.experiments.card_run.guide import Guide
-from cardcam.experiments.card_run.shots import Pose, Slot, Square
+from cardcam.experiments.card_run.shots import Pose, Shot, Slot, Square
 from cardcam.experiments.card_run.symmetry import asymmetry, symmetry_warning
 from cardcam.experiments.catalog import run_experiment
 from cardcam.experiments.experiment import Request, values
@@ -87,7 +88,7 @@ def test_a_run_is_resumed_where_it_stopped_and_scored_with_names_as_text(guide, 
     ],
 )
 def test_a_wrong_shot_is_not_taken_and_the_guide_says_why(guide, taken, pose, advice):
-    shoot(guide, taken)
+    guide = Guide(replace(guide.run, shots=dict.fromkeys(guide.run.slots[:taken], Shot(Pose()))))
     show(guide, frame(None))
     sight = show(guide, frame(**pose))
     assert advice in sight.advice
@@ -103,6 +104,7 @@ def test_a_bright_thing_beside_the_card_stops_the_shot(guide):
 def test_a_card_left_on_the_table_is_not_shot_under_the_next_name(guide):
     shoot(guide, 1)
     assert show(guide, frame()).advice == "Take the last card away."
+    assert show(Guide(guide.run), frame()).advice == "Take the last card away."
     assert len(guide.run.shots) == 1
 
 

@@ -9,6 +9,7 @@ import pytest
 from cardcam.cli import main
 from cardcam.errors import CardcamError
 from cardcam.experiments import clusters, corners, cost
+from cardcam.experiments.card_run import shots
 from cardcam.experiments.catalog import EXPERIMENTS, run_experiment
 from cardcam.experiments.experiment import Request, values
 from cardcam.experiments.registration import example_pair
@@ -54,7 +55,8 @@ def test_objects_momis_fall_behind_only_when_noise_is_clipped(capsys, tmp_path):
         assert [float(row["value"]) for row in csv.DictReader(file)] == [line["value"] for line in lines]
 
 
-def test_cards_18_pbtis_name_the_blurred_cards_and_the_report_says_they_are_simulated():
+def test_cards_18_pbtis_name_the_blurred_cards_and_the_report_says_they_are_simulated(monkeypatch):
+    monkeypatch.setattr(shots, "TAKES", 1)
     findings = run_experiment("cards", QUICK)
     assert values(findings.measurements, "pbti", 18) >= 95
     assert [m.paper for m in findings.measurements] == [95, 73, 48, 45, None, None]

@@ -18,13 +18,13 @@ from cardcam.vision.quality import SHARP_EDGE, SHARP_EDGE_PIXELS, edge_widths
 
 WANTED_BLUR: dict[Kind, tuple[float, float]] = {
     "sharp": (0, SHARP_EDGE),
-    "motion": (0.15, 0.42),
+    "motion": (0.12, 0.42),
     "defocus": (0.09, 0.24),
 }
 """As `quality.edge_width` measures it, in card widths: past reading, but not spilling out of the square."""
 HOLD_SECONDS = 0.3  # that a still card must stay right, and that the table must stay empty between two cards
 PAUSE_SECONDS = 0.4  # between shots, so that each is a different blur
-RETAKE_SECONDS = 1.5  # to get ready again
+READY_SECONDS = 2.0  # to read the prompt, at the start and before a retake
 
 _ONE_DIRECTION = 0.6  # least blurred edge over most blurred: below it is a smear, above it a defocus
 _DARK_CLOTH = 0.3  # of the card's light
@@ -66,8 +66,9 @@ class Guide:
         self.run = run
         self.simulated: set[Kind] = set()
         """The kinds of blur that are computed on a sharp photograph, for a camera that cannot make them."""
-        self._on_table: int | None = None
-        self._pause = 0.0
+        # A resumed run may find the last card still lying there.
+        self._on_table = next((slot.card for slot in reversed(run.slots) if slot in run.shots), None)
+        self._pause = READY_SECONDS
         self._started: float | None = None
         self._state, self._since = "", 0.0
 
@@ -137,7 +138,7 @@ class Guide:
             self._on_table = taken.pop().card
             self._pause = PAUSE_SECONDS
         else:
-            self._pause = RETAKE_SECONDS
+            self._pause = READY_SECONDS
         self.run, self._started, self._state = run, None, ""
 
     def _model(self) -> Shot | None:

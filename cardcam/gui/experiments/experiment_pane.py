@@ -37,7 +37,6 @@ class ExperimentPane(Panel):
         self._bar = QProgressBar()
         self.message = label("", "muted", wrap=True)
         self.report = ReportView()
-        self.report.setPlaceholderText("Press Run. It takes a few seconds, and the report appears here.")
 
         heading = column(label(self._entry.title, "title"), label(self._question(), "muted", wrap=True), gap=2)
         controls = row(self.run_button, self.quick, self._seed, self._own, STRETCH, self._open, self._files)
@@ -90,6 +89,7 @@ class ExperimentPane(Panel):
         self.run_button.setText("Cancel" if running else "Run")
         self.run_button.setAccessibleName(self.run_button.text())
         self._bar.setVisible(running)
+        self.report.setPlaceholderText("" if running else "Press Run, and the report appears here in a few seconds.")
         self.message.setText(message)
         self.message.setVisible(bool(message))
         set_role(self.message, role)

@@ -20,7 +20,7 @@ from cardcam.sources.image_file import write_picture
 
 @pytest.fixture
 def page(session, qtbot, monkeypatch):
-    for pause in ("HOLD_SECONDS", "PAUSE_SECONDS"):
+    for pause in ("HOLD_SECONDS", "PAUSE_SECONDS", "READY_SECONDS"):
         monkeypatch.setattr(guide, pause, 0)
     made = ExperimentsPage(session)
     qtbot.addWidget(made)
