@@ -70,6 +70,14 @@ def test_cutting_the_object_out_keeps_its_view(bird, center, width):
     assert np.corrcoef(specimen.sighting.view.gray.ravel(), subject.recognized.view.gray.ravel())[0, 1] > 0.99
 
 
+def test_a_neighbor_stays_out_of_the_held_view_and_flips_no_phase(bird):
+    cards = [PlacedCard(art.card(FEW[0]), (300, 240), 200, 10), PlacedCard(art.card("AS"), (500, 240), 120, 10)]
+    lab, subject = Lab(), subject_of(render(cards, (640, 480)), bird.gallery)
+    for conditions in (Conditions(), Conditions(brightness=80)):
+        shown = stages(lab.trial(subject, conditions, unwatched), unwatched, radius=PAPER_RADIUS)
+        assert shown.doubled_flipped.mean() < 0.01
+
+
 def test_a_sweep_is_kept_while_only_its_own_slider_moves(bird):
     lab, shift = Lab(), next(knob for knob in KNOBS if knob.field == "shift")
 

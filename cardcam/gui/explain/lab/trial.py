@@ -44,6 +44,8 @@ class Match:
     index: int
     snapshot: Snapshot
     turns: int
+    accepted: bool
+    """False for an unknown object, whose best class is merely the nearest."""
 
     @property
     def name(self) -> str:
@@ -57,6 +59,8 @@ class Specimen:
     sighting: Sighting
     match: Match | None
     """None in an empty gallery."""
+    symmetric: bool
+    """Whether it is about unchanged by a half turn, which leaves its PBTIs at zero."""
 
     @property
     def turns(self) -> int:
@@ -66,11 +70,6 @@ class Specimen:
     def gray(self) -> Light:
         """The view, turned to stand as the best class's snapshot does."""
         return np.rot90(self.sighting.view.gray, self.turns)
-
-    @cached_property
-    def symmetric(self) -> bool:
-        """Whether it is about unchanged by a half turn, which leaves its PBTIs at zero."""
-        return float(np.median(np.cos(pbti(self.gray)))) > math.cos(NEARLY_ZERO)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,8 +107,10 @@ class Trial:
     def sighting(self) -> Sighting:
         """What the invariants are computed from. A lost object is flattened where it really is, to show something."""
         before = self.specimen.sighting
+        if self.picture is before.picture:
+            return before
         if self.conditions.tripod:
-            return Sighting(self.picture, before.found, fixed_view(self.picture, before))
+            return Sighting(self.picture, before.found, fixed_view(before, self.conditions))
         found = self.found or _moved(before.found, movement(before.found, self.conditions))
         return Sighting(self.picture, found, flatten(self.picture, found))
 
@@ -140,7 +141,8 @@ class Lab:
     def trial(self, subject: Subject, conditions: Conditions, progress: Progress) -> Trial:
         if self._specimen is None or self._specimen[0] is not subject:
             sighting = _cut_out(subject.picture, subject.recognized.found)
-            self._specimen = subject, Specimen(sighting, self._match(subject, sighting, progress))
+            symmetric = float(np.median(np.cos(pbti(sighting.view.gray)))) > math.cos(NEARLY_ZERO)
+            self._specimen = subject, Specimen(sighting, self._match(subject, sighting, progress), symmetric)
         return Trial(self._specimen[1], conditions)
 
     def _match(self, subject: Subject, sighting: Sighting, progress: Progress) -> Match | None:
@@ -150,7 +152,7 @@ class Lab:
         verdict = rivals.judge("verified", sighting, progress)
         index = verdict.nearest or 0
         snapshot = verdict.snapshot or rivals.gallery.classes[index].snapshots[0]
-        return Match(rivals, index, snapshot, verdict.turns)
+        return Match(rivals, index, snapshot, verdict.turns, verdict.accepted)
 
     def _rivals_for(self, gallery: Gallery, verdict: Verdict) -> Rivals:
         if self._rivals and self._rivals[0] is gallery:

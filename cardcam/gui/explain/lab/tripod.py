@@ -5,28 +5,25 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from cardcam.gui.explain.lab.conditions import Conditions, degrade
 from cardcam.recognition.method import Sighting
-from cardcam.vision.arrays import Picture
-from cardcam.vision.light import to_light
+from cardcam.vision.light import to_light, to_picture
 from cardcam.vision.view import SIDE, View
 
 SAMPLES = 2 * SIDE  # per axis, averaged in linear light
 
 
-def fixed_view(picture: Picture, before: Sighting) -> View:
-    """What `picture` shows where `before` had its view.
+def fixed_view(before: Sighting, conditions: Conditions) -> View:
+    """Put the view back in its place in an otherwise black frame, degrade that, and look at the same place again.
 
-    `flatten` would not do: it takes an object that has left its outline for a thumb or a neighbor, and paints it out.
+    Starting from the view leaves thumbs and neighbors out, as recognition does. Ending with `flatten` would not do:
+    it takes whatever has left the outline for a thumb or a neighbor, and paints it out.
     """
-    found, view = before.found, before.view
-    axis = (np.arange(SAMPLES) + 0.5) * SIDE / SAMPLES - SIDE / 2
-    steps = np.dstack(np.meshgrid(axis, axis))
-    if view.bending is not None:
-        steps += cv2.resize(view.bending, (SAMPLES, SAMPLES))
-    middle = found.center if found.corners is None else found.corners.mean(axis=0)
-    places = (steps @ view.to_frame.T + middle).astype(np.float32)
-    samples = cv2.remap(picture, places[..., 0], places[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    light = cv2.resize(to_light(samples), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
-    rim = np.median(np.concatenate([light[0], light[-1], light[:, 0], light[:, -1]]), axis=0)
-    # Taking a light table off a dark card would leave less than no light.
-    return replace(view, light=light if found.dark else light - rim)
+    view, step = before.view, before.view.to_frame * SIDE / SAMPLES
+    to_frame = np.column_stack([step, before.found.center - step @ np.full(2, (SAMPLES - 1) / 2)])
+    alone = to_picture(
+        cv2.warpAffine(cv2.resize(view.light, (SAMPLES, SAMPLES)), to_frame, before.picture.shape[1::-1])
+    )
+    degraded = to_light(degrade(alone, before.found, conditions))
+    samples = cv2.warpAffine(degraded, to_frame, (SAMPLES, SAMPLES), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+    return replace(view, light=cv2.resize(samples, (SIDE, SIDE), interpolation=cv2.INTER_AREA))

@@ -111,10 +111,13 @@ class DistancesTopic(Topic):
         for plot in self.plots:
             plot.contest = outcome
             now = outcome.now.get(plot.contender)
-            plot.describe(self._answer(now) if now else "object not found", warning=not (now and now.right))
+            answer = self._answer(now, outcome.trial.match.accepted) if now else "object not found"
+            plot.describe(answer, warning=not (now and now.right))
 
-    def _answer(self, now: Standing) -> str:
-        answer = "unknown" if now.refused else f"{'right' if now.right else 'wrong'}: {self.named(now.nearest)}"
+    def _answer(self, now: Standing, enrolled: bool) -> str:
+        # For an object that is not enrolled, no name is right.
+        judgment = "nearest" if not enrolled else "right" if now.right else "wrong"
+        answer = "unknown" if now.refused else f"{judgment}: {self.named(now.nearest)}"
         return f"{answer}\n{now.own:#.2g}" + (f" against {now.other:#.2g}" if np.isfinite(now.other) else "")
 
 

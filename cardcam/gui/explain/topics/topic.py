@@ -43,6 +43,8 @@ class Topic(QWidget):
 
 
 def show_frame(figure: PictureFigure, trial: Trial, caption: str = "") -> None:
+    if trial.specimen.match and not trial.specimen.match.accepted:
+        caption = "an unknown object"
     caption = caption or (SYMMETRIC if trial.specimen.symmetric else "")
     figure.show_picture(trial.picture, trial.outlined.outline if trial.outlined else None)
     figure.describe(caption if trial.outlined else "object not found", warning=trial.outlined is None)

@@ -42,7 +42,7 @@ class VerifierTopic(Topic):
         verdict, name = outcome.verdict, self.named(outcome.nearest)
         distance, limit = float(verdict.distances.min()), verdict.limit
         if verdict.accepted:
-            return f"This is {name}: its blurred snapshot leaves a distance of {distance:.2f}, under {limit:.2f}."
+            return f"{name}: its blurred snapshot is at {distance:.2f} from the view; the limit is {limit:.2f}."
         if distance >= limit:
             return f"Unknown: even {name} leaves a distance of {distance:.2f}, and the limit is {limit:.2f}."
         return f"Unknown: {name} fits, at {distance:.2f}, but not clearly enough to rule out every other class."
