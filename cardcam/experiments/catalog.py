@@ -39,7 +39,7 @@ EXPERIMENTS = {
     "corners": Entry(
         "Corners",
         MOMENT_PAPER,
-        "Does that learning match more corners between turned and scaled pictures?",
+        "Does learning from degraded copies match more corners between turned and scaled pictures?",
         "a detailed picture",
     ),
 }

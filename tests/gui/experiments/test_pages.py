@@ -82,7 +82,7 @@ def test_a_camera_run_captures_retakes_and_resumes(page, table, wait, qtbot):
     wait(lambda: page.shooting and Slot(0) in page.shooting.guide.run.shots)
     wait(lambda: page.shooting.advice.text() == "Take the last card away.")
     table.lay("QH", angle=40)
-    wait(lambda: not page.shooting.view.overlays or "last card" in page.shooting.advice.text())
+    wait(lambda: page.shooting.view.picture is table.picture)
     qtbot.mouseClick(page.shooting.sheet, Qt.MouseButton.LeftButton, pos=QPoint(9, 9))
     wait(lambda: "Turn the card" in page.shooting.advice.text())
     assert not page.shooting.guide.run.shots
