@@ -15,7 +15,8 @@ from cardcam.vision.arrays import Floats
 from cardcam.vision.fft import irfft2, rfft2
 from cardcam.vision.fields import across_card, gaussian_transfer, local_contrast, local_gain
 from cardcam.vision.kernel_fit import extent, first_guess, refine_kernel
-from cardcam.vision.template import Target, Template, lightness, warped
+from cardcam.vision.signature import OPPONENT
+from cardcam.vision.template import Target, Template, warped
 from cardcam.vision.view import SIDE
 
 HALF = SIDE // 2
@@ -47,7 +48,7 @@ class Alignment:
         """`degrees` turns the template clockwise on screen; `blur_shape` is as for `first_guess`."""
         self.target, self.template, self.degrees = target, template, degrees
         self.color, blank = self._turned(template.color), self._turned(template.blank)
-        ink = blank - lightness(self.color)
+        ink = blank - self._turned(template.gray)
         own = template.spill[::-1] if round(degrees / 90) % 2 else template.spill
         excess = [seen**2 - known**2 for seen, known in zip(target.spill, own, strict=True)]
         spill = (math.sqrt(max(excess[0], 0)), math.sqrt(max(excess[1], 0)))
@@ -56,7 +57,10 @@ class Alignment:
 
         # No blur of a soft snapshot gives a sharper view, so such a view is softened to match.
         self.softening = math.sqrt(max(-sum(excess) / 6, 0))
-        self.seen = cv2.GaussianBlur(target.gray, (0, 0), self.softening) if self.softening > 0.35 else target.gray
+        channel = template.telling_channel
+        gray = target.gray if channel is None else cv2.extractChannel(target.color, channel)
+        self.seen = cv2.GaussianBlur(gray, (0, 0), self.softening) if self.softening > 0.35 else gray
+        self.table = float(OPPONENT[0] @ target.table if channel is None else target.table[channel])
         self.weight, self.printed = target.visible, target.printed
         if template.hidden is not None:
             hidden = irfft2(rfft2(warped(self._turned(template.hidden), target.flat)) * self.transfer, SIDE)
@@ -76,9 +80,6 @@ class Alignment:
         self.error = math.inf
         """What the last step left unexplained; comparable between hypotheses that took the same steps."""
 
-    def adopt_blur(self, other: "Alignment") -> None:
-        self.kernel, self.transfer = other.kernel, other.transfer
-
     def places(self, side: int) -> Floats:
         """Where each pixel of the target lies in the turned template, at a size of SIDE or HALF."""
         basis, _ = _polynomials(side)
@@ -91,6 +92,10 @@ class Alignment:
         """Blank and ink, warped but not blurred."""
         places = self.places(side)
         return np.stack([warped(layer, places) for layer in self._layers[side]])
+
+    def on_black(self, seen: Floats, blank: Floats) -> Floats:
+        """Give back to the card what taking off a light table took from it."""
+        return seen + self.table * blank if self.table else seen
 
     def lit(self, seen: Floats, blank: Floats, ink: Floats, nodes: int = 6) -> tuple[Floats, Floats]:
         """Fit the lighting; gives gain and contrast."""
@@ -106,6 +111,7 @@ class Alignment:
         transfer = self.transfer_at(side) * gaussian_transfer(smoothing, side)
         blank, ink = irfft2(rfft2(self.sharp_layers(side)) * transfer, side)
         seen = cv2.GaussianBlur(self.seen if side == SIDE else halved(self.seen), (0, 0), smoothing * side / SIDE)
+        seen = self.on_black(seen, blank)
         gain, contrast = self.lit(seen, blank, ink)
         expected = blank - contrast * ink
         residual = seen / gain - expected
@@ -114,6 +120,8 @@ class Alignment:
         self.error = float(np.vdot(printed, squared)) / (float(printed.sum()) + 1)
 
         pull = (weight + printed) * (0.5 * OUTLIER**2 * (SIDE / side) ** 2) / (OUTLIER**2 + squared)
+        if self.table:
+            expected -= self.table * blank
         dx = cv2.Sobel(expected, -1, 1, 0, ksize=1, scale=0.5 * side / SIDE)
         dy = cv2.Sobel(expected, -1, 0, 1, ksize=1, scale=0.5 * side / SIDE)
         pull_x, pull_y = pull * dx, pull * dy
@@ -130,14 +138,19 @@ class Alignment:
 
     def deblur(self, rounds: int) -> None:
         """Improve the kernel for the present warp."""
-        if not self.target.is_card:  # no straight edges tell the blur's size, so it may grow a little each time
-            self._reach = extent(self.kernel, beyond=3)
+        # Edges understate the blur of a thin border, and a free shape has none, so the kernel may outgrow its room.
+        grown = extent(self.kernel, beyond=2 if self.target.is_card else 3)
+        self._reach = (max(self._reach[0], grown[0]), max(self._reach[1], grown[1])) if self.target.is_card else grown
         sharp = self.sharp_layers(SIDE)
         blank, ink = irfft2(rfft2(sharp) * self.transfer, SIDE)
-        gain, contrast = self.lit(self.seen, blank, ink)
+        seen = self.on_black(self.seen, blank)
+        gain, contrast = self.lit(seen, blank, ink)
         expected = blank - contrast * ink
-        blurred = expected + self.weight * (self.seen / gain - expected)  # the model stands in for what is hidden
-        self._set_kernel(refine_kernel(sharp[0] - contrast * sharp[1], blurred, self.kernel, self._reach, rounds))
+        blurred = expected + self.weight * (seen / gain - expected)  # the model stands in for what is hidden
+        source = sharp[0] - contrast * sharp[1]
+        if self.table:
+            source, blurred = source - self.table * sharp[0], blurred - self.table * blank
+        self._set_kernel(refine_kernel(source, blurred, self.kernel, self._reach, rounds))
 
     def _set_kernel(self, kernel: Floats) -> None:
         self.kernel, self.transfer = kernel, rfft2(kernel)

@@ -11,19 +11,22 @@ import numpy as np
 from cardcam.vision.arrays import Floats, Picture, Points
 from cardcam.vision.found import FoundObject
 from cardcam.vision.light import to_light
-from cardcam.vision.quads import BEFORE, NEXT, cross, sides_of
+from cardcam.vision.quads import BEFORE, NEXT, OPPOSITE, cross, sides_of
 
 REACH = 0.32  # card widths searched on both sides of an edge: the ramp of a smear half a card long
 SAMPLES = 65  # along each profile
 STATIONS = 20  # profiles per side
 MAX_BOW = 0.075  # of a side's length; a rounder side is not a card's
-MIN_SUPPORT = 0.6  # share of the profiles that must find the fitted edge
+MIN_SUPPORT = 0.55  # share of the profiles that must find the fitted edge
 BORDER_SUPPORT = 0.4  # what a side along the frame's border counts for
 MIN_CONTRAST = 1.7  # between the two sides of the edge, in linear light
+MIN_DARK_CONTRAST = 1.2  # blur washes a thin dark border out far sooner than a white one
+STUB = 0.42  # share of a side; with less in view its direction is not trusted
 FOOT = 0.15  # the height on the ramp at which blur is measured
 
 _OUTWARD = np.linspace(-1, 1, SAMPLES, dtype=np.float32)
 _INDEX = np.arange(SAMPLES)
+_JUST_INSIDE, _JUST_OUTSIDE = np.s_[SAMPLES // 2 - 10 : SAMPLES // 2 - 2], np.s_[SAMPLES // 2 + 3 : SAMPLES // 2 + 11]
 _ALONG = np.linspace(0.07, 0.93, 2 * STATIONS, dtype=np.float32)  # pairs are averaged against noise
 _T = _ALONG.reshape(-1, 2).mean(axis=1)
 _CURVE = np.stack([1 - _T, _T, 4 * _T * (1 - _T)], axis=1)  # offset at the start, at the end, and bow
@@ -39,6 +42,7 @@ class Card:
     """The share of the perimeter where an edge was found."""
     inside: float
     """Linear light just within the edge."""
+    outside: float
     clear: float
     """The share of its most crowded side that has only background beyond it."""
 
@@ -54,11 +58,11 @@ def fit_card(gray: Picture, corners: Points, *, dark: bool = False) -> Card | No
     light = to_light(sampled)
     profiles = (light[::2] + light[1::2]).reshape(4, STATIONS, SAMPLES) / 2
 
-    place, ramp, high, low = _half_heights(-profiles if dark else profiles)
+    place, ramp, high, low, open_side = _half_heights(-profiles if dark else profiles)
     inside, outside = np.abs(high), np.abs(low)
     offsets = (place - SAMPLES // 2) * step
     contrast = (np.maximum(inside, outside) + 1e-3) / (np.minimum(inside, outside) + 1e-3)
-    seen = (contrast > MIN_CONTRAST) & (high > low)
+    seen = (contrast > (MIN_DARK_CONTRAST if dark else MIN_CONTRAST)) & (high > low)
     ramps = ramp * step
 
     # Where the frame ends there is no edge to find. A side that runs along it is kept as it is.
@@ -73,12 +77,22 @@ def fit_card(gray: Picture, corners: Points, *, dark: bool = False) -> Card | No
     from_corner = np.minimum(_T, 1 - _T) * lengths[:, None]
     trust = np.clip(from_corner / (1.3 * np.maximum(ramps[NEXT], ramps[BEFORE]) + 1)[:, None], 0.2, 1) ** 4
     stiffness = 0.02 + 40 * (ramps / width) ** 2
+    trust *= np.where(open_side, 1, 0.25)
     curves, fits = _fit_curves(offsets, (seen | at_border[:, None]) * trust, tolerance, stiffness)
     per_side = fits.mean(axis=1)
     support = float((np.where(at_border, BORDER_SUPPORT, per_side) * lengths).sum() / lengths.sum())
     fits &= seen
-    if support < MIN_SUPPORT or per_side.min() < 0.2 or at_border.sum() > 2 or not fits.any():
+    if support < MIN_SUPPORT or per_side.min() < 0.14 or at_border.sum() > 2 or not fits.any():
         return None
+    fitted = sides + normals * (curves[:, 1:2] - curves[:, :1])
+    for side in np.flatnonzero(per_side < STUB):
+        # A stub gives a side's place but not its direction: that comes from the opposite side, or a right angle.
+        direction = (
+            -fitted[OPPOSITE[side]] if per_side[OPPOSITE[side]] >= STUB else fitted[BEFORE[side], ::-1] * (-1, 1)
+        )
+        slope = lengths[side] ** 2 * (direction @ normals[side]) / max(direction @ sides[side], 1e-6)
+        start = (offsets[side] - slope * _T)[fits[side]].mean() if fits[side].any() else 0
+        curves[side] = start, start + slope, 0
     if (np.abs(curves[:, 2]) > MAX_BOW * lengths + 0.1 * ramps).any():
         return None
 
@@ -92,7 +106,7 @@ def fit_card(gray: Picture, corners: Points, *, dark: bool = False) -> Card | No
     found = card_object(corners, curves[:, 2], ramps, cut_off=bool(at_border.any() or beyond), dark=dark)
     level, background = float(inside[fits].mean()), np.sort(outside[fits])[fits.sum() // 3]
     clear = fits & (np.abs(outside - background) < 0.08 * abs(level - background))
-    return Card(found, support, level, float(clear.mean(axis=1).min()))
+    return Card(found, support, level, float(background), float(clear.mean(axis=1).min()))
 
 
 def card_object(corners: Points, bows: Floats, ramps: Floats, *, cut_off: bool, dark: bool) -> FoundObject:
@@ -114,9 +128,13 @@ def card_object(corners: Points, bows: Floats, ramps: Floats, *, cut_off: bool, 
     )
 
 
-def _half_heights(profiles: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+def _half_heights(profiles: Floats) -> tuple[Floats, Floats, Floats, Floats, Floats]:
     """Where each falling profile crosses half height, each side's ramp, and the levels on both sides; in samples."""
-    typical = np.sort(profiles, axis=1)[:, STATIONS // 2]
+    # A side's typical profile comes from the stations with background beyond them, not a thumb or a neighbor.
+    inner, outer = profiles[..., _JUST_INSIDE].mean(axis=2), profiles[..., _JUST_OUTSIDE].mean(axis=2)
+    darkest = outer.min(axis=1, keepdims=True)
+    clear = outer <= darkest + 0.3 * np.maximum(inner.max(axis=1, keepdims=True) - darkest, 0)
+    typical = (clear[:, None].astype(np.float32) @ profiles)[:, 0] / clear.sum(axis=1, keepdims=True, dtype=np.float32)
     everywhere = np.full(4, SAMPLES // 2)
     center, high, low = _crossing(typical, everywhere, everywhere, 0.5)
     # Only the outer half of a ramp tells its length: print disturbs the inner half.
@@ -126,8 +144,8 @@ def _half_heights(profiles: Floats) -> tuple[Floats, Floats, Floats, Floats]:
     place, high, low = _crossing(profiles, np.broadcast_to(center[:, None], reach.shape), reach, 0.5)
     # A bowed or slanted side smears the typical profile, so the ramp is measured again, profile by profile.
     foot, _, _ = _crossing(profiles, place, reach, FOOT)
-    ramp = np.sort(np.maximum(foot - place, 0), axis=1)[:, STATIONS * 2 // 5] / (1 - 2 * FOOT)
-    return place, ramp, high, low
+    feet = np.sort(np.where(clear, np.maximum(foot - place, 0), SAMPLES), axis=1)
+    return place, feet[np.arange(4), clear.sum(axis=1) * 2 // 5] / (1 - 2 * FOOT), high, low, clear
 
 
 def _crossing(

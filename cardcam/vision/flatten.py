@@ -9,7 +9,7 @@ from cardcam.vision.arrays import Floats, Light, Picture, Points
 from cardcam.vision.found import FoundObject
 from cardcam.vision.light import to_gray, to_light
 from cardcam.vision.occlusion import edge_light, hidden_parts, surroundings
-from cardcam.vision.quads import sides_of
+from cardcam.vision.quads import UNIT_SQUARE, sides_of
 from cardcam.vision.view import BEYOND_EDGE, CARD, FACE, MARGIN, SIDE, View, coverage, in_color
 
 GYRATION = 0.21 * SIDE  # pixels: the root-mean-square radius that a free shape is scaled to
@@ -19,7 +19,6 @@ _NODES = SIDE // 2  # the warp is computed on a coarse grid and interpolated
 _AXIS = ((np.arange(_NODES, dtype=np.float32) + 0.5) * SIDE / _NODES - MARGIN) / CARD  # 0 to 1 across a card
 _U, _V = np.meshgrid(_AXIS, _AXIS)
 _GRID = np.dstack([_U, _V])
-_UNIT_SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
 # Each side's bow fades linearly toward the opposite side, as in a Coons patch.
 _ARCH_U, _ARCH_V = 4 * _U * (1 - _U), 4 * _V * (1 - _V)
 _BOWING = np.dstack([_ARCH_U * (1 - _V), _ARCH_V * _U, _ARCH_U * _V, _ARCH_V * (1 - _U)])
@@ -32,7 +31,7 @@ def flatten(picture: Picture, found: FoundObject) -> View:
 
 def _flatten_card(picture: Picture, found: FoundObject, corners: Points) -> View:
     sides, lengths, normals = sides_of(corners)
-    places = cv2.perspectiveTransform(_GRID, cv2.getPerspectiveTransform(_UNIT_SQUARE, corners))
+    places = cv2.perspectiveTransform(_GRID, cv2.getPerspectiveTransform(UNIT_SQUARE, corners))
     places += _BOWING @ (normals * np.array(found.bows, np.float32)[:, None])
     light, visible = _sample(picture, places, float(lengths.max()) / CARD)
 
@@ -40,6 +39,8 @@ def _flatten_card(picture: Picture, found: FoundObject, corners: Points) -> View
     ramps = np.array(found.ramps) * lengths / found.area * CARD
     # A neighbor or a halo can only lengthen a ramp, so the shorter of two opposite ones counts for more.
     across, down = (min(float(0.6 * min(pair) + 0.4 * max(pair)), 1.3 * MARGIN) for pair in (ramps[1::2], ramps[::2]))
+    if found.dark:  # blur washes a thin dark border out, and its ramp then looks shorter than it is
+        across, down = (min(reach + 0.6 * max(reach - 1, 0), 0.7 * MARGIN) for reach in (across, down))
     spill = (across, down)
 
     around = surroundings(light, spill)
@@ -53,12 +54,18 @@ def _flatten_card(picture: Picture, found: FoundObject, corners: Points) -> View
 
     covered = coverage(spill)
     light -= cv2.transform(1 - covered, background[:, None])
-    reached = np.outer(*(np.clip(1.25 * reach + 3.5 - BEYOND_EDGE, 0, 1) for reach in (down, across)))
-    if found.dark:  # what is left of a light table is mostly its own noise
-        visible *= covered > 0.9
+    reached = np.outer(*(np.clip(1.5 * reach + 3.5 - BEYOND_EDGE, 0, 1) for reach in (down, across)))
     plain = cv2.transform(covered * (1 - visible), paper[:, None])
     bending = (places - corners.mean(axis=0)) @ np.linalg.inv(to_frame).T - (_GRID - 0.5) * CARD
-    return View(light * in_color(visible * reached) + plain, visible, True, spill, to_frame, bending)
+    return View(
+        light * in_color(visible * reached) + plain,
+        visible,
+        True,
+        spill,
+        to_frame,
+        bending,
+        background if found.dark else None,
+    )
 
 
 def flatten_freely(picture: Picture, found: FoundObject) -> View:

@@ -13,6 +13,7 @@ from cardcam.vision.arrays import Integers, Picture
 
 LEVEL_RATIO = 1.28  # between rungs, in 8-bit codes: less than the contrast of any usable edge
 LEAST_STEP = 7  # codes; keeps the lowest rungs above sensor noise
+LIGHT_TABLE = 130  # codes; on a background this light, a blurred dark border lies just below its level
 MIN_AREA = 0.0015  # of the frame: a card 30 pixels wide at 720p
 OUTLINES_PER_LEVEL = 80  # the largest; bounds the cost of a frame full of clutter
 
@@ -34,7 +35,10 @@ def ladder(gray: Picture) -> list[float]:
     levels = []
     while (level := max(level * LEVEL_RATIO, level + LEAST_STEP)) < brightest - LEAST_STEP:
         levels.append(level)
-    return levels
+    table = float(values[len(values) // 2])
+    if table > LIGHT_TABLE:
+        levels += [table * share for share in (0.84, 0.93)]
+    return sorted(levels)
 
 
 def level_sets(gray: Picture) -> list[LevelSet]:

@@ -66,7 +66,9 @@ def _mark_finger(
 
     entry = 2 + round(0.7 * spill[1])
     near = slice(max(run.start - 6, MARGIN), min(run.stop + 6, SIDE - MARGIN))
-    covered = np.flatnonzero(skinlike[entry : entry + 2, near].min(axis=0) > 0.45) + near.start
+    covered = (
+        np.flatnonzero(skinlike[entry : entry + 2, near].min(axis=0) > 0.45 - 0.04 * min(max(spill), 4)) + near.start
+    )
     if len(covered) < MIN_FINGER:
         return
     # A sheen beside a shaded corner looks much the same, but there the card's edge still shows.
@@ -75,7 +77,10 @@ def _mark_finger(
     middle, half_width = float(np.median(covered)), len(covered) / 2
     strips = cv2.blur(skinlike, (max(round(1.4 * half_width), 1), 1))
     columns = middle + _SLANTS[:, None] * (_DEPTHS - entry)
-    gains = np.cumsum(strips[np.arange(MAX_DEPTH), np.clip(columns, 0, SIDE - 1).astype(int)] - 0.5, axis=1)
+    gains = np.cumsum(
+        strips[np.arange(MAX_DEPTH), np.clip(columns, 0, SIDE - 1).astype(int)] - (0.5 - 0.03 * min(max(spill), 4)),
+        axis=1,
+    )
     slant, depth = np.unravel_index(
         (gains - gains[:, entry, None])[:, entry:].argmax(), (len(_SLANTS), MAX_DEPTH - entry)
     )

@@ -14,12 +14,13 @@ MAX_SEGMENTS = 48  # per outline, the longest
 MAX_CYCLES = 64  # per outline, the best covered
 CORNER_SINE = 0.6  # corners lie between 37° and 143°, which allows a steep tilt
 MAX_ELONGATION = 4.5
-MIN_SUPPORT = 0.62  # share of the perimeter that must be a visible edge
+MIN_SUPPORT = 0.55  # share of the perimeter that must be a visible edge
 MIN_SIDE_SUPPORT = 0.25
 MIN_STEP = 4  # codes across the edge; even a heavily blurred edge is steeper
 MAX_HOLLOW = 0.25  # share of the perimeter that may run through plain background
 MIN_CONTRAST = 0.1  # mean step across the edge, as a share of the level
-NEXT, BEFORE = [1, 2, 3, 0], [3, 0, 1, 2]
+NEXT, OPPOSITE, BEFORE = np.array([[1, 2, 3, 0], [2, 3, 0, 1], [3, 0, 1, 2]])
+UNIT_SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
 
 _STATIONS = np.linspace(0.08, 0.92, 12, dtype=np.float32)[:, None]
 
@@ -88,7 +89,7 @@ def _quads_of_segments(contour: Integers, tolerance: float) -> Points:
     offsets = (starts - starts[:, None]) / np.maximum(sines, CORNER_SINE)[..., None]
     ahead, behind = cross(offsets, directions), cross(directions[:, None], offsets)
     gap, longer = ahead - lengths[:, None], np.maximum(lengths, lengths[:, None])
-    turns = (sines > CORNER_SINE) & (np.minimum(gap, behind) > -2 - 0.1 * longer) & (gap + behind < 1.6 * longer)
+    turns = (sines > CORNER_SINE) & (np.minimum(gap, behind) > -2 - 0.1 * longer) & (gap + behind < 2.2 * longer)
 
     a, b = np.nonzero(np.triu(turns))  # each cycle once, starting at its longest stretch
     pair, c = np.nonzero(turns[b] & (np.arange(len(long)) > a[:, None]))
@@ -116,6 +117,7 @@ def _edge_scores(gray: Picture, corners: Points, levels: Floats, dark: Integers)
     above[dark] *= -1
     inside, outside = above[:, 0], above[:, 1]
     edge = (inside > 0) & (outside < 0) & (inside - outside > MIN_STEP)
+    buried = (inside > 0).mean(axis=2) > 0.9  # against a neighbor, only a stub of a side shows
     per_side = edge.mean(axis=2)
     beyond = (
         (points[:, 4 * len(_STATIONS) :] < 0) | (points[:, 4 * len(_STATIONS) :] >= np.subtract(gray.shape[::-1], 1))
@@ -126,10 +128,10 @@ def _edge_scores(gray: Picture, corners: Points, levels: Floats, dark: Integers)
     contrast = steepness / levels
     plausible = (
         (support > MIN_SUPPORT)
-        & (per_side >= np.where(on_border, 0.8, MIN_SIDE_SUPPORT)).all(axis=1)
+        & (per_side >= np.where(on_border, 0.8, np.where(buried, 0.08, MIN_SIDE_SUPPORT))).all(axis=1)
         & (((inside < 0) & (outside < 0)).mean(axis=(1, 2)) < MAX_HOLLOW)
         & (contrast > MIN_CONTRAST)
         & (lengths.max(axis=1) < MAX_ELONGATION * width)
-        & ((lengths / lengths[:, [2, 3, 0, 1]]).max(axis=1) < 1.7)
+        & ((lengths / lengths[:, OPPOSITE]).max(axis=1) < 1.7)
     )
     return np.asarray(plausible * support**3 * steepness)

@@ -71,20 +71,21 @@ def measure(alignment: Alignment) -> Residual:
     target, template, printed = alignment.target, alignment.template, alignment.printed
     layers = rfft2(alignment.sharp_layers(SIDE))
     blank, ink = irfft2(layers * alignment.transfer, SIDE)
-    gain, contrast = alignment.lit(alignment.seen, blank, ink, nodes=8)
+    gray = alignment.on_black(alignment.seen, blank)
+    gain, contrast = alignment.lit(gray, blank, ink, nodes=8)
     expected = blank - contrast * ink
     power = alignment.transfer.real**2 + alignment.transfer.imag**2
     band = _BAND * power / (power + STOP_BAND)
     marks = contrast * ink if target.is_card else -expected  # a free shape's outline is part of its print
-    fine = irfft2(rfft2(np.stack([marks, (expected - alignment.seen / gain) * printed])) * band, SIDE)
+    fine = irfft2(rfft2(np.stack([marks, (expected - gray / gain) * printed])) * band, SIDE)
     detail, local = _compare_detail(fine[0], fine[0] + fine[1], printed, contrast)
 
-    small_gain, small_seen = halved(gain), halved(alignment.seen)
+    small_gain, small_seen = halved(gain), halved(gray)
     small_printed, small_blank = halved(printed), halved(blank)
     sharp_color = np.stack(cv2.split(halved(warped(alignment.color, alignment.places(SIDE)))))
     known = cv2.merge(list(irfft2(rfft2(sharp_color) * alignment.transfer_at(HALF), HALF)))
     known += (in_color(small_blank) - known) * in_color(1 - halved(contrast))
-    seen = halved(target.color) / in_color(small_gain)
+    seen = (halved(target.color) + cv2.transform(small_blank, target.table[:, None])) / in_color(small_gain)
     seen = _without_tint(seen, known, halved(alignment.weight))
     colorless = target.colorless or template.colorless
     bare = in_color(small_blank) if target.is_card else 0

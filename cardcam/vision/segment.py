@@ -8,10 +8,11 @@ import numpy as np
 
 from cardcam.vision.arrays import Mask, Picture, Points
 from cardcam.vision.blobs import find_blobs
-from cardcam.vision.edges import Card, fit_card
+from cardcam.vision.edges import Card, card_object, fit_card
 from cardcam.vision.found import FoundObject, Scene
 from cardcam.vision.level_sets import level_sets
 from cardcam.vision.quads import rough_quads, sides_of
+from cardcam.vision.rows import split_row
 
 MAX_OBJECTS = 64  # per frame; the largest are kept
 SEARCH_PIXELS = 100_000  # objects are looked for in a copy of about this size
@@ -42,26 +43,27 @@ def find_objects(picture: Picture, region: tuple[int, int, int, int] | None = No
     outlines = level_sets(small)
 
     cards: list[Card] = []
-    tried: list[Points] = []
+    tried: dict[bool, list[Points]] = {False: [], True: []}
     refused: list[Points] = []
     for quad in rough_quads(small, outlines):
         corners = (quad.corners + 0.5) * scale - 0.5
         if len(cards) + len(refused) >= 2 * MAX_OBJECTS:
             break
-        if _repeats(corners, tried, SAME_CARD) or _repeats(corners, refused, 0.9):
+        if _repeats(corners, tried[quad.dark], SAME_CARD) or _repeats(corners, refused, 0.9):
             continue
         if any(_is_detail_of(card, corners, quad.dark) for card in cards):
             continue
         if card := fit_card(gray, corners, dark=quad.dark):
-            if not _repeats(_corners(card), tried, SAME_CARD):
+            if not _repeats(_corners(card), tried[quad.dark], SAME_CARD):
                 cards.append(card)
-            tried += [corners, _corners(card)]
+            tried[quad.dark] += [corners, _corners(card)]
         else:
             refused.append(corners)
     blobs = [
         FoundObject((outline + 0.5) * scale - 0.5, cut_off=cut_off) for outline, cut_off in find_blobs(small, outlines)
     ]
     objects = _cards_or_blobs(_whole_cards(cards), blobs, picture[::shrink, ::shrink])
+    objects = [card for found in objects for card in _cards_in_row(gray, found)]
     objects.sort(key=lambda found: -found.area)
     placed = tuple(_moved(found, shrink, (left, top)) for found in objects[:MAX_OBJECTS])
     return Scene(placed, _advice(small, objects))
@@ -139,9 +141,11 @@ def _is_detail_of(card: Card, corners: Points, dark: bool) -> bool:
     if card.support < CRISP:
         return False
     shared = _shared_area(_corners(card), corners)
+    if shared > 0.8 * card.found.area:
+        return False
     if shared > 0.8 * cv2.contourArea(corners):
         return dark
-    return 0.35 * min(card.found.area, cv2.contourArea(corners)) < shared < 0.8 * card.found.area
+    return 0.35 * min(card.found.area, cv2.contourArea(corners)) < shared
 
 
 def _whole_cards(cards: list[Card]) -> list[Card]:
@@ -161,7 +165,13 @@ def _whole_cards(cards: list[Card]) -> list[Card]:
     for card in ranked:
         if not any(_collide(card, other) for other in kept):
             kept.append(card)
-    return kept
+    return [_with_alternatives(card, cards) for card in kept]
+
+
+def _with_alternatives(card: Card, cards: list[Card]) -> Card:
+    """A border, a sleeve or a sheen gives a second quadrilateral that the gallery may know instead."""
+    rivals = [other.found for other in cards if other is not card and _overlap(_corners(card), _corners(other)) > 0.5]
+    return replace(card, found=replace(card.found, alternatives=tuple(rivals[:2])))
 
 
 def _collide(a: Card, b: Card) -> bool:
@@ -181,8 +191,12 @@ def _is_row(card: Card, parts: list[Card]) -> bool:
     return apart and sum(part.found.area for part in bright) > 0.6 * card.found.area
 
 
+def _lies_on(card: Card, mat: Card) -> bool:
+    return card.inside > MAT_CONTRAST * mat.inside and card.outside < 2.5 * mat.inside + 0.01
+
+
 def _is_mat(card: Card, parts: list[Card]) -> bool:
-    lying_on = [part for part in parts if not part.found.dark and part.inside > MAT_CONTRAST * card.inside]
+    lying_on = [part for part in parts if not part.found.dark and _lies_on(part, card)]
     sides, lengths, _ = sides_of(_corners(card))
     spans = [(np.ptp(_corners(part) @ sides.T, axis=0) / lengths**2).max() for part in lying_on]
     return bool(spans) and max(spans) < BORDER_SPAN
@@ -193,17 +207,22 @@ def _cards_or_blobs(cards: list[Card], blobs: list[FoundObject], picture: Pictur
     objects = {card: card.found for card in cards}
     things = []
     for blob in blobs:
-        within = [card for card in cards if card in objects and blob.contains(*card.found.center)]
+        within = [card for card in cards if card in objects and _holds(blob, card.found)]
         if not within:
             if not any(card.found.contains(*blob.center) for card in cards):
                 things.append(blob)
-        elif blob.cut_off:
+        elif blob.cut_off or (len(within) > 1 and sum(card.found.area for card in within) > 0.6 * blob.area):
             continue
         elif not any(map(_is_plainly_card, within)) or (len(within) == 1 and _goes_on(within[0].found, blob, picture)):
             things.append(replace(blob, alternatives=tuple(objects.pop(card) for card in within)))
         elif len(within) == 1:
-            objects[within[0]] = replace(within[0].found, alternatives=(blob,))
+            found = within[0].found
+            objects[within[0]] = replace(found, alternatives=(*found.alternatives, blob))
     return [*objects.values(), *things]
+
+
+def _holds(blob: FoundObject, card: FoundObject) -> bool:
+    return blob.area > (1.1 if card.dark else 0.7) * card.area and blob.contains(*card.center)
 
 
 def _is_plainly_card(card: Card) -> bool:
@@ -228,6 +247,13 @@ def _goes_on(card: FoundObject, blob: FoundObject, picture: Picture) -> bool:
         return False
     color = rest.mean(axis=0)
     return bool(np.abs(color / color.sum() - paper / paper.sum()).max() < SAME_COLOR)
+
+
+def _cards_in_row(gray: Picture, found: FoundObject) -> list[FoundObject]:
+    if found.corners is None or found.dark or not (parts := split_row(gray, found.corners)):
+        return [found]
+    ramps = np.roll(found.ramps, -1)
+    return [card_object(part, np.zeros(4), ramps, cut_off=found.cut_off, dark=False) for part in parts]
 
 
 def _moved(found: FoundObject, scale: int, origin: tuple[int, int]) -> FoundObject:

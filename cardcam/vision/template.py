@@ -16,12 +16,12 @@ PIXELS = np.dstack(np.meshgrid(*2 * [np.arange(SIDE, dtype=np.float32)]))
 ACROSS = np.clip((np.arange(SIDE) - MARGIN + 0.5) / CARD * 2 - 1, -1.1, 1.1)
 """Each row or column from −1 to 1 across a card, for polynomials."""
 MAX_SHADING = 0.5  # the share of a snapshot's light that may be put down to uneven lighting
+PAPER_TINT = 0.2  # between the channels of one paper under one light
 
 # Cut edges, rounded corners and halos differ from shot to shot and say nothing of the class.
 _PRINTED = np.outer(*2 * [np.clip((-BEYOND_EDGE - 2.5) / 2, 0, 1)]) * np.clip(
     (-np.add.outer(BEYOND_EDGE, BEYOND_EDGE) - 9) / 3, 0, 1
 )
-_HEADROOM = 3.0  # a highlight can be this much brighter than the brightest quarter
 _CUBICS = np.polynomial.legendre.legvander(ACROSS, 3).astype(np.float32)
 _SPARSE = np.s_[MARGIN + 2 : -MARGIN - 1 : 3]
 _SHADINGS = np.kron(_CUBICS[_SPARSE], _CUBICS[_SPARSE])
@@ -39,9 +39,22 @@ class Template:
     colorless: bool
 
     @cached_property
+    def telling_channel(self) -> int | None:
+        """The channel to align by, for a print that shows in color but hardly in lightness."""
+        face = self.color[MARGIN + 3 : -MARGIN - 3, MARGIN + 3 : -MARGIN - 3]
+        detail = face - cv2.blur(face, (7, 7))
+        strengths = cv2.meanStdDev(detail)[1].ravel()
+        return int(strengths.argmax()) if self.is_card and strengths.max() > 3 * lightness(detail).std() else None
+
+    @cached_property
+    def gray(self) -> Light:
+        channel = self.telling_channel
+        return lightness(self.color) if channel is None else cv2.extractChannel(self.color, channel)
+
+    @cached_property
     def blank(self) -> Floats:
         """The same object with nothing printed on it."""
-        return coverage(self.spill) if self.is_card else lightness(self.color)
+        return coverage(self.spill) if self.is_card else self.gray
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +69,8 @@ class Target:
     flat: Floats
     """SIDE × SIDE × 2: the place of each pixel in the flattened view."""
     white: Floats
+    table: Floats
+    """The color of a light background, else 0. It is taken off everywhere, so the card may be negative."""
     spill: tuple[float, float]
     is_card: bool
     colorless: bool
@@ -73,22 +88,26 @@ def make_template(view: View, *, colorless: bool) -> Template:
 def pack(template: Template) -> Picture:
     """As bytes, for a cache."""
     hidden = np.zeros_like(template.blank) if template.hidden is None else template.hidden
-    pixels = np.dstack([to_picture(template.color / _HEADROOM), np.rint(255 * hidden).astype(np.uint8)])
-    facts = np.array([*template.white, *template.spill, template.is_card, template.colorless], np.float32)
+    peak = max(float(template.color.max()), 1)
+    pixels = np.dstack([to_picture(template.color / peak), np.rint(255 * hidden).astype(np.uint8)])
+    facts = np.array([*template.white, peak, *template.spill, template.is_card, template.colorless], np.float32)
     return np.concatenate([facts.view(np.uint8), pixels.ravel()])
 
 
 def unpack(packed: Picture) -> Template:
-    *white, across, down, is_card, colorless = packed[: -4 * SIDE**2].view(np.float32).tolist()
+    *white, peak, across, down, is_card, colorless = packed[: -4 * SIDE**2].view(np.float32).tolist()
     pixels = packed[-4 * SIDE**2 :].reshape(SIDE, SIDE, 4)
     hidden = pixels[..., 3] / np.float32(255) if pixels[..., 3].any() else None
-    color = to_light(cv2.cvtColor(pixels, cv2.COLOR_BGRA2BGR)) * np.float32(_HEADROOM)
+    color = to_light(cv2.cvtColor(pixels, cv2.COLOR_BGRA2BGR)) * np.float32(peak)
     return Template(color, hidden, np.array(white), (across, down), bool(is_card), bool(colorless))
 
 
 def make_target(view: View, *, colorless: bool) -> Target:
     white = _white(view)
     color = cv2.transform(view.light, np.diag(1 / white))
+    table = np.zeros(3, np.float32) if view.table is None else view.table / white
+    if view.table is not None:
+        color -= cv2.transform(coverage(view.spill), table[:, None])
     gray, visible, printed, flat = lightness(color), view.visible, view.visible, PIXELS
     if view.bending is not None:
         nodes = cv2.resize(PIXELS, view.bending.shape[:2], interpolation=cv2.INTER_AREA)
@@ -99,7 +118,7 @@ def make_target(view: View, *, colorless: bool) -> Target:
         flat = PIXELS - cv2.resize(back, (SIDE, SIDE))
         gray = warped(gray, flat, cv2.INTER_CUBIC)
         color, visible, printed = warped(color, flat), warped(visible, flat), warped(visible * _PRINTED, flat)
-    return Target(color, gray, visible, printed, flat, white, view.spill, view.is_card, colorless)
+    return Target(color, gray, visible, printed, flat, white, table, view.spill, view.is_card, colorless)
 
 
 def is_colorless(picture: Picture) -> bool:
@@ -131,9 +150,13 @@ def _shading(color: Light, visible: Floats) -> Light:
     pixels, seen = color[_SPARSE, _SPARSE].reshape(-1, 3), visible[_SPARSE, _SPARSE].ravel()
     surface = np.ones_like(pixels)
     for tolerance in (0.45, 0.3, 0.18, 0.12):
-        weighted = (
-            _SHADINGS.T * seen * np.maximum(1 - (np.abs(pixels / surface - 1).max(axis=1) / tolerance) ** 2, 0) ** 2
-        )
+        misses = pixels / surface - 1
+        # Light varies far more in strength than in color; a pastel panel is print.
+        miss = np.maximum(np.abs(misses.mean(axis=1)) / tolerance, np.ptp(misses, axis=1) / PAPER_TINT)
+        weighted = _SHADINGS.T * seen * np.maximum(1 - miss**2, 0) ** 2
         terms = np.linalg.solve(weighted @ _SHADINGS + 0.7 * np.eye(16), weighted @ (pixels - 1)).astype(np.float32)
         surface = np.maximum(1 + _SHADINGS @ terms, 1 - MAX_SHADING)
-    return cv2.merge(list(1 + np.clip(_CUBICS @ terms.T.reshape(3, 4, 4) @ _CUBICS.T, -MAX_SHADING, MAX_SHADING)))
+    planes = _CUBICS @ terms.T.reshape(3, 4, 4) @ _CUBICS.T
+    strength = planes.mean(axis=0)
+    tint = np.clip(planes - strength, -PAPER_TINT / 3, PAPER_TINT / 3)
+    return np.dstack(list(1 + np.clip(strength, -MAX_SHADING, MAX_SHADING) + tint))

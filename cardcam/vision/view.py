@@ -32,6 +32,8 @@ class View:
     """2 × 2: the step in the frame for a step in the view."""
     bending: Floats | None = None
     """What flattening did beyond that linear map, as a coarse grid of (x, y) steps; None if nothing."""
+    table: Floats | None = None
+    """The color of a light background. It was taken off by the card's `coverage`, which blur makes only a guess."""
 
     @cached_property
     def gray(self) -> Light:
