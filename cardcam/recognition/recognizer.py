@@ -1,6 +1,7 @@
 """The one synchronous recognizer behind the window, the command line and the Python API."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 
@@ -56,21 +57,24 @@ class Recognizer:
         start = time.perf_counter()
         scene = find_objects(picture, region)
         tracks = (tracker or Tracker()).follow(scene.objects, self.classifier)
-        objects = tuple(self._name(picture, track) for track in tracks)
+        objects = tuple(named for track in tracks for named in self._name(picture, track))
         return Result(objects, self.gallery, self.method, 1000 * (time.perf_counter() - start), scene.advice)
 
     def identify(self, picture: Picture, found: FoundObject) -> RecognizedObject:
         """Name one object that is already found."""
-        return self._name(picture, Track(0, found))
+        return self._name(picture, Track(0, found))[0]
 
-    def _name(self, picture: Picture, track: Track) -> RecognizedObject:
-        """The object as segmented or, if the gallery knows only another reading of those pixels, that one."""
+    def _name(self, picture: Picture, track: Track) -> list[RecognizedObject]:
+        """The object as segmented or, if the gallery knows only other readings of those pixels, those."""
         first = self._judge(picture, track, 0)
+        named: list[RecognizedObject] = []
         if first.label is None and self.classifier and method_named(self.method).settles_shape:
-            for reading in range(1, len(track.found.alternatives) + 1):
+            for reading, found in enumerate(track.found.alternatives, 1):
+                if any(other.found.contains(*found.center) or found.contains(*other.found.center) for other in named):
+                    continue
                 if (other := self._judge(picture, track, reading)).label is not None:
-                    return other
-        return first
+                    named.append(replace(other, track=track.number + reading) if named else other)
+        return named or [first]
 
     def _judge(self, picture: Picture, track: Track, reading: int) -> RecognizedObject:
         found = (track.found, *track.found.alternatives)[reading]

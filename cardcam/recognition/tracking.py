@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from cardcam.recognition.method import Classifier
 from cardcam.recognition.result import Verdict
-from cardcam.vision.found import FoundObject
+from cardcam.vision.found import MAX_ALTERNATIVES, FoundObject
 
 MAX_STEP = 0.7  # object widths that it may move between two frames
 MAX_MISSES = 3  # frames that it may go unseen
@@ -54,5 +54,5 @@ class Tracker:
         return tracks
 
     def _start(self, found: FoundObject) -> Track:
-        self._count += 1
+        self._count += 1 + MAX_ALTERNATIVES  # an object that turns out to be several needs numbers for them
         return Track(self._count, found)

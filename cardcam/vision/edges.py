@@ -22,11 +22,13 @@ BORDER_SUPPORT = 0.4  # what a side along the frame's border counts for
 MIN_CONTRAST = 1.7  # between the two sides of the edge, in linear light
 MIN_DARK_CONTRAST = 1.2  # blur washes a thin dark border out far sooner than a white one
 STUB = 0.42  # share of a side; with less in view its direction is not trusted
+BRIGHT_STATIONS = 9  # of two opposite sides; they set the length of a full ramp
 FOOT = 0.15  # the height on the ramp at which blur is measured
 
 _OUTWARD = np.linspace(-1, 1, SAMPLES, dtype=np.float32)
 _INDEX = np.arange(SAMPLES)
 _JUST_INSIDE, _JUST_OUTSIDE = np.s_[SAMPLES // 2 - 10 : SAMPLES // 2 - 2], np.s_[SAMPLES // 2 + 3 : SAMPLES // 2 + 11]
+_SIDES = np.arange(4)[:, None]
 _ALONG = np.linspace(0.07, 0.93, 2 * STATIONS, dtype=np.float32)  # pairs are averaged against noise
 _T = _ALONG.reshape(-1, 2).mean(axis=1)
 _CURVE = np.stack([1 - _T, _T, 4 * _T * (1 - _T)], axis=1)  # offset at the start, at the end, and bow
@@ -144,7 +146,17 @@ def _half_heights(profiles: Floats) -> tuple[Floats, Floats, Floats, Floats, Flo
     place, high, low = _crossing(profiles, np.broadcast_to(center[:, None], reach.shape), reach, 0.5)
     # A bowed or slanted side smears the typical profile, so the ramp is measured again, profile by profile.
     foot, _, _ = _crossing(profiles, place, reach, FOOT)
-    feet = np.sort(np.where(clear, np.maximum(foot - place, 0), SAMPLES), axis=1)
+    feet = np.maximum(foot - place, 0)
+    # Dark print behind a thin white border cuts a ramp short and so pushes its middle outward. The foot stays where
+    # it is, and the brightest stations of this side and the opposite one show how far within it the edge lies.
+    heights = np.where(clear, high - low, 0)
+    paired = np.concatenate([heights, heights[OPPOSITE]], axis=1)
+    brightest = np.argsort(paired, axis=1)[:, -BRIGHT_STATIONS:]
+    full_height = paired[_SIDES, brightest[:, :1]]
+    full_foot = np.sort(np.concatenate([feet, feet[OPPOSITE]], axis=1)[_SIDES, brightest], axis=1)[:, BRIGHT_STATIONS // 2, None]
+    dimmed = np.clip(3.2 - 4 * heights / (full_height + 1e-6), 0, 1) * clear
+    shortfall = dimmed * np.maximum(full_foot - feet - 0.5, 0) * 1.25
+    place, feet = place - shortfall, np.sort(np.where(clear, feet + 0.8 * shortfall, SAMPLES), axis=1)
     return place, feet[np.arange(4), clear.sum(axis=1) * 2 // 5] / (1 - 2 * FOOT), high, low, clear
 
 

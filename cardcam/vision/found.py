@@ -8,6 +8,8 @@ import numpy as np
 
 from cardcam.vision.arrays import Points
 
+MAX_ALTERNATIVES = 4
+
 
 @dataclass(frozen=True, eq=False)
 class FoundObject:

@@ -12,7 +12,7 @@ from cardcam.vision.arrays import Floats, Light, Mask
 from cardcam.vision.fft import irfft2, rfft2
 from cardcam.vision.fields import gaussian_transfer, local_contrast, pooled, spread, squared_frequencies
 from cardcam.vision.signature import OPPONENT
-from cardcam.vision.template import warped
+from cardcam.vision.template import lightness, warped
 from cardcam.vision.view import SIDE, in_color
 
 SMOOTHING = 0.9  # pixels; finer detail is mostly the camera's sharpening
@@ -56,9 +56,12 @@ class Residual:
 
 
 def resemblance(first: Residual, second: Residual) -> float:
-    """How alike two fitted templates look, as a correlation: above 0.95 for twins such as 6♣ and 6♠."""
-    a, b = ((fit.expected - cv2.blur(fit.expected, (9, 9)))[_INNER].ravel() for fit in (first, second))
-    return float(a @ b) / (math.sqrt(float(a @ a) * float(b @ b)) + 1e-12)
+    """How alike two fitted templates look: above 0.95 for twins such as 6♣ and 6♠, and 0 if one has a mark more."""
+    a, b = (lightness(fit.expected - cv2.blur(fit.expected, (9, 9)))[_INNER] for fit in (first, second))
+    everywhere, nowhere = np.ones_like(a), np.zeros(a.shape, bool)
+    if max(_missing_marks(a, b, everywhere, nowhere), _missing_marks(b, a, everywhere, nowhere)) > 0.45:
+        return 0.0
+    return float(np.vdot(a, b)) / (math.sqrt(float(np.vdot(a, a)) * float(np.vdot(b, b))) + 1e-12)
 
 
 def siding(first: Residual, second: Residual) -> float:
@@ -88,11 +91,11 @@ def measure(alignment: Alignment) -> Residual:
     seen = (halved(target.color) + cv2.transform(small_blank, target.table[:, None])) / in_color(small_gain)
     seen = _without_tint(seen, known, halved(alignment.weight))
     colorless = target.colorless or template.colorless
-    bare = in_color(small_blank) if target.is_card else 0
+    bare = _perceived(in_color(small_blank)) if target.is_card else 0
     clipped = small_seen * float(OPPONENT[0] @ target.white) > CLIPPED
     glare = clipped & (small_gain > 1.04 * float(np.vdot(small_gain, small_printed)) / (float(small_printed.sum()) + 1))
     missing = _missing_marks(halved(ink), small_blank - small_seen / small_gain, small_printed, glare)
-    tone, color, color_patch = _compare_broadly(bare - known, bare - seen, small_printed, max(target.spill), colorless)
+    tone, color, color_patch = _compare_broadly(bare - _perceived(known), bare - _perceived(seen), small_printed, max(target.spill), colorless)
 
     blue, green, red = np.zeros(3) if colorless else np.log(target.white / template.white)
     return Residual(
@@ -121,9 +124,9 @@ def _compare_detail(expected: Floats, seen: Floats, printed: Floats, contrast: F
         for squares in ((seen - expected) ** 2, (seen * seen + expected * expected) * 0.5)
     )
     typical = float(np.vdot(energy, energy)) / (float(energy.sum()) + 1e-12) + 1e-8
-    # The quietest fifth of the card shows the noise. It excuses only part of a residual, or noise would match all.
+    # The quietest third of the card shows the noise. It excuses only part of a residual, or noise would match all.
     quiet = np.sort(left[::2, ::2][printed[2::4, 2::4] > 0.9])
-    left = cv2.max(left - (float(quiet[len(quiet) // 5]) if len(quiet) else 0), 0.25 * left)
+    left = cv2.max(left - (float(quiet[len(quiet) // 3]) if len(quiet) else 0), 0.25 * left)
     # Glare wipes out detail, so what it leaves counts for little.
     strength = halved(contrast * adjustment)
     unglared = cv2.min(strength / min(float(strength.max()), 0.8), 1.0) ** 3
@@ -138,6 +141,11 @@ def _missing_marks(expected: Floats, seen: Floats, printed: Floats, glare: Mask)
     overall = max(float(agreement.sum()) / (float(energy.sum()) + 1e-9), 0.2)
     typical = float(np.vdot(energy, energy)) / (float(energy.sum()) + 1e-12) + 1e-8
     return float(((energy - np.maximum(agreement, 0) / overall) / (energy + 0.25 * typical) * ~glare).max())
+
+
+def _perceived(light: Light) -> Light:
+    """In linear light a dark green and a dark purple are both nearly black."""
+    return np.sqrt(np.maximum(light, 0) + np.float32(0.03))
 
 
 def _without_tint(seen: Light, expected: Light, weight: Floats) -> Light:

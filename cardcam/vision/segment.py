@@ -9,9 +9,9 @@ import numpy as np
 from cardcam.vision.arrays import Mask, Picture, Points
 from cardcam.vision.blobs import find_blobs
 from cardcam.vision.edges import Card, card_object, fit_card
-from cardcam.vision.found import FoundObject, Scene
+from cardcam.vision.found import MAX_ALTERNATIVES, FoundObject, Scene
 from cardcam.vision.level_sets import level_sets
-from cardcam.vision.quads import rough_quads, sides_of
+from cardcam.vision.quads import OPPOSITE, rough_quads, sides_of
 from cardcam.vision.rows import split_row
 
 MAX_OBJECTS = 64  # per frame; the largest are kept
@@ -170,8 +170,8 @@ def _whole_cards(cards: list[Card]) -> list[Card]:
 
 def _with_alternatives(card: Card, cards: list[Card]) -> Card:
     """A border, a sleeve or a sheen gives a second quadrilateral that the gallery may know instead."""
-    rivals = [other.found for other in cards if other is not card and _overlap(_corners(card), _corners(other)) > 0.5]
-    return replace(card, found=replace(card.found, alternatives=tuple(rivals[:2])))
+    rivals = [other.found for other in cards if other is not card and _overlap(_corners(card), _corners(other)) > 0.3]
+    return replace(card, found=replace(card.found, alternatives=tuple(rivals[: MAX_ALTERNATIVES - 1])))
 
 
 def _collide(a: Card, b: Card) -> bool:
@@ -179,16 +179,25 @@ def _collide(a: Card, b: Card) -> bool:
 
 
 def _is_row(card: Card, parts: list[Card]) -> bool:
-    """Whether blur has merged cards that lie side by side."""
-    bright = [part for part in parts if part.found.dark == card.found.dark]
-    flush = [
-        part
-        for part in bright
-        if sum(cv2.pointPolygonTest(_corners(card), c.tolist(), True) < 0.04 * part.found.width for c in _corners(part))
-        >= 2
-    ]
-    apart = any(_shared_area(_corners(a), _corners(b)) < 0.1 * b.found.area for a in flush for b in flush)
-    return apart and sum(part.found.area for part in bright) > 0.6 * card.found.area
+    """Whether blur has merged cards that lie side by side: like ones, unlike the halves of a card with a stripe."""
+    alike = [part for part in parts if part.found.dark == card.found.dark and (part.clear > 0.5 or _is_even(part))]
+    flush = [part for part in alike if _corners_on_edge(part, card) >= 2]
+    pair = any(
+        _shared_area(_corners(a), _corners(b)) < 0.1 * b.found.area
+        for a in flush
+        for b in flush
+    )
+    return pair and sum(part.found.area for part in alike) > 0.6 * card.found.area
+
+
+def _is_even(card: Card) -> bool:
+    lengths = sides_of(_corners(card))[1]
+    return card.support > CRISP and (lengths / lengths[OPPOSITE]).max() < 1.15
+
+
+def _corners_on_edge(part: Card, whole: Card) -> int:
+    depths = (cv2.pointPolygonTest(_corners(whole), corner.tolist(), True) for corner in _corners(part))
+    return sum(depth < 0.04 * part.found.width for depth in depths)
 
 
 def _lies_on(card: Card, mat: Card) -> bool:
@@ -214,7 +223,7 @@ def _cards_or_blobs(cards: list[Card], blobs: list[FoundObject], picture: Pictur
         elif blob.cut_off or (len(within) > 1 and sum(card.found.area for card in within) > 0.6 * blob.area):
             continue
         elif not any(map(_is_plainly_card, within)) or (len(within) == 1 and _goes_on(within[0].found, blob, picture)):
-            things.append(replace(blob, alternatives=tuple(objects.pop(card) for card in within)))
+            things.append(replace(blob, alternatives=tuple(objects.pop(card) for card in within)[:MAX_ALTERNATIVES]))
         elif len(within) == 1:
             found = within[0].found
             objects[within[0]] = replace(found, alternatives=(*found.alternatives, blob))

@@ -23,7 +23,7 @@ from cardcam.vision.view import SIDE
 MARGIN = 1.08  # the runner-up must be this many times farther away
 STEADY_MARGIN = 1.03  # or this many, on average over several looks
 BEATEN_TWIN = 1.5 * LIMIT  # the rejection line for a class that clearly beats its own near twin
-TWINS = (0.91, 0.975)  # the resemblance at which a rival begins to count as a twin, and counts fully
+TWINS = (0.88, 0.975)  # the resemblance at which a rival begins to count as a twin, and counts fully
 HOLD = 1.25 * LIMIT  # a name already given survives a single look this poor
 LOOK_EVERY = 3  # frames; a card that changes at all is checked this often, so a swapped twin loses its name in time
 REFRESH = 30  # frames; and one that does not change, this often
@@ -139,7 +139,7 @@ def _limit_against(best: Fit, rival: Fit) -> float:
     """The line is low for fear of a twin that was never enrolled. Beating one that was answers much of that fear."""
     if not best.alignment.target.is_card or best.distance < 0.9 * LIMIT or color_distance(best.residual) > 0.9 * LIMIT:
         return LIMIT
-    if siding(best.residual, rival.residual) < 0.3:
+    if color_distance(rival.residual) > LIMIT or siding(best.residual, rival.residual) < 0.25:
         return LIMIT
     return float(np.interp(resemblance(best.residual, rival.residual), TWINS, (LIMIT, BEATEN_TWIN)))
 

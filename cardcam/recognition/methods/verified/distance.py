@@ -11,9 +11,9 @@ AXIS = 4.0
 # twin does. Blur brings twins closer, so the limit on detail falls with the sharpness that is left.
 SHARPNESS, CARD_DETAIL = (0.1, 0.27, 0.8), (0.15, 0.27, 0.36)
 SOLID_DETAIL = 0.62  # a solid object shows new sides as it turns, so it never fits as a card does
-PATCH, SOLID_PATCH = 0.8, 1.5
+CARD_PATCH, SOLID_PATCH = (0.8, 0.8, 0.68), 1.5
 TONE, SOLID_TONE = 0.75, 0.3
-COLOR, COLOR_PATCH = 0.24, 0.75
+COLOR, COLOR_PATCH = 0.225, 0.75
 CAST = (3.2, 0.9)  # lamps and daylight differ widely from amber to blue, but little from green to magenta
 EXCESS_CONTRAST = (1.15, 0.4)  # print stronger than the snapshot's is a larger mark: free up to, then the limit
 MISSING = (0.45, 0.25)
@@ -25,14 +25,15 @@ def shape_distance(residual: Residual, *, is_card: bool) -> float:
     if not is_card:
         return _worst(residual.detail / SOLID_DETAIL, residual.patch / SOLID_PATCH, residual.tone / SOLID_TONE)
     detail = residual.detail / float(np.interp(residual.sharpness, SHARPNESS, CARD_DETAIL))
+    patch = residual.patch / float(np.interp(residual.sharpness, SHARPNESS, CARD_PATCH))
     missing = max(residual.missing - MISSING[0], 0) / MISSING[1]
     excess = max(residual.contrast - EXCESS_CONTRAST[0], 0) / EXCESS_CONTRAST[1]
-    return _worst(detail, residual.patch / PATCH, residual.tone / TONE, excess, missing)
+    return _worst(detail, patch, residual.tone / TONE, excess, missing)
 
 
 def color_distance(residual: Residual) -> float:
     casts = (abs(change) / limit for change, limit in zip(residual.cast, CAST, strict=True))
-    return _worst(residual.color / COLOR, residual.color_patch / COLOR_PATCH, *casts)
+    return _worst((residual.color / COLOR) ** 1.5, residual.color_patch / COLOR_PATCH, *casts)
 
 
 def distance(residual: Residual, *, is_card: bool) -> float:
