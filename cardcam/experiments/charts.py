@@ -43,7 +43,8 @@ def accuracy_chart(measurements: Sequence[Measurement], key: str, x_label: str, 
     for index, count, name, accuracies in _series(measurements):
         line = "-" if count == PAPER_COUNTS[0] else "--"
         axes.plot(steps, accuracies, line, color=COLORS[index], marker=MARKERS[index], markersize=4, label=name)
-    axes.set(ylim=(0, 103), xticks=steps, xinverted=steps[0] > steps[-1])
+    axes.set(ylim=(0, 103), xticks=steps)
+    axes.xaxis.set_inverted(steps[0] > steps[-1])
     return finished(axes, caption, legend_columns=len({m.method for m in measurements}))
 
 

@@ -6,7 +6,7 @@ import time
 
 import pytest
 from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 
 from cardcam.gallery.store import GalleryFile
 from cardcam.gallery.transfer import snapshot_of
@@ -170,7 +170,9 @@ def command(window):
     """Triggers the menu entry whose text starts so."""
 
     def trigger(text):
-        entries = [entry for menu in window.menuBar().actions() for entry in menu.menu().actions()]
+        # Before PySide6 6.12, QAction.menu() makes the menu seem deleted once the action's wrapper is gone.
+        menus = [child for child in window.menuBar().children() if isinstance(child, QMenu)]
+        entries = [entry for menu in menus for entry in menu.actions()]
         entry = next(entry for entry in entries if entry.text().startswith(text))
         assert entry.isEnabled()
         entry.trigger()

@@ -3,7 +3,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QDialog, QHeaderView, QLabel, QSlider
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QComboBox,
+    QDialog,
+    QHeaderView,
+    QLabel,
+    QMenu,
+    QSlider,
+)
 
 from cardcam.gui import theme
 from cardcam.gui.live.distance_plot import DistancePlot
@@ -124,7 +133,8 @@ def test_controls_are_named_and_shortcuts_are_listed_and_unique(window, command)
             ours = [each for each in page.findChildren(kind) if not isinstance(each, QHeaderView)]
             ours = [each for each in ours if each.window() is window and each.focusPolicy() != Qt.FocusPolicy.NoFocus]
             assert all(each.accessibleName() for each in ours)
-    keys = [entry.shortcut().toString() for menu in window.menuBar().actions() for entry in menu.menu().actions()]
+    menus = [child for child in window.menuBar().children() if isinstance(child, QMenu)]
+    keys = [entry.shortcut().toString() for menu in menus for entry in menu.actions()]
     keys = [key for key in keys if key]
     assert len(keys) == len(set(keys))
     command("Keyboard shortcuts")
