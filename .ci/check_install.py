@@ -1,13 +1,15 @@
 """Try an installed cardcam from outside the checkout: its ready galleries, its window and its reports."""
 
+import faulthandler
 import json
 import subprocess
-import time
 from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
 
 import cardcam
 from cardcam.gui import app, choices
-from cardcam.gui.main_window import MainWindow
 from cardcam.gui.session import Session
 
 PATIENCE = 120  # seconds
@@ -29,17 +31,22 @@ def check_command_line() -> None:
 
 
 def check_window() -> None:
-    qt = app.application()
-    session = Session()
-    window = MainWindow(session)
-    choices.start(session, None, None)
-    window.show()
-    deadline = time.monotonic() + PATIENCE
-    while not (session.result and any(seen.label for seen in session.result.objects)):
-        assert time.monotonic() < deadline, "the window recognized nothing in the demo"
-        qt.processEvents()
-        time.sleep(0.01)
-    window.close()
+    """Start as `cardcam` does, and close the window once it has named a card of the demo."""
+    start, named = choices.start, []
+
+    def start_and_watch(session: Session, *arguments: object) -> None:
+        def look() -> None:
+            if session.result and any(seen.label for seen in session.result.objects):
+                named.append(True)
+                QApplication.closeAllWindows()
+
+        start(session, *arguments)
+        QTimer(session, interval=50, timeout=look).start()
+
+    choices.start = start_and_watch
+    faulthandler.dump_traceback_later(PATIENCE, exit=True)
+    assert app.run() == 0
+    assert named
 
 
 if __name__ == "__main__":

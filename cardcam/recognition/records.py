@@ -23,7 +23,7 @@ def json_record(frame: Frame, result: Result) -> dict[str, Any]:
         "ms": round(result.ms, 2),
         "method": result.method,
         "advice": result.advice,
-        "objects": [_object_record(recognized) for recognized in result.objects],
+        "objects": [_object_record(frame, recognized) for recognized in result.objects],
     }
 
 
@@ -33,7 +33,7 @@ def csv_rows(frame: Frame, result: Result) -> list[list[object]]:
     for recognized in result.objects:
         x, y = recognized.found.center
         blur = recognized.verdict.blur
-        names = [recognized.track, recognized.label, recognized.nearest, _distance(recognized)]
+        names = [_track(frame, recognized), recognized.label, recognized.nearest, _distance(recognized)]
         cells.append([*names, round(x, 1), round(y, 1), blur and blur.kind, blur and round(float(blur.size), 3)])
     nothing: list[object] = [None] * (len(CSV_COLUMNS) - 3)
     return [[frame.source, frame.index, *row, round(result.ms, 2)] for row in cells or [nothing]]
@@ -80,16 +80,20 @@ class CsvFile:
         return CardcamError(f"Cannot write {self.path} ({reason(error)}); close it elsewhere or choose another file.")
 
 
-def _object_record(recognized: RecognizedObject) -> dict[str, Any]:
+def _object_record(frame: Frame, recognized: RecognizedObject) -> dict[str, Any]:
     blur = recognized.verdict.blur
     return {
         "label": recognized.label,
         "nearest": recognized.nearest,
         "distance": _distance(recognized),
         "outline": recognized.found.outline.astype(float).round(1).tolist(),
-        "track": int(recognized.track),
+        "track": _track(frame, recognized),
         "blur": blur and {"kind": blur.kind, "size": round(float(blur.size), 3), "angle": round(float(blur.angle), 1)},
     }
+
+
+def _track(frame: Frame, recognized: RecognizedObject) -> int | None:
+    return int(recognized.track) if frame.moving else None
 
 
 def _distance(recognized: RecognizedObject) -> float | None:

@@ -61,7 +61,7 @@ def test_recognize_prints_a_line_of_json_per_frame(cardcam, deck, tmp_path):
     (found,) = card["objects"]
     assert (run.status, card["frame"], nothing["objects"]) == (0, 0, [])
     assert (tmp_path / card["source"]).samefile("shown/a.jpg")
-    assert (found["label"], found["nearest"]) == ("红桃", "红桃")
+    assert (found["label"], found["nearest"], found["track"]) == ("红桃", "红桃", None)
     assert np.ptp(found["outline"], axis=0) == pytest.approx([154, 110], abs=6)
     assert card["ms"] > 0
     assert cardcam("recognize", deck, "shown/b.jpg").lines[0].startswith(f"{nothing['source']}: no object")
