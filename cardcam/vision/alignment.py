@@ -13,13 +13,12 @@ import numpy as np
 
 from cardcam.vision.arrays import Floats
 from cardcam.vision.fft import irfft2, rfft2
-from cardcam.vision.fields import across_card, gaussian_transfer, local_contrast, local_gain
+from cardcam.vision.fields import across_card, gaussian_transfer, halved, local_contrast, local_gain
 from cardcam.vision.kernel_fit import extent, first_guess, refine_kernel
 from cardcam.vision.signature import OPPONENT
 from cardcam.vision.template import Target, Template, warped
-from cardcam.vision.view import SIDE
+from cardcam.vision.view import HALF, SIDE
 
-HALF = SIDE // 2
 TERMS = 4  # of the warp's polynomial along each axis
 CONTRAST = (0.2, 1.5)  # of print, against the snapshot's: from washed out by glare to a harder camera
 CARD_STIFFNESS, SOLID_STIFFNESS = 0.02, 0.3  # cards bow; other things only shift and scale
@@ -27,10 +26,6 @@ OUTLIER = 0.15  # of white; a larger residual pulls the warp less
 
 _DEGREES = np.add.outer(np.arange(TERMS), np.arange(TERMS)).ravel()
 _HALF_ROWS = np.r_[: HALF // 2, SIDE - HALF // 2 : SIDE]
-
-
-def halved(image: Floats) -> Floats:
-    return cv2.resize(image, (HALF, HALF), interpolation=cv2.INTER_AREA)
 
 
 @cache

@@ -2,10 +2,20 @@
 
 from functools import cache
 
+import cv2
 import numpy as np
 
 from cardcam.vision.arrays import Floats
-from cardcam.vision.view import CARD, MARGIN, SIDE
+from cardcam.vision.view import CARD, HALF, MARGIN, SIDE
+
+
+def halved(image: Floats) -> Floats:
+    return cv2.resize(image, (HALF, HALF), interpolation=cv2.INTER_AREA)
+
+
+def typical_energy(energy: Floats) -> float:
+    """The local energy where there is any: its mean, weighted by itself."""
+    return float(np.vdot(energy, energy)) / (float(energy.sum()) + 1e-12) + 1e-8
 
 
 def across_card(side: int) -> Floats:

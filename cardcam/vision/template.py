@@ -19,7 +19,7 @@ MAX_SHADING = 0.5  # the share of a snapshot's light that may be put down to une
 PAPER_TINT = 0.2  # between the channels of one paper under one light
 
 # Cut edges, rounded corners and halos differ from shot to shot and say nothing of the class.
-_PRINTED = np.outer(*2 * [np.clip((-BEYOND_EDGE - 2.5) / 2, 0, 1)]) * np.clip(
+PRINTED = np.outer(*2 * [np.clip((-BEYOND_EDGE - 2.5) / 2, 0, 1)]) * np.clip(
     (-np.add.outer(BEYOND_EDGE, BEYOND_EDGE) - 9) / 3, 0, 1
 )
 _CUBICS = np.polynomial.legendre.legvander(ACROSS, 3).astype(np.float32)
@@ -117,7 +117,7 @@ def make_target(view: View, *, colorless: bool) -> Target:
             back = warped(bending, (nodes - back + 0.5) * (len(nodes) / SIDE) - 0.5, border=cv2.BORDER_REPLICATE)
         flat = PIXELS - cv2.resize(back, (SIDE, SIDE))
         gray = warped(gray, flat, cv2.INTER_CUBIC)
-        color, visible, printed = warped(color, flat), warped(visible, flat), warped(visible * _PRINTED, flat)
+        color, visible, printed = warped(color, flat), warped(visible, flat), warped(visible * PRINTED, flat)
     return Target(color, gray, visible, printed, flat, white, table, view.spill, view.is_card, colorless)
 
 

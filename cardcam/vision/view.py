@@ -10,6 +10,7 @@ from cardcam.vision.arrays import Floats, Light, Picture
 from cardcam.vision.light import to_gray, to_picture
 
 SIDE = 112  # pixels of a view
+HALF = SIDE // 2
 MARGIN = 16  # pixels around a card, which hold the blur's spill
 CARD = SIDE - 2 * MARGIN
 FACE = np.s_[MARGIN:-MARGIN, MARGIN:-MARGIN]

@@ -7,11 +7,11 @@ import numpy as np
 from cardcam.gallery.model import Snapshot
 from cardcam.recognition.methods.verified.distance import LIMIT, distance
 from cardcam.recognition.methods.verified.index import Ranking, template_of
-from cardcam.vision.alignment import HALF, Alignment
+from cardcam.vision.alignment import Alignment
 from cardcam.vision.arrays import Integers
 from cardcam.vision.residual import Residual, measure
 from cardcam.vision.template import Target
-from cardcam.vision.view import SIDE
+from cardcam.vision.view import HALF, SIDE
 
 HOPELESS = 0.35  # ranking score; nothing below it is worth a fit
 MAX_FITS = 6

@@ -12,13 +12,12 @@ from cardcam.recognition.methods.verified.distance import AXIS, LIMIT, color_dis
 from cardcam.recognition.methods.verified.index import Index, Ranking
 from cardcam.recognition.result import Evidence, Verdict
 from cardcam.recognition.wisdom import plan_transforms
-from cardcam.vision.alignment import HALF
 from cardcam.vision.arrays import Floats
 from cardcam.vision.kernel_fit import describe
 from cardcam.vision.residual import resemblance, siding
 from cardcam.vision.signature import Likeness, turned_prints
 from cardcam.vision.template import is_colorless, make_target
-from cardcam.vision.view import SIDE
+from cardcam.vision.view import HALF, SIDE
 
 MARGIN = 1.08  # the runner-up must be this many times farther away
 STEADY_MARGIN = 1.03  # or this many, on average over several looks
@@ -147,4 +146,4 @@ def _limit_against(best: Fit, rival: Fit) -> float:
 def _evidence(fit: Fit) -> Evidence:
     residual = fit.residual
     kernel = np.fft.fftshift(fit.alignment.kernel)[SIDE // 4 + 1 : -SIDE // 4, SIDE // 4 + 1 : -SIDE // 4]
-    return Evidence(residual.seen, residual.expected, residual.local, kernel)
+    return Evidence(residual.seen, residual.expected, residual.patches, kernel)

@@ -9,7 +9,8 @@ AXIS = 4.0
 
 # Each part is divided by its own limit, set between what two photographs of one card leave and what its nearest
 # twin does. Blur brings twins closer, so the limit on detail falls with the sharpness that is left.
-SHARPNESS, CARD_DETAIL = (0.1, 0.27, 0.8), (0.15, 0.27, 0.36)
+SHARPNESS, CARD_DETAIL = (0.1, 0.27, 0.8), (0.14, 0.27, 0.36)
+DENSE_PRINT = 0.08  # defocus leaves less of a dense print's detail, beside the same noise
 SOLID_DETAIL = 0.62  # a solid object shows new sides as it turns, so it never fits as a card does
 CARD_PATCH, SOLID_PATCH = (0.8, 0.8, 0.68), 1.5
 TONE, SOLID_TONE = 0.75, 0.3
@@ -24,7 +25,8 @@ def shape_distance(residual: Residual, *, is_card: bool) -> float:
     """The part that glare, shadows and a poor fit also raise."""
     if not is_card:
         return _worst(residual.detail / SOLID_DETAIL, residual.patch / SOLID_PATCH, residual.tone / SOLID_TONE)
-    detail = residual.detail / float(np.interp(residual.sharpness, SHARPNESS, CARD_DETAIL))
+    limits = (CARD_DETAIL[0] + DENSE_PRINT * min(residual.density, 0.5), *CARD_DETAIL[1:])
+    detail = residual.detail / float(np.interp(residual.sharpness, SHARPNESS, limits))
     patch = residual.patch / float(np.interp(residual.sharpness, SHARPNESS, CARD_PATCH))
     missing = max(residual.missing - MISSING[0], 0) / MISSING[1]
     excess = max(residual.contrast - EXCESS_CONTRAST[0], 0) / EXCESS_CONTRAST[1]
