@@ -84,5 +84,6 @@ class Method:
     """May be slow. The last argument is this method's classifier for an earlier gallery, whose work may be reused."""
     options: tuple[str, ...] = ()
     """The fields of `MethodOptions` that apply."""
-    settles_shape: bool = False
-    """Whether it refuses reliably enough to be shown other readings of an unknown object (`alternatives`)."""
+    thorough: bool = False
+    """A slow method that refuses reliably. Tracked objects take turns with it, and it is shown an unknown object's
+    `alternatives`."""

@@ -10,11 +10,13 @@ from cardcam.progress import Progress, unwatched
 from cardcam.recognition.method import Classifier, MethodOptions, Sighting
 from cardcam.recognition.methods import DEFAULT_METHOD, method_named
 from cardcam.recognition.result import RecognizedObject, Result, Verdict
-from cardcam.recognition.tracking import Track, Tracker
+from cardcam.recognition.tracking import Look, Track, Tracker
 from cardcam.vision.arrays import Picture
-from cardcam.vision.flatten import flatten
+from cardcam.vision.flatten import flatten, glance
 from cardcam.vision.found import FoundObject
 from cardcam.vision.segment import find_objects
+
+SAME_AT_A_GLANCE = 0.9  # correlation; below it an object is judged at once, out of turn
 
 _NO_CLASSES = Verdict(np.empty(0), limit=0.0, axis=1.0, accepted=False)
 
@@ -38,7 +40,7 @@ class Recognizer:
         self.gallery: Gallery = gallery
         self.method: str = method
         self.options: MethodOptions = options or MethodOptions()
-        prepare = method_named(method).prepare
+        prepare, self._thorough = method_named(method).prepare, method_named(method).thorough
         reusable = (
             earlier.classifier if earlier and (earlier.method, earlier.options) == (method, self.options) else None
         )
@@ -68,7 +70,7 @@ class Recognizer:
         """The object as segmented or, if the gallery knows only other readings of those pixels, those."""
         first = self._judge(picture, track, 0)
         named: list[RecognizedObject] = []
-        if first.label is None and self.classifier and method_named(self.method).settles_shape:
+        if first.label is None and self.classifier and self._thorough:
             for reading, found in enumerate(track.found.alternatives, 1):
                 if any(other.found.contains(*found.center) or found.contains(*other.found.center) for other in named):
                     continue
@@ -78,12 +80,16 @@ class Recognizer:
 
     def _judge(self, picture: Picture, track: Track, reading: int) -> RecognizedObject:
         found = (track.found, *track.found.alternatives)[reading]
+        last, now = track.looks.get(reading), glance(picture, found)
+        if self._thorough and last and not track.due and float(np.vdot(now, last.glance)) > SAME_AT_A_GLANCE:
+            return replace(last.seen, found=found)
         view = flatten(picture, found)
         if not self.classifier:
             return RecognizedObject(found, view, _NO_CLASSES, None, None, None, track.number)
-        verdict = self.classifier.judge(Sighting(picture, found, view), track.verdicts.get(reading))
-        track.verdicts[reading] = verdict
+        verdict = self.classifier.judge(Sighting(picture, found, view), last.seen.verdict if last else None)
         index = int(verdict.distances.argmin())
         name = self.gallery.names[index]
         label = name if verdict.accepted else None
-        return RecognizedObject(found, view, verdict, label, name, float(verdict.distances[index]), track.number)
+        seen = RecognizedObject(found, view, verdict, label, name, float(verdict.distances[index]), track.number)
+        track.looks[reading] = Look(seen, now)
+        return seen

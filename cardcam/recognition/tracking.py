@@ -4,11 +4,19 @@ import math
 from dataclasses import dataclass, field
 
 from cardcam.recognition.method import Classifier
-from cardcam.recognition.result import Verdict
+from cardcam.recognition.result import RecognizedObject
+from cardcam.vision.arrays import Floats
 from cardcam.vision.found import MAX_ALTERNATIVES, FoundObject
 
 MAX_STEP = 0.7  # object widths that it may move between two frames
+LOOK_EVERY = 3  # frames; a slow method checks each object this often, so even a swapped twin is caught in three
 MAX_MISSES = 3  # frames that it may go unseen
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    seen: RecognizedObject
+    glance: Floats
 
 
 @dataclass(eq=False)
@@ -16,8 +24,14 @@ class Track:
     number: int
     found: FoundObject
     misses: int = 0
-    verdicts: dict[int, Verdict] = field(default_factory=dict)
-    """The last verdict on each reading of the object: 0 is the object itself, then its alternatives."""
+    rested: int = 0
+    """Frames since it was last its turn."""
+    looks: dict[int, Look] = field(default_factory=dict)
+    """The last look at each reading of the object: 0 is the object itself, then its alternatives."""
+
+    @property
+    def due(self) -> bool:
+        return self.rested == 0
 
 
 class Tracker:
@@ -33,7 +47,7 @@ class Tracker:
         if classifier is not self._classifier:  # verdicts mean nothing under another gallery or method
             self._classifier = classifier
             for track in self._tracks:
-                track.verdicts.clear()
+                track.looks.clear()
         steps = sorted(
             (math.dist(found.center, track.found.center) / max(found.width, 1), new, old)
             for new, found in enumerate(objects)
@@ -48,8 +62,15 @@ class Tracker:
                 matched[new].found, matched[new].misses = objects[new], 0
         for track in free.values():
             track.misses += 1
-            track.verdicts.clear()  # out of sight, it may have been swapped
+            track.looks.clear()  # out of sight, it may have been swapped
         tracks = [matched.get(new) or self._start(found) for new, found in enumerate(objects)]
+        for track in matched.values():
+            track.rested += 1
+        # Objects take turns, so that no one frame pays for all of them.
+        waiting = sorted(matched.values(), key=lambda track: -track.rested)
+        for place, track in enumerate(waiting):
+            if track.rested >= LOOK_EVERY or place < round(len(waiting) / LOOK_EVERY):
+                track.rested = 0
         self._tracks = tracks + [track for track in free.values() if track.misses <= MAX_MISSES]
         return tracks
 

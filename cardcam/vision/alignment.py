@@ -11,7 +11,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from cardcam.vision.arrays import Floats
+from cardcam.vision.arrays import Floats, Spectrum
 from cardcam.vision.fft import irfft2, rfft2
 from cardcam.vision.fields import across_card, gaussian_transfer, halved, local_contrast, local_gain
 from cardcam.vision.kernel_fit import extent, first_guess, refine_kernel
@@ -21,10 +21,12 @@ from cardcam.vision.view import HALF, SIDE
 
 TERMS = 4  # of the warp's polynomial along each axis
 CONTRAST = (0.2, 1.5)  # of print, against the snapshot's: from washed out by glare to a harder camera
-CARD_STIFFNESS, SOLID_STIFFNESS = 0.02, 0.3  # cards bow; other things only shift and scale
 OUTLIER = 0.15  # of white; a larger residual pulls the warp less
 
 _DEGREES = np.add.outer(np.arange(TERMS), np.arange(TERMS)).ravel()
+# What each term of the warp costs. Cards bow; other things only shift, turn and scale.
+_CARD_STIFFNESS = np.tile(0.001 + 0.005 * _DEGREES**2, 2)
+_SOLID_STIFFNESS = np.tile(np.where(_DEGREES < 2, 0.005, 0.3 * _DEGREES**2), 2)
 _HALF_ROWS = np.r_[: HALF // 2, SIDE - HALF // 2 : SIDE]
 
 
@@ -41,6 +43,8 @@ class Alignment:
 
     def __init__(self, target: Target, template: Template, degrees: float, blur_shape: int = 0) -> None:
         """`degrees` turns the template clockwise on screen; `blur_shape` is as for `first_guess`."""
+        self.kernel: Floats
+        self.transfer: Spectrum
         self.target, self.template, self.degrees = target, template, degrees
         self.color, blank = self._turned(template.color), self._turned(template.blank)
         ink = blank - self._turned(template.gray)
@@ -64,21 +68,20 @@ class Alignment:
 
         self._layers = {SIDE: (blank, ink), HALF: (halved(blank), halved(ink))}
         self._weights = {SIDE: (self.weight, self.printed), HALF: (halved(self.weight), halved(self.printed))}
-        self._flat = {SIDE: target.flat, HALF: halved(target.flat) * 0.5 - 0.25}
+        self._flat = target.flat_planes
         self._contrast: Floats = np.full((HALF, HALF), 0.9, np.float32)
-        self._stiffness = np.tile(CARD_STIFFNESS * (0.05 + _DEGREES**2 / 4), 2)
-        if not target.is_card:
-            self._stiffness = np.tile(np.where(_DEGREES < 2, 0.005, SOLID_STIFFNESS * _DEGREES**2), 2)
+        self._stiffness = _CARD_STIFFNESS if target.is_card else _SOLID_STIFFNESS
         self.warp = np.zeros((2, TERMS, TERMS), np.float32)
         self.last_step = math.inf
         """About how many pixels the last step moved the warp."""
         self.error = math.inf
         """What the last step left unexplained; comparable between hypotheses that took the same steps."""
 
-    def places(self, side: int) -> Floats:
+    def places(self, side: int) -> tuple[Floats, Floats]:
         """Where each pixel of the target lies in the turned template, at a size of SIDE or HALF."""
         basis, _ = _polynomials(side)
-        return self._flat[side] + cv2.merge(list(basis.T @ (self.warp * (side / SIDE)) @ basis))
+        across, down = self._flat[side] + basis.T @ (self.warp * (side / SIDE)) @ basis
+        return across, down
 
     def transfer_at(self, side: int) -> Floats:
         return self.transfer if side == SIDE else self.transfer[_HALF_ROWS, : HALF // 2 + 1]
@@ -86,7 +89,7 @@ class Alignment:
     def sharp_layers(self, side: int) -> Floats:
         """Blank and ink, warped but not blurred."""
         places = self.places(side)
-        return np.stack([warped(layer, places) for layer in self._layers[side]])
+        return np.array([cv2.remap(layer, *places, cv2.INTER_LINEAR) for layer in self._layers[side]])
 
     def on_black(self, seen: Floats, blank: Floats) -> Floats:
         """Give back to the card what taking off a light table took from it."""
@@ -127,7 +130,8 @@ class Alignment:
         )
         normal = np.concatenate([np.concatenate([xx, xy], axis=1), np.concatenate([xy, yy], axis=1)])
         slope = np.concatenate([(basis @ (along * residual) @ basis.T).ravel() for along in (pull_x, pull_y)])
-        step = np.linalg.solve(normal + np.diag(self._stiffness), slope - self._stiffness * self.warp.ravel())
+        downhill = slope - self._stiffness * self.warp.ravel()
+        step = cv2.solve(normal + np.diag(self._stiffness), downhill[:, None])[1]
         self.last_step = float(np.linalg.norm(step)) / 2
         self.warp = self.warp + step.reshape(self.warp.shape).astype(np.float32)
 

@@ -13,10 +13,12 @@ MAX_GROWTH = 1.45  # of the area from one level to the next lower; a sheen or a 
 MAX_TRIED = 60  # outlines per frame; bounds the cost of clutter
 
 
-def find_blobs(gray: Picture, outlines: list[LevelSet]) -> list[tuple[Points, bool]]:
-    """Separate outlines, each with whether the frame cuts it off."""
+def find_blobs(gray: Picture, outlines: list[LevelSet], settled: list[Points]) -> list[tuple[Points, bool]]:
+    """Separate outlines, each with whether the frame cuts it off; none around a `settled` outline."""
     blobs = []
     taken = np.zeros_like(gray)
+    for polygon in settled:
+        cv2.fillConvexPoly(taken, np.rint(polygon).astype(np.int32), 1)
     height, width = gray.shape
     tried = 0
     for outline in outlines:

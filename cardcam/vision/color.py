@@ -13,6 +13,7 @@ from cardcam.vision.view import HALF
 
 SATURATION = (0.5, 1.8)  # how far cameras differ in the strength of a color
 HUE = 0.35  # radians; and in its hue. Red and purple are about 1 apart
+LIGHT_SHARE = 0.4  # of lightness in what a color error is measured against: cameras err far less on black than on red
 
 _QUARTER = HALF // 2
 
@@ -52,7 +53,7 @@ def compare_broadly(expected: Light, seen: Light, printed: Floats, spill: float)
     hue = min(max(math.atan2(change.imag, change.real), -HUE), HUE)
     known_color *= min(max(abs(change), SATURATION[0]), SATURATION[1]) * complex(math.cos(hue), math.sin(hue))
     left = np.abs(seen_color - known_color) ** 2
-    energy = light_energy + (np.abs(known_color) ** 2 + np.abs(seen_color) ** 2) / 2
+    energy = LIGHT_SHARE * light_energy + (np.abs(known_color) ** 2 + np.abs(seen_color) ** 2) / 2
     left, energy = _smoother(2.0) @ (np.array([left, energy]) * weight) @ _smoother(2.0)
     typical = typical_energy(energy) + 1e-6
     inked = energy / (energy + typical)

@@ -19,9 +19,10 @@ _NODES = SIDE // 2  # the warp is computed on a coarse grid and interpolated
 _AXIS = ((np.arange(_NODES, dtype=np.float32) + 0.5) * SIDE / _NODES - MARGIN) / CARD  # 0 to 1 across a card
 _U, _V = np.meshgrid(_AXIS, _AXIS)
 _GRID = np.dstack([_U, _V])
+_CENTERED = (_GRID - 0.5) * CARD
 # Each side's bow fades linearly toward the opposite side, as in a Coons patch.
 _ARCH_U, _ARCH_V = 4 * _U * (1 - _U), 4 * _V * (1 - _V)
-_BOWING = np.dstack([_ARCH_U * (1 - _V), _ARCH_V * _U, _ARCH_U * _V, _ARCH_V * (1 - _U)])
+_BOWING = np.dstack([_ARCH_U * (1 - _V), _ARCH_V * _U, _ARCH_U * _V, _ARCH_V * (1 - _U)]).reshape(-1, 4)
 
 
 def flatten(picture: Picture, found: FoundObject) -> View:
@@ -29,10 +30,21 @@ def flatten(picture: Picture, found: FoundObject) -> View:
     return flatten_freely(picture, found) if found.corners is None else _flatten_card(picture, found, found.corners)
 
 
+def glance(picture: Picture, found: FoundObject) -> Floats:
+    """A unit vector of an object's rough look, for a fiftieth of the cost of a view."""
+    low, high = found.outline.min(axis=0), found.outline.max(axis=0)
+    corners = low + UNIT_SQUARE * np.maximum(high - low, 1) if found.corners is None else found.corners
+    matrix = cv2.getPerspectiveTransform(UNIT_SQUARE * 48 - 4, corners.astype(np.float32))
+    face = cv2.warpPerspective(picture, matrix, (40, 40), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+    cells = cv2.resize(face, (10, 10), interpolation=cv2.INTER_AREA).reshape(-1, 3).astype(np.float32)
+    cells -= cells.sum(axis=0) / len(cells)
+    return np.asarray(cells / (np.linalg.norm(cells) + 1e-6))
+
+
 def _flatten_card(picture: Picture, found: FoundObject, corners: Points) -> View:
     sides, lengths, normals = sides_of(corners)
     places = cv2.perspectiveTransform(_GRID, cv2.getPerspectiveTransform(UNIT_SQUARE, corners))
-    places += _BOWING @ (normals * np.array(found.bows, np.float32)[:, None])
+    places = places + (_BOWING @ (normals * np.array(found.bows, np.float32)[:, None])).reshape(_GRID.shape)
     light, visible = _sample(picture, places, float(lengths.max()) / CARD)
 
     to_frame = np.stack([sides[0] - sides[2], sides[1] - sides[3]], axis=1) / (2 * CARD)
@@ -49,16 +61,19 @@ def _flatten_card(picture: Picture, found: FoundObject, corners: Points) -> View
     # Whatever else is near is brighter than a dark background, and darker than a light one.
     typical = order[len(ring) // 2 : -len(ring) // 8] if found.dark else order[len(ring) // 8 : len(ring) // 2]
     background = ring[typical].mean(axis=0)
-    paper = np.median(edge_light(light, spill)[:, FACE[0]].reshape(-1, 3), axis=0)
+    paper = np.sort(edge_light(light, spill)[:, FACE[0]].reshape(-1, 3), axis=0)[2 * CARD]
     visible *= 1 - hidden_parts(light, spill, around, background, paper)
 
     covered = coverage(spill)
     light -= cv2.transform(1 - covered, background[:, None])
     reached = np.outer(*(np.clip(1.5 * reach + 3.5 - BEYOND_EDGE, 0, 1) for reach in (down, across)))
-    plain = cv2.transform(covered * (1 - visible), paper[:, None])
-    bending = (places - corners.mean(axis=0)) @ np.linalg.inv(to_frame).T - (_GRID - 0.5) * CARD
+    light *= in_color(visible * reached)
+    if visible.min() < 1:
+        light += cv2.transform(covered * (1 - visible), paper[:, None])
+    to_view = np.linalg.inv(to_frame)
+    bending = cv2.transform(places, np.column_stack([to_view, -to_view @ corners.mean(axis=0)])) - _CENTERED
     return View(
-        light * in_color(visible * reached) + plain,
+        light,
         visible,
         True,
         spill,
@@ -89,7 +104,7 @@ def flatten_freely(picture: Picture, found: FoundObject) -> View:
 
 
 def _free_view(picture: Picture, found: FoundObject, center: Floats, to_frame: Floats) -> tuple[Light, Floats]:
-    places = (center + (_GRID - 0.5) * CARD @ to_frame.T).astype(np.float32)
+    places = cv2.transform(_CENTERED, np.column_stack([to_frame, center]))
     light, visible = _sample(picture, places, float(np.hypot(*to_frame[0])))
     outline = (found.outline - center) @ np.linalg.inv(to_frame).T + (SIDE - 1) / 2
     outside = np.ones((SIDE, SIDE), np.uint8)
@@ -116,5 +131,5 @@ def _sample(picture: Picture, places: Points, step: float) -> tuple[Light, Float
         picture = cv2.resize(crop, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
         places = (places - np.array([left, top], np.float32) + 0.5) / shrink - 0.5
     size = SIDE * OVERSAMPLING
-    samples = cv2.remap(picture, cv2.resize(places, (size, size)), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    samples = cv2.remap(picture, cv2.resize(places, (size, size)), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
     return cv2.resize(to_light(samples), (SIDE, SIDE), interpolation=cv2.INTER_AREA), visible

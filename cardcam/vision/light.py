@@ -21,7 +21,7 @@ def to_light(picture: Picture) -> Light:
 def to_picture(light: Light) -> Picture:
     """Encode as 8-bit sRGB, clipping at black and white. The shape is kept."""
     steps = np.clip(light * np.float32(_ENCODE_STEPS) + np.float32(0.5), 0, _ENCODE_STEPS)
-    return _ENCODE.take(steps.astype(np.uint16))
+    return np.asarray(_ENCODE.take(steps.astype(np.uint16)))
 
 
 def to_gray(light: Light) -> Light:

@@ -12,6 +12,7 @@ FOREIGN = 0.045  # in the square root of light, about 11 codes: more than a clot
 MIN_FINGER = 0.06 * CARD  # pixels wide
 MAX_DEPTH = round(0.55 * CARD)  # pixels that a thumb reaches in
 LEAST_TINT = 0.12  # a finger differs from the card's edge by at least this share of its light
+SAME_HUE = 0.06  # in each channel's share of the light
 
 _SLANTS = np.tan(np.radians(np.linspace(-54, 54, 13))).astype(np.float32)
 _DEPTHS = np.arange(MAX_DEPTH, dtype=np.float32)
@@ -19,14 +20,17 @@ _DEPTHS = np.arange(MAX_DEPTH, dtype=np.float32)
 
 def surroundings(light: Light, spill: tuple[float, float]) -> Light:
     """The light just past the blur's spill, 4 × SIDE × 3: along the top of each quarter turn of the view."""
-    rows = [max(MARGIN - 3 - math.ceil(1.15 * spill[1 - turns % 2]), 1) for turns in range(4)]
-    return np.stack([np.rot90(light, turns)[row - 1 : row + 2].mean(axis=0) for turns, row in enumerate(rows)])
+    across, down = (max(MARGIN - 3 - math.ceil(1.15 * reach), 1) for reach in spill)
+    return _tops(cv2.blur(light, (3, 3)), across, down)
 
 
 def edge_light(light: Light, spill: tuple[float, float]) -> Light:
     """The light just within the card's edges, laid out like `surroundings`."""
-    rows = [MARGIN + 2 + round(0.7 * spill[1 - turns % 2]) for turns in range(4)]
-    return np.stack([np.rot90(light, turns)[row] for turns, row in enumerate(rows)])
+    return _tops(light, *(MARGIN + 2 + round(0.7 * reach) for reach in spill))
+
+
+def _tops(light: Light, column: int, row: int) -> Light:
+    return np.array([light[row], light[:, -1 - column], light[-1 - row, ::-1], light[::-1, column]])
 
 
 def hidden_parts(light: Light, spill: tuple[float, float], around: Light, background: Floats, paper: Floats) -> Floats:
@@ -59,6 +63,9 @@ def _mark_finger(
     tint = float(toward_skin @ toward_skin)
     if tint < LEAST_TINT**2 * float(paper @ paper):
         return
+    # The blurred fringe of a neighboring card has the paper's own hue, which skin never has.
+    if max(spill) > 2 and np.abs(skin / (skin.sum() + 1e-6) - paper / paper.sum()).max() < SAME_HUE:
+        return
     shift = light[MARGIN:] - paper
     share = shift @ (toward_skin / tint)
     aside = np.sqrt(np.maximum(np.einsum("yxc,yxc->yx", shift, shift) / tint - share**2, 0))
@@ -85,6 +92,6 @@ def _mark_finger(
         (gains - gains[:, entry, None])[:, entry:].argmax(), (len(_SLANTS), MAX_DEPTH - entry)
     )
     radius = half_width / math.hypot(1, _SLANTS[slant]) + 3 + 0.6 * max(spill)
-    tip = entry + depth - 0.6 * half_width
+    tip = float(entry + depth - 0.6 * half_width)
     ends = [(round(middle + _SLANTS[slant] * (y - entry)), round(MARGIN + y)) for y in (min(-2, tip), tip)]
-    cv2.line(marks, ends[0], ends[1], 1, round(2 * radius))
+    cv2.line(marks, ends[0], ends[1], 1, round(2 * float(radius)))

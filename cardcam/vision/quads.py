@@ -112,7 +112,7 @@ def _edge_scores(gray: Picture, corners: Points, levels: Floats, dark: Integers)
     across = (normals * (1.3 + 0.03 * width)[:, None, None])[:, :, None]
     points = np.stack([on_sides - across, on_sides + across], axis=1).reshape(len(corners), -1, 2)
     # Beyond the frame is black, so that a card which fills the picture still has edges.
-    sampled = cv2.remap(gray, points.astype(np.float32), None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
+    sampled = cv2.remap(gray, points.astype(np.float32), None, cv2.INTER_LINEAR)
     above = sampled.reshape(-1, 2, 4, len(_STATIONS)) - levels[:, None, None, None]
     above[dark] *= -1
     inside, outside = above[:, 0], above[:, 1]
@@ -128,7 +128,7 @@ def _edge_scores(gray: Picture, corners: Points, levels: Floats, dark: Integers)
     contrast = steepness / levels
     plausible = (
         (support > MIN_SUPPORT)
-        & (per_side >= np.where(on_border, 0.8, np.where(buried, 0.08, MIN_SIDE_SUPPORT))).all(axis=1)
+        & (per_side >= np.where(on_border, 0.65, np.where(buried, 0.08, MIN_SIDE_SUPPORT))).all(axis=1)
         & (((inside < 0) & (outside < 0)).mean(axis=(1, 2)) < MAX_HOLLOW)
         & (contrast > MIN_CONTRAST)
         & (lengths.max(axis=1) < MAX_ELONGATION * width)

@@ -7,16 +7,17 @@ import cv2
 import numpy as np
 
 from cardcam.vision.alignment import Alignment
-from cardcam.vision.arrays import Floats, Light
+from cardcam.vision.arrays import Floats, Light, Mask
+from cardcam.vision.burnt import BurntAlignment
 from cardcam.vision.color import compare_broadly, perceived, without_tint
 from cardcam.vision.detail import compare_detail, fine_structure, missing_mark, sharpness
 from cardcam.vision.fft import irfft2, rfft2
 from cardcam.vision.fields import halved
 from cardcam.vision.signature import OPPONENT
-from cardcam.vision.template import PRINTED, lightness, warped
+from cardcam.vision.template import PRINTED, lightness
 from cardcam.vision.view import HALF, SIDE, in_color
 
-CLIPPED = 0.75  # linear light; cameras flatten everything above about this
+CLIPPED = 0.85  # linear light; cameras flatten everything above about this
 A_MARK_MORE = 0.45  # on the scale of `Residual.missing`
 
 _INNER = np.s_[11:-11, 11:-11]  # of a half-size view, clear of the card's edges
@@ -67,8 +68,7 @@ def measure(alignment: Alignment) -> Residual:
     fine, left = fine_structure(np.array([marks, (expected - gray / gain) * printed]), alignment.transfer)
 
     small_gain, small_gray, small_printed, small_blank = map(halved, (gain, gray, printed, blank))
-    mean_gain = float(np.vdot(small_gain, small_printed)) / (float(small_printed.sum()) + 1)
-    glare = (small_gray * float(OPPONENT[0] @ target.white) > CLIPPED) & (small_gain > 1.04 * mean_gain)
+    glare = _glare(small_gray, small_blank, small_printed, float(OPPONENT[0] @ target.white))
     missing = missing_mark(halved(ink) * small_printed, (small_blank - small_gray / small_gain) * small_printed, glare)
 
     seen, known = _in_color(alignment, small_blank, small_gain, halved(contrast))
@@ -115,10 +115,20 @@ def siding(first: Residual, second: Residual) -> float:
     return float(np.vdot(first.left + second.left, apart)) / (float(np.vdot(apart, apart)) + 1e-12)
 
 
+def _glare(gray: Floats, blank: Floats, printed: Floats, white: float) -> Mask:
+    """Where the picture is clipped, and brighter than the rest of the paper. Only there may a mark vanish."""
+    face = np.sort(gray[(printed > 0.5) & (blank > 0.95)])
+    paper = float(face[len(face) * 6 // 10]) if len(face) else math.inf
+    return np.asarray(cv2.dilate(gray, np.ones((5, 5), np.uint8)) > max(CLIPPED / white, 1.06 * paper))
+
+
 def _in_color(alignment: Alignment, blank: Floats, gain: Floats, contrast: Floats) -> tuple[Light, Light]:
     """The target and the fitted template at half size, as the fit to their lightness says they are lit."""
-    sharp = halved(warped(alignment.color, alignment.places(SIDE))).transpose(2, 0, 1)
+    sharp = halved(cv2.remap(alignment.color, *alignment.places(SIDE), cv2.INTER_LINEAR)).transpose(2, 0, 1)
     known = irfft2(rfft2(sharp) * alignment.transfer_at(HALF), HALF)
-    expected = np.ascontiguousarray((blank + contrast * (known - blank)).transpose(1, 2, 0))
+    # More contrast than the snapshot's would push a dark color below black, where every hue is alike.
+    expected = np.ascontiguousarray((blank + np.minimum(contrast, 1) * (known - blank)).transpose(1, 2, 0))
     seen = (halved(alignment.target.color) + cv2.transform(blank, alignment.target.table[:, None])) / in_color(gain)
+    if isinstance(alignment, BurntAlignment):
+        seen = np.where(halved(alignment.target.color) > 0.93, np.maximum(seen, expected), seen)
     return without_tint(seen, expected, halved(alignment.weight)), expected

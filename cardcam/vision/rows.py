@@ -13,17 +13,18 @@ DEPTH = 0.008  # of the row's height; how far within the edge it is looked for
 _SAMPLES = 420
 _ALONG = (np.arange(_SAMPLES, dtype=np.float32) + 0.5) / _SAMPLES
 _LINES = np.dstack(np.meshgrid(_ALONG, np.array([DEPTH, 1 - DEPTH, 0.15, 0.5, 0.85], np.float32)))
+_SEAMS = {n: (np.arange(1, n) * _SAMPLES // n)[:, None] + np.arange(-4, 5) for n in range(MAX_CARDS, 1, -1)}
 
 
 def split_row(gray: Picture, corners: Points) -> list[Points]:
     """The corners of each card in this quadrilateral, if it is a row along its long sides; otherwise nothing."""
     to_frame = cv2.getPerspectiveTransform(UNIT_SQUARE, np.roll(corners, -1, axis=0))
     lines = cv2.remap(gray, cv2.perspectiveTransform(_LINES, to_frame), None, cv2.INTER_LINEAR)
-    dark = lines < NOTCH * float(lines[:2].mean())
-    if not 0 < dark[:2].mean(axis=1).min() or dark[:2].mean() > 0.15:
+    dark = lines < NOTCH * cv2.mean(lines[:2])[0]
+    inner = dark[:2, _SAMPLES // 10 : -_SAMPLES // 10]  # a lone card is dark only at its own corners
+    if not inner.any(axis=1).all() or np.count_nonzero(inner) > 0.15 * inner.size:
         return []
-    for count in range(MAX_CARDS, 1, -1):
-        seams = (np.arange(1, count) * _SAMPLES // count)[:, None] + np.arange(-4, 5)
+    for count, seams in _SEAMS.items():
         # A printed line would run on between the notches.
         if dark[:2, seams].any(axis=2).all() and not dark[2:, seams].any(axis=2).all():
             parts = (UNIT_SQUARE + np.arange(count)[:, None, None] * (1, 0)) / (count, 1)

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from cardcam.vision.arrays import Floats, Light, Picture
+from cardcam.vision.fields import halved
 from cardcam.vision.light import to_light, to_picture
 from cardcam.vision.signature import OPPONENT
 from cardcam.vision.view import BEYOND_EDGE, CARD, FACE, MARGIN, SIDE, View, coverage
@@ -75,6 +76,12 @@ class Target:
     is_card: bool
     colorless: bool
 
+    @cached_property
+    def flat_planes(self) -> dict[int, Floats]:
+        """`flat` as x and y planes, for each working size."""
+        small = halved(self.flat) * 0.5 - 0.25
+        return {len(flat): np.ascontiguousarray(flat.transpose(2, 0, 1)) for flat in (self.flat, small)}
+
 
 def make_template(view: View, *, colorless: bool) -> Template:
     white = _white(view)
@@ -107,7 +114,7 @@ def make_target(view: View, *, colorless: bool) -> Target:
     color = cv2.transform(view.light, np.diag(1 / white))
     table = np.zeros(3, np.float32) if view.table is None else view.table / white
     if view.table is not None:
-        color -= cv2.transform(coverage(view.spill), table[:, None])
+        color = color - cv2.transform(coverage(view.spill), table[:, None])
     gray, visible, printed, flat = lightness(color), view.visible, view.visible, PIXELS
     if view.bending is not None:
         nodes = cv2.resize(PIXELS, view.bending.shape[:2], interpolation=cv2.INTER_AREA)
@@ -134,7 +141,7 @@ def lightness(color: Light) -> Light:
 def warped(
     image: Floats, places: Floats, interpolation: int = cv2.INTER_LINEAR, border: int = cv2.BORDER_CONSTANT
 ) -> Floats:
-    return cv2.remap(image, places, None, interpolation, None, border)  # type: ignore[call-overload, no-any-return]
+    return cv2.remap(image, places, None, interpolation, None, border)
 
 
 def _white(view: View) -> Floats:

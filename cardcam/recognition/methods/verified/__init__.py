@@ -3,6 +3,4 @@
 from cardcam.recognition.method import Method
 from cardcam.recognition.methods.verified.classifier import Verifier
 
-METHOD = Method(
-    "Ranks by PBTIs, then checks that a real blur of the snapshot gives the view", Verifier, settles_shape=True
-)
+METHOD = Method("Ranks by PBTIs, then checks that a real blur of the snapshot gives the view", Verifier, thorough=True)

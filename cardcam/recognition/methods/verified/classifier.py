@@ -19,13 +19,12 @@ from cardcam.vision.signature import Likeness, turned_prints
 from cardcam.vision.template import is_colorless, make_target
 from cardcam.vision.view import HALF, SIDE
 
-MARGIN = 1.08  # the runner-up must be this many times farther away
+MARGIN = 1.12  # the runner-up must be this many times farther away
 STEADY_MARGIN = 1.03  # or this many, on average over several looks
 BEATEN_TWIN = 1.5 * LIMIT  # the rejection line for a class that clearly beats its own near twin
 TWINS = (0.88, 0.975)  # the resemblance at which a rival begins to count as a twin, and counts fully
 HOLD = 1.25 * LIMIT  # a name already given survives a single look this poor
-LOOK_EVERY = 3  # frames; a card that changes at all is checked this often, so a swapped twin loses its name in time
-REFRESH = 30  # frames; and one that does not change, this often
+REFRESH = 10  # turns; a view that does not change is still checked this often
 SAME_CARD, UNCHANGED = 0.93, 0.985  # likeness of the coarse print, and of the fine print, to the last look
 
 
@@ -37,7 +36,7 @@ class Memory:
     """The running mean distance of each class that was fitted."""
     looks: int
     age: int = 0
-    """Frames since the last look."""
+    """Turns since the last look."""
 
 
 class Verifier:
@@ -59,7 +58,7 @@ class Verifier:
             age = memory.age + 1
             # A look that was near the line is repeated soon, to gather evidence.
             settled = memory.looks > 2 or not 0.85 * LIMIT < previous.distances.min() < BEATEN_TWIN
-            if age < LOOK_EVERY or (settled and age < REFRESH and likeness.finely(memory.likeness) > UNCHANGED):
+            if settled and age < REFRESH and likeness.finely(memory.likeness) > UNCHANGED:
                 return replace(previous, memory=replace(memory, age=age))
 
         ranking = self._index.rank(view, turned_prints(view))

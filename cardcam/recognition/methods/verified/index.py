@@ -89,6 +89,6 @@ def _features(sighting: Sighting) -> dict[str, Floats]:
         spectrum[:] = print_signature(view)
     else:
         spectrum[: RING_LENGTH // 2] = ring_signature(view).ravel()
-    parts = [[view.is_card], weighted_pbtis(view.gray), spectrum.view(np.float32), np.abs(spectrum) ** 2]
+    parts = [np.array([view.is_card]), weighted_pbtis(view.gray), spectrum.view(np.float32), np.abs(spectrum) ** 2]
     template = make_template(view, colorless=is_colorless(sighting.picture))
     return {_SIGNATURE: np.concatenate(parts, dtype=np.float32), _TEMPLATE: pack(template)}

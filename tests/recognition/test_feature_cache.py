@@ -1,0 +1,56 @@
+import sqlite3
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from cardcam.progress import unwatched
+from cardcam.recognition.feature_cache import cache_file, cached_features
+from cardcam.sources.demo import art
+from tests.scenes import gallery_of, shot
+
+SNAPSHOTS = gallery_of({name: shot(art.card(name)) for name in ("AS", "QH")}).snapshots
+
+
+def fetch(recipe="middle row"):
+    """The features, and how many had to be computed."""
+    calls = []
+
+    def compute(sighting):
+        calls.append(sighting)
+        return sighting.view.gray[56]
+
+    return np.array(cached_features(SNAPSHOTS, recipe, compute, unwatched)), len(calls)
+
+
+def test_features_are_computed_once_per_recipe():
+    (first, computed), (second, again) = fetch(), fetch()
+    assert (computed, again, fetch("another")[1]) == (2, 0, 2)
+    assert np.array_equal(first, second)
+
+
+def overwrite_file():
+    cache_file().write_bytes(b"not a database" * 500)
+
+
+def cut_file():
+    cache_file().write_bytes(cache_file().read_bytes()[:5000])
+
+
+def spoil_rows():
+    with closing(sqlite3.connect(cache_file())) as database, database:
+        database.execute("UPDATE features SET data = substr(data, 1, 60)")
+
+
+@pytest.mark.parametrize("damage", [overwrite_file, cut_file, spoil_rows])
+def test_a_damaged_cache_is_rebuilt(damage):
+    whole, _ = fetch()
+    damage()
+    rebuilt, computed = fetch()
+    assert np.array_equal(whole, rebuilt)
+    assert (computed, fetch()[1]) == (2, 0)
+
+
+def test_recognition_works_where_no_cache_can_be_kept(cardcam_home):
+    (cardcam_home / "cache").write_text("a file in the folder's place")
+    assert [fetch()[1], fetch()[1]] == [2, 2]
