@@ -91,7 +91,8 @@ def _mark_finger(
     slant, depth = np.unravel_index(
         (gains - gains[:, entry, None])[:, entry:].argmax(), (len(_SLANTS), MAX_DEPTH - entry)
     )
-    radius = half_width / math.hypot(1, _SLANTS[slant]) + 3 + 0.6 * max(spill)
+    lean = float(_SLANTS[slant])
+    radius = half_width / math.hypot(1, lean) + 3 + 0.6 * max(spill)
     tip = float(entry + depth - 0.6 * half_width)
-    ends = [(round(middle + _SLANTS[slant] * (y - entry)), round(MARGIN + y)) for y in (min(-2, tip), tip)]
+    ends = [(round(middle + lean * (y - entry)), round(MARGIN + y)) for y in (min(-2, tip), tip)]
     cv2.line(marks, ends[0], ends[1], 1, round(2 * float(radius)))
