@@ -40,6 +40,7 @@ class Tracker:
     def __init__(self) -> None:
         self._tracks: list[Track] = []
         self._count = 0
+        self._turns = 0.0
         self._classifier: Classifier | None = None
 
     def follow(self, objects: tuple[FoundObject, ...], classifier: Classifier | None) -> list[Track]:
@@ -67,10 +68,10 @@ class Tracker:
         for track in matched.values():
             track.rested += 1
         # Objects take turns, so that no one frame pays for all of them.
-        waiting = sorted(matched.values(), key=lambda track: -track.rested)
-        for place, track in enumerate(waiting):
-            if track.rested >= LOOK_EVERY or place < round(len(waiting) / LOOK_EVERY):
-                track.rested = 0
+        self._turns += len(matched) / LOOK_EVERY
+        for track in sorted(matched.values(), key=lambda track: -track.rested):
+            if track.rested >= LOOK_EVERY or self._turns >= 1:
+                track.rested, self._turns = 0, max(self._turns - 1, 0)
         self._tracks = tracks + [track for track in free.values() if track.misses <= MAX_MISSES]
         return tracks
 

@@ -77,6 +77,10 @@ class Alignment:
         self.error = math.inf
         """What the last step left unexplained; comparable between hypotheses that took the same steps."""
 
+    def resume(self, earlier: "Alignment") -> None:
+        """Start from where the fit to an earlier frame ended."""
+        self.kernel, self.transfer, self.warp = earlier.kernel, earlier.transfer, earlier.warp
+
     def places(self, side: int) -> tuple[Floats, Floats]:
         """Where each pixel of the target lies in the turned template, at a size of SIDE or HALF."""
         basis, _ = _polynomials(side)

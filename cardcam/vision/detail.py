@@ -50,6 +50,15 @@ def compare_detail(expected: Floats, seen: Floats, printed: Floats, contrast: Fl
     return overall, np.sqrt(left * unglared / (energy + 0.5 * typical))
 
 
+def change_in_detail(before: Floats, after: Floats, printed: Floats, transfer: Spectrum) -> tuple[float, float]:
+    """`compare_detail` between two views of one object, overall and in the worst patch, without any fitting."""
+    gain = float(np.vdot(printed, before)) / (float(np.vdot(printed, after)) + 1e-9)
+    fine, change = fine_structure(np.array([before, (after * gain - before) * printed]), transfer)
+    scale = float(printed.sum()) / (float(np.vdot(printed, before)) + 1e-9)
+    overall, patches = compare_detail(fine * scale, (fine + change) * scale, printed, np.ones_like(printed))
+    return overall, float(patches.max())
+
+
 def missing_mark(expected: Floats, seen: Floats, excused: Mask | None = None) -> float:
     """Near 1 if some strong mark of one half-size print is simply not there in the other."""
     expected, seen = (image - cv2.blur(image, (11, 11)) for image in (expected, seen))

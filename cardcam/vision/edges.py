@@ -47,48 +47,68 @@ class Card:
         return self.found.corners
 
 
-def fit_card(gray: Picture, corners: Points, *, dark: bool = False) -> Card | None:
-    """The card whose edges lie near these clockwise corners; None if there is no such card."""
+def fit_cards(gray: Picture, corners: Points, dark: Mask) -> list[Card | None]:
+    """For n × 4 × 2 clockwise corners, the card whose edges lie near each; None where there is no such card.
+
+    Arrays below have a row per side, four to a card: measuring all cards at once is twice as fast.
+    """
     sides, lengths, normals = sides_of(corners)
-    width = float(np.sort(lengths)[:2].mean())
-    on_sides = corners[:, None] + sides[:, None] * _ALONG[:, None]
-    profiles = _profiles(gray, on_sides, normals, REACH * width)
-    edge = crossings(-profiles if dark else profiles)
-    step = 2 * REACH * width / (SAMPLES - 1)
-    offsets, ramps, inside, outside = edge.offsets * step, edge.ramps * step, np.abs(edge.high), np.abs(edge.low)
-    brighter, darker, least = (outside, inside, MIN_DARK_CONTRAST) if dark else (inside, outside, MIN_CONTRAST)
-    seen = brighter + 1e-3 > least * (darker + 1e-3)
+    widths = np.repeat(np.sort(lengths)[:, :2].sum(axis=1) / 2, 4)
+    stations = (corners[:, :, None] + sides[:, :, None] * _ALONG[:, None]).reshape(len(widths), -1, 2)
+    polarity = np.repeat(np.where(dark, -1, 1), 4).astype(np.float32)[:, None]
+    edge = crossings(
+        _profiles(gray, stations, normals.reshape(-1, 2) * (REACH * widths)[:, None]) * polarity[..., None]
+    )
+    step = 2 * REACH * widths / (SAMPLES - 1)
+    offsets, ramps, inside, outside = (
+        edge.offsets * step[:, None],
+        edge.ramps * step,
+        np.abs(edge.high),
+        np.abs(edge.low),
+    )
+    contrast = (inside + 1e-3) / (outside + 1e-3)
+    seen = np.where(polarity > 0, contrast > MIN_CONTRAST, contrast < 1 / MIN_DARK_CONTRAST)
 
     # Where the frame ends there is no edge to find. A side that runs along it is kept as it is.
-    middle = (on_sides[:, ::2] + on_sides[:, 1::2]) / 2
-    room = np.minimum(middle, np.array(gray.shape[::-1]) - 1 - middle).min(axis=2)
-    at_border = ((room < 2 + 0.02 * width).mean(axis=1) > 0.7) & (seen.mean(axis=1) < CRISP)
+    x, y = stations[:, ::2].transpose(2, 0, 1)
+    room = np.minimum(np.minimum(x, gray.shape[1] - 1 - x), np.minimum(y, gray.shape[0] - 1 - y))
+    along_border = (room < 2 + 0.02 * widths[:, None]).sum(axis=1) > 0.7 * STATIONS
+    at_border = along_border & (seen.sum(axis=1) < CRISP * STATIONS)
     seen &= room > -1
     offsets[at_border], ramps[at_border] = 0, 0
 
-    tolerance = 0.4 + 0.008 * width + 0.1 * ramps
     # Blur rounds a corner as far as the ramps beside it reach, which would pass for a bow.
-    from_corner = np.minimum(_T, 1 - _T) * lengths[:, None]
-    trust = np.clip(from_corner / (1.3 * np.maximum(ramps[NEXT], ramps[BEFORE]) + 1)[:, None], 0.2, 1) ** 4
-    stiffness = 0.02 + 40 * (ramps / width) ** 2
-    trust *= np.where(edge.open, 1, 0.25)
-    curves, fits = _fit_curves(offsets, (seen | at_border[:, None]) * trust, tolerance, stiffness)
-    per_side = fits.mean(axis=1)
-    support = float((np.where(at_border, BORDER_SUPPORT, per_side) * lengths).sum() / lengths.sum())
-    fits &= seen
-    if support < MIN_SUPPORT or per_side.min() < 0.14 or at_border.sum() > 2 or not fits.any():
-        return None
-    if per_side.min() < STUB:
-        _straighten_stubs(curves, corners, offsets, fits, per_side)
-    met = _meeting_points(corners + normals * curves[:, :1], corners[NEXT] + normals * curves[:, 1:2])
-    if met is None or (np.abs(curves[:, 2]) > MAX_BOW * lengths + 0.1 * ramps).any():
-        return None
+    beside = np.maximum(ramps.reshape(-1, 4)[:, NEXT], ramps.reshape(-1, 4)[:, BEFORE])
+    trust = np.clip(np.minimum(_T, 1 - _T) * (lengths / (1.3 * beside + 1)).reshape(-1, 1), 0.2, 1) ** 4
+    trust *= np.where(edge.open, 1, 0.25) * (seen | at_border[:, None])
+    curves, fits = _fit_curves(offsets, trust, 0.4 + 0.008 * widths + 0.1 * ramps, 0.02 + 40 * (ramps / widths) ** 2)
 
-    beyond = np.maximum(-met, met - gray.shape[::-1]).max() > 0.05 * width
-    found = card_object(met, curves[:, 2], ramps, cut_off=bool(at_border.any() or beyond), dark=dark)
-    level, background = float(inside[fits].mean()), np.sort(outside[fits])[fits.sum() // 3]
-    clear = fits & (np.abs(outside - background) < 0.08 * abs(level - background))
-    return Card(found, support, level, float(background), float(clear.mean(axis=1).min()))
+    shown, at_border, ramps = fits.sum(axis=1).reshape(-1, 4) / STATIONS, at_border.reshape(-1, 4), ramps.reshape(-1, 4)
+    support = (np.where(at_border, BORDER_SUPPORT, shown) * lengths).sum(axis=1) / lengths.sum(axis=1)
+    plausible = (support >= MIN_SUPPORT) & (shown.min(axis=1) >= 0.14) & (at_border.sum(axis=1) <= 2)
+    fits &= seen
+    cards: list[Card | None] = [None] * len(corners)
+    for index in np.flatnonzero(plausible).tolist():
+        rows = np.s_[4 * index : 4 * index + 4]
+        curve, on_edge, normal = curves[rows], fits[rows], normals[index]
+        if shown[index].min() < STUB:
+            _straighten_stubs(curve, corners[index], offsets[rows], on_edge, shown[index])
+        met = _meeting_points(corners[index] + normal * curve[:, :1], corners[index, NEXT] + normal * curve[:, 1:2])
+        rounded = (np.abs(curve[:, 2]) > MAX_BOW * lengths[index] + 0.1 * ramps[index]).any()
+        if met is None or rounded or not on_edge.any():
+            continue
+        cut_off = at_border[index].any() or np.maximum(-met, met - gray.shape[::-1]).max() > 0.05 * widths[4 * index]
+        found = card_object(met, curve[:, 2], ramps[index], cut_off=bool(cut_off), dark=bool(dark[index]))
+        cards[index] = Card(found, float(support[index]), *_levels(inside[rows], outside[rows], on_edge))
+    return cards
+
+
+def _levels(inside: Floats, outside: Floats, on_edge: Mask) -> tuple[float, float, float]:
+    """A card's `inside`, `outside` and `clear`."""
+    beyond = np.sort(outside[on_edge])
+    level, background = float(inside[on_edge].sum()) / len(beyond), float(beyond[len(beyond) // 3])
+    clear = on_edge & (np.abs(outside - background) < 0.08 * abs(level - background))
+    return level, background, int(clear.sum(axis=1).min()) / STATIONS
 
 
 def card_object(corners: Points, bows: Floats, ramps: Floats, *, cut_off: bool, dark: bool) -> FoundObject:
@@ -110,12 +130,12 @@ def card_object(corners: Points, bows: Floats, ramps: Floats, *, cut_off: bool, 
     )
 
 
-def _profiles(gray: Picture, stations: Points, normals: Points, reach: float) -> Floats:
-    """Linear light along each station's outward normal, sides × STATIONS × SAMPLES."""
-    outward = normals.T[:, :, None, None] * (_OUTWARD * reach)
+def _profiles(gray: Picture, stations: Points, reaches: Points) -> Floats:
+    """Linear light through each station, from one reach within to one reach beyond: sides × STATIONS × SAMPLES."""
+    outward = reaches.T[:, :, None, None] * _OUTWARD
     x, y = (stations.transpose(2, 0, 1)[..., None] + outward).reshape(2, -1, SAMPLES)
     light = to_light(cv2.remap(gray, x, y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE))
-    return np.asarray((light[::2] + light[1::2]).reshape(4, STATIONS, SAMPLES) / 2)
+    return np.asarray((light[::2] + light[1::2]).reshape(-1, STATIONS, SAMPLES) / 2)
 
 
 def _straighten_stubs(curves: Floats, corners: Points, offsets: Floats, fits: Mask, shown: Floats) -> None:
@@ -144,8 +164,8 @@ def _fit_curves(offsets: Floats, seen: Floats, tolerance: Floats, stiffness: Flo
     """A parabola per side, and which stations lie on it. A thumb or a neighbor may spoil most of a side."""
     first, second = offsets[:, _PAIRS[:, :1]], offsets[:, _PAIRS[:, 1:]]
     misses = (offsets[:, None] - first - (second - first) * _THROUGH_PAIRS) / tolerance[:, None, None]
-    votes = (seen[:, None] / (1 + misses**2)).sum(axis=2)
-    miss = misses[np.arange(4), votes.argmax(axis=1)]
+    votes = (1 / (1 + misses * misses)) @ seen[..., None]
+    miss = misses[np.arange(len(misses)), votes[..., 0].argmax(axis=1)]
     prior = np.eye(3) * 1e-3 + np.diag([0, 0, 1]) * stiffness[:, None, None]
     for softening in (3, 2, 1.5):
         weighted = _CURVE.T * (seen * np.maximum(1 - (miss / (2 * softening)) ** 2, 0) ** 2)[:, None]

@@ -52,7 +52,7 @@ def level_sets(gray: Picture) -> list[LevelSet]:
         sets = [
             LevelSet(contour if area > 0 else contour[::-1], level, abs(area), dark=area > 0)
             for contour in contours
-            if abs(area := cv2.contourArea(contour, True)) >= least_area
+            if not -least_area < (area := cv2.contourArea(contour, True)) < 3 * least_area  # small holes are pips
         ]
         found += sorted(sets, key=lambda outline: -outline.area)[:OUTLINES_PER_LEVEL]
     return found

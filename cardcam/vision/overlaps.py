@@ -23,10 +23,6 @@ def overlap(a: Points, b: Points) -> float:
     return shared and shared / (cv2.contourArea(a) + cv2.contourArea(b) - shared)
 
 
-def repeats(corners: Points, others: list[Points], least_overlap: float) -> bool:
-    return any(overlap(corners, other) > least_overlap for other in others)
-
-
 def _encloses(card: Card, corners: Points) -> bool:
     return _shared_area(card.corners, corners) > 0.8 * cv2.contourArea(corners)
 

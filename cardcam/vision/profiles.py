@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from cardcam.vision.arrays import Floats, Mask
-from cardcam.vision.quads import OPPOSITE
 
 SAMPLES = 65  # along each profile, from within the card outward
 FOOT = 0.15  # the height on the ramp at which blur is measured
@@ -18,7 +17,6 @@ BRIGHT_STATIONS = 9  # of two opposite sides; they set the length of a full ramp
 _MIDDLE = SAMPLES // 2
 _INDEX = np.arange(SAMPLES, dtype=np.float32)
 _JUST_INSIDE, _JUST_OUTSIDE = np.s_[_MIDDLE - 10 : _MIDDLE - 2], np.s_[_MIDDLE + 3 : _MIDDLE + 11]
-_SIDES = np.arange(4)[:, None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +34,7 @@ class Crossings:
 
 
 def crossings(profiles: Floats) -> Crossings:
-    """`profiles` is sides × stations × SAMPLES, and falls across the edge."""
+    """`profiles` is sides × stations × SAMPLES, and falls across the edge. Each card gives four sides in a row."""
     inner, outer = profiles[..., _JUST_INSIDE].sum(axis=2), profiles[..., _JUST_OUTSIDE].sum(axis=2)
     darkest = outer.min(axis=1, keepdims=True)
     is_open = outer <= darkest + 0.3 * np.maximum(inner.max(axis=1, keepdims=True) - darkest, 0)
@@ -44,7 +42,7 @@ def crossings(profiles: Floats) -> Crossings:
     typical = (is_open / counts[:, None]).astype(np.float32)[:, None] @ profiles
 
     # Only the outer half of a ramp tells its length: print disturbs the inner half.
-    middle = np.full((4, 1), _MIDDLE, np.float32)
+    middle = np.full((len(profiles), 1), _MIDDLE, np.float32)
     center, foot, _, _ = _half_and_foot(typical, middle, middle)
     reach = 1.3 * np.maximum(foot - center, 0) / (1 - 2 * FOOT) + 6
     place, foot, high, low = _half_and_foot(profiles, center, reach)
@@ -52,7 +50,7 @@ def crossings(profiles: Floats) -> Crossings:
     feet = np.maximum(foot - place, 0)
     shortfall = _shortfall(feet, (high - low) * is_open) * is_open
     feet = np.sort(np.where(is_open, feet + shortfall, SAMPLES), axis=1)
-    ramps = feet[_SIDES[:, 0], counts * 2 // 5] / (1 - 2 * FOOT)
+    ramps = feet[np.arange(len(feet)), counts * 2 // 5] / (1 - 2 * FOOT)
     return Crossings(place - 1.25 * shortfall - _MIDDLE, high, low, is_open, ramps)
 
 
@@ -61,10 +59,12 @@ def _shortfall(feet: Floats, heights: Floats) -> Floats:
 
     The foot stays where it is, and the brightest stations of a side and its opposite show a full ramp.
     """
-    paired_heights, paired_feet = (np.concatenate([values, values[OPPOSITE]], axis=1) for values in (heights, feet))
+    sides = np.arange(len(feet))[:, None]
+    opposite = sides[:, 0] ^ 2
+    paired_heights, paired_feet = (np.concatenate([values, values[opposite]], axis=1) for values in (heights, feet))
     brightest = np.argsort(paired_heights, axis=1)[:, -BRIGHT_STATIONS:]
-    full_height = paired_heights[_SIDES, brightest[:, :1]]
-    full_foot = np.sort(paired_feet[_SIDES, brightest], axis=1)[:, BRIGHT_STATIONS // 2, None]
+    full_height = paired_heights[sides, brightest[:, :1]]
+    full_foot = np.sort(paired_feet[sides, brightest], axis=1)[:, BRIGHT_STATIONS // 2, None]
     dimmed = np.minimum(np.maximum(3.2 - 4 * heights / (full_height + 1e-6), 0), 1)
     return np.asarray(dimmed * np.maximum(full_foot - feet - 0.5, 0))
 

@@ -1,6 +1,8 @@
 """Rough quadrilaterals in level sets: whole outlines, and cards within the outline of a hand or a heap."""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -31,17 +33,26 @@ class RoughQuad:
     """Clockwise."""
     dark: bool
 
+    @cached_property
+    def center(self) -> list[float]:
+        return [sum(axis) / 4 for axis in self.corners.T.tolist()]
 
-def rough_quads(gray: Picture, outlines: list[LevelSet]) -> list[RoughQuad]:
-    """Quadrilaterals whose sides follow edges of `gray`, best first. One card gives several, at different levels."""
-    proposed = [(corners, outline) for outline in outlines for corners in _proposals(outline)]
+    @cached_property
+    def size(self) -> float:
+        return math.sqrt(cv2.contourArea(self.corners))
+
+
+def rough_quads(gray: Picture, outlines: list[LevelSet], scale: float) -> list[RoughQuad]:
+    """Quadrilaterals whose sides follow edges of `gray`, best first, magnified by `scale`. One card gives several."""
+    proposed = [(corners, outline) for outline in _distinct(outlines) for corners in _proposals(outline)]
     if not proposed:
         return []
     corners = np.array([corners for corners, _ in proposed], np.float32)
     levels = np.array([outline.level for _, outline in proposed], np.float32)
     dark = np.array([outline.dark for _, outline in proposed])
     scores = _edge_scores(gray, corners, levels, dark)
-    return [RoughQuad(corners[i], bool(dark[i])) for i in np.argsort(-scores) if scores[i] > 0]
+    magnified = (corners + 0.5) * scale - 0.5
+    return [RoughQuad(magnified[i], bool(dark[i])) for i in np.argsort(-scores) if scores[i] > 0]
 
 
 def cross(a: Floats, b: Floats) -> Floats:
@@ -54,6 +65,18 @@ def sides_of(corners: Points) -> tuple[Points, Floats, Points]:
     sides = corners[..., NEXT, :] - corners
     lengths = np.maximum(np.hypot(sides[..., 0], sides[..., 1]), 1e-6)
     return sides, lengths, sides[..., ::-1] * np.array([1, -1], np.float32) / lengths[..., None]
+
+
+def _distinct(outlines: list[LevelSet]) -> list[LevelSet]:
+    """A sharp card has the same outline at many levels; every other one of them is enough."""
+    skipped: set[tuple[int, ...]] = set()
+    distinct = []
+    for outline in outlines:
+        place = (outline.dark, *(value // 3 for value in cv2.boundingRect(outline.contour)))
+        if place not in skipped:
+            distinct.append(outline)
+        skipped ^= {place}
+    return distinct
 
 
 def _proposals(outline: LevelSet) -> list[Points]:

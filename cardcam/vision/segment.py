@@ -8,19 +8,18 @@ import numpy as np
 
 from cardcam.vision.arrays import Mask, Picture, Points
 from cardcam.vision.blobs import find_blobs
-from cardcam.vision.edges import CRISP, Card, card_object, fit_card
+from cardcam.vision.edges import CRISP, Card, card_object, fit_cards
 from cardcam.vision.found import FoundObject, Scene
 from cardcam.vision.level_sets import level_sets
-from cardcam.vision.overlaps import is_detail_of, overlap, repeats, whole_cards
-from cardcam.vision.quads import RoughQuad, rough_quads
+from cardcam.vision.measuring import measure_quads
+from cardcam.vision.overlaps import overlap, whole_cards
+from cardcam.vision.quads import rough_quads
 from cardcam.vision.rows import split_row
 from cardcam.vision.things import cards_or_blobs
 
 MAX_OBJECTS = 64  # per frame; the largest are kept
-MAX_REFUSED = 12  # rough quadrilaterals that prove false, beyond one per card; bounds the cost of clutter
 SEARCH_PIXELS = 100_000  # objects are looked for in a copy of about this size
 EDGE_PIXELS = 2_500_000  # and their edges measured in one of at most this size
-SAME_CARD = 0.72  # intersection over union
 BRIGHT_BACKGROUND = 110  # codes; a frame's median above this explains why nothing was found
 SPECK = 0.015  # of the frame
 DARK_FRAME = 30  # codes; and so does a brightest pixel below this
@@ -41,7 +40,7 @@ def find_objects(picture: Picture, region: tuple[int, int, int, int] | None = No
     small, scale = _search_copy(gray)
     outlines = level_sets(small)
 
-    cards = _without_clutter(whole_cards(_measured(gray, rough_quads(small, outlines), scale)))
+    cards = _without_clutter(whole_cards(measure_quads(gray, rough_quads(small, outlines, scale))))
     beyond_doubt = [
         card.corners / scale for card in cards if card.clear > 0.9 and max(card.found.bows) < 0.02 * card.found.width
     ]
@@ -90,32 +89,10 @@ def object_at(picture: Picture, outline: Points) -> FoundObject:
         corners = corners if cv2.contourArea(corners, True) > 0 else corners[::-1]
         gray = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
         for dark in (False, True):
-            card = fit_card(gray, corners, dark=dark) if len(corners) == 4 else None
+            card = fit_cards(gray, corners[None], np.array([dark]))[0] if len(corners) == 4 else None
             if card and overlap(cv2.convexHull(card.found.outline), hull) > 0.94:
                 return card.found
     return marked
-
-
-def _measured(gray: Picture, quads: list[RoughQuad], scale: float) -> list[Card]:
-    """The cards near these rough quadrilaterals, each measured once."""
-    cards: list[Card] = []
-    tried: dict[bool, list[Points]] = {False: [], True: []}
-    refused: list[Points] = []
-    for quad in quads:
-        corners = (quad.corners + 0.5) * scale - 0.5
-        if len(cards) >= 2 * MAX_OBJECTS or len(refused) >= MAX_REFUSED + len(cards):
-            break
-        if repeats(corners, tried[quad.dark], SAME_CARD) or repeats(corners, refused, 0.9):
-            continue
-        if any(is_detail_of(card, corners, quad.dark) for card in cards):
-            continue
-        if card := fit_card(gray, corners, dark=quad.dark):
-            if not repeats(card.corners, tried[quad.dark], SAME_CARD):
-                cards.append(card)
-            tried[quad.dark] += [corners, card.corners]
-        else:
-            refused.append(corners)
-    return cards
 
 
 def _without_clutter(cards: list[Card]) -> list[Card]:

@@ -1,14 +1,13 @@
 """Short summaries of a view, for ranking a whole gallery in a few matrix products."""
 
 import math
-from functools import cached_property
 
 import cv2
 import numpy as np
 
 from cardcam.vision.arrays import Floats, Light, Spectrum
 from cardcam.vision.phase import coefficients, frequencies
-from cardcam.vision.view import CARD, FACE, MARGIN, View, coverage, in_color
+from cardcam.vision.view import CARD, FACE, View, coverage, in_color
 
 PHASE_RADIUS = 10.0  # 158 PBTIs
 CELLS = 20  # across a card's coarse picture
@@ -39,7 +38,8 @@ RING_LENGTH = 2 * RINGS * HARMONICS
 
 def turned(image: Floats) -> Floats:
     """The four quarter turns of [..., y, x], stacked in front."""
-    return np.stack([np.rot90(image, turns, axes=(-2, -1)) for turns in range(4)])
+    once = image.swapaxes(-2, -1)[..., ::-1, :]
+    return np.array([image, once, image[..., ::-1, ::-1], once[..., ::-1, ::-1]])
 
 
 def weighted_pbtis(gray: Light) -> Floats:
@@ -52,7 +52,7 @@ def weighted_pbtis(gray: Light) -> Floats:
     single, double = both[..., 0, :], both[..., 1, :]
     power = np.abs(both) ** 2 + 1e-12
     precision = 1 / (4 / power[..., 0, :] + 1 / power[..., 1, :])
-    weight = np.sqrt(precision / (precision + 2 * np.median(precision, axis=-1, keepdims=True)))
+    weight = np.sqrt(precision / (precision + 2 * np.sort(precision)[..., len(_PHASE_U) // 2, None]))
     angle = 2 * (2 * np.angle(single) - np.angle(double))
     return _unit(np.concatenate([weight * np.cos(angle), weight * np.sin(angle)], axis=-1))
 
@@ -61,15 +61,6 @@ def turned_pbtis(gray: Light) -> Floats:
     """`weighted_pbtis` of the four quarter turns. A half turn only negates each invariant."""
     two = weighted_pbtis(np.stack([gray, np.rot90(gray)]))
     return np.concatenate([two, two * np.repeat(np.array([1, -1], np.float32), len(_PHASE_U))])
-
-
-def print_signature(view: View) -> Spectrum:
-    """A unit vector of the low frequencies of a card's print, in lightness and color."""
-    return print_spectrum(coarse_print(view))
-
-
-def turned_prints(view: View) -> Spectrum:
-    return print_spectrum(turned(coarse_print(view)))
 
 
 def ring_signature(view: View) -> Spectrum:
@@ -89,28 +80,6 @@ def ring_correlations(known: Floats, seen: Spectrum) -> Floats:
     return np.asarray((per_harmonic @ np.exp(2j * np.pi * np.outer(range(HARMONICS), range(ANGLES)) / ANGLES)).real)
 
 
-class Likeness:
-    """Tells cheaply whether a view still shows what an earlier one did; 1 is the same."""
-
-    def __init__(self, view: View) -> None:
-        self._view = view
-
-    def coarsely(self, other: "Likeness") -> float:
-        return float(np.vdot(self._coarse, other._coarse))
-
-    def finely(self, other: "Likeness") -> float:
-        return float(np.vdot(self._fine, other._fine))
-
-    @cached_property
-    def _coarse(self) -> Floats:
-        return _unit(coarse_print(self._view).ravel())
-
-    @cached_property
-    def _fine(self) -> Floats:
-        face = self._view.light[MARGIN + 3 : -MARGIN - 3, MARGIN + 3 : -MARGIN - 3]
-        return _unit((cv2.GaussianBlur(face, (5, 5), 1) - cv2.blur(face, (7, 7))).ravel())
-
-
 def coarse_print(view: View) -> Floats:
     """3 × CELLS × CELLS: a card's print as contrast against its surroundings, which lighting hardly changes."""
     size = (CELLS, CELLS)
@@ -124,7 +93,7 @@ def coarse_print(view: View) -> Floats:
 
 
 def print_spectrum(coarse: Floats) -> Spectrum:
-    """The low frequencies of coarse prints, [..., PRINT_LENGTH / 2]."""
+    """Unit vectors of the low frequencies of coarse prints, [..., PRINT_LENGTH / 2]."""
     padded = np.zeros((*coarse.shape[:-2], PADDED, PADDED), np.float32)
     padded[..., :CELLS, :CELLS] = coarse
     low = coefficients(padded, _LIGHT_U)

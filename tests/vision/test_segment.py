@@ -4,7 +4,7 @@ import pytest
 
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import PlacedCard, render
-from cardcam.vision import segment
+from cardcam.vision import measuring
 from cardcam.vision.blur import Blur
 from cardcam.vision.flatten import flatten
 from cardcam.vision.segment import MAX_OBJECTS, find_objects, main_object
@@ -109,7 +109,7 @@ def test_pictures_of_any_shape_are_searched(shape):
 
 
 def test_noise_and_specks_are_not_measured_as_cards(monkeypatch):
-    monkeypatch.setattr(segment, "fit_card", lambda *_, **__: pytest.fail("measured"))
+    monkeypatch.setattr(measuring, "fit_cards", lambda *_, **__: pytest.fail("measured"))
     rng = np.random.default_rng(0)
     specks = np.zeros((720, 1280, 3), np.uint8)
     for center in rng.integers(0, (1280, 720), (1000, 2)).tolist():

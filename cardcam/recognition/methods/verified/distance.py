@@ -21,16 +21,22 @@ MISSING = (0.45, 0.25)
 LEAST_COMPARED = 0.55  # of the print; with more hidden, nothing is named
 
 
+def detail_distance(detail: float, patch: float, residual: Residual) -> float:
+    """A mismatch in fine structure, on a card with the print and the blur of `residual`."""
+    limits = (CARD_DETAIL[0] + DENSE_PRINT * min(residual.density, 0.5), *CARD_DETAIL[1:])
+    return _worst(
+        detail / float(np.interp(residual.sharpness, SHARPNESS, limits)),
+        patch / float(np.interp(residual.sharpness, SHARPNESS, CARD_PATCH)),
+    )
+
+
 def shape_distance(residual: Residual, *, is_card: bool) -> float:
     """The part that glare, shadows and a poor fit also raise."""
     if not is_card:
         return _worst(residual.detail / SOLID_DETAIL, residual.patch / SOLID_PATCH, residual.tone / SOLID_TONE)
-    limits = (CARD_DETAIL[0] + DENSE_PRINT * min(residual.density, 0.5), *CARD_DETAIL[1:])
-    detail = residual.detail / float(np.interp(residual.sharpness, SHARPNESS, limits))
-    patch = residual.patch / float(np.interp(residual.sharpness, SHARPNESS, CARD_PATCH))
     missing = max(residual.missing - MISSING[0], 0) / MISSING[1]
     excess = max(residual.contrast - EXCESS_CONTRAST[0], 0) / EXCESS_CONTRAST[1]
-    return _worst(detail, patch, residual.tone / TONE, excess, missing)
+    return _worst(detail_distance(residual.detail, residual.patch, residual), residual.tone / TONE, excess, missing)
 
 
 def color_distance(residual: Residual) -> float:

@@ -9,16 +9,18 @@ from cardcam.gallery.model import Snapshot
 from cardcam.progress import Progress, unwatched
 from cardcam.recognition.feature_cache import cached_feature_sets
 from cardcam.recognition.method import Sighting
-from cardcam.vision.arrays import Floats, Integers, Spectrum
+from cardcam.vision.arrays import Floats, Integers
 from cardcam.vision.signature import (
     ANGLES,
     PHASE_LENGTH,
     PRINT_LENGTH,
     RING_LENGTH,
+    coarse_print,
     likely_blurs,
-    print_signature,
+    print_spectrum,
     ring_correlations,
     ring_signature,
+    turned,
     turned_pbtis,
     weighted_pbtis,
 )
@@ -59,15 +61,15 @@ class Index:
         self._powers = rows[:, 1 + PHASE_LENGTH + PRINT_LENGTH :]
         self._rings = np.ascontiguousarray(self._prints[~self.is_card, :RING_LENGTH])
 
-    def rank(self, view: View, prints: Spectrum) -> Ranking:
-        """`prints` is `turned_prints(view)`."""
+    def rank(self, view: View, coarse: Floats) -> Ranking:
+        """`coarse` is the view's `coarse_print`."""
         phases = self._phases @ turned_pbtis(view.gray).T
         if not view.is_card:
             scores = np.full((len(phases), ANGLES), -1, np.float32)
             scores[~self.is_card] = ring_correlations(self._rings, ring_signature(view))
             return Ranking(scores, np.arange(ANGLES) * 360 / ANGLES, np.zeros(scores.shape, int), phases.max(axis=1))
         # Blurring the view once more equals blurring every snapshot, up to a norm that their powers give.
-        blurs = likely_blurs(view.spill)
+        prints, blurs = print_spectrum(turned(coarse)), likely_blurs(view.spill)
         agreement = self._prints @ (prints[:, None] * blurs).reshape(12, -1).view(np.float32).T
         norms = np.sqrt(self._powers @ np.square(blurs).reshape(12, -1).T + 1e-9)
         by_blur = (agreement / norms).reshape(-1, 4, 3)
@@ -86,7 +88,7 @@ def _features(sighting: Sighting) -> dict[str, Floats]:
     view = sighting.view
     spectrum = np.zeros(PRINT_LENGTH // 2, np.complex64)
     if view.is_card:
-        spectrum[:] = print_signature(view)
+        spectrum[:] = print_spectrum(coarse_print(view))
     else:
         spectrum[: RING_LENGTH // 2] = ring_signature(view).ravel()
     parts = [np.array([view.is_card]), weighted_pbtis(view.gray), spectrum.view(np.float32), np.abs(spectrum) ** 2]
