@@ -1,67 +1,115 @@
-"""Video files."""
+"""Video files, decoded by PyAV: OpenCV forces every frame into the size of the first."""
 
 import time
+from collections.abc import Iterator
 from io import SEEK_END, BufferedReader
+from itertools import chain, dropwhile
 from pathlib import Path
 
-import cv2
+import av
+import numpy as np
 
 from cardcam.errors import CardcamError, reason
-from cardcam.sources.decoder import frame_rate, open_decoder
+from cardcam.sources.decoder import check_size, plausible_rate
 from cardcam.sources.source import Frame, Source
 
-_MAX_BAD_FRAMES = 300  # in a row; a decoder recovers at the next key frame, at most about 10 s on
+_NO_OTHER_FILES = {"protocol_whitelist": "none"}  # a playlist that poses as a video names files and addresses
 _MAX_BOXES = 100_000  # a fragmented MP4 has two for every second or so
+_TS_PACKETS = ((0, 188), (4, 192))  # bytes before the sync byte, and in all: plain, and from a camcorder
 
 
 class Video(Source):
-    """Frames come upright, whichever way the phone was held."""
+    """Frames come upright, whichever way the phone was held, and each at its own size."""
+
+    fps: float
+    _frames: Iterator[av.VideoFrame]
 
     def __init__(self, path: Path) -> None:
         self.name = path.name
         self._path = path
         try:
-            self._file = path.open("rb")  # OpenCV cannot open every name that the system allows
+            self._file = path.open("rb")  # FFmpeg would take some names for addresses or patterns
         except OSError as error:
             raise CardcamError(f"{path} cannot be opened ({reason(error)}); check the name and permissions.") from error
         try:
-            self._cut_off = _is_cut_off(self._file)
-            self._file.seek(0)
-            decoder = open_decoder(self._file, cv2.CAP_FFMPEG, str(path))
-            if decoder is None:
-                raise self._unreadable()
+            self._open()
         except BaseException:
             self._file.close()
             raise
-        self._decoder = decoder
-        self.fps = frame_rate(decoder)
-        count = round(decoder.get(cv2.CAP_PROP_FRAME_COUNT))
-        self.length = count if count > 0 else None
 
     def read(self) -> Frame | None:
-        for failures in range(_MAX_BAD_FRAMES):
-            decoded, picture = self._decoder.read()
-            if decoded:
-                if failures:
-                    self.warning = f"{self._path} is damaged, so some frames were skipped; copy it again."
-                self.position += 1
-                self.length = self.length and max(self.length, self.position)
-                return Frame(picture, str(self._path), self.position - 1, time.perf_counter(), moving=True)
-        if not self.position:
-            raise self._unreadable()
-        self.length = self.length and min(self.length, self.position)
-        if self._cut_off:
-            self.warning = f"{self._path} is cut off after frame {self.position - 1}; copy it again to see the rest."
-        return None
+        decoded = next(self._frames, None)
+        if decoded is None:
+            if not self.position:
+                raise self._unreadable()
+            self.length = self.length and min(self.length, self.position)
+            if self._cut_off:
+                self.warning = (
+                    f"{self._path} is cut off after frame {self.position - 1}; copy it again to see the rest."
+                )
+            return None
+        check_size(decoded.width, decoded.height, str(self._path))
+        upright = np.rot90(decoded.to_ndarray(format="bgr24"), round(decoded.rotation / 90))
+        self.position += 1
+        self.length = self.length and max(self.length, self.position)
+        return Frame(
+            np.ascontiguousarray(upright, np.uint8),
+            str(self._path),
+            self.position - 1,
+            time.perf_counter(),
+            moving=True,
+        )
 
     def seek(self, position: int) -> None:
-        if position != self.position:
-            self._decoder.set(cv2.CAP_PROP_POS_FRAMES, position)
-            self.position = position
+        if position == self.position:
+            return
+        tick = float(self._stream.time_base or 1)
+        start = (self._stream.start_time or 0) * tick
+        wanted = start + (position - 0.5) / self.fps
+        # Decoding starts at a key frame. In a file with no index, the one found may be too late.
+        for lead in (0, 1, 10, wanted - start + 1):
+            try:
+                self._container.seek(round((wanted - lead) / tick), stream=self._stream)
+            except av.FFmpegError:
+                continue
+            frames = self._decode()
+            first = next(frames, None)
+            if first is not None:
+                self._frames = dropwhile(lambda frame: (frame.time or 0) < wanted, chain([first], frames))
+                if (first.time or 0) < wanted + 1 / self.fps:
+                    break
+        self.position = position
 
     def close(self) -> None:
-        self._decoder.release()
+        self._container.close()
         self._file.close()
+
+    def _open(self) -> None:
+        self._cut_off = _is_cut_off(self._file)
+        self._file.seek(0)
+        try:
+            self._container = av.open(self._file, "r", options=_NO_OTHER_FILES, metadata_errors="ignore")
+            self._stream = self._container.streams.video[0]
+        except (av.FFmpegError, OSError, IndexError) as error:
+            raise self._unreadable() from error
+        if self._stream.codec_context is None:
+            raise self._unreadable()
+        check_size(self._stream.width, self._stream.height, str(self._path))
+        self._stream.thread_type = "AUTO"
+        self.fps = plausible_rate(float(self._stream.average_rate or self._stream.guessed_rate or 0))
+        self.length = round((self._container.duration or 0) / av.time_base * self.fps) or None
+        self._frames = self._decode()
+
+    def _decode(self) -> Iterator[av.VideoFrame]:
+        damaged = f"{self._path} is damaged, so some frames were skipped; copy it again."
+        try:
+            for packet in self._container.demux(self._stream):
+                try:
+                    yield from self._stream.decode(packet)
+                except av.FFmpegError:  # the decoder recovers at the next key frame
+                    self.warning = damaged
+        except (av.FFmpegError, OSError, IndexError):  # IndexError: damage looked like the start of another stream
+            self.warning = damaged
 
     def _unreadable(self) -> CardcamError:
         if self._cut_off:
@@ -74,8 +122,11 @@ def _is_cut_off(file: BufferedReader) -> bool:
 
     Counting frames cannot tell: trimmed clips and those with a varying rate hold fewer than they announce.
     """
-    head = file.read(64)
+    head = file.read(512)
     size = file.seek(0, SEEK_END)
+    for lead, packet in _TS_PACKETS:  # a transport stream states no length, but is made of whole packets
+        if head[lead::packet] == b"GGG":
+            return size % packet != 0
     if head[:4] == b"RIFF":  # AVI
         return size < 8 + int.from_bytes(head[4:8], "little")
     if head[:4] == b"\x1a\x45\xdf\xa3":  # Matroska and WebM, whose segment's size is all ones while recording
