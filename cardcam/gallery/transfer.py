@@ -11,11 +11,11 @@ from cardcam.gallery.file_names import file_name
 from cardcam.gallery.labelled import labelled_pictures
 from cardcam.gallery.model import Gallery, Snapshot, class_name, take_snapshot
 from cardcam.gallery.store import GalleryFile
+from cardcam.gallery.subject import subject_of
 from cardcam.gallery.zips import Zips
 from cardcam.progress import Progress, unwatched
 from cardcam.sources.stills import is_clutter
 from cardcam.vision.arrays import Picture
-from cardcam.vision.segment import find_objects, main_object
 from cardcam.wording import counted
 
 
@@ -85,11 +85,7 @@ def new_snapshots(
 
 def snapshot_of(picture: Picture, origin: str = "The picture") -> Snapshot:
     """A snapshot of the object that a picture was taken of."""
-    found = main_object(picture)
-    if found is None:
-        advice = find_objects(picture).advice or "take it against a plain, darker background"
-        raise CardcamError(f"{origin} shows no object; {advice}.")
-    return take_snapshot(picture, found)
+    return take_snapshot(picture, subject_of(picture, origin))
 
 
 def export_gallery(gallery: Gallery, folder: Path | str, progress: Progress = unwatched) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QImage
 
-from cardcam.errors import CardcamError
+from cardcam.gallery.subject import subject_of
 from cardcam.gui.enroll.hands_free import HandsFreePanel
 from cardcam.gui.enroll.name_list import NameListPanel
 from cardcam.gui.enroll.naming import Candidate, NamingPanel
@@ -18,7 +18,6 @@ from cardcam.gui.tasks import run_task
 from cardcam.gui.widgets import action
 from cardcam.progress import Progress
 from cardcam.recognition.result import RecognizedObject
-from cardcam.vision.segment import main_object
 from cardcam.wording import counted
 
 
@@ -41,8 +40,7 @@ class EnrollCommands(QObject):
 
         def find(_: Progress) -> Candidate:
             picture = from_qimage(image)
-            if (found := main_object(picture)) is None:
-                raise CardcamError("That picture shows no object; take it against a plain, darker background.")
+            found = subject_of(picture, "That picture")
             known_as = recognizer.identify(picture, found).label if recognizer else None
             return Candidate([(picture, found)], known_as, known_as)
 
