@@ -1,6 +1,8 @@
 """Write frames to a video file, which replays as a source."""
 
+import math
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 from queue import Full, Queue
@@ -18,6 +20,7 @@ CODECS = {".mp4": "mp4v", ".avi": "MJPG"}
 
 _BACKLOG = 16  # pictures; if encoding falls further behind, pictures are dropped and the one before fills in
 _MAX_GAP_SECONDS = 1.0  # a longer pause or outage is cut short
+_CATCH_UP_SECONDS = 0.5  # after that, closing writes the waiting pictures once each, however far apart they were
 
 
 class Recorder:
@@ -37,6 +40,7 @@ class Recorder:
         self.frames = 0
         """How many the file holds so far."""
         self._fps = fps
+        self._deadline = math.inf
         self._queue: Queue[tuple[Picture, float | None] | None] = Queue(_BACKLOG)
         self._thread = threading.Thread(target=self._encode, name="cardcam-recorder", daemon=True)
         self._thread.start()
@@ -52,6 +56,7 @@ class Recorder:
 
     def close(self) -> None:
         """Finish the file, which can take a moment. Raises if it does not hold what was written."""
+        self._deadline = time.monotonic() + _CATCH_UP_SECONDS
         if self._thread.is_alive():
             self._queue.put(None)
             self._thread.join()
@@ -81,8 +86,9 @@ class Recorder:
                 continue
             earlier, shown = shown, _fitted(picture, size)
             for frame in [earlier] * late + [shown]:
-                writer.write(frame)
-            self.frames += late + 1
+                if frame is shown or time.monotonic() < self._deadline:
+                    writer.write(frame)
+                    self.frames += 1
             due += (late + 1) / self._fps
         if writer:
             writer.release()

@@ -1,6 +1,7 @@
 import os
 import struct
 import sys
+import time
 
 import av
 import cv2
@@ -8,7 +9,7 @@ import numpy as np
 import pytest
 
 from cardcam.errors import CardcamError
-from cardcam.sources import decoder
+from cardcam.sources import decoder, recording
 from cardcam.sources.image_file import write_picture
 from cardcam.sources.opening import open_source
 from cardcam.sources.recording import Recorder
@@ -212,3 +213,19 @@ def test_a_recording_that_fails_says_so(tmp_path):
     recorder.write(np.zeros((64, 96, 3), np.uint8))
     with pytest.raises(CardcamError, match="could not be written"):
         recorder.close()
+
+
+def test_a_recording_that_is_far_behind_closes_without_catching_up(tmp_path, monkeypatch):
+    monkeypatch.setattr(recording, "_CATCH_UP_SECONDS", 0)
+    recorder, fitted = Recorder(tmp_path / "clip.avi"), recording._fitted
+
+    def stalled_until_closing(picture, size):
+        while recorder._deadline == float("inf"):
+            time.sleep(0.001)
+        return fitted(picture, size)
+
+    monkeypatch.setattr(recording, "_fitted", stalled_until_closing)
+    for second in range(10):
+        recorder.write(np.full((64, 96, 3), 20 * second, np.uint8), 100 + second)
+    recorder.close()
+    assert [round(frame.picture.mean() / 20) for frame in replay(recorder.path)[0]] == list(range(10))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import Task, run_task
@@ -17,6 +17,8 @@ from cardcam.recognition.records import CSV_COLUMNS, CsvFile, csv_rows
 from cardcam.recognition.result import Result
 from cardcam.sources.recording import Recorder
 from cardcam.sources.source import Frame
+
+REPEAT_INTERVAL = 200  # milliseconds without a reading, after which the last one is recorded again
 
 
 class Take(QObject):
@@ -107,13 +109,26 @@ class RawVideo(_Video):
 
 
 class AnnotatedVideo(_Video):
-    _drawing: Task | None = None
+    """What the room saw, for as long as it saw it: a frozen picture too, and the moment its answer is revealed."""
+
+    def __init__(self, session: Session, path: Path) -> None:
+        super().__init__(session, path)
+        self._drawing: Task | None = None
+        self._reading: Reading | None = None
+        self._repeater = QTimer(self, interval=REPEAT_INTERVAL)
+        self._repeater.timeout.connect(self._draw)
+        self.ended.connect(self._repeater.stop)
 
     def _read(self, reading: Reading) -> None:
-        frame, recorder = reading.frame, self._recorder
-        if recorder and not (self._drawing and self._drawing.running):
+        self._reading = reading
+        self._repeater.start()
+        self._draw()
+
+    def _draw(self) -> None:
+        reading, recorder, now = self._reading, self._recorder, time.perf_counter()
+        if reading and recorder and not (self._drawing and self._drawing.running):
             result = without_answers(reading.result) if self._session.answers_hidden else reading.result
-            self._drawing = self._in_turn(lambda: recorder.write(annotate(frame.picture, result), frame.captured))
+            self._drawing = self._in_turn(lambda: recorder.write(annotate(reading.frame.picture, result), now))
 
 
 class Log(Take):

@@ -162,3 +162,14 @@ def test_a_second_display_gets_the_audience_while_the_controls_stay(tmp_path):
         timeout=120,
     )
     assert ran.stdout.split() == ["laptop", "False", "projector", "1280", "True"], ran.stderr
+
+
+def test_an_annotated_recording_goes_on_while_the_picture_is_frozen(window, session, wait, tmp_path):
+    session.set_frozen(True)
+    switch = window.presenter.switches[1]
+    switch.start(tmp_path / "take.avi")
+    wait(lambda: switch.take._recorder and switch.take._recorder.frames > 20)
+    switch.stop()
+    wait(lambda: not switch.take.closing.running)
+    with open_source(str(tmp_path / "take.avi")) as replay:
+        assert replay.length > 20
