@@ -1,5 +1,6 @@
 """Process-wide settings that keep the GUI thread quick while other threads compute."""
 
+import ctypes
 import gc
 import sys
 
@@ -10,11 +11,15 @@ SWITCH_INTERVAL = 0.0005  # seconds; one repaint takes the GIL dozens of times, 
 COLLECT_INTERVAL = 500  # milliseconds
 FULL_EVERY = 60  # collections
 LONG_LIVED = 20_000  # objects; more survivors than this mean that a library or a large gallery was loaded
+M_ARENA_MAX = -8  # glibc's number for that option
 
 
 def keep_responsive(owner: QObject) -> None:
     sys.setswitchinterval(SWITCH_INTERVAL)
     cv2.setNumThreads(1)
+    if sys.platform == "linux":
+        # With a heap per thread, each keeps its own largest need for good, and memory creeps up for minutes.
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
     Collector(owner)
 
 

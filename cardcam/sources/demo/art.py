@@ -18,7 +18,7 @@ DECK_NAMES = tuple(rank + suit for suit in suits.SUITS for rank in suits.RANKS)
 PICTURE_NAMES = tuple(birds.FLOCK)
 
 
-@lru_cache(64)
+@lru_cache(12)  # what the show or an experiment has on the table at once; a whole deck would hold 22 MB
 def card(name: str, width: int = WIDTH) -> Picture:
     """One of `DECK_NAMES` ("AS", "10H", "QC") or `PICTURE_NAMES`."""
     pen = Pen.on_blank_card(width)
