@@ -32,6 +32,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.session = session
         theme.apply(session.settings.now.theme)
+        theme.Themed(self)
         self.setWindowIcon(theme.icon("cardcam"))
         self._menus = {title.replace("&", ""): self.menuBar().addMenu(title) for title in menus.TITLES}
         Memory(session)

@@ -9,7 +9,7 @@ from string import Template
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from cardcam.folders import RESOURCES
 
@@ -53,6 +53,7 @@ CHOICES = ("system", "light", "dark")
 class _Current(QObject):
     changed = Signal()
     colors = LIGHT
+    sheet = ""
 
 
 _current = _Current()
@@ -70,20 +71,33 @@ def icon(name: str) -> QIcon:
 
 
 def apply(choice: str = "system") -> None:
-    """Dress the whole application in one of `CHOICES`."""
+    """Switch to one of `CHOICES`."""
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
     wanted = DARK if choice == "dark" or (choice == "system" and system_is_dark) else LIGHT
-    if not app.styleSheet():
+    if not _current.sheet:
         app.setStyle("Fusion")
     elif wanted == colors():
         return
     _current.colors = wanted
     app.setPalette(_palette(colors()))
     sheet = Template((RESOURCES / "theme.qss").read_text(encoding="utf-8"))
-    app.setStyleSheet(sheet.substitute(asdict(colors()), icons=(RESOURCES / "icons").as_posix()))
+    _current.sheet = sheet.substitute(asdict(colors()), icons=(RESOURCES / "icons").as_posix())
     changed.emit()
+
+
+class Themed(QObject):
+    """Dresses a window that has no parent. Changing the application's own style sheet takes four times as long."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        changed.connect(self._dress)
+        self._dress()
+
+    def _dress(self) -> None:
+        if isinstance(window := self.parent(), QWidget):
+            window.setStyleSheet(_current.sheet)
 
 
 def _palette(colors: Colors) -> QPalette:

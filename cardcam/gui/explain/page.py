@@ -1,7 +1,7 @@
 """The Explain page: chooses what to explain, and joins the tabs, the sliders and the lessons."""
 
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
@@ -30,6 +30,9 @@ from cardcam.vision.phase import PAPER_RADIUS
 TEXT_PIXELS = (11, 26)
 PAGE_IN_EMS = (88, 42)
 NO_OBJECT = "No object is in view. Show one, or pick a lesson."
+TOPICS = (PipelineTopic, DistancesTopic, SwapTopic, VerifierTopic, LearningTopic)
+
+T = TypeVar("T", bound=Topic)
 
 
 class ExplainPage(QWidget):
@@ -40,20 +43,15 @@ class ExplainPage(QWidget):
         self._session = session
         self._subject: Subject | None = None
         self._outcome: Any = None
-        self._text_pixels = 0
+        self._text_pixels = TEXT_PIXELS[0]
 
-        self.pipeline, self.distances, self.swap = PipelineTopic(), DistancesTopic(), SwapTopic()
-        self.verifier, self.learning = VerifierTopic(), LearningTopic()
-        self.topics: tuple[Topic, ...] = (self.pipeline, self.distances, self.swap, self.verifier, self.learning)
         self.sliders, self.lesson_card = Sliders(), LessonCard()
         self.runner = Runner(self, self._next_work)
         self._pacer = QTimer(self, singleShot=True)
         self._lay_out()
 
-        for topic in self.topics:
-            topic.changed.connect(self.runner.ask)
         self.sliders.changed.connect(self.runner.ask)
-        self.sliders.touched.connect(self.distances.plot_along)
+        self.sliders.touched.connect(lambda knob: self.tab(DistancesTopic).plot_along(knob))
         self.tabs.currentChanged.connect(self._start_over)
         self.lesson_card.closed.connect(partial(self.open_lesson, None))
         self.runner.done.connect(self._present)
@@ -63,10 +61,18 @@ class ExplainPage(QWidget):
         session.updated.connect(self._follow_session)
         session.feed.changed.connect(self._follow_session)
         theme.changed.connect(self._restyle)
+        self._restyle()
 
     @property
     def topic(self) -> Topic:
-        return self.topics[self.tabs.currentIndex()]
+        return self.tab(TOPICS[self.tabs.currentIndex()])
+
+    def tab(self, kind: type[T]) -> T:
+        """Built when first needed: all of them at once would stall the window."""
+        if (topic := self._stack.findChild(kind)) is None:
+            self._stack.addWidget(topic := kind())
+            topic.changed.connect(self.runner.ask)
+        return topic
 
     @property
     def settled(self) -> bool:
@@ -74,7 +80,7 @@ class ExplainPage(QWidget):
         return self._stack.currentWidget() is self.topic and not self.runner.busy
 
     def show_topic(self, title: str) -> None:
-        self.tabs.setCurrentIndex([topic.title for topic in self.topics].index(title))
+        self.tabs.setCurrentIndex([topic.title for topic in TOPICS].index(title))
 
     def open_lesson(self, lesson: Lesson | None) -> None:
         """With None, go back to the source."""
@@ -83,11 +89,11 @@ class ExplainPage(QWidget):
             opener.setChecked(each is lesson)
         if lesson:
             self.lesson_card.show_lesson(lesson)
-            self.pipeline.set_radius(PAPER_RADIUS)
-            self.pipeline.point_at(*lesson.frequency)
-            self.distances.plot_along(next(knob for knob in KNOBS if knob.field == lesson.knob))
-            self.swap.partner = lesson.partner
-            self.learning.learn_from(lesson.learned)
+            self.tab(PipelineTopic).set_radius(PAPER_RADIUS)
+            self.tab(PipelineTopic).point_at(*lesson.frequency)
+            self.tab(DistancesTopic).plot_along(next(knob for knob in KNOBS if knob.field == lesson.knob))
+            self.tab(SwapTopic).partner = lesson.partner
+            self.tab(LearningTopic).learn_from(lesson.learned)
             self.show_topic(lesson.topic)
         else:
             self.lesson_card.hide()
@@ -113,9 +119,8 @@ class ExplainPage(QWidget):
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stack = QStackedWidget()
         self._stack.addWidget(Panel(column(self.message, margin=PADDING)))
-        for topic in self.topics:
+        for topic in TOPICS:
             self.tabs.addTab(topic.title)
-            self._stack.addWidget(topic)
         self.freeze = button("Freeze", lambda: self._session.set_frozen(not self._session.frozen))
         self.next_object = button("Next object", self._next_object)
         self.lesson_buttons = [

@@ -61,6 +61,7 @@ class Audience(QWidget):
 
     def __init__(self, session: Session, controls: QWidget) -> None:
         super().__init__()
+        theme.Themed(self)
         self.setWindowTitle("cardcam: presenting")
         self.setWindowIcon(controls.windowIcon())
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

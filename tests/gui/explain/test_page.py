@@ -6,7 +6,10 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 from cardcam.gui.explain.lab.lessons import LESSONS
-from cardcam.gui.explain.page import NO_OBJECT
+from cardcam.gui.explain.page import NO_OBJECT, TOPICS
+from cardcam.gui.explain.topics.distances import DistancesTopic
+from cardcam.gui.explain.topics.pipeline import PipelineTopic
+from cardcam.gui.explain.topics.swap import SwapTopic
 
 
 @pytest.fixture
@@ -31,7 +34,7 @@ def move_mouse(widget, position, buttons=Qt.MouseButton.NoButton):
 
 
 def test_pointing_shows_a_frequency_and_dragging_changes_the_radius(page, wait, qtbot):
-    pipeline = page.pipeline
+    pipeline = page.tab(PipelineTopic)
     assert len(pipeline.dials.frequencies) == 18
     assert "Alba" in pipeline.summary.text()
 
@@ -53,15 +56,15 @@ def test_a_dragged_slider_skips_to_its_newest_value(page, wait):
         page.sliders.sliders["motion"].setValue(value)
     wait(lambda: page.settled)
     assert shown == [1, 30]
-    assert page.distances.along.currentText() == "Motion"
+    assert page.tab(DistancesTopic).along.currentText() == "Motion"
 
 
 def test_guess_first_hides_the_name_on_every_tab(page, wait):
     session = page.window().session
-    for topic in page.topics:
+    for topic in TOPICS:
         page.show_topic(topic.title)
         wait(lambda: page.settled)
-        assert "Alba" in words_on(page) or topic is page.swap
+        assert "Alba" in words_on(page) or topic is SwapTopic
         page.grab()
         session.set_answers_hidden(True)
         assert "Alba" not in words_on(page)
@@ -74,7 +77,7 @@ def test_a_lesson_takes_one_click_and_leaves_the_source_and_gallery_alone(page, 
     gallery, source = session.gallery, session.feed.source
     page.lesson_buttons[1].click()
     wait(lambda: page.settled)
-    assert page.pipeline.stages.trial.conditions == LESSONS[1].conditions
+    assert page.tab(PipelineTopic).stages.trial.conditions == LESSONS[1].conditions
     assert LESSONS[1].question in words_on(page)
     assert LESSONS[1].answer not in words_on(page)
     page.lesson_card.reveal.click()
@@ -82,17 +85,17 @@ def test_a_lesson_takes_one_click_and_leaves_the_source_and_gallery_alone(page, 
 
     page.lesson_card.closed.emit()
     wait(lambda: page.settled)
-    assert page.pipeline.stages.trial.match.rivals.gallery is gallery is session.gallery
+    assert page.tab(PipelineTopic).stages.trial.match.rivals.gallery is gallery is session.gallery
     assert session.feed.source is source
 
 
 def test_it_follows_a_moving_source_and_shows_nothing_stale(page, table, wait):
     page.window().session.set_frozen(False)
     table.lay("Bruno")
-    wait(lambda: page.pipeline.stages.comparison.name == "Bruno")
+    wait(lambda: page.tab(PipelineTopic).stages.comparison.name == "Bruno")
     table.lay()
     wait(lambda: NO_OBJECT in words_on(page))
-    assert not page.pipeline.isVisible()
+    assert not page.tab(PipelineTopic).isVisible()
 
 
 def test_a_hidden_page_does_no_work(page, wait):

@@ -7,9 +7,10 @@ import numpy as np
 
 from cardcam.gui.explain.lab.conditions import Conditions, Knob
 from cardcam.gui.explain.lab.rivals import nearest_other
-from cardcam.gui.explain.lab.trial import Specimen, Trial, all_turns
+from cardcam.gui.explain.lab.trial import Specimen, Trial
 from cardcam.progress import Progress
 from cardcam.vision.arrays import Floats
+from cardcam.vision.signature import turned
 
 CONTENDERS = ("pixels", "momi", "pbti", "verified")
 STEPS = 11  # along a knob's range
@@ -102,5 +103,5 @@ def _pixel_distances(trial: Trial, progress: Progress) -> Floats:
     """The root mean square difference of the gray views, at the best of four turns."""
     rivals = trial.match.rivals
     known = rivals.grays(progress)
-    squares = [np.square(known - turned).mean(axis=(1, 2)) for turned in all_turns(trial.gray)]
+    squares = [np.square(known - each).mean(axis=(1, 2)) for each in turned(trial.gray)]
     return rivals.per_class(np.sqrt(np.min(squares, axis=0)))

@@ -6,11 +6,12 @@ import cv2
 import numpy as np
 
 from cardcam.gui.explain.lab.rivals import nearest_other, view_of
-from cardcam.gui.explain.lab.trial import Trial, all_turns
+from cardcam.gui.explain.lab.trial import Trial
 from cardcam.progress import Progress
 from cardcam.vision.arrays import Floats, Integers, Light, Mask, Picture, Spectrum
 from cardcam.vision.phase import TURN, coefficients, frequencies, pbti, phase_distance
 from cardcam.vision.segment import foreground
+from cardcam.vision.signature import turned
 
 REACH = 10  # cycles per view, each way from the middle of a spectrum's picture; wide enough to show a blur's flips
 MAGNITUDE_DECADES = 3.5  # from white to black in the picture of the magnitudes
@@ -81,7 +82,7 @@ def _compare(trial: Trial, radius: float, progress: Progress) -> Comparison:
     snapshot = view_of(match.snapshot).gray
     # One at a time, since FFTW would keep a plan, with its buffers, for each size of gallery.
     known = np.stack([pbti(gray, radius) for gray in match.rivals.grays(progress)])
-    distances = match.rivals.per_class(phase_distance(known[:, None], pbti(all_turns(trial.gray), radius)).min(axis=1))
+    distances = match.rivals.per_class(phase_distance(known[:, None], pbti(turned(trial.gray), radius)).min(axis=1))
     other = nearest_other(distances, match.index)
     return Comparison(
         match.name,

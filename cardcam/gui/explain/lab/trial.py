@@ -20,6 +20,7 @@ from cardcam.vision.flatten import flatten
 from cardcam.vision.found import FoundObject
 from cardcam.vision.phase import pbti
 from cardcam.vision.segment import find_objects
+from cardcam.vision.signature import turned
 from cardcam.vision.view import MARGIN, SIDE
 
 OBJECT_WIDTH = 2 * (SIDE - 2 * MARGIN)  # pixels; twice what a view keeps, and few enough to blur at a slider's pace
@@ -119,7 +120,7 @@ class Trial:
         """Quarter turns that stand the view as the specimen's: an outline found afresh may start at any corner."""
         if self.outlined is self.specimen.sighting.found:
             return self.specimen.turns
-        return int(np.argmax((all_turns(self.sighting.view.gray) * self.specimen.gray).sum(axis=(1, 2))))
+        return int(np.argmax((turned(self.sighting.view.gray) * self.specimen.gray).sum(axis=(1, 2))))
 
     @cached_property
     def gray(self) -> Light:
@@ -162,10 +163,6 @@ class Lab:
         whole = len(gallery.snapshots) <= WHOLE_GALLERY
         self._rivals = gallery, Rivals(gallery if whole else nearest_part(gallery, verdict))
         return self._rivals[1]
-
-
-def all_turns(gray: Light) -> Light:
-    return np.stack([np.rot90(gray, turns) for turns in range(4)])
 
 
 def _cut_out(picture: Picture, found: FoundObject) -> Sighting:
