@@ -13,7 +13,6 @@ from cardcam.vision.arrays import Points
 
 LONGEST_LABEL = 12  # in text heights; a longer name ends in an ellipsis
 UNKNOWN_SIZE = 0.8  # of a name's size, so that names stand out on a crowded table
-CROWD = 5  # objects; with more, "sharp" on each would only hide the picture
 KEPT_LABELS = 128
 
 
@@ -34,7 +33,7 @@ def overlays_of(result: Result, selected: RecognizedObject | None = None, *, hid
     overlays = []
     for each in result.objects:
         estimate = each.verdict.blur
-        blur = "" if estimate is None or (estimate.kind == "sharp" and len(result.objects) > CROWD) else str(estimate)
+        blur = "" if estimate is None or estimate.kind == "sharp" else str(estimate)
         if hidden or each.label or not judged:
             overlay = Overlay(each.found.outline, "?" if hidden else each.label or "", blur)
         elif each.found.cut_off:
@@ -58,12 +57,14 @@ def paint_overlays(
     for overlay, shape in zip(overlays, shapes, strict=True):
         _paint_outline(painter, overlay, shape, text_height / 8)
     ratio = painter.device().devicePixelRatioF()
+    taken = list(shapes)
     for overlay, shape in zip(overlays, shapes, strict=True):
         if overlay.text:
             height = round(text_height if overlay.named else UNKNOWN_SIZE * text_height)
             image = _label(overlay.text, overlay.detail, overlay.named, height, ratio)
-            others = [other for other in shapes if other is not shape]
-            painter.drawImage(_place(image.deviceIndependentSize(), shape, bounds, others).topLeft().toPoint(), image)
+            spot = place_label(image.deviceIndependentSize(), shape, bounds, [it for it in taken if it is not shape])
+            painter.drawImage(spot.topLeft().toPoint(), image)
+            taken.append(QPolygonF(spot))
 
 
 def _color(named: bool) -> QColor:
@@ -83,16 +84,19 @@ def _paint_outline(painter: QPainter, overlay: Overlay, shape: QPolygonF, width:
                 painter.drawPolyline([QPointF(x + across, y), QPointF(x, y), QPointF(x, y + down)])
 
 
-def _place(size: QSizeF, own: QPolygonF, bounds: QRectF, others: Sequence[QPolygonF]) -> QRectF:
-    """On its object's top edge; or in its middle, where the edge would leave doubt which object is meant."""
+def place_label(size: QSizeF, own: QPolygonF, bounds: QRectF, taken: Sequence[QPolygonF]) -> QRectF:
+    """Above its object or else below it, clear of a card's corner marks; with no room for either, in its middle."""
     box = own.boundingRect()
-    spot = QRectF(QPointF(), size)
-    plumb_line = QPolygonF(QRectF(box.center().x(), box.top(), 1, box.height()))
-    spot.moveCenter(QPointF(box.center().x(), own.intersected(plumb_line).boundingRect().top() - size.height() / 3))
-    if spot.top() < bounds.top() or any(other.intersects(QPolygonF(spot)) for other in others):
-        spot.moveCenter(box.center())
-    spot.moveLeft(max(bounds.left(), min(spot.left(), bounds.right() - spot.width())))
-    return spot
+    middle = QRectF(QPointF(), size)
+    middle.moveCenter(box.center())
+    middle.moveLeft(max(bounds.left(), min(middle.left(), bounds.right() - size.width())))
+    behind = own.intersected(QPolygonF(QRectF(middle.left(), box.top(), size.width(), box.height()))).boundingRect()
+    for top in (behind.top() - size.height(), behind.bottom()):
+        spot = QRectF(QPointF(middle.left(), top), size)
+        inside = bounds.top() <= spot.top() and spot.bottom() <= bounds.bottom()
+        if inside and not any(other.intersects(QPolygonF(spot)) for other in taken):
+            return spot
+    return middle
 
 
 @lru_cache(KEPT_LABELS)

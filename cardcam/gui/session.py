@@ -45,6 +45,8 @@ class Session(QObject):
         self.mirrored = False
         """For previews only; frames and coordinates are never mirrored."""
         self.answers_hidden = False
+        self.drafts: dict[int, str] = {}
+        """Names that are being typed, by the track of their object."""
         self._followed: RecognizedObject | None = None
         self._chosen = False  # by the user
         self._outliner = Recognizer(Gallery())
@@ -80,6 +82,10 @@ class Session(QObject):
 
     def set_answers_hidden(self, hidden: bool) -> None:
         self.answers_hidden = hidden
+        self.updated.emit()
+
+    def set_drafts(self, drafts: dict[int, str]) -> None:
+        self.drafts = drafts
         self.updated.emit()
 
     def set_mirrored(self, mirrored: bool) -> None:

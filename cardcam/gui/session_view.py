@@ -1,5 +1,7 @@
 """The session's picture with its overlays."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
@@ -44,6 +46,9 @@ class SessionView(PictureView):
         if session.result:
             marked = session.selected if self._marks_selection and len(session.result.objects) > 1 else None
             overlays = overlays_of(session.result, marked, hidden=session.answers_hidden)
+            for place, each in enumerate(session.result.objects):
+                if draft := session.drafts.get(each.track):
+                    overlays[place] = replace(overlays[place], text=draft, detail="", named=False)
         self.placeholder = feed.status.message or f"Opening {feed.title}…"
         self.set_mirrored(session.mirrored)
         self.show_picture(session.frame.picture if session.frame else None, overlays)

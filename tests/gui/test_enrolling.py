@@ -163,3 +163,26 @@ def test_a_pasted_picture_is_named_and_enrolled(window, table, shown, press, wai
     press("pasted")
     press(ENTER)
     shown("pasted")
+
+
+def test_the_picture_shows_which_object_each_name_is_for(window, table, shown, press, command, wait):
+    def texts():
+        return [each.text for each in sorted(window.live.stage.overlays, key=lambda each: each.outline[:, 0].min())]
+
+    table.lay("KS", "7D")
+    shown(None, None)
+    command("Enroll all")
+    press("King")
+    assert texts() == ["King", "Object 2"]
+    press(Qt.Key.Key_Escape)
+    wait(lambda: texts() == ["unknown", "unknown"])
+
+
+def test_suggestions_are_not_measured_one_by_one(window, press):
+    press(Qt.Key.Key_Space)
+    assert window.focusWidget().completer().popup().uniformItemSizes()
+
+
+def test_the_standard_deck_is_spelled_as_the_gallery_spells_it(window, command):
+    command("Enroll hands-free")
+    assert window.live.side.guest.text.toPlainText().startswith("AS\n2S")

@@ -83,7 +83,7 @@ class EnrollCommands(QObject):
         frame, result = self._session.frame, self._session.result
         if frame and result and result.objects:
             candidates = [
-                Candidate([(frame.picture, each.found)], each.label, "" if each.label else None)
+                Candidate([(frame.picture, each.found)], each.label, "" if each.label else None, each.track)
                 for each in in_reading_order(result.objects, mirrored=self._session.mirrored)
             ]
             self._name(f"Name {counted(len(candidates), 'object')}", *candidates)

@@ -12,9 +12,16 @@ from cardcam.gui.live.side import Guest
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import run_task
 from cardcam.gui.widgets import PADDING, STRETCH, button, check_box, column, label, row, set_role
+from cardcam.sources.demo.art import DECK_NAMES
 from cardcam.wording import counted
 
-LISTS = {"Standard deck": name_lists.standard_deck(), "Numbers": name_lists.numbers(100), "My own names": []}
+IN_LETTERS = "Standard deck in letters"
+LISTS = {
+    "Standard deck": name_lists.standard_deck(),
+    IN_LETTERS: list(DECK_NAMES),
+    "Numbers": name_lists.numbers(100),
+    "My own names": [],
+}
 
 
 class NameListPanel(Guest):
@@ -28,6 +35,8 @@ class NameListPanel(Guest):
         self.lists = QComboBox()
         self.lists.setAccessibleName("Name list")
         self.lists.addItems(list(LISTS))
+        if any(name in session.gallery.by_name for name in DECK_NAMES):  # or A♠ would become a twin of AS
+            self.lists.setCurrentText(IN_LETTERS)
         self.text = QPlainTextEdit(placeholderText="Type or paste names, one on each line.", tabChangesFocus=True)
         self.text.setAccessibleName("Names")
         self.cards = check_box("They are cards with a back", True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QStringListModel, Qt
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QCompleter, QLineEdit, QWidget
+from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
+from PySide6.QtWidgets import QCompleter, QLineEdit, QListView, QWidget
 
 from cardcam.errors import CardcamError
 from cardcam.gallery.model import class_name
@@ -28,6 +28,8 @@ class Candidate:
     known_as: str | None = None
     suggestion: str | None = None
     """What the name field starts with; None for a name like "Object 7"."""
+    track: int | None = None
+    """Of the object in the picture, which then shows the name as it is typed."""
 
 
 class _Entry(QWidget):
@@ -39,6 +41,8 @@ class _Entry(QWidget):
         self.field = QLineEdit(placeholderText="Name" if alone else "No name: skipped")
         self.field.setAccessibleName("Name")
         completer = QCompleter(names, self.field, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive)
+        # The usual popup measures every name at every keystroke.
+        completer.setPopup(QListView(uniformItemSizes=True, editTriggers=QListView.EditTrigger.NoEditTriggers))
         self.field.setCompleter(completer)
         self.field.textChanged.connect(self._comment)
         self.effect, self.warning = label(role="muted", wrap=True), label(role="warning", wrap=True)
@@ -77,6 +81,7 @@ class NamingPanel(Guest):
         super().__init__()
         self._session = session
         self._accepted = False
+        self._tracks = [each.track for each in candidates]
         names = QStringListModel(list(session.gallery.names), self)
         unused = (name for number in itertools.count(1) if (name := f"Object {number}") not in session.gallery.by_name)
         self.entries = [_Entry(session, each.known_as, names, alone=len(candidates) == 1) for each in candidates]
@@ -84,6 +89,7 @@ class NamingPanel(Guest):
             entry.field.setText(next(unused) if candidate.suggestion is None else candidate.suggestion)
             entry.field.selectAll()
             entry.field.returnPressed.connect(partial(self._enter, entry))
+            entry.field.textChanged.connect(self._show_drafts)
         run_task(self, lambda _: [best_shot(each.appearances) for each in candidates], self._take, self._fail)
 
         scroll = scrolled(column(*self.entries, STRETCH, gap=PADDING))
@@ -103,9 +109,19 @@ class NamingPanel(Guest):
             edits.enroll(self._session, snapshots)
             self.finished.emit()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_drafts()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._session.set_drafts({})
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self.finished.emit()
+
+    def _show_drafts(self) -> None:
+        typed = zip(self._tracks, (entry.field.text().strip() for entry in self.entries), strict=True)
+        self._session.set_drafts({track: text for track, text in typed if track is not None and text})
 
     def _enter(self, entry: _Entry) -> None:
         if later := self.entries[self.entries.index(entry) + 1 :]:

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFontDatabase
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QWidget
 
 from cardcam.experiments.registration import Registered, example_pair
@@ -35,6 +35,7 @@ class RegisterPage(QWidget):
         self._names = [ElidedLabel(role="muted") for _ in ROLES]
         self.outputs = {name: PictureView(name) for name in ("Matches", "Aligned", "Difference")}
         self.message, self._matrix = label(wrap=True), label(role="muted")
+        self._matrix.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self._matrix.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._matrix.setToolTip("The matrix that maps reference pixels (x, y, 1) to the moved picture")
         self._bar = QProgressBar()
@@ -141,7 +142,8 @@ class RegisterPage(QWidget):
             view.show_picture(picture)
         self.message.setText(message)
         set_role(self.message, role)
-        cells = [[f"{value:.4g}" for value in line] for line in result.registration.matrix] if result else [[""]] * 3
-        self._matrix.setText("\n".join("\t".join(line) for line in cells))
+        matrix = result.registration.matrix if result else ()
+        lines = [f"{x:z10.6f}{y:z11.6f}{shift:z9.2f}" for x, y, shift in matrix]
+        self._matrix.setText("\n".join([" Matrix, reference to moved", *lines]) if lines else 3 * "\n")
         self._bar.setVisible(bool(self._task and self._task.running))
         self._save.setEnabled(result is not None)

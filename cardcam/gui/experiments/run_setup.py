@@ -56,6 +56,7 @@ class RunSetup(Panel):
         self.start_button = button("Start", self._start, "primary")
         self.resume_button = button("Open", self._resume)
         self._lay_out()
+        self._list_runs([])
 
         self.classes.selectionModel().selectionChanged.connect(self._take_selection)
         self.runs.itemDoubleClicked.connect(self._resume)
@@ -73,8 +74,12 @@ class RunSetup(Panel):
         new = column(label("Choose the cards", "heading"), suggestions, listed, self._choice, self.warning)
         new.setStretchFactor(listed, 1)
         new.addLayout(row(self.start_button, STRETCH))
-        others = row(self.resume_button, button("Another folder…", self._ask_for_run), STRETCH)
-        earlier = column(label("Or resume a run", "heading"), Panel(column(self.runs, margin=4)), others)
+        others = row(self.resume_button, button("Open a folder…", self._ask_for_run), STRETCH)
+        self._no_runs = label("Shots are saved as they are taken, and runs will be listed here.", "muted", wrap=True)
+        self._run_list = Panel(column(self.runs, margin=4))
+        earlier = column(label("Or resume a run", "heading"), self._no_runs, self._run_list, others)
+        earlier.setStretchFactor(self._run_list, 1)
+        earlier.addStretch()
         both = row(new, earlier, gap=2 * PADDING)
         both.setStretch(0, 2)
         both.setStretch(1, 1)
@@ -108,7 +113,9 @@ class RunSetup(Panel):
         for run in runs:
             self.runs.addItem(f"{run.folder.name}\n{len(run.shots)} of {len(run.slots)} shots{', demo' * run.demo}")
         self.runs.setCurrentRow(0)
-        self.resume_button.setEnabled(bool(runs))
+        self.resume_button.setVisible(bool(runs))
+        self._run_list.setVisible(bool(runs))
+        self._no_runs.setVisible(not runs)
 
     def _choose_best(self) -> None:
         self._choose_named(tuple(self._asymmetry)[:CARDS])
