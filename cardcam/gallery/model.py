@@ -57,7 +57,20 @@ def take_snapshot(picture: Picture, found: FoundObject) -> Snapshot:
     margin = SNAPSHOT_MARGIN * found.width
     left, top = np.maximum(found.outline.min(axis=0) - margin, 0).astype(int)
     right, bottom = np.ceil(found.outline.max(axis=0) + margin).astype(int)
-    return Snapshot.of(picture[top : bottom + 1, left : right + 1], found.outline - (left, top))
+    crop, outline = picture[top : bottom + 1, left : right + 1].copy(), found.outline - (left, top)
+    # An upright crop of a slanted object reaches far past the margin. Those corners get the margin's own color.
+    center, sides, angle = cv2.minAreaRect(outline.astype(np.float32))
+    box, kept = (
+        cv2.fillConvexPoly(
+            np.zeros(crop.shape[:2], np.uint8),
+            np.rint(cv2.boxPoints((center, (sides[0] + 2 * reach, sides[1] + 2 * reach), angle))).astype(np.int32),
+            (1,),
+        )
+        for reach in (margin / 2, margin + 2)
+    )
+    around = crop[kept > box]
+    crop[kept == 0] = np.median(around[:: len(around) // 1000 + 1], axis=0) if len(around) else 0
+    return Snapshot.of(crop, outline)
 
 
 @dataclass(frozen=True)

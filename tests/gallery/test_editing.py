@@ -1,6 +1,7 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -131,6 +132,16 @@ def test_a_snapshot_of_a_huge_photo_is_small_and_holds_only_the_object():
     ys, xs = np.nonzero(crop[..., 0] > 100)
     assert (max(crop.shape), crop.max()) == (MAX_CROP_SIDE, 200)
     assert taken.outline[[0, 2]].ravel() == pytest.approx([xs.min(), ys.min(), xs.max(), ys.max()], abs=1)
+
+
+def test_a_snapshot_of_a_slanted_object_holds_nothing_past_its_margin():
+    photo = np.full((600, 600, 3), (0, 0, 255), np.uint8)  # the face behind it
+    margin, card = (cv2.boxPoints(((300, 300), size, 45)) for size in ((160, 260), (100, 200)))
+    cv2.fillConvexPoly(photo, margin.astype(np.int32), (30, 30, 30))
+    cv2.fillConvexPoly(photo, card.astype(np.int32), (200, 200, 200))
+    crop = take_snapshot(photo, FoundObject(card)).load()
+    assert set(np.unique(crop)) == {30, 200}
+    assert np.count_nonzero(crop == 200) == np.count_nonzero(photo == 200)
 
 
 def test_an_old_gallery_keeps_the_pixels_of_a_deleted_snapshot(file, any_size):
