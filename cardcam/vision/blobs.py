@@ -10,7 +10,7 @@ MIN_CONTRAST = 28  # codes between an object's bright parts and its background
 MIN_RATIO = 1.7  # the same as a ratio of codes, which rules out patches of a bright wall
 MAX_ON_BORDER = 0.2  # share of an outline; more makes it an arm or a piece of the room
 MAX_GROWTH = 1.45  # of the area from one level to the next lower; a sheen or a halo grows faster
-MAX_TRIED = 60  # outlines per frame; bounds the cost of clutter
+MAX_TRIED = 80  # outlines per frame; bounds the cost of clutter
 
 
 def find_blobs(gray: Picture, outlines: list[LevelSet], settled: list[Points]) -> list[tuple[Points, bool]]:
@@ -47,7 +47,7 @@ def find_blobs(gray: Picture, outlines: list[LevelSet], settled: list[Points]) -
 
 
 def _stands_out(gray: Picture, inside: Mask, level: float, pad: int) -> bool:
-    around = cv2.dilate(inside, np.ones((2 * pad + 1, 2 * pad + 1), np.uint8)) > inside
+    around = (cv2.boxFilter(inside, -1, (2 * pad + 1, 2 * pad + 1), normalize=False) > 0) > inside
     ring, body = np.sort(gray[around], kind="stable"), np.sort(gray[inside > 0], kind="stable")
     if len(ring) < 8:
         return False

@@ -59,17 +59,17 @@ def _mark_finger(
     Growing a region by color instead would leak into every pip that the finger touches.
     """
     skin = np.median(around[run], axis=0)
-    toward_skin = skin - paper
-    tint = float(toward_skin @ toward_skin)
-    if tint < LEAST_TINT**2 * float(paper @ paper):
-        return
+    hue_gap = float(np.abs(_hue(skin) - _hue(paper)).max())
     # The blurred fringe of a neighboring card has the paper's own hue, which skin never has.
-    if max(spill) > 2 and np.abs(skin / (skin.sum() + 1e-6) - paper / paper.sum()).max() < SAME_HUE:
+    if hue_gap < SAME_HUE and (max(spill) > 2 or np.linalg.norm(skin - paper) < LEAST_TINT * np.linalg.norm(paper)):
         return
-    shift = light[MARGIN:] - paper
-    share = shift @ (toward_skin / tint)
-    aside = np.sqrt(np.maximum(np.einsum("yxc,yxc->yx", shift, shift) / tint - share**2, 0))
-    skinlike = np.clip(np.minimum(share, 2.6 - 1.3 * share) - 1.6 * aside, 0, 1) * (BEYOND_EDGE < 0)
+    face = light[MARGIN : MARGIN + MAX_DEPTH]
+    skinlike = _likeness(face, paper, skin)
+    if hue_gap >= SAME_HUE:  # a nail and a finger's shaded side differ in brightness, but hardly in hue
+        brightness = cv2.transform(face, np.ones((1, 3))) / skin.sum()
+        by_hue = _likeness(_hue(face), _hue(paper), _hue(skin)) * ((brightness > 0.4) & (brightness < 2.2))
+        skinlike = np.maximum(skinlike, by_hue)
+    skinlike *= BEYOND_EDGE < 0
 
     entry = 2 + round(0.7 * spill[1])
     near = slice(max(run.start - 6, MARGIN), min(run.stop + 6, SIDE - MARGIN))
@@ -84,15 +84,29 @@ def _mark_finger(
     middle, half_width = float(np.median(covered)), len(covered) / 2
     strips = cv2.blur(skinlike, (max(round(1.4 * half_width), 1), 1))
     columns = middle + _SLANTS[:, None] * (_DEPTHS - entry)
-    gains = np.cumsum(
-        strips[np.arange(MAX_DEPTH), np.clip(columns, 0, SIDE - 1).astype(int)] - (0.5 - 0.03 * min(max(spill), 4)),
-        axis=1,
-    )
+    along_each = strips[np.arange(MAX_DEPTH), np.clip(columns, 0, SIDE - 1).astype(int)]
+    # Blurred pips look like skin too, so the deeper a finger reaches, the surer its color must be.
+    needed = 0.48 - 0.03 * min(max(spill), 4) + 0.25 * (_DEPTHS / MAX_DEPTH) ** 2
+    gains = np.cumsum(along_each - needed, axis=1)
     slant, depth = np.unravel_index(
         (gains - gains[:, entry, None])[:, entry:].argmax(), (len(_SLANTS), MAX_DEPTH - entry)
     )
     lean = float(_SLANTS[slant])
-    radius = half_width / math.hypot(1, lean) + 3 + 0.6 * max(spill)
+    radius = half_width / math.hypot(1, lean) + 3.5 + 0.75 * max(spill)
     tip = float(entry + depth - 0.6 * half_width)
     ends = [(round(middle + lean * (y - entry)), round(MARGIN + y)) for y in (min(-2, tip), tip)]
     cv2.line(marks, ends[0], ends[1], 1, round(2 * float(radius)))
+
+
+def _hue(light: Light) -> Light:
+    """Each channel's share of the light."""
+    return np.asarray(light / (light @ np.ones((3, 3), np.float32) + 1e-4))
+
+
+def _likeness(colors: Light, paper: Floats, skin: Floats) -> Floats:
+    """1 at `skin`, falling to 0 at `paper`, aside from the line between them, and far beyond `skin`."""
+    toward_skin, shift = skin - paper, colors - paper
+    span = float(toward_skin @ toward_skin) + 1e-9
+    share = shift @ (toward_skin / span)
+    aside = np.sqrt(np.maximum(np.einsum("yxc,yxc->yx", shift, shift) / span - share**2, 0))
+    return np.asarray(np.clip(np.minimum(share, 2.6 - 1.3 * share) - 1.6 * aside, 0, 1))

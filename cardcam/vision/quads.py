@@ -1,6 +1,7 @@
 """Rough quadrilaterals in level sets: whole outlines, and cards within the outline of a hand or a heap."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from cardcam.vision.level_sets import LevelSet
 
 CONVEX = 0.93  # share of its hull above which an outline is one object
 MIN_SEGMENT = 7  # pixels; shorter stretches of an outline have no reliable direction
+SEARCHED_PER_LEVEL = 6  # outlines that are searched for cards within them, the largest; bounds the cost of clutter
 MAX_SEGMENTS = 48  # per outline, the longest
 MAX_CYCLES = 64  # per outline, the best covered
 CORNER_SINE = 0.6  # corners lie between 37° and 143°, which allows a steep tilt
@@ -44,7 +46,14 @@ class RoughQuad:
 
 def rough_quads(gray: Picture, outlines: list[LevelSet], scale: float) -> list[RoughQuad]:
     """Quadrilaterals whose sides follow edges of `gray`, best first, magnified by `scale`. One card gives several."""
-    proposed = [(corners, outline) for outline in _distinct(outlines) for corners in _proposals(outline)]
+    proposed = []
+    searched: Counter[float] = Counter()
+    for outline in _distinct(outlines):
+        whole, explains = _around(outline)
+        proposed += [(corners, outline) for corners in whole]
+        if not explains and not outline.dark and searched[outline.level] < SEARCHED_PER_LEVEL:
+            searched[outline.level] += 1
+            proposed += [(corners, outline) for corners in _quads_of_segments(outline)]
     if not proposed:
         return []
     corners = np.array([corners for corners, _ in proposed], np.float32)
@@ -79,25 +88,23 @@ def _distinct(outlines: list[LevelSet]) -> list[LevelSet]:
     return distinct
 
 
-def _proposals(outline: LevelSet) -> list[Points]:
+def _around(outline: LevelSet) -> tuple[list[Points], bool]:
+    """The quadrilateral around an outline, if it is compact enough for one, and whether that is all there is to it."""
     hull = cv2.convexHull(outline.contour)
     solidity = outline.area / cv2.contourArea(hull)
-    proposals = []
-    if solidity > 0.6 and len(hull := cv2.approxPolyDP(hull, 0.7, True)) >= 4:
-        corners = cv2.approxPolyN(hull.astype(np.float32), 4).reshape(-1, 2)
-        if len(corners) == 4:
-            area = cv2.contourArea(corners, True)
-            proposals.append(corners if area > 0 else corners[::-1])
-            if solidity > CONVEX and outline.area > 0.9 * abs(area):
-                return proposals
-    if not outline.dark:
-        proposals += list(_quads_of_segments(outline.contour, tolerance=1 + outline.area**0.5 / 150))
-    return proposals
+    if solidity < 0.6 or len(hull := cv2.approxPolyDP(hull, 0.7, True)) < 4:
+        return [], False
+    corners = cv2.approxPolyN(hull.astype(np.float32), 4).reshape(-1, 2)
+    if len(corners) != 4:
+        return [], False
+    area = cv2.contourArea(corners, True)
+    return [corners if area > 0 else corners[::-1]], solidity > CONVEX and outline.area > 0.9 * abs(area)
 
 
-def _quads_of_segments(contour: Integers, tolerance: float) -> Points:
-    """Quadrilaterals made of four straight stretches of a contour, extended until they meet."""
-    starts = cv2.approxPolyDP(contour, tolerance, True).reshape(-1, 2).astype(np.float32)
+def _quads_of_segments(outline: LevelSet) -> Points:
+    """Quadrilaterals made of four straight stretches of an outline, extended until they meet."""
+    tolerance = 1 + math.sqrt(outline.area) / 150
+    starts = cv2.approxPolyDP(outline.contour, tolerance, True).reshape(-1, 2).astype(np.float32)
     vectors = np.concatenate([starts[1:], starts[:1]]) - starts
     lengths = np.hypot(vectors[:, 0], vectors[:, 1])
     long = np.flatnonzero(lengths >= MIN_SEGMENT * tolerance)

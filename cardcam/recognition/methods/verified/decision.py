@@ -10,6 +10,7 @@ from cardcam.vision.residual import resemblance, siding
 
 MARGIN = 1.12  # the runner-up must be this many times farther away
 STEADY_MARGIN = 1.05  # or this many, on average over several looks
+CLOSE_CALL = 1.3  # and if it is not this many, the view must also side with the winner where the two differ
 BEATEN_TWIN = 1.5 * LIMIT  # the rejection line for a class that clearly beats its own near twin
 TWINS = (0.88, 0.975)  # the resemblance at which a rival begins to count as a twin, and counts fully
 HOLD = 1.25 * LIMIT  # the line for a name already given
@@ -42,6 +43,8 @@ def decide(fits: dict[int, Fit], earlier: Decision | None) -> Decision:
     limit = max([HOLD if held else LIMIT, *(_limit_against(fits[winner], fits[other]) for other in others[:2])])
     margin = STEADY_MARGIN if held or looks > 2 else MARGIN
     clear = not others or distances[others[0]] > margin * distances[winner]
+    if clear and others and not held and distances[others[0]] < CLOSE_CALL * distances[winner]:
+        clear = _is_no_accident(fits[winner], fits[others[0]])
     return Decision({owner: distances[owner] for owner in ranked}, looks, limit, clear and distances[winner] < limit)
 
 
@@ -49,6 +52,12 @@ def _continues(now: dict[int, float], earlier: Decision) -> bool:
     """Whether the old favorite still fits about as it did. If not, the card was swapped or cleared up: start anew."""
     before, fit = earlier.distances[earlier.nearest], now.get(earlier.nearest, np.inf)
     return fit < 1.15 * min(now.values()) and before / 1.6 < fit < max(LIMIT, 1.4 * before)
+
+
+def _is_no_accident(best: Fit, rival: Fit) -> bool:
+    """Where a camera's tone curve spoils both fits, one twin can win by luck. Then the view lies between the two."""
+    by_color = color_distance(rival.residual) > CLOSE_CALL * color_distance(best.residual) + 0.1 * LIMIT
+    return by_color or siding(best.residual, rival.residual) > 0.45
 
 
 def _limit_against(best: Fit, rival: Fit) -> float:
