@@ -18,6 +18,7 @@ ROWS = {
     "settle": "window",
     "blocking": "window",
     "full-hd": "speed",
+    "clutter": "speed",
     "large": "speed",
     "large-window": "window",
     "enroll": "speed",

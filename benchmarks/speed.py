@@ -6,6 +6,9 @@ from pathlib import Path
 from random import Random
 from statistics import median
 
+import cv2
+import numpy as np
+
 from benchmarks import material, memory
 from benchmarks.accuracy import label
 from benchmarks.figures import Figure, Findings, Plan, timed
@@ -46,6 +49,20 @@ def full_hd(plan: Plan) -> Findings:
     times = [[timed(label, recognizer, picture)[1] for _, picture in pair] for pair in pairs]
     small, large = map(median, zip(*times, strict=True))
     return Findings([Figure("1920×1080 over 1280×720", large / small, "×", at_most=1.5, detail=f"{large:.1f} ms")])
+
+
+def clutter(plan: Plan) -> Findings:
+    recognizer, rng = Recognizer(material.deck_gallery()), np.random.default_rng(0)
+    times = []
+    for _, card in material.frames(material.deck_cards(plan)):
+        specks = np.full_like(card, 15)
+        for center in rng.integers(0, card.shape[1::-1], (1000, 2)).tolist():
+            cv2.circle(specks, center, int(rng.integers(1, 7)), (255, 255, 255), cv2.FILLED)
+        noise = rng.integers(0, 256, card.shape, np.uint8)
+        times.append([timed(recognizer.recognize, picture)[1] for picture in (card, noise, specks)])
+    ordinary, *others = map(median, zip(*times, strict=True))
+    titles = ("Pure noise over one card", "A thousand specks over one card")
+    return Findings([Figure(title, ms / ordinary, "×", at_most=3) for title, ms in zip(titles, others, strict=True)])
 
 
 def large(plan: Plan) -> Findings:

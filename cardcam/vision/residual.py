@@ -18,6 +18,7 @@ from cardcam.vision.template import PRINTED, lightness
 from cardcam.vision.view import HALF, SIDE, in_color
 
 CLIPPED = 0.85  # linear light; cameras flatten everything above about this
+SHADOW_WINDOW = 9  # half-size pixels; wider than a pip
 A_MARK_MORE = 0.45  # on the scale of `Residual.missing`
 
 _INNER = np.s_[11:-11, 11:-11]  # of a half-size view, clear of the card's edges
@@ -65,7 +66,9 @@ def measure(alignment: Alignment) -> Residual:
     gain, contrast = alignment.lit(gray, blank, ink, nodes=8)
     expected = blank - contrast * ink
     marks = contrast * ink if target.is_card else -expected  # a free shape's outline is part of its print
-    fine, left = fine_structure(np.array([marks, (expected - gray / gain) * printed]), alignment.transfer)
+    unlit = gray / gain
+    unlit /= _cast_shadows(unlit, expected, printed)
+    fine, left = fine_structure(np.array([marks, (expected - unlit) * printed]), alignment.transfer)
 
     small_gain, small_gray, small_printed, small_blank = map(halved, (gain, gray, printed, blank))
     glare = _glare(small_gray, small_blank, small_printed, float(OPPONENT[0] @ target.white))
@@ -113,6 +116,13 @@ def siding(first: Residual, second: Residual) -> float:
     """Where two fitted templates differ in fine structure, whom the view follows: 1 the first, −1 the second."""
     apart = second.left - first.left
     return float(np.vdot(first.left + second.left, apart)) / (float(np.vdot(apart, apart)) + 1e-12)
+
+
+def _cast_shadows(seen: Floats, expected: Floats, printed: Floats) -> Floats:
+    """The gain that a smooth field misses: the edge of a shadow. A median keeps such a step and drops any mark."""
+    excess = halved((seen - expected) * expected) / (halved(expected * expected) + 0.05)
+    steps = cv2.medianBlur(np.clip(128 + 400 * excess, 0, 255).astype(np.uint8), SHADOW_WINDOW)
+    return np.asarray(1 + cv2.resize((steps - np.float32(127.5)) / 400, (SIDE, SIDE)))
 
 
 def _glare(gray: Floats, blank: Floats, printed: Floats, white: float) -> Mask:

@@ -8,11 +8,14 @@ LIMIT = 1.0
 AXIS = 4.0
 
 # Each part is divided by its own limit, set between what two photographs of one card leave and what its nearest
-# twin does. Blur brings twins closer, so the limit on detail falls with the sharpness that is left.
-SHARPNESS, CARD_DETAIL = (0.1, 0.27, 0.8), (0.14, 0.27, 0.36)
-DENSE_PRINT = 0.08  # defocus leaves less of a dense print's detail, beside the same noise
-SOLID_DETAIL = 0.62  # a solid object shows new sides as it turns, so it never fits as a card does
-CARD_PATCH, SOLID_PATCH = (0.8, 0.8, 0.68), 1.5
+# twin does. The limits on fine structure are given at three sharpnesses: heavy defocus, heavy motion, and none.
+SHARPNESS = (0.1, 0.27, 0.8)
+DETAIL = np.array([0.14, 0.27, 0.36])  # blur brings twins closer
+PATCH = np.array([0.8, 0.84, 0.7])
+# What a wholly printed card adds to those. Defocus leaves less of a dense print beside the same noise; and where
+# more is left, twins such as two queens differ in one patch only.
+DENSE_DETAIL, DENSE_PATCH = np.array([0.08, 0, 0]), np.array([0, -0.4, -0.15])
+SOLID_DETAIL, SOLID_PATCH = 0.62, 1.5  # a solid object shows new sides as it turns, so it never fits as a card does
 TONE, SOLID_TONE = 0.75, 0.3
 COLOR, COLOR_PATCH = 0.3, 1.0
 CAST = (3.2, 0.9)  # lamps and daylight differ widely from amber to blue, but little from green to magenta
@@ -23,10 +26,10 @@ LEAST_COMPARED = 0.55  # of the print; with more hidden, nothing is named
 
 def detail_distance(detail: float, patch: float, residual: Residual) -> float:
     """A mismatch in fine structure, on a card with the print and the blur of `residual`."""
-    limits = (CARD_DETAIL[0] + DENSE_PRINT * min(residual.density, 0.5), *CARD_DETAIL[1:])
+    density = min(residual.density, 0.5)
     return _worst(
-        detail / float(np.interp(residual.sharpness, SHARPNESS, limits)),
-        patch / float(np.interp(residual.sharpness, SHARPNESS, CARD_PATCH)),
+        detail / float(np.interp(residual.sharpness, SHARPNESS, DETAIL + density * DENSE_DETAIL)),
+        patch / float(np.interp(residual.sharpness, SHARPNESS, PATCH + density * DENSE_PATCH)),
     )
 
 
