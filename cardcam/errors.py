@@ -8,3 +8,7 @@ class CardcamError(Exception):
 def reason(error: OSError) -> str:
     """The system's own words for what went wrong, to go in the middle of a sentence."""
     return (error.strerror or str(error)).lower().rstrip(".")
+
+
+def unopenable(file: object, error: OSError) -> CardcamError:
+    return CardcamError(f"{file} cannot be opened ({reason(error)}); check the name and permissions.")

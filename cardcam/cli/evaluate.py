@@ -5,7 +5,16 @@ from typing import Annotated
 
 import typer
 
-from cardcam.cli.options import AnyGallery, Degradations, Invariants, MethodName, Slices, Strength, prepare_recognizer
+from cardcam.cli.options import (
+    AnyGallery,
+    Degradations,
+    Invariants,
+    MethodName,
+    ReportFolder,
+    Slices,
+    Strength,
+    prepare_recognizer,
+)
 from cardcam.cli.output import Skips, progress_bar, say
 
 
@@ -15,9 +24,7 @@ def evaluate(
         Path, typer.Argument(metavar="FOLDER", help="A subfolder of pictures per class.", readable=False)
     ],
     method: MethodName = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Where the report goes; by default, cardcam's data folder.")
-    ] = None,
+    out: ReportFolder = None,
     invariants: Invariants = None,
     slices: Slices = None,
     degradations: Degradations = None,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from cardcam.cli.options import ReportFolder
 from cardcam.cli.output import Skips, complain, progress_bar, say
 
 if TYPE_CHECKING:
@@ -22,9 +23,7 @@ def experiment(
     quick: Annotated[bool, typer.Option("--quick", help="Fewer repeats.")] = False,
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="Picks the random pictures and noise.")] = 0,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON line per figure.")] = False,
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Where the report goes; by default, cardcam's data folder.")
-    ] = None,
+    out: ReportFolder = None,
     own: Annotated[Path | None, typer.Option("--from", metavar="PATH", help=_OWN, readable=False)] = None,
 ) -> None:
     """Repeat one of the papers' experiments.

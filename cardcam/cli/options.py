@@ -33,6 +33,9 @@ AnyGallery = Annotated[
         callback=no_address,
     ),
 ]
+ReportFolder = Annotated[
+    Path | None, typer.Option("--out", metavar="DIR", help="Where the report goes; by default, cardcam's data folder.")
+]
 MethodName = Annotated[
     str | None,
     typer.Option("--method", metavar="METHOD", help="verified (the default), pbti, or another of the papers' methods."),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from cardcam.errors import CardcamError, reason
+from cardcam.errors import CardcamError, unopenable
 from cardcam.gallery.zips import Zips
 from cardcam.sources.stills import STILL_SUFFIXES, files_in, is_clutter, natural_order
 
@@ -42,7 +42,7 @@ def labelled_pictures(paths: Iterable[Path], zips: Zips, skip: Callable[[str], N
         except CardcamError as error:
             skip(str(error))
         except OSError as error:
-            skip(f"{path} cannot be opened ({reason(error)}); check the name and permissions.")
+            skip(str(unopenable(path, error)))
 
     for path in paths:
         take(path, None)

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from cardcam.errors import CardcamError, reason
+from cardcam.errors import CardcamError, unopenable
 from cardcam.gallery.model import class_name
 
 MAX_LIST_BYTES = 2**22  # 10,000 names of the greatest length, in any script
@@ -40,7 +40,7 @@ def read_names(path: Path) -> list[str]:
         with path.open("rb") as file:
             data = file.read(MAX_LIST_BYTES + 1)
     except OSError as error:
-        raise CardcamError(f"{path} cannot be opened ({reason(error)}); check the name and permissions.") from error
+        raise unopenable(path, error) from error
     if len(data) > MAX_LIST_BYTES:
         raise CardcamError(f"{path} is larger than {MAX_LIST_BYTES // 2**20} MB; choose a plain list of names.")
     try:

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
-from cardcam.errors import CardcamError, reason
+from cardcam.errors import CardcamError, unopenable
 from cardcam.vision.arrays import Picture
 
 MAX_PIXELS = 128_000_000  # above a 108-megapixel phone photo; a decoded picture takes about 10 bytes a pixel
@@ -41,7 +41,7 @@ def open_image(file: Path | str | bytes, name: str | None = None) -> Iterator[Im
     try:
         stream = io.BytesIO(file) if isinstance(file, bytes) else Path(file).open("rb")  # noqa: SIM115
     except OSError as error:
-        raise CardcamError(f"{name} cannot be opened ({reason(error)}); check the name and permissions.") from error
+        raise unopenable(name, error) from error
     with stream:
         yield _decode(stream, name)
 

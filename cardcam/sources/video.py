@@ -9,7 +9,7 @@ from pathlib import Path
 import av
 import numpy as np
 
-from cardcam.errors import CardcamError, reason
+from cardcam.errors import CardcamError, unopenable
 from cardcam.sources.decoder import check_size, plausible_rate
 from cardcam.sources.source import Frame, Source
 
@@ -30,7 +30,7 @@ class Video(Source):
         try:
             self._file = path.open("rb")  # FFmpeg would take some names for addresses or patterns
         except OSError as error:
-            raise CardcamError(f"{path} cannot be opened ({reason(error)}); check the name and permissions.") from error
+            raise unopenable(path, error) from error
         try:
             self._open()
         except BaseException:
@@ -102,14 +102,17 @@ class Video(Source):
 
     def _decode(self) -> Iterator[av.VideoFrame]:
         damaged = f"{self._path} is damaged, so some frames were skipped; copy it again."
+        partial = False
         try:
             for packet in self._container.demux(self._stream):
+                partial = packet.is_corrupt if packet.size else partial
                 try:
                     yield from self._stream.decode(packet)
                 except av.FFmpegError:  # the decoder recovers at the next key frame
                     self.warning = damaged
         except (av.FFmpegError, OSError, IndexError):  # IndexError: damage looked like the start of another stream
             self.warning = damaged
+        self._cut_off |= partial
 
     def _unreadable(self) -> CardcamError:
         if self._cut_off:

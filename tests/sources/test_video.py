@@ -65,9 +65,9 @@ def test_a_cut_off_video_gives_the_frames_it_has_and_says_so(make_video, tmp_pat
     assert capfd.readouterr().err == ""
 
 
-def transport_stream(path, size, levels):
+def encode(path, size, levels, codec="mpeg2video"):
     with av.open(str(path), "w") as container:
-        stream = container.add_stream("mpeg2video", 30, width=size[0], height=size[1], gop_size=6)
+        stream = container.add_stream(codec, 30, width=size[0], height=size[1], gop_size=6)
         for level in levels:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(np.full((*size[::-1], 3), 8 * level, np.uint8))))
         container.mux(stream.encode())
@@ -75,7 +75,7 @@ def transport_stream(path, size, levels):
 
 
 def test_a_video_may_change_size(tmp_path):
-    parts = [transport_stream(tmp_path / "part.ts", size, range(12)).read_bytes() for size in ((96, 64), (64, 96))]
+    parts = [encode(tmp_path / "part.ts", size, range(12)).read_bytes() for size in ((96, 64), (64, 96))]
     (tmp_path / "turned.ts").write_bytes(b"".join(parts))
     frames = replay(tmp_path / "turned.ts")[0]
     assert (frames[0].picture.shape, frames[-1].picture.shape) == ((64, 96, 3), (96, 64, 3))
@@ -84,7 +84,7 @@ def test_a_video_may_change_size(tmp_path):
 
 @pytest.mark.parametrize("name", ["cut.ts", "cut.m2ts"])
 def test_a_cut_off_transport_stream_says_so(tmp_path, name):
-    path = transport_stream(tmp_path / name, (96, 64), range(24))
+    path = encode(tmp_path / name, (96, 64), range(24))
     assert replay(path)[1] is None
     os.truncate(path, 4096)
     frames, warning = replay(path)
@@ -92,8 +92,15 @@ def test_a_cut_off_transport_stream_says_so(tmp_path, name):
     assert "cut off" in warning
 
 
+def test_a_video_that_ends_inside_a_frame_says_so(tmp_path):
+    path = encode(tmp_path / "cut.flv", (96, 64), range(24), "flv")
+    assert replay(path)[1] is None
+    os.truncate(path, path.stat().st_size - 10)
+    assert "cut off" in replay(path)[1]
+
+
 def test_a_video_without_an_index_seeks_to_the_very_frame(tmp_path):
-    with open_source(str(transport_stream(tmp_path / "clip.ts", (96, 64), range(24)))) as video:
+    with open_source(str(encode(tmp_path / "clip.ts", (96, 64), range(24)))) as video:
         for position in (15, 3, 23, 0, 12):
             video.seek(position)
             assert number(video.read()) == position
