@@ -48,16 +48,21 @@ def whole_cards(cards: list[Card]) -> list[Card]:
         if not _is_row(card, parts) and not _is_mat(card, parts):
             kept.append(card)
     # The better edges win, but a panel printed on a card must be much better than the card to displace it.
-    inner = [
-        any((big.support > CRISP or card.found.dark) and _encloses(big, card.corners) for big in kept[:index])
-        for index, card in enumerate(kept)
-    ]
+    inner = [any(_is_print_on(big, card) for big in kept[:index]) for index, card in enumerate(kept)]
     ranked = sorted((card for card, inside in zip(kept, inner, strict=True) if not inside), key=lambda c: -c.support)
     kept = []
     for card in ranked:
         if not any(_collide(card, other) for other in kept):
             kept.append(card)
     return [_with_alternatives(card, cards) for card in kept]
+
+
+def _is_print_on(big: Card, small: Card) -> bool:
+    """A card and the sheen beside it also make a large quadrilateral, with a poorer edge than the card's own."""
+    if not _encloses(big, small.corners):
+        return False
+    sheen = small.support > big.support + 0.05 and small.found.area > big.found.area / 2
+    return small.found.dark or (big.support > CRISP and not (sheen and _corners_on_edge(small, big) >= 2))
 
 
 def _with_alternatives(card: Card, cards: list[Card]) -> Card:
