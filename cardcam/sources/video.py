@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from io import SEEK_END, BufferedReader
 from itertools import chain, dropwhile
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -14,6 +15,8 @@ from cardcam.sources.decoder import check_size, plausible_rate
 from cardcam.sources.source import Frame, Source
 
 _NO_OTHER_FILES = {"protocol_whitelist": "none"}  # a playlist that poses as a video names files and addresses
+# Before PyAV 19, which needs a newer Python than 3.11, a title that is not UTF-8 fails the whole file by default.
+_ANY_TITLE: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
 _MAX_BOXES = 100_000  # a fragmented MP4 has two for every second or so
 _TS_PACKETS = ((0, 188), (4, 192))  # bytes before the sync byte, and in all: plain, and from a camcorder
 
@@ -88,7 +91,7 @@ class Video(Source):
         self._cut_off = _is_cut_off(self._file)
         self._file.seek(0)
         try:
-            self._container = av.open(self._file, "r", options=_NO_OTHER_FILES, metadata_errors="ignore")
+            self._container = av.open(self._file, "r", options=_NO_OTHER_FILES, **_ANY_TITLE)
             self._stream = self._container.streams.video[0]
         except (av.FFmpegError, OSError, IndexError) as error:
             raise self._unreadable() from error

@@ -74,6 +74,12 @@ def encode(path, size, levels, codec="mpeg2video"):
     return path
 
 
+def test_a_title_that_is_not_unicode_does_not_cost_the_video(make_video):
+    path = make_video("clip.avi")
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"Caf\xe9"))
+    assert len(replay(path)[0]) == 24
+
+
 def test_a_video_may_change_size(tmp_path):
     parts = [encode(tmp_path / "part.ts", size, range(12)).read_bytes() for size in ((96, 64), (64, 96))]
     (tmp_path / "turned.ts").write_bytes(b"".join(parts))
