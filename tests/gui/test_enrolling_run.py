@@ -83,3 +83,13 @@ def test_a_capture_that_was_a_back_is_ignored_from_then_on():
     hold(run, glimpse())
     run.go_back(was_a_back=True)
     assert (run.current.name, run.seen) == ("a", ((BACK, SNAPSHOT),))
+
+
+def test_a_card_dealt_onto_the_last_one_is_taken():
+    run = EnrollingRun(["a", "b", "c"], cards=False)
+    assert hold(run, glimpse())
+    assert hold(run, glimpse(seen_as="a")) is None
+    assert hold(run, glimpse())
+    assert hold(run, glimpse(seen_as="b")) is None
+    run.go_back()
+    assert hold(run, glimpse()) is None

@@ -211,3 +211,11 @@ def test_damaged_settings_count_as_none(text):
     data_folder().mkdir()
     (data_folder() / "settings.json").write_bytes(text.encode("latin-1"))
     assert Settings().now == Remembered()
+
+
+def test_the_guide_takes_a_stream_for_a_camera_and_ends_on_escape(window, session, command, press):
+    session.feed.spec = "http://127.0.0.1/video"  # only its name: the frames still come from the table
+    command("Set up my camera")
+    assert "gives a picture" in window.live.side.guest.camera_note.text()
+    press(Qt.Key.Key_Escape)
+    assert window.live.side.guest is None

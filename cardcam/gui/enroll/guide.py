@@ -8,6 +8,7 @@ from cardcam.gui.choices import choose_source
 from cardcam.gui.live.side import Guest
 from cardcam.gui.session import Session
 from cardcam.gui.widgets import PADDING, STRETCH, Throttle, button, column, label, row, scrolled, set_role
+from cardcam.sources.addresses import scheme_of
 
 REFRESH_INTERVAL = 300  # milliseconds
 
@@ -18,7 +19,7 @@ class Guide(Guest):
         self._session = session
         self.cameras = QComboBox(placeholderText="No camera is on")
         self.cameras.setAccessibleName("Camera")
-        self.cameras.activated.connect(lambda index: choose_source(session, self.cameras.itemData(index)))
+        self.cameras.activated.connect(self._pick)
         self.camera_note, self.background_note = label(wrap=True), label(wrap=True)
         self._whole = button("Use the whole picture", lambda: session.set_region(None))
         self.lock = QCheckBox("Lock exposure")
@@ -50,8 +51,15 @@ class Guide(Guest):
         self.cameras.clear()
         for camera in self._session.cameras.cameras:
             self.cameras.addItem(camera.name, camera.spec)
-        self.cameras.setCurrentIndex(self.cameras.findData(self._session.feed.spec))
+        feed = self._session.feed
+        if scheme_of(feed.spec) and self.cameras.findData(feed.spec) < 0:  # a network camera
+            self.cameras.addItem(feed.title, feed.spec)
+        self.cameras.setCurrentIndex(self.cameras.findData(feed.spec))
         self._refresh()
+
+    def _pick(self, index: int) -> None:
+        if (spec := self.cameras.itemData(index)) != self._session.feed.spec:
+            choose_source(self._session, spec)
 
     def _lock(self, locked: bool) -> None:
         if camera := self._session.feed.camera:
@@ -64,9 +72,10 @@ class Guide(Guest):
     def _refresh(self) -> None:
         session = self._session
         camera, result, problem = session.feed.camera, session.result, session.feed.status.message
-        if not session.cameras.cameras:
+        working = self.cameras.currentIndex() >= 0 and session.frame is not None
+        if not self.cameras.count():
             problem = "No camera was found; plug one in."
-        self.camera_note.setText(problem or ("✓ It gives a picture." if camera and session.frame else "Waiting…"))
+        self.camera_note.setText(problem or ("✓ It gives a picture." if working else "Waiting…"))
         set_role(self.camera_note, "warning" if problem else "")
 
         advice = result.advice if result else None
@@ -81,6 +90,6 @@ class Guide(Guest):
         self.lock.setChecked(camera is not None and camera.settings.exposure is not None)
         self._lock_note.setText(
             "Hold a card close, so that it fills the picture, then lock."
-            if can_lock or camera is None
+            if can_lock or not working
             else "This camera’s exposure cannot be set. If white cards glare, dim the light."
         )

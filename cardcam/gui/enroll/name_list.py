@@ -58,10 +58,10 @@ class NameListPanel(Guest):
         self._fill(LISTS[self.lists.currentText()])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:
-            self.finished.emit()
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.start.click()
+        else:
+            super().keyPressEvent(event)
 
     def _fill(self, names: list[str]) -> None:
         # A lone name with a comma in it would be read back as two, unless it is a cell of a table.

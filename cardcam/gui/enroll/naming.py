@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QStringListModel, Qt
-from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit, QListView, QWidget
 
 from cardcam.errors import CardcamError
@@ -114,10 +114,6 @@ class NamingPanel(Guest):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._session.set_drafts({})
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:
-            self.finished.emit()
 
     def _show_drafts(self) -> None:
         typed = zip(self._tracks, (entry.field.text().strip() for entry in self.entries), strict=True)

@@ -51,6 +51,7 @@ class EnrollingRun:
         self._other_backs: list[Step] = []
         self._holding: list[tuple[float, Glimpse]] = []
         self._spent: Glimpse | None = None
+        self._spent_is_known = False
 
     @property
     def current(self) -> Step | None:
@@ -65,10 +66,13 @@ class EnrollingRun:
     def see(self, glimpses: Sequence[Glimpse], now: float) -> Glimpse | None:
         """Take in one frame's objects, largest first. Returns one that is new, still and sharp, for `advance`."""
         glimpses = [each for each in glimpses if each.found.corners is not None or not self._cards]
-        # Until the last capture moves, it is the same object whatever the recognizer makes of it.
-        if self._spent and not any(each.is_near(self._spent) for each in glimpses):
+        # The last capture is known by its place until it moves, or until it is known by its looks: the next card may
+        # be dealt onto that very place.
+        unmoved = [each for each in glimpses if self._spent and each.is_near(self._spent)]
+        if not unmoved:
             self._spent = None
-        new = [each for each in glimpses if not each.seen_as and not (self._spent and each.is_near(self._spent))]
+        self._spent_is_known |= any(each.seen_as for each in unmoved)
+        new = [each for each in glimpses if not each.seen_as and (self._spent_is_known or each not in unmoved)]
         new.sort(key=lambda each: each.found.cut_off)
         obstacle = self._obstacle(new) if new else self._waiting_hint(glimpses)
         if obstacle or self.current is None:
@@ -87,13 +91,14 @@ class EnrollingRun:
         if self.current:
             self.done.append(Step(self.current.name, self.current.is_back, snapshot))
             self._holding, self.held, self._spent = [], 0.0, glimpse or self._spent
+            self._spent_is_known = False
 
     def go_back(self, *, was_a_back: bool = False) -> Step | None:
         """Ask for the last name again. Returns its step, whose snapshot the caller takes out of the gallery."""
         step = self.done.pop() if self.done else None
         if step and was_a_back:
             self._other_backs.append(Step(BACK, True, step.snapshot))
-        self._holding, self.held = [], 0.0
+        self._holding, self.held, self._spent_is_known = [], 0.0, False
         return step
 
     @staticmethod

@@ -1,7 +1,7 @@
 """The place beside the picture. It shows the answer, unless a guest, such as the naming of an object, has it."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from cardcam.gui.widgets import Panel, column
@@ -11,6 +11,10 @@ SMALLEST_WIDTH = 330  # pixels
 
 class Guest(QWidget):
     finished = Signal()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.finished.emit()
 
 
 class SidePanel(Panel):
