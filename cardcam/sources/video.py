@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from io import SEEK_END, BufferedReader
 from itertools import chain, dropwhile
 from pathlib import Path
@@ -17,6 +18,7 @@ from cardcam.sources.source import Frame, Source
 _NO_OTHER_FILES = {"protocol_whitelist": "none"}  # a playlist that poses as a video names files and addresses
 # Before PyAV 19, which needs a newer Python than 3.11, a title that is not UTF-8 fails the whole file by default.
 _ANY_TITLE: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
+_SEEK_LEADS = (0, 1, 10)  # seconds; in a file with no index, the key frame found may be too late
 _MAX_BOXES = 100_000  # a fragmented MP4 has two for every second or so
 _TS_PACKETS = ((0, 188), (4, 192))  # bytes before the sync byte, and in all: plain, and from a camcorder
 
@@ -67,20 +69,20 @@ class Video(Source):
         if position == self.position:
             return
         tick = float(self._stream.time_base or 1)
-        start = (self._stream.start_time or 0) * tick
-        wanted = start + (position - 0.5) / self.fps
-        # Decoding starts at a key frame. In a file with no index, the one found may be too late.
-        for lead in (0, 1, 10, wanted - start + 1):
-            try:
+        wanted = (self._stream.start_time or 0) * tick + (position - 0.5) / self.fps
+        for lead in _SEEK_LEADS:
+            with suppress(av.FFmpegError):
                 self._container.seek(round((wanted - lead) / tick), stream=self._stream)
-            except av.FFmpegError:
-                continue
-            frames = self._decode()
-            first = next(frames, None)
-            if first is not None:
-                self._frames = dropwhile(lambda frame: (frame.time or 0) < wanted, chain([first], frames))
-                if (first.time or 0) < wanted + 1 / self.fps:
+                frames = self._decode()
+                first = next(frames, None)
+                if first is not None and (first.time or 0) < wanted + 1 / self.fps:
+                    frames = chain([first], frames)
                     break
+        else:
+            self._container.close()
+            self._open()
+            frames = self._frames
+        self._frames = dropwhile(lambda frame: (frame.time or 0) < wanted, frames)
         self.position = position
 
     def close(self) -> None:
@@ -95,12 +97,13 @@ class Video(Source):
             self._stream = self._container.streams.video[0]
         except (av.FFmpegError, OSError, IndexError) as error:
             raise self._unreadable() from error
-        if self._stream.codec_context is None:
+        codec = self._stream.codec_context
+        if codec is None:
             raise self._unreadable()
-        check_size(self._stream.width, self._stream.height, str(self._path))
-        self._stream.thread_type = "AUTO"
+        check_size(codec.width, codec.height, str(self._path))
+        codec.thread_type = "AUTO"
         self.fps = plausible_rate(float(self._stream.average_rate or self._stream.guessed_rate or 0))
-        self.length = round((self._container.duration or 0) / av.time_base * self.fps) or None
+        self.length = self.length or round((self._container.duration or 0) / av.time_base * self.fps) or None
         self._frames = self._decode()
 
     def _decode(self) -> Iterator[av.VideoFrame]:

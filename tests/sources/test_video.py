@@ -63,6 +63,11 @@ def test_a_cut_off_video_gives_the_frames_it_has_and_says_so(make_video, tmp_pat
     assert 10 < len(frames) < 20
     assert "cut off" in warning
     assert capfd.readouterr().err == ""
+    with open_source(str(path)) as video:
+        for position in (0, 5):
+            list(video)
+            video.seek(position)
+            assert number(video.read()) == position
 
 
 def encode(path, size, levels, codec="mpeg2video"):
