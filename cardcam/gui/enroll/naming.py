@@ -41,8 +41,8 @@ class _Entry(QWidget):
         self.field = QLineEdit(placeholderText="Name" if alone else "No name: skipped")
         self.field.setAccessibleName("Name")
         completer = QCompleter(names, self.field, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive)
-        # The usual popup measures every name at every keystroke.
-        completer.setPopup(QListView(uniformItemSizes=True, editTriggers=QListView.EditTrigger.NoEditTriggers))
+        completer.setPopup(popup := QListView(uniformItemSizes=True))  # or it measures every name at every key
+        popup.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.field.setCompleter(completer)
         self.field.textChanged.connect(self._comment)
         self.effect, self.warning = label(role="muted", wrap=True), label(role="warning", wrap=True)
