@@ -1,6 +1,7 @@
-"""The limits on moving pictures, and opening a camera or stream quietly through OpenCV."""
+"""What videos, streams and cameras share: opening an OpenCV capture, quietly and within limits."""
 
 import os
+from typing import Any
 
 import cv2
 
@@ -21,10 +22,8 @@ getattr(cv2.utils, "logging", cv2).setLogLevel(_SILENT)
 os.environ.setdefault("OPENCV_FFMPEG_IS_THREAD_SAFE", "1")
 
 
-def open_decoder(
-    target: str | int, backend: int, name: str, parameters: tuple[int, ...] = ()
-) -> cv2.VideoCapture | None:
-    """Open a URL or camera number, which errors call `name`. None if it gives no video."""
+def open_decoder(target: Any, backend: int, name: str, parameters: tuple[int, ...] = ()) -> cv2.VideoCapture | None:
+    """Open a file object, URL or camera number, which errors call `name`. None if it gives no video."""
     decoder = cv2.VideoCapture(target, backend, parameters)
     if not decoder.isOpened():
         return None
@@ -47,8 +46,5 @@ def frame_size(decoder: cv2.VideoCapture) -> tuple[int, int]:
 
 
 def frame_rate(decoder: cv2.VideoCapture) -> float:
-    return plausible_rate(decoder.get(cv2.CAP_PROP_FPS))
-
-
-def plausible_rate(fps: float) -> float:
+    fps = decoder.get(cv2.CAP_PROP_FPS)
     return fps if _PLAUSIBLE_FPS[0] <= fps <= _PLAUSIBLE_FPS[1] else USUAL_FPS

@@ -12,6 +12,7 @@ from cardcam.sources.image_file import read_picture
 from cardcam.sources.source import Source
 from cardcam.sources.stills import STILL_SUFFIXES, Stills
 from cardcam.sources.stream import Stream
+from cardcam.sources.video import Video
 
 CAMERA_PREFIX = "camera:"
 
@@ -33,11 +34,7 @@ def open_source(spec: str, *, endless: bool = False) -> Source:
     path = Path(spec)
     if not (spec and (os.path.isfile(spec) or os.path.isdir(spec))):  # noqa: PTH112, PTH113 (Path's may raise)
         raise CardcamError(f"There is no file or folder called {public_name(spec)}; check the name.")
-    if path.is_dir() or _is_still(path):
-        return Stills(path)
-    from cardcam.sources.video import Video  # PyAV takes a tenth of a second to load
-
-    return Video(path)
+    return Stills(path) if path.is_dir() or _is_still(path) else Video(path)
 
 
 def _is_still(path: Path) -> bool:

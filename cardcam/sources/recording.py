@@ -12,7 +12,7 @@ import numpy as np
 
 from cardcam.errors import CardcamError, reason
 from cardcam.sources.decoder import USUAL_FPS
-from cardcam.sources.opening import open_source
+from cardcam.sources.video import Video
 from cardcam.vision.arrays import Picture
 
 CODECS = {".mp4": "mp4v", ".avi": "MJPG"}
@@ -64,7 +64,7 @@ class Recorder:
             self.path.unlink(missing_ok=True)
             raise CardcamError("No frame arrived, so nothing was recorded; start a source first.")
         # OpenCV's writer reports no failures, so read the last frame back.
-        with suppress(CardcamError), open_source(str(self.path.absolute())) as video:
+        with suppress(CardcamError), Video(self.path) as video:
             video.seek(self.frames - 1)
             if video.length == self.frames and video.read():
                 return

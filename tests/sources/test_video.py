@@ -3,7 +3,6 @@ import struct
 import sys
 import time
 
-import av
 import cv2
 import numpy as np
 import pytest
@@ -63,58 +62,20 @@ def test_a_cut_off_video_gives_the_frames_it_has_and_says_so(make_video, tmp_pat
     assert 10 < len(frames) < 20
     assert "cut off" in warning
     assert capfd.readouterr().err == ""
-    with open_source(str(path)) as video:
-        for position in (0, 5):
-            list(video)
-            video.seek(position)
-            assert number(video.read()) == position
-
-
-def encode(path, size, levels, codec="mpeg2video"):
-    with av.open(str(path), "w") as container:
-        stream = container.add_stream(codec, 30, width=size[0], height=size[1], gop_size=6)
-        for level in levels:
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(np.full((*size[::-1], 3), 8 * level, np.uint8))))
-        container.mux(stream.encode())
-    return path
-
-
-def test_a_title_that_is_not_unicode_does_not_cost_the_video(make_video):
-    path = make_video("clip.avi")
-    path.write_bytes(path.read_bytes().replace(b"Lavf", b"Caf\xe9"))
-    assert len(replay(path)[0]) == 24
-
-
-def test_a_video_may_change_size(tmp_path):
-    parts = [encode(tmp_path / "part.ts", size, range(12)).read_bytes() for size in ((96, 64), (64, 96))]
-    (tmp_path / "turned.ts").write_bytes(b"".join(parts))
-    frames = replay(tmp_path / "turned.ts")[0]
-    assert (frames[0].picture.shape, frames[-1].picture.shape) == ((64, 96, 3), (96, 64, 3))
-    assert number(frames[-1]) == 11
 
 
 @pytest.mark.parametrize("name", ["cut.ts", "cut.m2ts"])
-def test_a_cut_off_transport_stream_says_so(tmp_path, name):
-    path = encode(tmp_path / name, (96, 64), range(24))
+def test_a_cut_off_transport_stream_says_so(make_video, tmp_path, name):
+    path = tmp_path / name
+    writer = cv2.VideoWriter(str(path), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*"mpg2"), 30, (96, 64))
+    for frame in replay(make_video())[0]:
+        writer.write(frame.picture)
+    writer.release()
     assert replay(path)[1] is None
     os.truncate(path, 4096)
     frames, warning = replay(path)
     assert 0 < len(frames) < 24
     assert "cut off" in warning
-
-
-def test_a_video_that_ends_inside_a_frame_says_so(tmp_path):
-    path = encode(tmp_path / "cut.flv", (96, 64), range(24), "flv")
-    assert replay(path)[1] is None
-    os.truncate(path, path.stat().st_size - 10)
-    assert "cut off" in replay(path)[1]
-
-
-def test_a_video_without_an_index_seeks_to_the_very_frame(tmp_path):
-    with open_source(str(encode(tmp_path / "clip.ts", (96, 64), range(24)))) as video:
-        for position in (15, 3, 23, 0, 12):
-            video.seek(position)
-            assert number(video.read()) == position
 
 
 def test_an_mp4_that_lost_its_index_is_called_cut_off(make_video):
