@@ -11,6 +11,7 @@ import pyfftw
 from cardcam.vision.arrays import Floats, Spectrum
 
 _PLANS_PER_THREAD = 64
+_planner = threading.Lock()  # FFTW's planner and its wisdom are shared by all threads, and unguarded
 
 
 def _plan(shape: tuple[int, ...], double: bool, inverse: bool, effort: tuple[str, ...]) -> Any:
@@ -18,7 +19,8 @@ def _plan(shape: tuple[int, ...], double: bool, inverse: bool, effort: tuple[str
     half = pyfftw.empty_aligned((*shape[:-1], shape[-1] // 2 + 1), np.complex128 if double else np.complex64)
     source, target = (half, image) if inverse else (image, half)
     direction = "FFTW_BACKWARD" if inverse else "FFTW_FORWARD"
-    return pyfftw.FFTW(source, target, axes=(-2, -1), direction=direction, flags=effort)
+    with _planner:
+        return pyfftw.FFTW(source, target, axes=(-2, -1), direction=direction, flags=effort)
 
 
 def _best_known_plan(shape: tuple[int, ...], double: bool, inverse: bool) -> Any:
@@ -43,11 +45,13 @@ def measure_plans(shapes: list[tuple[int, ...]], wisdom: bytes) -> bytes:
 
     That takes a tenth of a second per shape, or no time given the `wisdom` that an earlier call returned.
     """
-    pyfftw.import_wisdom((b"", wisdom, b""))
+    with _planner:
+        pyfftw.import_wisdom((b"", wisdom, b""))
     for shape in shapes:
         for inverse in (False, True):
             _plan(shape, False, inverse, ("FFTW_MEASURE",))
-    return bytes(pyfftw.export_wisdom()[1])
+    with _planner:
+        return bytes(pyfftw.export_wisdom()[1])
 
 
 def rfft2(image: Floats) -> Spectrum:

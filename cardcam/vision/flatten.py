@@ -27,11 +27,11 @@ _BOWING = np.dstack([_ARCH_U * (1 - _V), _ARCH_V * _U, _ARCH_U * _V, _ARCH_V * (
 
 def flatten(picture: Picture, found: FoundObject) -> View:
     """The view of one object."""
-    return flatten_freely(picture, found) if found.corners is None else _flatten_card(picture, found, found.corners)
+    return _flatten_freely(picture, found) if found.corners is None else _flatten_card(picture, found, found.corners)
 
 
 def glance(picture: Picture, found: FoundObject) -> Floats:
-    """A unit vector of an object's rough look, for a fiftieth of the cost of a view."""
+    """A unit vector of an object's rough look, for a tenth of the cost of a view."""
     low, high = found.outline.min(axis=0), found.outline.max(axis=0)
     corners = low + UNIT_SQUARE * np.maximum(high - low, 1) if found.corners is None else found.corners
     matrix = cv2.getPerspectiveTransform(UNIT_SQUARE * 48 - 4, corners.astype(np.float32))
@@ -48,42 +48,40 @@ def _flatten_card(picture: Picture, found: FoundObject, corners: Points) -> View
     light, visible = _sample(picture, places, float(lengths.max()) / CARD)
 
     to_frame = np.stack([sides[0] - sides[2], sides[1] - sides[3]], axis=1) / (2 * CARD)
-    ramps = np.array(found.ramps) * lengths / found.area * CARD
-    # A neighbor or a halo can only lengthen a ramp, so the shorter of two opposite ones counts for more.
-    across, down = (min(float(0.6 * min(pair) + 0.4 * max(pair)), 1.3 * MARGIN) for pair in (ramps[1::2], ramps[::2]))
-    if found.dark:  # blur washes a thin dark border out, and its ramp then looks shorter than it is
-        across, down = (min(reach + 0.6 * max(reach - 1, 0), 0.7 * MARGIN) for reach in (across, down))
-    spill = (across, down)
-
+    spill = _spill(found, lengths)
     around = surroundings(light, spill)
-    ring = around.reshape(-1, 3)
-    order = np.argsort(ring.sum(axis=1))
-    # Whatever else is near is brighter than a dark background, and darker than a light one.
-    typical = order[len(ring) // 2 : -len(ring) // 8] if found.dark else order[len(ring) // 8 : len(ring) // 2]
-    background = ring[typical].mean(axis=0)
+    background = _background(around.reshape(-1, 3), light_table=found.dark)
     paper = np.sort(edge_light(light, spill)[:, FACE[0]].reshape(-1, 3), axis=0)[2 * CARD]
     visible *= 1 - hidden_parts(light, spill, around, background, paper)
 
     covered = coverage(spill)
     light -= cv2.transform(1 - covered, background[:, None])
-    reached = np.outer(*(np.clip(1.5 * reach + 3.5 - BEYOND_EDGE, 0, 1) for reach in (down, across)))
+    reached = np.outer(*(np.clip(1.5 * reach + 3.5 - BEYOND_EDGE, 0, 1) for reach in spill[::-1]))
     light *= in_color(visible * reached)
     if visible.min() < 1:
         light += cv2.transform(covered * (1 - visible), paper[:, None])
     to_view = np.linalg.inv(to_frame)
     bending = cv2.transform(places, np.column_stack([to_view, -to_view @ corners.mean(axis=0)])) - _CENTERED
-    return View(
-        light,
-        visible,
-        True,
-        spill,
-        to_frame,
-        bending,
-        background if found.dark else None,
-    )
+    return View(light, visible, True, spill, to_frame, bending, background if found.dark else None)
 
 
-def flatten_freely(picture: Picture, found: FoundObject) -> View:
+def _spill(found: FoundObject, lengths: Floats) -> tuple[float, float]:
+    ramps = np.array(found.ramps) * lengths / found.area * CARD
+    # A neighbor or a halo can only lengthen a ramp, so the shorter of two opposite ones counts for more.
+    across, down = (min(float(0.6 * min(pair) + 0.4 * max(pair)), 1.3 * MARGIN) for pair in (ramps[1::2], ramps[::2]))
+    if found.dark:  # blur washes a thin dark border out, and its ramp then looks shorter than it is
+        across, down = (min(reach + 0.6 * max(reach - 1, 0), 0.7 * MARGIN) for reach in (across, down))
+    return across, down
+
+
+def _background(ring: Light, *, light_table: bool) -> Floats:
+    """Whatever else is near a card is brighter than a dark background, and darker than a light one."""
+    order, count = np.argsort(ring.sum(axis=1)), len(ring)
+    typical = order[count // 2 : -count // 8] if light_table else order[count // 8 : count // 2]
+    return np.asarray(ring[typical].mean(axis=0))
+
+
+def _flatten_freely(picture: Picture, found: FoundObject) -> View:
     """Center on the centroid of the light, scale by its spread, and stand the long axis upright.
 
     Symmetric blur leaves the centroid where it is. The rotation is only a first guess: a round object has no long

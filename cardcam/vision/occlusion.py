@@ -66,7 +66,7 @@ def _mark_finger(
     face = light[MARGIN : MARGIN + MAX_DEPTH]
     skinlike = _likeness(face, paper, skin)
     if hue_gap >= SAME_HUE:  # a nail and a finger's shaded side differ in brightness, but hardly in hue
-        brightness = cv2.transform(face, np.ones((1, 3))) / skin.sum()
+        brightness = cv2.transform(face, np.ones((1, 3))) / (skin.sum() + 1e-4)
         by_hue = _likeness(_hue(face), _hue(paper), _hue(skin)) * ((brightness > 0.4) & (brightness < 2.2))
         skinlike = np.maximum(skinlike, by_hue)
     skinlike *= BEYOND_EDGE < 0

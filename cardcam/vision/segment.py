@@ -15,14 +15,14 @@ from cardcam.vision.measuring import measure_quads
 from cardcam.vision.overlaps import overlap, whole_cards
 from cardcam.vision.quads import rough_quads
 from cardcam.vision.rows import split_row
-from cardcam.vision.things import cards_or_blobs
+from cardcam.vision.things import cards_or_blobs, is_beyond_doubt
 
 MAX_OBJECTS = 64  # per frame; the largest are kept
 SEARCH_PIXELS = 100_000  # objects are looked for in a copy of about this size
 EDGE_PIXELS = 2_500_000  # and their edges measured in one of at most this size
 BRIGHT_BACKGROUND = 110  # codes; a frame's median above this explains why nothing was found
-SPECK = 0.015  # of the frame
 DARK_FRAME = 30  # codes; and so does a brightest pixel below this
+SPECK = 0.015  # of the frame; about a pip of a card held up close
 
 
 def find_objects(picture: Picture, region: tuple[int, int, int, int] | None = None) -> Scene:
@@ -41,17 +41,13 @@ def find_objects(picture: Picture, region: tuple[int, int, int, int] | None = No
     outlines = level_sets(small)
 
     cards = _without_clutter(whole_cards(measure_quads(gray, rough_quads(small, outlines, scale))))
-    beyond_doubt = [
-        card.corners / scale for card in cards if card.clear > 0.9 and max(card.found.bows) < 0.02 * card.found.width
-    ]
+    beyond_doubt = [card.corners / scale for card in cards if is_beyond_doubt(card)]
     blobs = [
         FoundObject((outline + 0.5) * scale - 0.5, cut_off=cut_off)
         for outline, cut_off in find_blobs(small, outlines, beyond_doubt)
     ]
     objects = cards_or_blobs(cards, blobs, picture[::shrink, ::shrink])
     objects = [card for found in objects for card in _cards_in_row(gray, found)]
-    if any(found.corners is not None and not found.cut_off for found in objects):
-        objects = [found for found in objects if found.corners is not None or not found.cut_off]
     objects.sort(key=lambda found: -found.area)
     placed = tuple(_moved(found, shrink, (left, top)) for found in objects[:MAX_OBJECTS])
     return Scene(placed, _advice(small, objects, gray.size))

@@ -29,7 +29,14 @@ def cards_or_blobs(cards: list[Card], blobs: list[FoundObject], picture: Picture
         elif len(within) == 1:
             found = within[0].found
             objects[within[0]] = replace(found, alternatives=(*found.alternatives, blob))
+    if any(not found.cut_off for found in objects.values()):  # beside a whole card, these are the arm and the room
+        things = [thing for thing in things if not thing.cut_off]
     return [*objects.values(), *things]
+
+
+def is_beyond_doubt(card: Card) -> bool:
+    """Whether a card is so straight and stands so free that no other reading of it is worth a search."""
+    return card.clear > 0.9 and max(card.found.bows) < 0.02 * card.found.width
 
 
 def _holds(blob: FoundObject, card: FoundObject) -> bool:
