@@ -50,7 +50,7 @@ class RunSetup(Panel):
         self._choice, self.warning = label(wrap=True), label(role="warning", wrap=True)
         self.best_button = button("The gallery's ten most asymmetric", self._choose_best)
         self.pictures_button = button("The demo's picture cards", lambda: self._choose_named(PICTURE_NAMES))
-        self.pictures_button.setToolTip("For a camera, print them with Present ▸ Print the demo cards")
+        self.pictures_button.setToolTip("For a camera, print them with Present ▸ Print demo cards")
         self._numbered = button("Any ten cards", lambda: self._choose_named(NUMBERED))
         self._numbered.setToolTip("Cards that are not in the gallery, numbered as you show them")
         self.start_button = button("Start", self._start, "primary")

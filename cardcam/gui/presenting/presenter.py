@@ -28,31 +28,31 @@ class Presenter(QObject):
         self.window, self.session = window, session
         self._dialogs = SaveDialogs()
         self.full_screen = FullScreen(window, session, pages)
-        filling = action(self, "&Full Screen", self.full_screen.set_on, "F11", checked=False)
+        filling = action(self, "&Full screen", self.full_screen.set_on, "F11", checked=False)
         self.full_screen.changed.connect(filling.setChecked)
 
-        guessing = action(self, "&Guess First", session.set_answers_hidden, "G", checked=False)
+        guessing = action(self, "&Guess first", session.set_answers_hidden, "G", checked=False)
         reveal = button("Answers hidden: press G", guessing.trigger, "flat")
         window.statusBar().addPermanentWidget(reveal)
         reveal.hide()
         guessing.toggled.connect(reveal.setVisible)
 
-        screenshot = action(self, "Save &Screenshot…", self._ask_for_screenshot, "Ctrl+Shift+S")
+        screenshot = action(self, "Save &screenshot…", self._ask_for_screenshot, "Ctrl+Shift+S")
         self.switches = (
-            TakeSwitch(self, RawVideo, "Record &Raw Video…", "Ctrl+R", "Recording", "raw.mp4", VIDEO_KINDS),
+            TakeSwitch(self, RawVideo, "Record &raw video…", "Ctrl+R", "Recording", "raw.mp4", VIDEO_KINDS),
             TakeSwitch(
                 self,
                 AnnotatedVideo,
-                "Record &Annotated Video…",
+                "Record &annotated video…",
                 "Ctrl+Shift+R",
                 "Recording labels",
                 "annotated.mp4",
                 VIDEO_KINDS,
             ),
-            TakeSwitch(self, Log, "&Log Recognitions to CSV…", "Ctrl+L", "Logging", "log.csv", "Table (*.csv)"),
+            TakeSwitch(self, Log, "&Log recognitions to CSV…", "Ctrl+L", "Logging", "log.csv", "Table (*.csv)"),
         )
         takes = [switch.action for switch in self.switches]
-        printing = action(self, "&Print Demo Cards…", self._ask_for_cards, "Ctrl+P")
+        printing = action(self, "&Print demo cards…", self._ask_for_cards, "Ctrl+P")
         for group in ([filling, guessing], [screenshot, *takes], [printing]):
             menu.addActions(group)
             menu.addSeparator()
@@ -96,7 +96,7 @@ class Presenter(QObject):
                 self.session.failed.emit,
             )
 
-        self.ask("Save Screenshot", dated("screenshot.png"), "Picture (*.png)", write)
+        self.ask("Save screenshot", dated("screenshot.png"), "Picture (*.png)", write)
 
     def _ask_for_cards(self) -> None:
         told, paper = self.session.told, local_paper()
@@ -114,7 +114,7 @@ class Presenter(QObject):
                 lambda done, total: told.emit(f"Drawing card {done + 1} of {total}…"),
             )
 
-        self.ask("Save the Demo Cards for Printing", "cardcam-cards.pdf", "PDF (*.pdf)", write)
+        self.ask("Save the demo cards for printing", "cardcam-cards.pdf", "PDF (*.pdf)", write)
 
 
 class TakeSwitch(QObject):
