@@ -1,5 +1,7 @@
 """The real window, with a stopwatch on what it paints."""
 
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,6 +19,26 @@ from cardcam.sources.demo.source import Demo, Script
 
 _PATIENCE_SECONDS = 120
 _HEARTBEAT_MS = 2
+# A busy virtual machine may stand still as a whole. A process that only sleeps shows how long it did.
+_BYSTANDER = """
+import sys, threading, time
+(told_to_end := threading.Thread(target=sys.stdin.read)).start()
+print(flush=True)
+longest = 0
+while told_to_end.is_alive():
+    start = time.perf_counter()
+    time.sleep(0.002)
+    longest = max(longest, time.perf_counter() - start)
+print(longest)
+"""
+
+
+@dataclass(frozen=True, order=True)
+class Block:
+    ms: float
+    """The longest that the GUI thread left a due timer waiting."""
+    bystander_ms: float
+    """The longest that another, idle process was kept waiting meanwhile."""
 
 
 @dataclass(frozen=True)
@@ -87,16 +109,20 @@ class Stage:
                 raise TimeoutError("The window never got there.")
             self.watch(0.02)
 
-    def longest_block(self, actions: Callable[[], object]) -> float:
-        """The longest that the GUI thread left a due timer waiting during `actions`, in milliseconds."""
-        beats = [time.perf_counter()]
-        timer = QTimer(interval=_HEARTBEAT_MS, timerType=Qt.TimerType.PreciseTimer)
-        timer.timeout.connect(lambda: beats.append(time.perf_counter()))
-        timer.start()
-        actions()
-        self.watch(0.5)
-        timer.stop()
-        return 1000 * max(later - earlier for earlier, later in pairwise(beats))
+    def longest_block(self, actions: Callable[[], object]) -> Block:
+        command = [sys.executable, "-c", _BYSTANDER]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as bystander:
+            assert bystander.stdout
+            bystander.stdout.readline()
+            beats = [time.perf_counter()]
+            timer = QTimer(interval=_HEARTBEAT_MS, timerType=Qt.TimerType.PreciseTimer)
+            timer.timeout.connect(lambda: beats.append(time.perf_counter()))
+            timer.start()
+            actions()
+            self.watch(0.5)
+            timer.stop()
+            stalled = float(bystander.communicate()[0])
+        return Block(1000 * max(later - earlier for earlier, later in pairwise(beats)), 1000 * stalled)
 
     def __enter__(self) -> "Stage":
         return self

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QAbstractItemView, QApplication, QLineEdit, QWidge
 
 from benchmarks import material, memory
 from benchmarks.figures import Figure, Findings, Plan
-from benchmarks.stage import Stage
+from benchmarks.stage import Block, Stage
 from cardcam.sources.demo import art, show
 from cardcam.sources.demo.source import FPS
 from cardcam.sources.demo.table import PlacedCard
@@ -85,10 +85,14 @@ def blocking(plan: Plan) -> Findings:
         enrolling = max(stage.longest_block(partial(_enroll, stage, *card)) for card in cards)
     return Findings(
         [
-            Figure("GUI thread's longest block, opening a gallery", opening, "ms", at_most=50),
-            Figure("GUI thread's longest block, enrolling", enrolling, "ms", at_most=50),
+            _blocked("GUI thread's longest block, opening a gallery", opening),
+            _blocked("GUI thread's longest block, enrolling", enrolling),
         ]
     )
+
+
+def _blocked(title: str, block: Block) -> Figure:
+    return Figure(title, block.ms, "ms", at_most=50, detail=f"an idle process waited {block.bystander_ms:.0f} ms")
 
 
 def large_window(plan: Plan) -> Findings:
@@ -110,10 +114,7 @@ def large_window(plan: Plan) -> Findings:
     return Findings(
         [
             *(replace(figure, at_least=None, at_most=None) for figure in keeping_up),
-            *(
-                Figure(f"{title}: GUI thread's longest block, {when}", ms, "ms", at_most=50)
-                for when, ms in blocks.items()
-            ),
+            *(_blocked(f"{title}: GUI thread's longest block, {when}", block) for when, block in blocks.items()),
             Figure(f"{title}: the window's peak memory", memory.peak(), "MB", at_most=1500),
         ]
     )
