@@ -31,21 +31,26 @@ class DistancePlot(QWidget):
         """The names in view, from the top."""
         self._shown: tuple[Verdict, Sequence[str]] | None = None
         self._range: tuple[float, int] | None = None
-        self._plot = plot = pg.PlotWidget(enableMenu=False)
+        # Not a PlotWidget: building its hidden settings form would stall the picture.
+        self._plot = plot = pg.GraphicsLayoutWidget()
+        self._view = pg.ViewBox(enableMenu=False, invertY=True)
+        self._names, self._scale = (pg.AxisItem(side, linkView=self._view) for side in ("left", "bottom"))
+        plot.ci.setContentsMargins(1, 1, 1, 1)
+        plot.ci.setSpacing(0)
+        for item, place in ((self._names, (0, 0)), (self._view, (0, 1)), (self._scale, (1, 1))):
+            plot.addItem(item, *place)
         plot.setAccessibleName("Distance to each class")
         plot.setEnabled(False)  # it takes no input, and so passes the wheel on
-        plot.hideButtons()
-        plot.invertY()
-        plot.getAxis("left").setStyle(tickLength=0, hideOverlappingLabels=False)
-        plot.getAxis("left").setWidth(NAME_WIDTHS[0])
-        plot.getAxis("bottom").setStyle(maxTickLevel=0, tickLength=4)
-        plot.getAxis("bottom").setHeight(AXIS_HEIGHT)
+        self._names.setStyle(tickLength=0, hideOverlappingLabels=False)
+        self._names.setWidth(NAME_WIDTHS[0])
+        self._scale.setStyle(maxTickLevel=0, tickLength=4)
+        self._scale.setHeight(AXIS_HEIGHT)
         self.winner = pg.LinearRegionItem((-0.5, 0.5), "horizontal", pen=pg.mkPen(None), movable=False)
         self.bars = pg.BarGraphItem(x0=0, y=[], width=[], height=0.56, pen=pg.mkPen(None))
         self.pbti_marks = pg.ScatterPlotItem(symbol="d", size=10)
         self.limit = pg.InfiniteLine()
         for item in (self.winner, self.bars, self.limit, self.pbti_marks):
-            plot.addItem(item)
+            self._view.addItem(item)
         self._scroll = QScrollBar(Qt.Orientation.Vertical)
         self._scroll.setAccessibleName("Rank")
         self._scroll.valueChanged.connect(self._draw)
@@ -57,7 +62,7 @@ class DistancePlot(QWidget):
     def show_verdict(self, verdict: Verdict, names: Sequence[str]) -> None:
         if not self._shown or names is not self._shown[1]:
             longest = self.fontMetrics().horizontalAdvance(max(names, key=len))
-            self._plot.getAxis("left").setWidth(float(np.clip(longest + 12, *NAME_WIDTHS)))
+            self._names.setWidth(float(np.clip(longest + 12, *NAME_WIDTHS)))
         self._shown = verdict, names
         self._draw()
 
@@ -73,9 +78,9 @@ class DistancePlot(QWidget):
 
     def _dress(self) -> None:
         colors = theme.colors()
-        for side, line, text in (("left", colors.border, colors.text), ("bottom", colors.border, colors.muted)):
-            self._plot.getAxis(side).setPen(line)
-            self._plot.getAxis(side).setTextPen(text)
+        for axis, text in ((self._names, colors.text), (self._scale, colors.muted)):
+            axis.setPen(colors.border)
+            axis.setTextPen(text)
         self._plot.setBackground(colors.panel)
         self.limit.setPen(pg.mkPen(colors.warning, width=1.5, style=Qt.PenStyle.DashLine))
         self.winner.setBrush(colors.accent_wash)
@@ -100,7 +105,7 @@ class DistancePlot(QWidget):
         self._scroll.setVisible(len(names) > fitting)
         if self._range != (verdict.axis, fitting):
             self._range = verdict.axis, fitting
-            self._plot.setRange(xRange=(0, 1.03 * verdict.axis), yRange=(-0.5, fitting - 0.5), padding=0)
+            self._view.setRange(xRange=(0, 1.03 * verdict.axis), yRange=(-0.5, fitting - 0.5), padding=0)
 
         classes = ranking(verdict)[self._scroll.value() :][:fitting]
         places, (winning, measured, ruled_out) = np.arange(len(classes)), self._brushes
@@ -121,6 +126,7 @@ class DistancePlot(QWidget):
 
     def _name_rows(self, names: list[str]) -> None:
         if names != self.rows or not names:
-            self.rows, axis = names, self._plot.getAxis("left")
+            self.rows = names
             room, right = NAME_WIDTHS[1] - 12, Qt.TextElideMode.ElideRight
-            axis.setTicks([list(enumerate(self.fontMetrics().elidedText(name, right, room) for name in names))])
+            shown = (self.fontMetrics().elidedText(name, right, room) for name in names)
+            self._names.setTicks([list(enumerate(shown))])
