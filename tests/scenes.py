@@ -151,3 +151,14 @@ def thing(seed, angle=0.0, scale=1.0, center=MIDDLE, round_token=False):
     matrix = cv2.getRotationMatrix2D((175, 175), angle, scale)
     matrix[:, 2] += np.subtract(center, 175)
     return noisy(np.maximum(cv2.warpAffine(art, matrix, SIZE), 20), 1.5)
+
+
+def round_card(art, **pose):
+    """A card's face on a disc."""
+    face = art[8:-8, 8:-8]
+    side = int(1.25 * art.shape[0])
+    disc = np.full((side, side, 3), face[len(face) // 2, 0], np.uint8)
+    top, left = (side - face.shape[0]) // 2, (side - face.shape[1]) // 2
+    disc[top : top + face.shape[0], left : left + face.shape[1]] = face
+    mask = cv2.circle(np.zeros_like(disc), (side // 2, side // 2), side // 2 - 2, (255, 255, 255), -1, cv2.LINE_AA)
+    return shot(np.maximum(cv2.multiply(disc, mask, scale=1 / 255), 22), **{"width": 300, **pose})

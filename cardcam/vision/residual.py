@@ -13,12 +13,14 @@ from cardcam.vision.color import compare_broadly, perceived, without_tint
 from cardcam.vision.detail import compare_detail, fine_structure, missing_mark, sharpness
 from cardcam.vision.fft import irfft2, rfft2
 from cardcam.vision.fields import halved
+from cardcam.vision.kernel_fit import extent
 from cardcam.vision.signature import OPPONENT
 from cardcam.vision.template import PRINTED, lightness
 from cardcam.vision.view import HALF, SIDE, in_color
 
 CLIPPED = 0.85  # linear light; cameras flatten everything above about this
 SHADOW_WINDOW = 9  # half-size pixels; wider than a pip
+RIM_SHARE = 0.05
 A_MARK_MORE = 0.45  # on the scale of `Residual.missing`
 
 _INNER = np.s_[11:-11, 11:-11]  # of a half-size view, clear of the card's edges
@@ -27,7 +29,7 @@ _PRINTED_AREA = float(PRINTED.sum())
 
 @dataclass(frozen=True, eq=False)
 class Residual:
-    """The first six are mismatches, each as a share of the print's own strength."""
+    """The first seven are mismatches, each as a share of the print's own strength."""
 
     detail: float
     """In the fine structure of all the print: tells a club from a spade."""
@@ -39,6 +41,8 @@ class Residual:
     """In broad areas of lightness: tells solid from striped."""
     color: float
     color_patch: float
+    rim: float
+    """For a free shape, the mismatch in fine structure along its outline alone; `detail` is then that within it."""
     cast: tuple[float, float]
     """The light's change from the snapshot, as log ratios: amber against blue, and green against magenta."""
     contrast: float
@@ -76,6 +80,12 @@ def measure(alignment: Alignment) -> Residual:
 
     seen, known = _in_color(alignment, small_blank, small_gain, halved(contrast))
     detail, patches = compare_detail(fine, fine + left, printed, contrast)
+    rim = 0.0
+    if not target.is_card:
+        within = _within_outline(sharp[0], 3 + max(extent(alignment.kernel, beyond=0)))
+        rim = compare_detail(fine, fine + left, printed * (1 - within), contrast)[0]
+        # A plain surface has no detail of its own to be measured against, so the outline's still counts a little.
+        detail = compare_detail(fine, fine + left, printed * (within + RIM_SHARE * (1 - within)), contrast)[0]
     bare = perceived(in_color(small_blank)) if target.is_card else 0
     tone, color, color_patch = compare_broadly(
         bare - perceived(known), bare - perceived(seen), small_printed, max(target.spill)
@@ -92,6 +102,7 @@ def measure(alignment: Alignment) -> Residual:
         tone=tone,
         color=color,
         color_patch=color_patch,
+        rim=rim,
         cast=(red - blue, green - (red + blue) / 2),
         contrast=float(np.vdot(contrast * ink, visible_ink)) / (float(np.vdot(ink, visible_ink)) + 1e-9),
         sharpness=sharpness(alignment.transfer),
@@ -116,6 +127,13 @@ def siding(first: Residual, second: Residual) -> float:
     """Where two fitted templates differ in fine structure, whom the view follows: 1 the first, −1 the second."""
     apart = second.left - first.left
     return float(np.vdot(first.left + second.left, apart)) / (float(np.vdot(apart, apart)) + 1e-12)
+
+
+def _within_outline(shape: Floats, depth: float) -> Floats:
+    """1 more than `depth` pixels inside a free shape's outline."""
+    mask = (shape > 0.06).astype(np.uint8)
+    cv2.drawContours(mask, cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, 1, cv2.FILLED)
+    return np.clip((cv2.distanceTransform(mask, cv2.DIST_L2, 3) - depth) / 2, 0, 1)
 
 
 def _cast_shadows(seen: Floats, expected: Floats, printed: Floats) -> Floats:

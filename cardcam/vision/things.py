@@ -36,7 +36,7 @@ def cards_or_blobs(cards: list[Card], blobs: list[FoundObject], picture: Picture
 
 def is_beyond_doubt(card: Card) -> bool:
     """Whether a card is so straight and stands so free that no other reading of it is worth a search."""
-    return card.clear > 0.9 and max(card.found.bows) < 0.02 * card.found.width
+    return not card.found.dark and card.clear > 0.9 and max(card.found.bows) < 0.02 * card.found.width
 
 
 def _holds(blob: FoundObject, card: FoundObject) -> bool:

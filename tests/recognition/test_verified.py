@@ -157,6 +157,23 @@ def test_things_share_a_gallery_with_cards(round_token):
     assert labels(recognizer, shot(art.card("KC"), **POSE)) == ["KC"]
 
 
+def test_round_cards_are_told_apart_by_their_print():
+    recognizer = Recognizer(gallery_of({name: scenes.round_card(art.card(name)) for name in ("AD", "6H", "4S")}))
+    for name, expected in {"AD": ["AD"], "6H": ["6H"], "6D": [], "5S": []}.items():
+        assert labels(recognizer, scenes.round_card(art.card(name), angle=70, width=260)) == expected
+
+
+def test_a_harsh_camera_does_not_turn_a_defocused_club_into_a_spade():
+    for angle in range(0, 180, 30):
+        picture = scenes.harsh_camera(shot(art.card("2C"), blur=BLURS[0], angle=angle, width=130 + angle / 3))
+        assert labels(deck("2C", "2S"), picture) in ([], ["2C"])
+
+
+@pytest.mark.parametrize("side", range(4))
+def test_a_pale_thumb_and_its_nail_are_hidden_on_a_colored_card(side):
+    assert labels(knowing({"7": scenes.poster(7)}), held(scenes.poster(7), scenes.PALE, side=side, **POSE)) == ["7"]
+
+
 def test_cards_that_touch_keep_their_own_names():
     names = ["4S", "6H", "KC"]
     cards = [PlacedCard(art.card(name), (190 + 130 * i, 240), 130) for i, name in enumerate(names)]
@@ -188,6 +205,15 @@ def test_a_tracker_forgets_names_when_the_gallery_changes():
     tracker, picture = Tracker(), shot(art.card("6S"))
     assert labels(deck(), picture, tracker) == ["6S"]
     assert labels(deck("QH"), picture, tracker) == []
+
+
+def test_evidence_is_pooled_while_a_card_stays():
+    tracker = Tracker()
+    sizes = [0.2, 0.2, 0.2, 0.24, 0.24, 0.24, 0.28]
+    pictures = [shot(art.card("6C"), blur=Blur("motion", size, 30), **POSE) for size in sizes]
+    tracked = [deck().recognize(picture, tracker).objects[0] for picture in pictures]
+    assert tracked[-1].verdict.memory.decision.looks > 1
+    assert tracked[-1].distance != deck().recognize(pictures[-1]).objects[0].distance
 
 
 def test_a_label_holds_steady_while_the_blur_comes_and_goes():

@@ -15,8 +15,11 @@ PATCH = np.array([0.8, 0.84, 0.7])
 # What a wholly printed card adds to those. Defocus leaves less of a dense print beside the same noise; and where
 # more is left, twins such as two queens differ in one patch only.
 DENSE_DETAIL, DENSE_PATCH = np.array([0.08, 0, 0]), np.array([0, -0.4, -0.15])
-SOLID_DETAIL, SOLID_PATCH = 0.62, 1.5  # a solid object shows new sides as it turns, so it never fits as a card does
-TONE, SOLID_TONE = 0.75, 0.3
+# A solid object shows new sides as it turns, so it never fits as a card does. Its outline tells how far it has
+# turned: a flat token whose outline fits well must fit well within it too.
+SOLID_RIM, SOLID_PATCH = 0.72, 1.5
+SOLID_DETAIL = (0.2, 1.2)  # the limit with a perfect outline, and what each unit of its mismatch adds
+TONE, SOLID_TONE = 0.75, 0.36
 COLOR, COLOR_PATCH = 0.3, 1.0
 CAST = (3.2, 0.9)  # lamps and daylight differ widely from amber to blue, but little from green to magenta
 EXCESS_CONTRAST = (1.15, 0.4)  # print stronger than the snapshot's is a larger mark: free up to, then the limit
@@ -36,7 +39,8 @@ def detail_distance(detail: float, patch: float, residual: Residual) -> float:
 def shape_distance(residual: Residual, *, is_card: bool) -> float:
     """The part that glare, shadows and a poor fit also raise."""
     if not is_card:
-        return _worst(residual.detail / SOLID_DETAIL, residual.patch / SOLID_PATCH, residual.tone / SOLID_TONE)
+        detail = residual.detail / (SOLID_DETAIL[0] + SOLID_DETAIL[1] * residual.rim)
+        return _worst(detail, residual.rim / SOLID_RIM, residual.patch / SOLID_PATCH, residual.tone / SOLID_TONE)
     missing = max(residual.missing - MISSING[0], 0) / MISSING[1]
     excess = max(residual.contrast - EXCESS_CONTRAST[0], 0) / EXCESS_CONTRAST[1]
     return _worst(detail_distance(residual.detail, residual.patch, residual), residual.tone / TONE, excess, missing)
