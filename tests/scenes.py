@@ -73,6 +73,10 @@ def harsh_camera(picture):
     return cv2.imdecode(jpeg, cv2.IMREAD_COLOR)
 
 
+def soft_highlights(picture):
+    return to_picture(np.log1p(2.5 * to_light(picture)) / np.log1p(2.5))
+
+
 def on_background(background, art, **pose):
     """A card laid on any picture."""
     on_black, on_white = (to_light(shot(art, color, 0, **pose)) for color in ((0, 0, 0), (255, 255, 255)))

@@ -77,6 +77,10 @@ class Alignment:
         self.error = math.inf
         """What the last step left unexplained; comparable between hypotheses that took the same steps."""
 
+    def shrink(self, across: float, down: float) -> None:
+        """Start with the template's edges this many pixels within the target's."""
+        self.warp[0, 0, 1], self.warp[1, 1, 0] = across, down
+
     def resume(self, earlier: "Alignment") -> None:
         """Start from where the fit to an earlier frame ended."""
         self.kernel, self.transfer, self.warp = earlier.kernel, earlier.transfer, earlier.warp

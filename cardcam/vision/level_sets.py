@@ -15,6 +15,7 @@ LEVEL_RATIO = 1.28  # between rungs, in 8-bit codes: less than the contrast of a
 LEAST_STEP = 7  # codes; keeps the lowest rungs above sensor noise
 LIGHT_TABLE = 130  # codes; on a background this light, a blurred dark border lies just below its level
 MIN_AREA = 0.0015  # of the frame: a card 30 pixels wide at 720p
+CROWD = 250  # outlines at one level, of any size
 OUTLINES_PER_LEVEL = 80  # the largest; bounds the cost of a frame full of clutter
 
 
@@ -45,9 +46,14 @@ def level_sets(gray: Picture) -> list[LevelSet]:
     """Every outline that is large enough to be an object, from the lowest level up."""
     least_area = max(MIN_AREA * gray.size, 40)
     found = []
+    crowded = 0
     for level in ladder(gray):
+        if crowded == 2:  # a frame of specks looks the same at every level
+            crowded = 1
+            continue
         mask = cv2.threshold(gray, level, 255, cv2.THRESH_BINARY)[1]
         contours = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+        crowded = crowded + 1 if len(contours) > CROWD else 0
         # OpenCV walks around a hole clockwise and around a bright region the other way.
         sets = [
             LevelSet(contour if area > 0 else contour[::-1], level, abs(area), dark=area > 0)

@@ -8,7 +8,6 @@ import numpy as np
 
 from cardcam.vision.alignment import Alignment
 from cardcam.vision.arrays import Floats, Light, Mask
-from cardcam.vision.burnt import BurntAlignment
 from cardcam.vision.color import compare_broadly, perceived, without_tint
 from cardcam.vision.detail import compare_detail, fine_structure, missing_mark, sharpness
 from cardcam.vision.fft import irfft2, rfft2
@@ -16,6 +15,7 @@ from cardcam.vision.fields import halved
 from cardcam.vision.kernel_fit import extent
 from cardcam.vision.signature import OPPONENT
 from cardcam.vision.template import PRINTED, lightness
+from cardcam.vision.tone import BurntAlignment
 from cardcam.vision.view import HALF, SIDE, in_color
 
 CLIPPED = 0.85  # linear light; cameras flatten everything above about this

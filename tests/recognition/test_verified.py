@@ -163,10 +163,12 @@ def test_round_cards_are_told_apart_by_their_print():
         assert labels(recognizer, scenes.round_card(art.card(name), angle=70, width=260)) == expected
 
 
-def test_a_harsh_camera_does_not_turn_a_defocused_club_into_a_spade():
-    for angle in range(0, 180, 30):
-        picture = scenes.harsh_camera(shot(art.card("2C"), blur=BLURS[0], angle=angle, width=130 + angle / 3))
-        assert labels(deck("2C", "2S"), picture) in ([], ["2C"])
+@pytest.mark.parametrize("camera", [scenes.harsh_camera, scenes.soft_highlights])
+@pytest.mark.parametrize("name", ["2C", "2S"])
+def test_a_tone_curve_does_not_swap_a_defocused_club_and_spade(camera, name):
+    for angle in (0, 50, 100):
+        picture = camera(shot(art.card(name), blur=BLURS[0], angle=angle, width=140 + angle / 3))
+        assert labels(deck("2C", "2S"), picture) == [name]
 
 
 @pytest.mark.parametrize("side", range(4))

@@ -48,7 +48,7 @@ def shape_distance(residual: Residual, *, is_card: bool) -> float:
 
 def color_distance(residual: Residual) -> float:
     casts = (abs(change) / limit for change, limit in zip(residual.cast, CAST, strict=True))
-    return _worst((residual.color / COLOR) ** 1.5, residual.color_patch / COLOR_PATCH, *casts)
+    return _worst((residual.color / COLOR) ** 1.25, residual.color_patch / COLOR_PATCH, *casts)
 
 
 def distance(residual: Residual, *, is_card: bool) -> float:

@@ -7,9 +7,9 @@ import numpy as np
 from cardcam.recognition.methods.verified.distance import distance
 from cardcam.recognition.methods.verified.index import Ranking
 from cardcam.vision.alignment import Alignment
-from cardcam.vision.burnt import BurntAlignment
 from cardcam.vision.residual import Residual, measure
 from cardcam.vision.template import Target, Template
+from cardcam.vision.tone import BurntAlignment
 from cardcam.vision.view import HALF, SIDE
 
 OTHER_POSE = 0.06  # how far behind in the ranking another pose of the snapshot may be and still be tried
@@ -41,13 +41,13 @@ def fit_afresh(target: Target, ranking: Ranking, snapshot: int, template: Templa
     best, *others = sorted(alignments, key=lambda candidate: candidate.error)
     spare = others[0] if others and others[0].error < 2 * best.error else None
     # Only an ordinary card's edges give a good first guess at the blur.
-    rounds = 3 if not target.is_card or model is not Alignment else int(max(target.spill) >= NEARLY_SHARP)
+    rounds = 3 if not target.is_card or model is BurntAlignment else int(max(target.spill) >= NEARLY_SHARP)
     return _finish(snapshot, best, rounds, spare)
 
 
 def fit_again(target: Target, earlier: Fit) -> Fit:
     """The same snapshot in the same pose, a few frames on: less than half the work of a fresh fit."""
-    alignment = Alignment(target, earlier.alignment.template, earlier.alignment.degrees)
+    alignment = type(earlier.alignment)(target, earlier.alignment.template, earlier.alignment.degrees)
     alignment.resume(earlier.alignment)
     alignment.bend(HALF, 1.2)
     alignment.deblur(5)
