@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from tests.gallery.samples import card_photo, save
 
@@ -62,3 +63,15 @@ def test_progress_goes_to_a_terminal_and_never_into_the_results(tmp_path, monkey
     os.close(screen)
     assert b"Enrolling" in shown
     assert out == b"Enrolled 1 snapshot of \\u7ea2\\u6843.\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_a_small_file_that_unpacks_to_gigabytes_is_refused_under_a_memory_cap(tmp_path):
+    bomb = tmp_path / "bomb.png"
+    Image.new("1", (20_000, 20_000)).save(bomb)  # 1.2 GB as a color picture
+    capped = "import resource as r; r.setrlimit(r.RLIMIT_AS, (2**30,) * 2); from cardcam.cli import main; main()"
+    with start("-c", capped, "enroll", str(tmp_path / "new.cardcam"), str(bomb)) as process:
+        _, complaint = process.communicate(timeout=PATIENCE)
+    assert process.returncode == 2
+    assert b"megapixels" in complaint
+    assert b"Traceback" not in complaint

@@ -57,7 +57,9 @@ class Checker:
         close = [fit for fit in fits[:2] if fit.distance < min(CLOSE * leader.distance, WORTH_MORE)]
         best, trials = leader, []
         for model in (Alignment, PunchyAlignment, RolledOffAlignment, FlatAlignment):
-            pointless = model is FlatAlignment and not isinstance(best.alignment, RolledOffAlignment)
+            pointless = (
+                model is FlatAlignment and best.distance < DOUBTFUL and type(best.alignment) is not RolledOffAlignment
+            )
             if model is not type(leader.alignment) and not pointless:
                 trials += [fit_afresh(target, ranking, fit.snapshot, fit.alignment.template, model) for fit in close]
                 best = min([leader, *trials], key=lambda fit: fit.distance)
