@@ -10,11 +10,11 @@ AXIS = 4.0
 # Each part is divided by its own limit, set between what two photographs of one card leave and what its nearest
 # twin does. The limits on fine structure are given at three sharpnesses: heavy defocus, heavy motion, and none.
 SHARPNESS = (0.1, 0.27, 0.8)
-DETAIL = np.array([0.14, 0.27, 0.36])  # blur brings twins closer
+DETAIL = np.array([0.115, 0.26, 0.36])  # blur brings twins closer
 PATCH = np.array([0.8, 0.84, 0.7])
 # What a wholly printed card adds to those. Defocus leaves less of a dense print beside the same noise; and where
 # more is left, twins such as two queens differ in one patch only.
-DENSE_DETAIL, DENSE_PATCH = np.array([0.08, 0, 0]), np.array([0, -0.4, -0.15])
+DENSE_DETAIL, DENSE_PATCH = np.array([0.135, 0.03, 0]), np.array([0, -0.4, -0.15])
 # A solid object shows new sides as it turns, so it never fits as a card does. Its outline tells how far it has
 # turned: a flat token whose outline fits well must fit well within it too.
 SOLID_RIM, SOLID_PATCH = 0.72, 1.5
