@@ -67,11 +67,15 @@ def _flatten_card(picture: Picture, found: FoundObject, corners: Points) -> View
 
 def _spill(found: FoundObject, lengths: Floats) -> tuple[float, float]:
     ramps = np.array(found.ramps) * lengths / found.area * CARD
-    # A neighbor or a halo can only lengthen a ramp, so the shorter of two opposite ones counts for more.
-    across, down = (min(float(0.6 * min(pair) + 0.4 * max(pair)), 1.3 * MARGIN) for pair in (ramps[1::2], ramps[::2]))
+    across, down = (min(_ramp(*sorted(pair.tolist())), 1.3 * MARGIN) for pair in (ramps[1::2], ramps[::2]))
     if found.dark:  # blur washes a thin dark border out, and its ramp then looks shorter than it is
         across, down = (min(reach + 0.6 * max(reach - 1, 0), 0.7 * MARGIN) for reach in (across, down))
     return across, down
+
+
+def _ramp(shorter: float, longer: float) -> float:
+    """Of two opposite sides. A neighbor or a halo can only lengthen a ramp, and no shake is as lopsided as that."""
+    return shorter if longer > 5 * shorter + 2 else 0.6 * shorter + 0.4 * longer
 
 
 def _background(ring: Light, *, light_table: bool) -> Floats:

@@ -85,6 +85,11 @@ def test_a_thumb_in_the_snapshot_is_not_part_of_the_card():
         assert labels(recognizer, held(art.card(name), scenes.BROWN, side=1, **POSE)) == [name]
 
 
+def test_two_thumbs_do_not_hide_enough_to_make_an_ace_of_a_three():
+    recognizer = Recognizer(gallery_of({"AH": held(art.card("AH"), width=200)}))
+    assert labels(recognizer, held(art.card("3H"), side=0, **POSE)) == []
+
+
 @pytest.mark.parametrize("blur", [Blur("sharp"), Blur("motion", 0.15, 80), Blur("defocus", 0.03)], ids=str)
 @pytest.mark.parametrize(("known", "shown"), [("6S", "6C"), ("6H", "6D"), ("QH", "QD"), ("5S", "4S"), ("4S", "5S")])
 def test_the_twin_of_the_only_class_is_unknown(known, shown, blur):

@@ -56,6 +56,13 @@ def test_cards_that_touch_are_found_one_by_one(step, turn):
     assert [corner_error(*pair) < 5 for pair in zip(found, cards, strict=True)] == [True] * 3
 
 
+def test_a_band_of_light_along_one_side_is_not_taken_for_blur():
+    table = np.full((480, 640, 3), 20, np.uint8)
+    table[80:125] = 115
+    picture = scenes.on_background(table, SIX)
+    assert max(flatten(picture, main_object(picture)).spill) < 1.5
+
+
 def test_a_dark_stripe_does_not_split_a_blurred_card():
     picture = shot(art.card("Alba"), angle=32, width=200, blur=Blur("motion", 0.25, 32))
     (found,) = find_objects(picture).objects

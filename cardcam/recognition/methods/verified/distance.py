@@ -24,6 +24,7 @@ COLOR, COLOR_PATCH = 0.3, 1.0
 CAST = (3.2, 0.9)  # lamps and daylight differ widely from amber to blue, but little from green to magenta
 EXCESS_CONTRAST = (1.15, 0.4)  # print stronger than the snapshot's is a larger mark: free up to, then the limit
 MISSING = (0.45, 0.25)
+HIDDEN = 0.8  # the more is hidden, the better the rest must fit: two thumbs can hide all that tells a 3 from an ace
 LEAST_COMPARED = 0.55  # of the print; with more hidden, nothing is named
 
 
@@ -53,7 +54,8 @@ def color_distance(residual: Residual) -> float:
 
 def distance(residual: Residual, *, is_card: bool) -> float:
     unseen = 0 if residual.compared >= LEAST_COMPARED else 2 * LIMIT
-    return _worst(shape_distance(residual, is_card=is_card), color_distance(residual), unseen)
+    doubt = 1 + HIDDEN * max(1 - residual.compared, 0)
+    return _worst(doubt * shape_distance(residual, is_card=is_card), color_distance(residual), unseen)
 
 
 def _worst(*parts: float) -> float:

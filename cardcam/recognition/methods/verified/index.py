@@ -28,7 +28,7 @@ from cardcam.vision.template import Template, is_colorless, make_template, pack,
 from cardcam.vision.view import View
 
 PHASE_SHARE = 0.05  # of the ranking score; more lets the PBTIs' noise outvote the print on symmetric cards
-TEMPLATES_IN_MEMORY = 256  # 50 MB
+TEMPLATES_IN_MEMORY, PACKED_IN_MEMORY = 12, 200  # 3 MB and 10 MB; a tracked card keeps its own
 
 _SIGNATURE, _TEMPLATE = "verified signature", "verified template"
 
@@ -81,7 +81,12 @@ class Index:
 
 @lru_cache(TEMPLATES_IN_MEMORY)
 def template_of(snapshot: Snapshot) -> Template:
-    return unpack(cached_feature_sets([snapshot], _TEMPLATE, _features, unwatched)[0])
+    return unpack(_packed_template(snapshot))
+
+
+@lru_cache(PACKED_IN_MEMORY)
+def _packed_template(snapshot: Snapshot) -> Integers:
+    return cached_feature_sets([snapshot], _TEMPLATE, _features, unwatched)[0]
 
 
 def _features(sighting: Sighting) -> dict[str, Floats]:
