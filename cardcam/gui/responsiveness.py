@@ -11,15 +11,12 @@ SWITCH_INTERVAL = 0.0005  # seconds; one repaint takes the GIL dozens of times, 
 COLLECT_INTERVAL = 500  # milliseconds
 FULL_EVERY = 60  # collections
 LONG_LIVED = 20_000  # objects; more survivors than this mean that a library or a large gallery was loaded
-M_ARENA_MAX = -8  # glibc's number for that option
+TRIM_EVERY = 6  # collections
 
 
 def keep_responsive(owner: QObject) -> None:
     sys.setswitchinterval(SWITCH_INTERVAL)
     cv2.setNumThreads(1)
-    if sys.platform == "linux":
-        # With a heap per thread, each keeps its own largest need for good, and memory creeps up for minutes.
-        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
     Collector(owner)
 
 
@@ -41,3 +38,6 @@ class Collector(QObject):
             gc.freeze()  # walking them, now and in every full collection, would stall the picture
         else:
             gc.collect(0 if self._collections % FULL_EVERY else 2)
+        if sys.platform == "linux" and not self._collections % TRIM_EVERY:
+            # Frames of changing sizes leave holes in the heap, which glibc would keep for good: 50 MB in minutes.
+            ctypes.CDLL(None).malloc_trim(0)
