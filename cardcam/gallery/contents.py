@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 from cardcam.gallery.crops import StoredCrop
 from cardcam.gallery.database import PAGE_BYTES, damaged
 from cardcam.gallery.model import Gallery, GalleryClass, is_class_name
+from cardcam.progress import breathing
 
 HELD_BYTES = 64 * 2**20  # A file up to this size is checked whole and held in memory; a larger one is read on demand.
 
@@ -57,7 +58,7 @@ class Contents:
             query = _SELECT.format("WHERE name = ?")
             records = [record for name in rows for record in self._database.execute(query, (name,))]
         small = self.is_small()
-        for name, class_id, snapshot_id, digest, *shape in records:
+        for name, class_id, snapshot_id, digest, *shape in breathing(records):
             if name not in self.rows and not is_class_name(name):
                 raise damaged(self._path)
             crop = self._crops.get(digest) or self._crops.setdefault(digest, StoredCrop(self._path, digest, *shape))
@@ -71,7 +72,7 @@ class Contents:
         changed = {name: rows for name, rows in read.items() if rows != self.rows.get(name, [])}
         for name in changed.keys() & self.rows.keys():
             del self._classes[self.rows.pop(name)[0].class_id]
-        for name, rows in changed.items():
+        for name, rows in breathing(changed.items()):
             if rows:
                 self.rows[name] = rows
                 self._classes[rows[0].class_id] = GalleryClass(name, tuple(row.crop.snapshot() for row in rows))

@@ -7,7 +7,7 @@ import sys
 import cv2
 from PySide6.QtCore import QObject, QTimer
 
-SWITCH_INTERVAL = 0.0005  # seconds; one repaint takes the GIL dozens of times, and by default may wait 5 ms for each
+SWITCH_INTERVAL = 0.0001  # seconds; one repaint takes the GIL dozens of times, and by default may wait 5 ms for each
 COLLECT_INTERVAL = 500  # milliseconds
 FULL_EVERY = 60  # collections
 LONG_LIVED = 20_000  # objects; more survivors than this mean that a library or a large gallery was loaded

@@ -16,7 +16,7 @@ import numpy as np
 
 from cardcam.folders import cache_folder
 from cardcam.gallery.model import Snapshot
-from cardcam.progress import Progress
+from cardcam.progress import Progress, breathing
 from cardcam.recognition.method import Sighting
 from cardcam.vision.arrays import Floats
 
@@ -85,7 +85,7 @@ def _database() -> Iterator[sqlite3.Connection]:
 def _read(keys: list[str]) -> dict[int, Floats]:
     found = {}
     with suppress(OSError, sqlite3.Error), _database() as database:
-        for index, key in enumerate(keys):
+        for index, key in enumerate(breathing(keys)):
             for (data,) in database.execute("SELECT data FROM features WHERE key = ?", (key,)):
                 with suppress(zlib.error, TypeError):  # zlib's checksum finds a damaged row
                     layout, _, values = zlib.decompress(data).partition(b"\n")

@@ -14,7 +14,6 @@ from cardcam.recognition.tracking import Look, Track, Tracker
 from cardcam.vision.arrays import Picture
 from cardcam.vision.flatten import flatten, glance
 from cardcam.vision.found import FoundObject
-from cardcam.vision.segment import find_objects
 
 SAME_AT_A_GLANCE = 0.9  # correlation; below it an object is judged at once, out of turn
 
@@ -57,8 +56,9 @@ class Recognizer:
         (left, top, width, height), only that part is searched; coordinates stay those of the whole picture.
         """
         start = time.perf_counter()
-        scene = find_objects(picture, region)
-        tracks = (tracker or Tracker()).follow(scene.objects, self.classifier)
+        tracker = tracker or Tracker()
+        scene = tracker.find(picture, region)
+        tracks = tracker.follow(scene.objects, self.classifier)
         objects = tuple(named for track in tracks for named in self._name(picture, track))
         return Result(objects, self.gallery, self.method, 1000 * (time.perf_counter() - start), scene.advice)
 

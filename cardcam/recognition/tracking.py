@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 from cardcam.recognition.method import Classifier
 from cardcam.recognition.result import RecognizedObject
-from cardcam.vision.arrays import Floats
-from cardcam.vision.found import MAX_ALTERNATIVES, FoundObject
+from cardcam.vision.arrays import Floats, Picture
+from cardcam.vision.found import MAX_ALTERNATIVES, FoundObject, Scene
+from cardcam.vision.segment import find_again, find_objects
 
 MAX_STEP = 0.7  # object widths that it may move between two frames
 LOOK_EVERY = 3  # frames; a slow method checks each object this often, so even a swapped twin is caught in three
@@ -41,7 +42,18 @@ class Tracker:
         self._tracks: list[Track] = []
         self._count = 0
         self._turns = 0.0
+        self._scene: Scene | None = None
+        self._since_search = 0
         self._classifier: Classifier | None = None
+
+    def find(self, picture: Picture, region: tuple[int, int, int, int] | None) -> Scene:
+        """Search every third frame, and in between only follow the cards, as long as that works."""
+        self._since_search += 1
+        followed = self._scene and self._since_search < LOOK_EVERY and find_again(picture, self._scene)
+        if not followed:
+            self._since_search = 0
+        self._scene = followed or find_objects(picture, region)
+        return self._scene
 
     def follow(self, objects: tuple[FoundObject, ...], classifier: Classifier | None) -> list[Track]:
         """Each object's track: the nearest one that is free, or a new one."""

@@ -20,6 +20,7 @@ from cardcam.vision.things import cards_or_blobs, is_beyond_doubt
 MAX_OBJECTS = 64  # per frame; the largest are kept
 SEARCH_PIXELS = 100_000  # objects are looked for in a copy of about this size
 EDGE_PIXELS = 2_500_000  # and their edges measured in one of at most this size
+STILL_THERE = 0.88  # share of its perimeter that a card must show to be followed without a search
 BRIGHT_BACKGROUND = 110  # codes; a frame's median above this explains why nothing was found
 DARK_FRAME = 30  # codes; and so does a brightest pixel below this
 SPECK = 0.015  # of the frame; about a pip of a card held up close
@@ -51,6 +52,24 @@ def find_objects(picture: Picture, region: tuple[int, int, int, int] | None = No
     objects.sort(key=lambda found: -found.area)
     placed = tuple(_moved(found, shrink, (left, top)) for found in objects[:MAX_OBJECTS])
     return Scene(placed, _advice(small, objects, gray.size))
+
+
+def find_again(picture: Picture, scene: Scene) -> Scene | None:
+    """The cards of the frame before, measured where they are now, for less than half the cost of a search.
+
+    None unless all of them are plainly still there. Nothing new is found.
+    """
+    corners = [found.corners for found in scene.objects if found.corners is not None and not found.cut_off]
+    if not corners or len(corners) < len(scene.objects):
+        return None
+    gray = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+    cards = fit_cards(gray, np.array(corners), np.array([found.dark for found in scene.objects]))
+    objects = []
+    for card, before, found in zip(cards, corners, scene.objects, strict=True):
+        if card is None or card.support < STILL_THERE or card.found.cut_off or overlap(card.corners, before) < 0.7:
+            return None
+        objects.append(replace(card.found, alternatives=found.alternatives))
+    return replace(scene, objects=tuple(objects))
 
 
 def foreground(picture: Picture) -> Mask:

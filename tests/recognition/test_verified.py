@@ -208,6 +208,14 @@ def test_a_plainly_different_card_is_renamed_at_once():
     assert [seen.label for seen in film(deck(), ["6S", "6S", "QH"])] == ["6S", "6S", "QH"]
 
 
+def test_a_card_that_arrives_or_leaves_is_noticed_while_others_are_followed():
+    tracker = Tracker()
+    staying, visiting = PlacedCard(art.card("6S"), (150, 240), 130), PlacedCard(art.card("QH"), (450, 240), 130)
+    tables = [[staying]] + 4 * [[staying, visiting]] + [[staying]]
+    names = [labels(deck(), render(cards, SIZE), tracker) for cards in tables]
+    assert names[3:] == [["6S", "QH"], ["6S", "QH"], ["6S"]]
+
+
 def test_a_tracker_forgets_names_when_the_gallery_changes():
     tracker, picture = Tracker(), shot(art.card("6S"))
     assert labels(deck(), picture, tracker) == ["6S"]

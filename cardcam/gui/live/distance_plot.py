@@ -60,6 +60,8 @@ class DistancePlot(QWidget):
         self._dress()
 
     def show_verdict(self, verdict: Verdict, names: Sequence[str]) -> None:
+        if self._shown and verdict.distances is self._shown[0].distances and names is self._shown[1]:
+            return
         if not self._shown or names is not self._shown[1]:
             longest = self.fontMetrics().horizontalAdvance(max(names, key=len))
             self._names.setWidth(float(np.clip(longest + 12, *NAME_WIDTHS)))

@@ -35,8 +35,10 @@ class MatchView(QWidget):
         self._snapshots.arrived.connect(self.update)
 
     def show_object(self, shown: RecognizedObject | None, *, hidden: bool) -> None:
+        # Between two looks at a tracked object, only its outline moves.
+        if not (shown and self._object and shown.view is self._object.view and hidden == self._hidden):
+            self.update()
         self._object, self._hidden = shown, hidden
-        self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         shown = self._object

@@ -54,7 +54,9 @@ class Index:
         computed = cached_feature_sets(new, _SIGNATURE, _features, progress)
         known = known | {snapshot.digest: row for snapshot, row in zip(new, computed, strict=True)}
         self._signatures: dict[str, Floats] = {snapshot.digest: known[snapshot.digest] for snapshot in snapshots}
-        rows = np.array([known[snapshot.digest] for snapshot in snapshots])
+        rows = np.empty((len(snapshots), len(known[snapshots[0].digest])), np.float32)
+        for row, snapshot in zip(rows, snapshots, strict=True):  # stacking at once would hold the GIL throughout
+            row[:] = known[snapshot.digest]
         self.is_card = rows[:, 0] > 0
         self._phases = rows[:, 1 : 1 + PHASE_LENGTH]
         self._prints = rows[:, 1 + PHASE_LENGTH : 1 + PHASE_LENGTH + PRINT_LENGTH]
