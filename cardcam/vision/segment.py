@@ -20,7 +20,7 @@ from cardcam.vision.things import cards_or_blobs, is_beyond_doubt
 MAX_OBJECTS = 64  # per frame; the largest are kept
 SEARCH_PIXELS = 100_000  # objects are looked for in a copy of about this size
 EDGE_PIXELS = 2_500_000  # and their edges measured in one of at most this size
-STILL_THERE = 0.88  # share of its perimeter that a card must show to be followed without a search
+STILL_THERE = 0.85  # share of each side that must show against the background for a card to be followed
 BRIGHT_BACKGROUND = 110  # codes; a frame's median above this explains why nothing was found
 DARK_FRAME = 30  # codes; and so does a brightest pixel below this
 SPECK = 0.015  # of the frame; about a pip of a card held up close
@@ -66,7 +66,7 @@ def find_again(picture: Picture, scene: Scene) -> Scene | None:
     cards = fit_cards(gray, np.array(corners), np.array([found.dark for found in scene.objects]))
     objects = []
     for card, before, found in zip(cards, corners, scene.objects, strict=True):
-        if card is None or card.support < STILL_THERE or card.found.cut_off or overlap(card.corners, before) < 0.7:
+        if card is None or card.clear < STILL_THERE or card.found.cut_off or overlap(card.corners, before) < 0.7:
             return None
         objects.append(replace(card.found, alternatives=found.alternatives))
     return replace(scene, objects=tuple(objects))

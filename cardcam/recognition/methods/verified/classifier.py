@@ -44,7 +44,9 @@ class Verifier:
         fits: list[Fit] = []
         if ranking.scores.max() > 0:
             target = make_target(view, colorless=is_colorless(sighting.picture))
-            fits = self._checker.check(target, ranking, memory.fits)
+            # A fit that named nothing may be stuck, so it is not resumed.
+            resumed = memory.fits if memory.decision and memory.decision.accepted else []
+            fits = self._checker.check(target, ranking, resumed)
         by_class = {int(self._checker.owners[fit.snapshot]): fit for fit in reversed(fits)}
         decision = decide(by_class, memory.decision) if fits else None
 
