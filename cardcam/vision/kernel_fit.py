@@ -26,8 +26,9 @@ def first_guess(spill: tuple[float, float], shape: int) -> Floats:
     """A disc (shape 0), or a smear that falls (1) or rises (2) to the right, with this spill."""
     across, down = max(spill[0], 0.2), max(spill[1], 0.2)
     if shape == 0:
-        radius = np.hypot(_OFFSETS / (1.15 * across), _OFFSETS[:, None] / (1.15 * down))
-        disc = np.clip((1 - radius) * 1.15 * min(across, down) + 0.5, 0, 1)
+        # Half a pixel more on each axis is the ellipse that pixels touch, however thin it is.
+        x, y = _OFFSETS / (1.15 * across + 0.5), _OFFSETS[:, None] / (1.15 * down + 0.5)
+        disc = np.clip((1 - np.hypot(x, y)) * (1.15 * math.sqrt(across * down) + 0.5), 0, 1)
         return np.asarray(disc / disc.sum())
     smear = path_kernel(np.outer(np.linspace(-1, 1, 60), (across, down if shape == 1 else -down)))
     kernel = np.zeros((SIDE, SIDE), np.float32)

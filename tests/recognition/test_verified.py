@@ -38,6 +38,15 @@ def test_symmetric_cards_and_their_twins_are_named_through_blur(name, blur):
     assert labels(deck(), shot(art.card(name), blur=blur, **POSE)) == [name]
 
 
+@pytest.mark.parametrize("length", [0.1, 0.15, 0.2])
+@pytest.mark.parametrize("direction", [0, 90])
+@pytest.mark.parametrize("name", ["6H", "QD"])
+def test_a_card_that_moves_along_its_own_side_is_named(name, direction, length):
+    (seen,) = deck().recognize(shot(art.card(name), blur=Blur("motion", length, direction), width=220)).objects
+    assert seen.label == name
+    assert seen.verdict.blur.size == pytest.approx(length, rel=0.2)
+
+
 @pytest.mark.parametrize("blur", [Blur("sharp"), *BLURS[:2]], ids=str)
 def test_the_blur_is_estimated(blur):
     (seen,) = deck().recognize(shot(art.card("KC"), blur=blur, angle=70)).objects
