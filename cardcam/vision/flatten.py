@@ -13,7 +13,7 @@ from cardcam.vision.quads import UNIT_SQUARE, sides_of
 from cardcam.vision.view import BEYOND_EDGE, CARD, FACE, MARGIN, SIDE, View, coverage, in_color
 
 GYRATION = 0.21 * SIDE  # pixels: the root-mean-square radius that a free shape is scaled to
-OVERSAMPLING = 2  # samples per view pixel and axis, averaged in linear light
+OVERSAMPLING = 2  # samples per view pixel and axis; halving by linear interpolation averages exactly those
 
 _NODES = SIDE // 2  # the warp is computed on a coarse grid and interpolated
 _AXIS = ((np.arange(_NODES, dtype=np.float32) + 0.5) * SIDE / _NODES - MARGIN) / CARD  # 0 to 1 across a card
@@ -128,10 +128,13 @@ def _sample(picture: Picture, places: Points, step: float) -> tuple[Light, Float
         visible = cv2.inRange(fine, np.array([-1.0, -1.0]), np.array([width, height], float)) / np.float32(255)
     shrink = int(step / OVERSAMPLING / 0.9)
     left, top = min(max(left, 0), width - 1), min(max(top, 0), height - 1)
-    crop = picture[top : top + down + shrink, left : left + across + shrink]
+    crop = picture[top : top + down + shrink + 1, left : left + across + shrink + 1]
     if 1 < shrink < min(crop.shape[:2]):
-        picture = cv2.resize(crop, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
-        places = (places - np.array([left, top], np.float32) + 0.5) / shrink - 0.5
-    size = SIDE * OVERSAMPLING
-    samples = cv2.remap(picture, cv2.resize(places, (size, size)), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
-    return cv2.resize(to_light(samples), (SIDE, SIDE), interpolation=cv2.INTER_AREA), visible
+        crop = cv2.resize(crop, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
+    else:
+        shrink = 1
+    size = (SIDE * OVERSAMPLING, SIDE * OVERSAMPLING)
+    x, y = (cv2.resize((places[..., axis] + (0.5 - at)) / shrink - 0.5, size) for axis, at in enumerate((left, top)))
+    # OpenCV samples four channels more than twice as fast as three.
+    samples = cv2.remap(cv2.cvtColor(crop, cv2.COLOR_BGR2BGRA), x, y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+    return cv2.resize(to_light(cv2.cvtColor(samples, cv2.COLOR_BGRA2BGR)), (SIDE, SIDE)), visible

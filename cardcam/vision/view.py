@@ -48,7 +48,8 @@ class View:
 
     def picture(self, turns: int = 0) -> Picture:
         """For people: true proportions, full brightness, and `turns` quarter turns as `np.rot90` counts them."""
-        bright = to_picture(self.light / max(float(np.percentile(self.light[::2, ::2], 99)), 1e-3))
+        values = np.sort(self.light[::3, ::3], axis=None)
+        bright = to_picture(self.light / max(float(values[len(values) * 99 // 100]), 1e-3))
         size = (max(1, round(SIDE * self.aspect)), SIDE)
         return np.ascontiguousarray(np.rot90(cv2.resize(bright, size, interpolation=cv2.INTER_AREA), turns))
 
