@@ -56,8 +56,7 @@ def column(path: Path, pictures: Iterable[tuple[str, Picture]]) -> dict[str, str
         for title, phase_share in RANKINGS.items():
             with patch.object(index, "PHASE_SHARE", phase_share):
                 cells[title] = share(
-                    owners[ranker.rank(view, coarse_print(view)).scores.max(axis=1).argmax()] == name
-                    for name, view in views
+                    owners[ranker.rank(view, coarse_print(view)).best.argmax()] == name for name, view in views
                 )
 
         recognizer = Recognizer(gallery)

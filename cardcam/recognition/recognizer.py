@@ -1,7 +1,9 @@
 """The one synchronous recognizer behind the window, the command line and the Python API."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from cardcam.progress import Progress, unwatched
 from cardcam.recognition.method import Classifier, MethodOptions, Sighting
 from cardcam.recognition.methods import DEFAULT_METHOD, method_named
 from cardcam.recognition.result import RecognizedObject, Result, Verdict
-from cardcam.recognition.tracking import Look, Track, Tracker
+from cardcam.recognition.tracking import HURRIED_LOOK_EVERY, Look, Track, Tracker
 from cardcam.vision.arrays import Picture
 from cardcam.vision.flatten import flatten, glance
 from cardcam.vision.found import FoundObject
@@ -48,48 +50,72 @@ class Recognizer:
         )
 
     def recognize(
-        self, picture: Picture, tracker: Tracker | None = None, *, region: tuple[int, int, int, int] | None = None
+        self,
+        picture: Picture,
+        tracker: Tracker | None = None,
+        *,
+        region: tuple[int, int, int, int] | None = None,
+        early: Callable[[Result], object] | None = None,
+        hurried: Callable[[], bool] = lambda: False,
     ) -> Result:
         """Find and name every object.
 
         Give the frames of a moving source one `tracker`; without one, each picture is judged alone. With `region`
         (left, top, width, height), only that part is searched; coordinates stay those of the whole picture.
+
+        `early` gets a result before the routine checks of tracked objects that look as they did. Those take most of
+        the time and seldom change a name, so a display need not wait for them. While `hurried` says so, up to half
+        of them wait for a later frame.
         """
         start = time.perf_counter()
         tracker = tracker or Tracker()
         scene = tracker.find(picture, region)
         tracks = tracker.follow(scene.objects, self.classifier)
-        objects = tuple(named for track in tracks for named in self._name(picture, track))
-        return Result(objects, self.gallery, self.method, 1000 * (time.perf_counter() - start), scene.advice)
+
+        def result_of(named: list[list[RecognizedObject]]) -> Result:
+            objects = tuple(chain.from_iterable(named))
+            return Result(objects, self.gallery, self.method, 1000 * (time.perf_counter() - start), scene.advice)
+
+        named = [self._name(picture, track) for track in tracks]
+        if early:
+            early(result_of(named))
+        waiting = sorted((place for place, track in enumerate(tracks) if track.due), key=lambda at: -tracks[at].due)
+        for done, place in enumerate(waiting):
+            if done >= len(tracks) / HURRIED_LOOK_EVERY and hurried():
+                break
+            named[place], tracks[place].due = self._name(picture, tracks[place], checking=True), 0
+        return result_of(named)
 
     def identify(self, picture: Picture, found: FoundObject) -> RecognizedObject:
         """Name one object that is already found."""
         return self._name(picture, Track(0, found))[0]
 
-    def _name(self, picture: Picture, track: Track) -> list[RecognizedObject]:
+    def _name(self, picture: Picture, track: Track, *, checking: bool = False) -> list[RecognizedObject]:
         """The object as segmented or, if the gallery knows only other readings of those pixels, those."""
-        first = self._judge(picture, track, 0)
+        first = self._judge(picture, track, 0, checking)
         named: list[RecognizedObject] = []
         if first.label is None and self.classifier and self._thorough:
             for reading, found in enumerate(track.found.alternatives, 1):
                 if any(other.found.contains(*found.center) or found.contains(*other.found.center) for other in named):
                     continue
-                if (other := self._judge(picture, track, reading)).label is not None:
+                if (other := self._judge(picture, track, reading, checking)).label is not None:
                     named.append(replace(other, track=track.number + reading) if named else other)
         return named or [first]
 
-    def _judge(self, picture: Picture, track: Track, reading: int) -> RecognizedObject:
-        found = (track.found, *track.found.alternatives)[reading]
-        last, now = track.looks.get(reading), glance(picture, found)
-        if self._thorough and last and not track.due and float(np.vdot(now, last.glance)) > SAME_AT_A_GLANCE:
+    def _judge(self, picture: Picture, track: Track, reading: int, checking: bool) -> RecognizedObject:
+        found, last = (track.found, *track.found.alternatives)[reading], track.looks.get(reading)
+        if last and last.frame == track.frames:
+            return last.seen
+        now = glance(picture, found)
+        if self._thorough and last and not checking and float(np.vdot(now, last.glance)) > SAME_AT_A_GLANCE:
             return replace(last.seen, found=found)
         view = flatten(picture, found)
-        if not self.classifier:
-            return RecognizedObject(found, view, _NO_CLASSES, None, None, None, track.number)
-        verdict = self.classifier.judge(Sighting(picture, found, view), last.seen.verdict if last else None)
-        index = int(verdict.distances.argmin())
-        name = self.gallery.names[index]
-        label = name if verdict.accepted else None
-        seen = RecognizedObject(found, view, verdict, label, name, float(verdict.distances[index]), track.number)
-        track.looks[reading] = Look(seen, now)
+        seen = RecognizedObject(found, view, _NO_CLASSES, None, None, None, track.number)
+        if self.classifier:
+            verdict = self.classifier.judge(Sighting(picture, found, view), last.seen.verdict if last else None)
+            index = int(verdict.distances.argmin())
+            name = self.gallery.names[index]
+            label = name if verdict.accepted else None
+            seen = RecognizedObject(found, view, verdict, label, name, float(verdict.distances[index]), track.number)
+        track.looks[reading] = Look(seen, now, track.frames)
         return seen

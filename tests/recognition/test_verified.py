@@ -6,11 +6,15 @@ import cv2
 import numpy as np
 import pytest
 
+from cardcam.progress import unwatched
+from cardcam.recognition.methods.verified import index
+from cardcam.recognition.methods.verified.classifier import Verifier
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.tracking import Tracker
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import PlacedCard, render
 from cardcam.vision.blur import Blur, disc_kernel, line_kernel
+from cardcam.vision.signature import coarse_print
 from tests import scenes
 from tests.scenes import SIZE, gallery_of, held, relit, shot
 
@@ -198,10 +202,10 @@ def test_cards_that_touch_keep_their_own_names():
 
 def film(recognizer, names, others=()):
     tracker = Tracker()
-    for index, name in enumerate(names):
-        cards = [PlacedCard(art.card(name), (120 + 2 * index, 240), 130, index)]
+    for step, name in enumerate(names):
+        cards = [PlacedCard(art.card(name), (120 + 2 * step, 240), 130, step)]
         cards += [PlacedCard(art.card(other), (330 + 180 * i, 240), 130) for i, other in enumerate(others)]
-        yield min(recognizer.recognize(render(cards, SIZE, seed=index), tracker).objects, key=lambda s: s.found.center)
+        yield min(recognizer.recognize(render(cards, SIZE, seed=step), tracker).objects, key=lambda s: s.found.center)
 
 
 @pytest.mark.parametrize("phase", range(3))
@@ -245,3 +249,54 @@ def test_a_label_holds_steady_while_the_blur_comes_and_goes():
     blurs = [Blur("motion", size, 30) for size in np.sin(np.linspace(0, np.pi, 14)) * 0.3]
     names = [labels(deck(), shot(art.card("6C"), blur=blur, **POSE), tracker) for blur in blurs]
     assert names == [["6C"]] * len(blurs)
+
+
+def test_the_early_result_is_checked_afterwards():
+    tracker, pairs = Tracker(), []
+    for name in ["6S"] + 3 * ["6C"]:
+        early = []
+        result = deck().recognize(shot(art.card(name)), tracker, early=early.append)
+        pairs.append((early[0].objects[0].label, result.objects[0].label))
+    assert pairs[0] == ("6S", "6S")
+    assert ("6S", "6C") in pairs
+    assert pairs[-1][1] == "6C"
+
+
+@pytest.mark.parametrize("count", [1, 5, 6, 7, 12])
+def test_in_a_hurry_every_card_is_still_checked_every_sixth_frame(count, monkeypatch):
+    cards = [PlacedCard(art.card("KC"), (80 + 160 * (i % 4), 80 + 160 * (i // 4)), 90) for i in range(count)]
+    picture, tracker, checked, judge = render(cards, SIZE), Tracker(), [], Verifier.judge
+
+    def noting(verifier, sighting, previous):
+        checked[-1].add(tuple(np.floor_divide(sighting.found.center, 160)))
+        return judge(verifier, sighting, previous)
+
+    monkeypatch.setattr(Verifier, "judge", noting)
+    for _ in range(16):
+        checked.append(set())
+        deck("KC").recognize(picture, tracker, hurried=lambda: True)
+    assert max(map(len, checked[1:])) == -(-count // 6)
+    assert all(len(set.union(*checked[start : start + 6])) == count for start in range(11))
+
+
+@pytest.fixture
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(index, "BLOCK", 4)
+
+
+@pytest.mark.parametrize("edit", [np.s_[:], np.s_[1:], np.s_[:5], np.s_[::-1], np.s_[:8:2]], ids=str)
+def test_an_edited_index_ranks_like_a_new_one(edit, small_blocks):
+    snapshots = deck().gallery.snapshots
+    view = deck().recognize(shot(art.card("QD"), **POSE)).objects[0].view
+    edited = index.Index(snapshots[edit], unwatched, index.Index(snapshots[:-1], unwatched, None))
+    whole = deck().classifier._index.rank(view, coarse_print(view))
+    assert edited.rank(view, coarse_print(view)).scores == pytest.approx(whole.scores[edit], abs=1e-4)
+
+
+def test_a_large_gallery_ranks_only_the_leaders_again_and_still_notices_a_twin(small_blocks):
+    birds = {f"bird {seed}": art.generated_card(seed) for seed in range(6)}
+    recognizer = knowing({**birds, "6S": art.card("6S"), "6C": art.card("6C")})
+    before, *_, after = film(recognizer, ["6S"] + 3 * ["6C"])
+    assert (before.label, after.label) == ("6S", "6C")
+    same = before.verdict.memory.ranking.best == after.verdict.memory.ranking.best
+    assert same.tolist() == 6 * [True] + 2 * [False]

@@ -7,7 +7,7 @@ import numpy as np
 
 from cardcam.gallery.model import Snapshot
 from cardcam.recognition.methods.verified.distance import LIMIT
-from cardcam.recognition.methods.verified.fitting import Fit, fit_afresh, fit_again, try_harder
+from cardcam.recognition.methods.verified.fitting import Fit, can_resume, fit_afresh, fit_again, try_harder
 from cardcam.recognition.methods.verified.index import Ranking, template_of
 from cardcam.vision.alignment import Alignment
 from cardcam.vision.arrays import Integers
@@ -70,10 +70,10 @@ class Checker:
         return fits
 
     def _search(self, target: Target, ranking: Ranking, model: type[Alignment], earlier: Sequence[Fit]) -> list[Fit]:
-        scores = ranking.scores.max(axis=1)
+        scores = ranking.best
         count = min(8 * MAX_FITS, len(scores))
         order = np.argpartition(-scores, count - 1)[:count]
-        known = {fit.snapshot: fit for fit in earlier if type(fit.alignment) is model}
+        known = {fit.snapshot: fit for fit in earlier if type(fit.alignment) is model and can_resume(target, fit)}
         fits: list[Fit] = []
         for index in order[np.argsort(-scores[order], kind="stable")].tolist():
             if scores[index] < HOPELESS or len(fits) == MAX_FITS:

@@ -34,19 +34,19 @@ class Verifier:
     def judge(self, sighting: Sighting, previous: Verdict | None) -> Verdict:
         view = sighting.view
         coarse = coarse_print(view)
-        memory = Memory(view, coarse, [], None)
+        memory = Memory(view, coarse, None, [], None)
         if previous and isinstance(last := previous.memory, Memory) and last.is_of(coarse):
             if last.still_holds(view, coarse):
                 return replace(previous, memory=replace(last, age=last.age + 1))
             memory = last
 
-        ranking = self._index.rank(view, coarse)
+        # A look that named nothing may be stuck, so nothing of it is built on.
+        named = bool(memory.decision and memory.decision.accepted)
+        ranking = self._index.rank(view, coarse, memory.ranking if named else None)
         fits: list[Fit] = []
-        if ranking.scores.max() > 0:
+        if ranking.best.max() > 0:
             target = make_target(view, colorless=is_colorless(sighting.picture))
-            # A fit that named nothing may be stuck, so it is not resumed.
-            resumed = memory.fits if memory.decision and memory.decision.accepted else []
-            fits = self._checker.check(target, ranking, resumed)
+            fits = self._checker.check(target, ranking, memory.fits if named else [])
         by_class = {int(self._checker.owners[fit.snapshot]): fit for fit in reversed(fits)}
         decision = decide(by_class, memory.decision) if fits else None
 
@@ -56,7 +56,7 @@ class Verifier:
             AXIS,
             accepted=bool(decision and decision.accepted),
             pbti_distances=self._per_class(AXIS / 2 * np.sqrt(np.maximum(2 - 2 * ranking.phase, 0))),
-            memory=Memory(view, coarse, fits, decision),
+            memory=Memory(view, coarse, ranking, fits, decision),
         )
         if not decision:
             return verdict
@@ -72,7 +72,7 @@ class Verifier:
     def _distances(self, ranking: Ranking, fitted: dict[int, float]) -> Floats:
         """A class that was not fitted gets a rough distance from its rank, beyond the line and the winner."""
         floor = 1.3 * max(min(fitted.values(), default=0), LIMIT)
-        distances = floor + 2.2 * self._per_class(np.sqrt(np.maximum(1 - ranking.scores.max(axis=1), 0)))
+        distances = floor + 2.2 * self._per_class(np.sqrt(np.maximum(1 - ranking.best, 0)))
         distances[list(fitted)] = list(fitted.values())
         return distances
 

@@ -1,5 +1,6 @@
 """The steps that fit one snapshot to one view, coarse to fine."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,7 @@ from cardcam.vision.view import HALF, SIDE
 OTHER_POSE = 0.06  # how far behind in the ranking another pose of the snapshot may be and still be tried
 NEARLY_SHARP = 1.5  # pixels of spill; so small a kernel is found in one round
 SETTLED = 0.5  # pixels; a warp step smaller than this ends the coarse search
+SAME_BLUR = 0.7  # pixels of spill
 FILLED_IN = 1.35  # what a burnt-out picture hides agrees with any snapshot, which flatters the fit this much
 
 
@@ -43,6 +45,11 @@ def fit_afresh(target: Target, ranking: Ranking, snapshot: int, template: Templa
     # Only an ordinary card's edges give a good first guess at the blur.
     rounds = 3 if not target.is_card or model is BurntAlignment else int(max(target.spill) >= NEARLY_SHARP)
     return _finish(snapshot, best, rounds, spare)
+
+
+def can_resume(target: Target, earlier: Fit) -> bool:
+    """Once the blur has changed, the edges tell it better than the old kernel does."""
+    return math.dist(target.spill, earlier.alignment.target.spill) < SAME_BLUR
 
 
 def fit_again(target: Target, earlier: Fit) -> Fit:

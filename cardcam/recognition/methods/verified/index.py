@@ -1,12 +1,14 @@
 """Every snapshot's signatures in a few matrices, and its template on demand."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import chain
 
 import numpy as np
 
 from cardcam.gallery.model import Snapshot
-from cardcam.progress import Progress, unwatched
+from cardcam.progress import Progress, breathing, unwatched
 from cardcam.recognition.feature_cache import cached_feature_sets
 from cardcam.recognition.method import Sighting
 from cardcam.vision.arrays import Floats, Integers
@@ -30,7 +32,14 @@ from cardcam.vision.view import View
 PHASE_SHARE = 0.05  # of the ranking score; more lets the PBTIs' noise outvote the print on symmetric cards
 TEMPLATES_IN_MEMORY, PACKED_IN_MEMORY = 12, 200  # 3 MB and 10 MB; a tracked card keeps its own
 
+BLOCK = 256  # signatures; 1 MB
+OUT_OF_REACH = 0.25  # of the ranking score; a view that has changed little cannot make up as much
+
 _SIGNATURE, _TEMPLATE = "verified signature", "verified template"
+# A signature's parts. A free shape has rings in place of a print.
+_IS_CARD, _PHASES = 0, slice(1, 1 + PHASE_LENGTH)
+_PRINT, _RINGS = (slice(_PHASES.stop, _PHASES.stop + length) for length in (PRINT_LENGTH, RING_LENGTH))
+_POWERS = slice(_PRINT.stop, None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,39 +55,76 @@ class Ranking:
     phase: Floats
     """Per snapshot: the agreement of the PBTIs alone."""
 
+    @cached_property
+    def best(self) -> Floats:
+        """Per snapshot: the score of its best pose."""
+        return np.asarray(np.ascontiguousarray(self.scores.T).max(axis=0))
+
+
+_Scores = tuple[Floats, Integers, Floats]
+"""A ranking's `scores`, `blur_shapes` and `phase`, for some of the snapshots."""
+
 
 class Index:
-    def __init__(self, snapshots: tuple[Snapshot, ...], progress: Progress, earlier: "Index | None") -> None:
-        known = earlier._signatures if earlier else {}
-        new = [snapshot for snapshot in snapshots if snapshot.digest not in known]
-        computed = cached_feature_sets(new, _SIGNATURE, _features, progress)
-        known = known | {snapshot.digest: row for snapshot, row in zip(new, computed, strict=True)}
-        self._signatures: dict[str, Floats] = {snapshot.digest: known[snapshot.digest] for snapshot in snapshots}
-        rows = np.empty((len(snapshots), len(known[snapshots[0].digest])), np.float32)
-        for row, snapshot in zip(rows, snapshots, strict=True):  # stacking at once would hold the GIL throughout
-            row[:] = known[snapshot.digest]
-        self.is_card = rows[:, 0] > 0
-        self._phases = rows[:, 1 : 1 + PHASE_LENGTH]
-        self._prints = rows[:, 1 + PHASE_LENGTH : 1 + PHASE_LENGTH + PRINT_LENGTH]
-        self._powers = rows[:, 1 + PHASE_LENGTH + PRINT_LENGTH :]
-        self._rings = np.ascontiguousarray(self._prints[~self.is_card, :RING_LENGTH])
+    """A signature per row, in blocks. An edit keeps the blocks before it, so enrolling costs the same at any size."""
 
-    def rank(self, view: View, coarse: Floats) -> Ranking:
-        """`coarse` is the view's `coarse_print`."""
-        phases = self._phases @ turned_pbtis(view.gray).T
-        if not view.is_card:
-            scores = np.full((len(phases), ANGLES), -1, np.float32)
-            scores[~self.is_card] = ring_correlations(self._rings, ring_signature(view))
-            return Ranking(scores, np.arange(ANGLES) * 360 / ANGLES, np.zeros(scores.shape, int), phases.max(axis=1))
-        # Blurring the view once more equals blurring every snapshot, up to a norm that their powers give.
-        prints, blurs = print_spectrum(turned(coarse)), likely_blurs(view.spill)
-        agreement = self._prints @ (prints[:, None] * blurs).reshape(12, -1).view(np.float32).T
-        norms = np.sqrt(self._powers @ np.square(blurs).reshape(12, -1).T + 1e-9)
-        by_blur = (agreement / norms).reshape(-1, 4, 3)
-        best = np.maximum(np.maximum(by_blur[..., 0], by_blur[..., 1]), by_blur[..., 2])
-        scores = (1 - PHASE_SHARE) * best + PHASE_SHARE * phases
-        scores[~self.is_card] = -1
-        return Ranking(scores, np.arange(4) * 90.0, by_blur.argmax(axis=2), phases.max(axis=1))
+    def __init__(self, snapshots: tuple[Snapshot, ...], progress: Progress, earlier: "Index | None") -> None:
+        kept = dict(earlier._blocks) if earlier else {}
+        groups = [snapshots[start : start + BLOCK] for start in range(0, len(snapshots), BLOCK)]
+        keys = [tuple(snapshot.digest for snapshot in group) for group in groups]
+        outdated = (zip(key, kept[key], strict=True) for key in kept.keys() - set(keys))
+        rows = dict(breathing(chain.from_iterable(outdated)))
+        changed = (group for key, group in zip(keys, groups, strict=True) if key not in kept)
+        new = [snapshot for snapshot in chain.from_iterable(changed) if snapshot.digest not in rows]
+        computed = cached_feature_sets(new, _SIGNATURE, _features, progress)
+        rows |= {snapshot.digest: row for snapshot, row in zip(new, computed, strict=True)}
+        self._blocks: list[tuple[tuple[str, ...], Floats]] = [
+            (key, kept[key] if key in kept else np.array([rows[digest] for digest in key])) for key in breathing(keys)
+        ]
+
+    def rank(self, view: View, coarse: Floats, earlier: Ranking | None = None) -> Ranking:
+        """`coarse` is the view's `coarse_print`.
+
+        Given the ranking of a view that looks much the same, a large gallery scores only the leaders again.
+        """
+        score = _card_scorer(view, coarse) if view.is_card else _shape_scorer(view)
+        poses = 4 if view.is_card else ANGLES
+        degrees = np.arange(poses) * 360 / poses
+        if earlier and len(self._blocks) > 1 and len(earlier.degrees) == poses:
+            leaders = np.flatnonzero(earlier.best > earlier.best.max() - OUT_OF_REACH)
+            if len(leaders) <= BLOCK:
+                rows = np.array([self._blocks[place // BLOCK][1][place % BLOCK] for place in leaders.tolist()])
+                scores, shapes, phase = earlier.scores.copy(), earlier.blur_shapes.copy(), earlier.phase.copy()
+                scores[leaders], shapes[leaders], phase[leaders] = score(rows)
+                return Ranking(scores, degrees, shapes, phase)
+        scores, shapes, phase = map(np.concatenate, zip(*(score(rows) for _, rows in self._blocks), strict=True))
+        return Ranking(scores, degrees, shapes, phase)
+
+
+def _card_scorer(view: View, coarse: Floats) -> Callable[[Floats], _Scores]:
+    # Blurring the view once more equals blurring every snapshot, up to a norm that their powers give.
+    pbtis, blurs = turned_pbtis(view.gray), likely_blurs(view.spill)
+    prints = (print_spectrum(turned(coarse))[:, None] * blurs).reshape(12, -1).view(np.float32)
+    powers = np.square(blurs).reshape(12, -1)
+
+    def score(rows: Floats) -> _Scores:
+        phases = pbtis @ rows[:, _PHASES].T
+        by_blur = (prints @ rows[:, _PRINT].T / np.sqrt(powers @ rows[:, _POWERS].T + 1e-9)).reshape(4, 3, -1)
+        scores = np.where(rows[:, _IS_CARD] > 0, (1 - PHASE_SHARE) * by_blur.max(axis=1) + PHASE_SHARE * phases, -1)
+        return scores.T, by_blur.argmax(axis=1).T.astype(np.int8), phases.max(axis=0)
+
+    return score
+
+
+def _shape_scorer(view: View) -> Callable[[Floats], _Scores]:
+    pbtis, rings = turned_pbtis(view.gray), ring_signature(view)
+
+    def score(rows: Floats) -> _Scores:
+        scores, shapes = np.full((len(rows), ANGLES), -1, np.float32), rows[:, _IS_CARD] == 0
+        scores[shapes] = ring_correlations(np.ascontiguousarray(rows[shapes, _RINGS]), rings)
+        return scores, np.zeros(scores.shape, np.int8), (pbtis @ rows[:, _PHASES].T).max(axis=0)
+
+    return score
 
 
 @lru_cache(TEMPLATES_IN_MEMORY)

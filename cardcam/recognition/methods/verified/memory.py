@@ -7,6 +7,7 @@ import numpy as np
 from cardcam.recognition.methods.verified.decision import BEATEN_TWIN, Decision
 from cardcam.recognition.methods.verified.distance import LIMIT, detail_distance
 from cardcam.recognition.methods.verified.fitting import Fit
+from cardcam.recognition.methods.verified.index import Ranking
 from cardcam.vision.arrays import Floats
 from cardcam.vision.detail import change_in_detail
 from cardcam.vision.template import PRINTED
@@ -22,6 +23,7 @@ PATIENCE = 10  # turns that an object may sit out while it does not change
 class Memory:
     view: View
     coarse: Floats
+    ranking: Ranking | None
     fits: list[Fit]
     decision: Decision | None
     age: int = 0
