@@ -5,10 +5,12 @@ import signal
 import sys
 import threading
 import time
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cardcam.gui import preflight
+from cardcam.progress import set_window
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -20,6 +22,7 @@ def run(gallery: Path | None = None, source: str | None = None) -> int:
     """Show the window until it is closed. Raises CardcamError if this system cannot show one."""
     preflight.check()
     app = application()
+    _load_fftw_without_scipy()
 
     from PySide6.QtCore import QTimer
 
@@ -57,8 +60,16 @@ def application() -> "QApplication":
     return app
 
 
+def _load_fftw_without_scipy() -> None:
+    """pyFFTW would load SciPy for an optional interface that cardcam never uses, which is a fifth of the launch."""
+    sys.modules["scipy.fftpack"] = None  # type: ignore[assignment]
+    import_module("pyfftw")
+    del sys.modules["scipy.fftpack"]
+
+
 def wait_for_threads(status: int) -> None:
     """Call it last. If a thread hangs in a camera driver or on a network, the process ends here, with `status`."""
+    set_window(None)
     deadline = time.monotonic() + QUIT_SECONDS
     others = [thread for thread in threading.enumerate() if thread.name.startswith("cardcam")]
     for thread in others:

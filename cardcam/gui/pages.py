@@ -1,11 +1,14 @@
 """The window's pages. To add one, write a QWidget that takes the Session, and list it here."""
 
+from functools import partial
 from importlib import import_module
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from cardcam.gui import theme
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import run_task
+from cardcam.gui.turns import in_steps
 
 PAGES = {
     "Live": "cardcam.gui.live.page:LivePage",
@@ -24,6 +27,10 @@ class Pages(QStackedWidget):
         self._session = session
         self._built: dict[str, QWidget] = {}
         self._wanted = ""
+        self._wings = QWidget()  # holds the pages that are not yet styled, outside the window
+        self.destroyed.connect(self._wings.deleteLater)
+        self._curtain = QWidget()
+        theme.changing.connect(self._set_aside)
 
     @property
     def title(self) -> str:
@@ -32,19 +39,39 @@ class Pages(QStackedWidget):
 
     def page(self, title: str) -> QWidget:
         """Builds it if need be, at once."""
-        if title not in self._built:
-            module, _, name = PAGES[title].partition(":")
-            self._built[title] = getattr(import_module(module), name)(self._session)
-            self.addWidget(self._built[title])
-        return self._built[title]
+        if self.indexOf(page := self._build(title)) < 0:
+            self.addWidget(page)
+        return page
 
     def show_page(self, title: str) -> None:
         self._wanted = title
-        if title in self._built:
+        if title in self._built and self.indexOf(self._built[title]) >= 0:
             self._show_wanted(title)
-        else:  # an import can take half a second
+        else:  # importing, building, styling and showing each take a while
             module = PAGES[title].partition(":")[0]
-            run_task(self, lambda _: import_module(module), lambda _: self._show_wanted(title))
+            steps = [partial(step, title) for step in (self._close_curtain, self._build, self.page, self._show_wanted)]
+            run_task(self, lambda _: import_module(module), lambda _: in_steps(self, *steps))
+
+    def _close_curtain(self, title: str) -> None:
+        """The page that is leaving stops drawing and computing."""
+        if title == self._wanted:
+            self.addWidget(self._curtain)
+            self.setCurrentWidget(self._curtain)
+
+    def _build(self, title: str) -> QWidget:
+        if title not in self._built:
+            module, _, name = PAGES[title].partition(":")
+            self._built[title] = getattr(import_module(module), name)(self._session)
+            self._built[title].resize(self.size())
+            self._built[title].setParent(self._wings)
+        return self._built[title]
+
+    def _set_aside(self) -> None:
+        """Restyling all pages at once would stall the window, so hidden ones wait until they are shown."""
+        for title, page in self._built.items():
+            if title != "Live" and page is not self.currentWidget():  # the menus act on Live from every page
+                self.removeWidget(page)
+                page.setParent(self._wings)
 
     def _show_wanted(self, title: str) -> None:
         if title == self._wanted:

@@ -3,9 +3,13 @@
 import ctypes
 import gc
 import sys
+from functools import partial
 
 import cv2
 from PySide6.QtCore import QObject, QTimer
+
+from cardcam.gui.tasks import post
+from cardcam.progress import set_window
 
 SWITCH_INTERVAL = 0.0001  # seconds; one repaint takes the GIL dozens of times, and by default may wait 5 ms for each
 COLLECT_INTERVAL = 500  # milliseconds
@@ -18,6 +22,7 @@ def keep_responsive(owner: QObject) -> None:
     sys.setswitchinterval(SWITCH_INTERVAL)
     cv2.setNumThreads(1)
     Collector(owner)
+    set_window(partial(post, owner))
 
 
 class Collector(QObject):

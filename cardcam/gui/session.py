@@ -22,9 +22,9 @@ class Session(QObject):
     """Lives on the GUI thread, and no call blocks. `choices.py` opens sources and galleries as the user would."""
 
     updated = Signal()
-    """`frame`, `result`, `selected` or how they are shown has changed: up to once a frame."""
+    """`frame`, `result`, `selected` or how they are shown has changed: about once a frame."""
     read = Signal(Reading)
-    """Once for each new reading."""
+    """Once for each checked reading."""
     gallery_changed = Signal()
     told = Signal(str)
     """Emit a sentence, and the status line shows it for a few seconds."""
@@ -40,7 +40,7 @@ class Session(QObject):
         self.selected: RecognizedObject | None = None
         """One of the result's objects, if it has any."""
         self.recent: deque[Reading] = deque(maxlen=RECENT_READINGS)
-        """The last readings of an unbroken scene, oldest first."""
+        """One for each of the last frames of an unbroken scene, oldest first."""
         self.region: Region | None = None
         self.mirrored = False
         """For previews only; frames and coordinates are never mirrored."""
@@ -121,8 +121,11 @@ class Session(QObject):
         self.settings.close()
 
     def _take(self, reading: Reading) -> None:
+        on_screen = self.frame is reading.frame and self.result and _labels(self.result) == _labels(reading.result)
         if self.recent and self.recent[-1].scene != reading.scene:
             self.recent.clear()
+        elif self.recent and self.recent[-1].frame is reading.frame:
+            self.recent.pop()
         self.recent.append(reading)
         self.frame, self.result = reading.frame, reading.result
         followed = successor(self._followed, reading.result)
@@ -130,8 +133,10 @@ class Session(QObject):
         # Of equals, the one selected so far stays, and after it comes the largest.
         rivals = filter(None, (followed, *(() if self._chosen else reading.result.objects)))
         self.selected = self._followed = max(rivals, key=_prominence, default=None)
-        self.read.emit(reading)
-        self.updated.emit()
+        if reading.checked:
+            self.read.emit(reading)
+        if not on_screen:
+            self.updated.emit()
 
     def _follow_gallery(self) -> None:
         if self.keeper.kept.gallery is not self.gallery:
@@ -147,6 +152,10 @@ class Session(QObject):
         self.result = self.selected = None
         self._worker.set_setup(Setup(self.recognizer or self._outliner, self.region))
         self.updated.emit()
+
+
+def _labels(result: Result) -> list[str | None]:
+    return [each.label for each in result.objects]
 
 
 def _prominence(candidate: RecognizedObject) -> tuple[bool, bool]:

@@ -11,7 +11,7 @@ import shiboken6
 from PySide6.QtCore import QObject, Qt, Signal
 
 from cardcam.errors import CardcamError
-from cardcam.progress import Cancelled, Progress
+from cardcam.progress import Cancelled, Progress, give_way
 
 T = TypeVar("T")
 
@@ -76,6 +76,7 @@ def run_task(
 
     def report(steps: int, total: int) -> None:
         nonlocal reported
+        give_way()
         if not task.running or not shiboken6.isValid(owner):
             raise Cancelled
         if time.monotonic() - reported >= PROGRESS_INTERVAL:
@@ -83,6 +84,7 @@ def run_task(
             post(owner, partial(tell, progress, steps, total, last=False))
 
     def run() -> None:
+        give_way()  # whatever started the task is about to be painted
         try:
             if task.running:
                 post(owner, partial(tell, done, work(report), last=True))

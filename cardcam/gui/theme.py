@@ -12,6 +12,7 @@ from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
 from cardcam.folders import RESOURCES
+from cardcam.gui.turns import in_steps
 
 SERIES = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442")
 """For the lines and points of a plot, in this order."""
@@ -51,12 +52,14 @@ CHOICES = ("system", "light", "dark")
 
 
 class _Current(QObject):
+    changing = Signal()
     changed = Signal()
     colors = LIGHT
     sheet = ""
 
 
 _current = _Current()
+changing = _current.changing
 changed = _current.changed
 """Connect a widget's method to this if it keeps pens or brushes made from `colors()`."""
 
@@ -80,6 +83,7 @@ def apply(choice: str = "system") -> None:
         app.setStyle("Fusion")
     elif wanted == colors():
         return
+    changing.emit()
     _current.colors = wanted
     app.setPalette(_palette(colors()))
     sheet = Template((RESOURCES / "theme.qss").read_text(encoding="utf-8"))
@@ -96,7 +100,12 @@ class Themed(QObject):
         self._dress()
 
     def _dress(self) -> None:
-        if isinstance(window := self.parent(), QWidget):
+        window = self.parent()
+        assert isinstance(window, QWidget)
+        if window.isVisible():  # restyling and repainting each take a while
+            window.setUpdatesEnabled(False)
+            in_steps(self, lambda: window.setStyleSheet(_current.sheet), lambda: window.setUpdatesEnabled(True))
+        else:
             window.setStyleSheet(_current.sheet)
 
 

@@ -178,8 +178,10 @@ def test_the_picture_shows_which_object_each_name_is_for(window, table, shown, p
     wait(lambda: texts() == ["unknown", "unknown"])
 
 
-def test_suggestions_are_not_measured_one_by_one(window, press):
+def test_suggestions_are_not_measured_one_by_one(window, session, press, wait):
     press(Qt.Key.Key_Space)
+    wait(window.focusWidget().completer)
+    assert window.focusWidget().completer().model().stringList() == list(session.gallery.names)
     assert window.focusWidget().completer().popup().uniformItemSizes()
 
 

@@ -6,7 +6,9 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFileDialog, QLabel, QMessageBox
 
 from cardcam.gallery.model import Snapshot
+from cardcam.gui import theme
 from cardcam.gui.gallery import edits
+from cardcam.gui.gallery.page import GalleryPage
 from cardcam.gui.gallery.thumbnails import portrait
 from cardcam.gui.gallery.tiles import Tiles
 from cardcam.gui.widgets import tooltip_text
@@ -19,7 +21,7 @@ FIRST, SECOND = PICTURE_NAMES[:2]
 def page(window, session, wait):
     session.set_frozen(True)
     window.show_page("Gallery")
-    wait(lambda: window.pages.currentWidget() is not window.live)
+    wait(lambda: isinstance(window.pages.currentWidget(), GalleryPage))
     return window.pages.currentWidget()
 
 
@@ -127,3 +129,17 @@ def test_only_the_tiles_in_view_are_loaded(qtbot, snapshots, wait):
     tiles.reveal(9_999)
     wait(lambda: "9999" in loaded)
     assert len(loaded) < 20
+
+
+def test_a_page_that_was_hidden_while_the_theme_changed_comes_back_in_the_new_one(page, window, wait, request):
+    def panel_color():
+        corner = page.confusions.mapTo(window, page.confusions.rect().topLeft())
+        return window.grab().toImage().pixelColor(corner.x() + 6, corner.y() + 20).name()
+
+    request.addfinalizer(lambda: theme.apply("light"))
+    wait(lambda: panel_color() == theme.LIGHT.panel)
+    window.show_page("Live")
+    theme.apply("dark")
+    window.show_page("Gallery")
+    wait(lambda: page.isVisible() and panel_color() == theme.DARK.panel)
+    assert window.pages.currentWidget() is page

@@ -62,7 +62,7 @@ def test_click_and_tab_select_whether_or_not_the_preview_is_mirrored(window, ses
 def test_a_dragged_region_reaches_the_recognizer_in_the_picture_s_pixels(window, press, qtbot, wait, monkeypatch):
     stage = window.live.stage
     regions, recognize = [None], Recognizer.recognize
-    monkeypatch.setattr(Recognizer, "recognize", lambda *a, region: regions.append(region) or recognize(*a))
+    monkeypatch.setattr(Recognizer, "recognize", lambda *a, region, **_: regions.append(region) or recognize(*a))
     press("m")
     press("r")
     start, end = (stage.to_screen().map(QPointF(*point)).toPoint() for point in ((320, 10), (630, 350)))

@@ -17,6 +17,7 @@ from cardcam.gui.gallery import edits
 from cardcam.gui.live.side import Guest
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import run_task
+from cardcam.gui.turns import in_steps
 from cardcam.gui.widgets import PADDING, STRETCH, button, column, label, row, scrolled
 
 LARGE_SHOT, SMALL_SHOT = (260, 260), (68, 68)  # pixels, for one object and for several
@@ -33,17 +34,13 @@ class Candidate:
 
 
 class _Entry(QWidget):
-    def __init__(self, session: Session, known_as: str | None, names: QStringListModel, *, alone: bool) -> None:
+    def __init__(self, session: Session, known_as: str | None, *, alone: bool) -> None:
         super().__init__()
         self._session, self._known_as, self._alone = session, known_as, alone
         self.shot: Shot | None = None
         self._view = ShotView(*(LARGE_SHOT if alone else SMALL_SHOT))
         self.field = QLineEdit(placeholderText="Name" if alone else "No name: skipped")
         self.field.setAccessibleName("Name")
-        completer = QCompleter(names, self.field, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive)
-        completer.setPopup(popup := QListView(uniformItemSizes=True))  # or it measures every name at every key
-        popup.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
-        self.field.setCompleter(completer)
         self.field.textChanged.connect(self._comment)
         self.effect, self.warning = label(role="muted", wrap=True), label(role="warning", wrap=True)
         words = column(self.field, self.effect, self.warning, STRETCH, gap=4)
@@ -55,6 +52,12 @@ class _Entry(QWidget):
     def name(self) -> str:
         """Empty for none. Raises CardcamError for a name that a gallery cannot keep."""
         return class_name(self.field.text()) if self.field.text().strip() else ""
+
+    def suggest(self, names: QStringListModel) -> None:
+        completer = QCompleter(names, self.field, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive)
+        completer.setPopup(popup := QListView(uniformItemSizes=True))  # or it measures every name at every key
+        popup.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        self.field.setCompleter(completer)
 
     def take(self, shot: Shot) -> None:
         self.shot = shot
@@ -82,14 +85,16 @@ class NamingPanel(Guest):
         self._session = session
         self._accepted = False
         self._tracks = [each.track for each in candidates]
-        names = QStringListModel(list(session.gallery.names), self)
+        names = QStringListModel(self)
         unused = (name for number in itertools.count(1) if (name := f"Object {number}") not in session.gallery.by_name)
-        self.entries = [_Entry(session, each.known_as, names, alone=len(candidates) == 1) for each in candidates]
+        self.entries = [_Entry(session, each.known_as, alone=len(candidates) == 1) for each in candidates]
         for entry, candidate in zip(self.entries, candidates, strict=True):
             entry.field.setText(next(unused) if candidate.suggestion is None else candidate.suggestion)
             entry.field.selectAll()
             entry.field.returnPressed.connect(partial(self._enter, entry))
             entry.field.textChanged.connect(self._show_drafts)
+        suggesting = (partial(entry.suggest, names) for entry in self.entries)
+        in_steps(self, lambda: names.setStringList(session.gallery.names), *suggesting)
         run_task(self, lambda _: [best_shot(each.appearances) for each in candidates], self._take, self._fail)
 
         scroll = scrolled(column(*self.entries, STRETCH, gap=PADDING))

@@ -7,6 +7,7 @@ from cardcam.gallery.model import Snapshot, take_snapshot
 from cardcam.gui.gallery.thumbnails import portrait
 from cardcam.gui.session import successor
 from cardcam.gui.worker import Reading
+from cardcam.progress import breathing
 from cardcam.recognition.result import RecognizedObject
 from cardcam.vision.arrays import Picture
 from cardcam.vision.found import FoundObject
@@ -35,7 +36,7 @@ def appearances(chosen: RecognizedObject, readings: Sequence[Reading]) -> list[A
 
 def best_shot(candidates: Sequence[Appearance]) -> Shot:
     """The sharpest, of those that are whole. It takes some milliseconds for each, so call it off the GUI thread."""
-    judged = [(assess(picture, found), picture, found) for picture, found in candidates]
+    judged = [(assess(picture, found), picture, found) for picture, found in breathing(candidates)]
     quality, picture, found = min(judged, key=lambda each: (each[2].cut_off, each[0].blur))
     snapshot = take_snapshot(picture, found)
     return Shot(snapshot, portrait(snapshot), quality.flaws)

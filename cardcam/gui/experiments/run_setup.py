@@ -1,7 +1,7 @@
 """Before the shooting starts: which cards, or which earlier run."""
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QStringListModel, Qt, Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QListView, QListWidget
 
 from cardcam.experiments.card_run.folder import CardRun, runs_folder, saved_runs
@@ -67,6 +67,12 @@ class RunSetup(Panel):
         self._measure()
         self._review()
         run_task(self, lambda _: saved_runs(), self._list_runs, self._session.failed.emit)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """A large gallery takes minutes. What is measured so far stays in the feature cache."""
+        if self._measuring and self._measuring.running:
+            self._measuring.cancel()
+            self._measured = None
 
     def _lay_out(self) -> None:
         suggestions = row(self.best_button, self.pictures_button, self._numbered, STRETCH)

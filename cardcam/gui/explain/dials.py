@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from cardcam.gui import theme
 from cardcam.gui.explain.figure import LINE, pen, write
+from cardcam.gui.turns import update_in_turn
 from cardcam.vision.arrays import Floats, Integers
 
 CLASS_COLOR = theme.SERIES[1]
@@ -38,7 +39,7 @@ class Dials(QWidget):
     def show_angles(self, frequencies: Integers, angles: Floats, class_angles: Floats | None) -> None:
         self.frequencies = [(u1, u2) for u1, u2 in frequencies.tolist()]
         self.angles, self.class_angles = angles, class_angles
-        self.update()
+        update_in_turn(self)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(200, 60)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from cardcam.gui import theme
 from cardcam.gui.overlays import polygon
 from cardcam.gui.picture import to_qimage
+from cardcam.gui.turns import update_in_turn
 from cardcam.vision.arrays import Picture, Points
 
 CENTER = Qt.AlignmentFlag.AlignCenter
@@ -59,7 +60,7 @@ class Figure(QWidget):
     def describe(self, caption: str, *, title: str | None = None, warning: bool = False) -> None:
         self.title, self.caption, self.warning = title or self.title, caption, warning
         self.setAccessibleDescription(f"{self.title}. {caption}")
-        self.update()
+        update_in_turn(self)
 
     @property
     def line(self) -> float:
@@ -115,7 +116,7 @@ class PictureFigure(Figure):
 
     def show_picture(self, picture: Picture | None, outline: Points | None = None) -> None:
         self.picture, self._outline = picture, outline
-        self.update()
+        update_in_turn(self)
 
     def paint_figure(self, painter: QPainter, area: QRectF) -> None:
         rounded = QPainterPath()

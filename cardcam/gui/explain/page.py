@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
@@ -43,7 +43,7 @@ class ExplainPage(QWidget):
         self._session = session
         self._subject: Subject | None = None
         self._outcome: Any = None
-        self._text_pixels = TEXT_PIXELS[0]
+        self._look: tuple[theme.Colors, int] | None = None
 
         self.sliders, self.lesson_card = Sliders(), LessonCard()
         self.runner = Runner(self, self._next_work)
@@ -60,8 +60,7 @@ class ExplainPage(QWidget):
         self._pacer.timeout.connect(self._follow_session)
         session.updated.connect(self._follow_session)
         session.feed.changed.connect(self._follow_session)
-        theme.changed.connect(self._restyle)
-        self._restyle()
+        theme.changed.connect(self._follow_theme)
 
     @property
     def topic(self) -> Topic:
@@ -101,15 +100,17 @@ class ExplainPage(QWidget):
         self._start_over()
 
     def showEvent(self, event: QShowEvent) -> None:
+        self._restyle()
         self._start_over()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.runner.stop()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        fitting = min(self.width() // PAGE_IN_EMS[0], self.height() // PAGE_IN_EMS[1])
-        if (pixels := min(max(fitting, TEXT_PIXELS[0]), TEXT_PIXELS[1])) != self._text_pixels:
-            self._text_pixels = pixels
+        self._restyle()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ParentChange:  # before the window's style reaches it, which saves doing it twice
             self._restyle()
 
     def _lay_out(self) -> None:
@@ -140,10 +141,18 @@ class ExplainPage(QWidget):
         self.setLayout(layout)
         self.lesson_card.hide()
 
+    def _follow_theme(self) -> None:
+        if self.isVisible():
+            self._restyle()
+
     def _restyle(self) -> None:
-        colors = theme.colors()
+        fitting = min(self.width() // PAGE_IN_EMS[0], self.height() // PAGE_IN_EMS[1])
+        colors, pixels = look = theme.colors(), min(max(fitting, TEXT_PIXELS[0]), TEXT_PIXELS[1])
+        if look == self._look:
+            return
+        self._look = look
         self.setStyleSheet(f"""
-            QWidget {{ font-size: {self._text_pixels}px; }}
+            QWidget {{ font-size: {pixels}px; }}
             QTabBar::tab {{ padding: 6px 12px; border-radius: 6px; color: {colors.muted}; font-weight: 600; }}
             QTabBar::tab:hover, QTabBar::tab:focus {{ color: {colors.text}; }}
             QTabBar::tab:selected {{ background: {colors.accent}; color: {colors.on_accent}; }}

@@ -12,6 +12,7 @@ from cardcam.gui.explain.dials import CLASS_COLOR, frequency_text
 from cardcam.gui.explain.figure import LINE, pen, write
 from cardcam.gui.explain.lab.stages import Phases, Stages, wave_picture
 from cardcam.gui.picture import to_qimage
+from cardcam.gui.turns import update_in_turn
 
 STEPS = ("φ(u)", "φ(2u)", "2φ(u)", "2[2φ(u) − φ(2u)]")
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -40,7 +41,7 @@ class Probe(QWidget):
             self.columns.append((class_name, arithmetic(stages.comparison.phases, frequency)))
         sums = (f"{step} is {angle}°" for step, angle in zip(STEPS, self.columns[0][1], strict=True))
         self.setAccessibleDescription(f"At {frequency_text(*frequency)}, {', '.join(sums)}")
-        self.update()
+        update_in_turn(self)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(24 * self.fontInfo().pixelSize(), round(5 * LINE * self.fontInfo().pixelSize()))

@@ -79,6 +79,7 @@ class ClassList(Tiles):
         edits.rename(self._session, old, new)
 
     def _follow(self) -> None:
-        classes = [entry for entry in self._session.gallery.classes if self._search in entry.name.casefold()]
-        self.placeholder = "No class has that in its name." if self._session.gallery.classes else EMPTY
+        gallery, search = self._session.gallery, self._search
+        classes = [entry for entry in gallery.classes if search in entry.name.casefold()] if search else gallery.classes
+        self.placeholder = "No class has that in its name." if gallery.classes else EMPTY
         self.show_tiles([entry.name for entry in classes], [entry.snapshots for entry in classes])

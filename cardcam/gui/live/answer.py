@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from cardcam.gui.live.distance_plot import DistancePlot
 
 REFRESH_INTERVAL = 125  # milliseconds; rows that change places faster cannot be read
+PLOT_DELAY = 15  # milliseconds; the plot is slow to draw, so it lets the picture and the words go first
 
 
 class AnswerPanel(QWidget):
@@ -47,6 +48,7 @@ class AnswerPanel(QWidget):
         parts.setStretchFactor(self._plot_area, 1)
         self.setLayout(parts)
         self._refresh_soon = Throttle(self, self.refresh, REFRESH_INTERVAL)
+        self._plot_soon = Throttle(self, self._plot_distances, PLOT_DELAY)
         session.updated.connect(self._follow)
         theme.changed.connect(self.refresh)
         session.read.connect(self._load_plot)
@@ -82,7 +84,14 @@ class AnswerPanel(QWidget):
         self.answer.setText(answer)
         self.reason.setText(reason)
         self._match.show_object(selected, hidden=hidden)
-        verdict = selected.verdict if selected and selected.nearest is not None and not hidden else None
+        if hidden:
+            self._plot_distances()  # the answer must not show for even one frame
+        else:
+            self._plot_soon.request()
+
+    def _plot_distances(self) -> None:
+        session, selected = self._session, self._session.selected
+        verdict = selected.verdict if selected and selected.nearest is not None and not session.answers_hidden else None
         if self.plot and verdict and session.result:
             self.plot.show_verdict(verdict, session.result.gallery.names)
         elif self.plot:

@@ -53,6 +53,7 @@ class DistancePlot(QWidget):
             self._view.addItem(item)
         self._scroll = QScrollBar(Qt.Orientation.Vertical)
         self._scroll.setAccessibleName("Rank")
+        self._scroll.hide()
         self._scroll.valueChanged.connect(self._draw)
         self.setLayout(row(plot, self._scroll, gap=0))
         self.setMinimumHeight(AXIS_HEIGHT + 3 * ROW_HEIGHT)
@@ -64,13 +65,16 @@ class DistancePlot(QWidget):
             return
         if not self._shown or names is not self._shown[1]:
             longest = self.fontMetrics().horizontalAdvance(max(names, key=len))
-            self._names.setWidth(float(np.clip(longest + 12, *NAME_WIDTHS)))
+            if (width := float(np.clip(longest + 12, *NAME_WIDTHS))) != self._names.fixedWidth:
+                self._names.setWidth(width)
+                self._plot.ci.layout.activate()  # left for later, it would have the plot painted twice
         self._shown = verdict, names
         self._draw()
 
     def clear(self) -> None:
-        self._shown = None
-        self._draw()
+        if self._shown:
+            self._shown = None
+            self._draw()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._draw()
@@ -97,11 +101,12 @@ class DistancePlot(QWidget):
         self.bars.setVisible(self._shown is not None)
         self.winner.setVisible(self._shown is not None and self._shown[0].accepted and self._scroll.value() == 0)
         if self._shown is None:
-            self._scroll.hide()
+            self._scroll.setEnabled(False)  # hiding it would lay the plot out anew
             self._name_rows([])
             return
         verdict, names = self._shown
         fitting = max((self.height() - AXIS_HEIGHT) // ROW_HEIGHT, 1)
+        self._scroll.setEnabled(True)
         self._scroll.setPageStep(fitting)
         self._scroll.setMaximum(max(len(names) - fitting, 0))
         self._scroll.setVisible(len(names) > fitting)

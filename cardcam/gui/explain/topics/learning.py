@@ -14,6 +14,7 @@ from cardcam.gui.explain.figure import CORNER, Figure, PictureFigure, pen, short
 from cardcam.gui.explain.lab.scatter import LEARNED_METHODS, Cloud, Scatter, scatter
 from cardcam.gui.explain.topics.topic import Job, Topic, key_label, key_text, show_frame
 from cardcam.gui.overlays import polygon
+from cardcam.gui.turns import update_in_turn
 from cardcam.gui.widgets import PADDING, STRETCH, Panel, column, label, row
 from cardcam.vision.arrays import Floats, Points
 
@@ -41,7 +42,7 @@ class ScatterFigure(Figure):
             self.describe(f"{cloud.purity:.0%} of the copies lie nearest their own class")
         self.cloud, self.names, self.best = cloud, names, best
         self.trail.append(spot)
-        self.update()
+        update_in_turn(self)
 
     def paint_figure(self, painter: QPainter, area: QRectF) -> None:
         colors, line = theme.colors(), self.line

@@ -15,6 +15,7 @@ from cardcam.gui.explain.lab.stages import Stages, magnitude_picture, phase_pict
 from cardcam.gui.explain.probe import Probe
 from cardcam.gui.explain.spectrum import SpectrumFigure
 from cardcam.gui.explain.topics.topic import SYMMETRIC, Job, Topic, key_label, key_text, show_frame
+from cardcam.gui.turns import update_in_turn
 from cardcam.gui.widgets import GAP, PADDING, Panel, column, label, row
 from cardcam.vision.phase import PAPER_RADIUS, frequencies
 
@@ -91,7 +92,7 @@ class PipelineTopic(Topic):
         widgets: list[Dials | SpectrumFigure] = [self.dials, *self.spectra]
         for widget in widgets:
             widget.frequency = (u1, u2)
-            widget.update()
+            update_in_turn(widget)
         if self.stages:
             against = self.stages.comparison
             self.probe.show_frequency((u1, u2), self.stages, self.named(against.name) if against else "")
