@@ -1,23 +1,41 @@
 """Runs `cardcam gui --source demo`, and ends the process as soon as a named card is on the screen."""
 
 import os
+from typing import TYPE_CHECKING
 
-from benchmarks.stage import Painted, PaintWatch
 from cardcam.cli import main
-from cardcam.gui.main_window import MainWindow
+from cardcam.gui import app
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+    from benchmarks.stage import Painted
+
+_application = app.application
 
 
-def _show_and_watch(window: MainWindow) -> None:
-    PaintWatch(window, _leave_if_named)
-    window.setVisible(True)
+def _watched_application() -> "QApplication":
+    """Nothing is imported ahead of its time, so the launch is the user's."""
+    from PySide6.QtCore import QTimer
+
+    made = _application()
+    QTimer.singleShot(0, lambda: _watch(made))
+    return made
 
 
-def _leave_if_named(painted: Painted) -> None:
+def _watch(application: "QApplication") -> None:
+    from benchmarks.stage import PaintWatch
+    from cardcam.gui.main_window import MainWindow
+
+    PaintWatch(next(each for each in application.topLevelWidgets() if isinstance(each, MainWindow)), _leave_if_named)
+
+
+def _leave_if_named(painted: "Painted") -> None:
     if any(painted.labels):
         print("named", flush=True)
         os._exit(0)
 
 
 if __name__ == "__main__":
-    setattr(MainWindow, "show", _show_and_watch)  # noqa: B010 (type checkers refuse the plain assignment)
+    app.application = _watched_application
     main(["gui", "--source", "demo"])

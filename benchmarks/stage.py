@@ -61,8 +61,11 @@ class PaintWatch(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         frame, result = self._session.frame, self._session.result
-        if event.type() == QEvent.Type.Paint and frame and result and result is not self._last:
-            self._last, labels = result, frozenset(each.label for each in result.objects)
+        if event.type() != QEvent.Type.Paint or not frame or not result:
+            return False
+        labels = frozenset(each.label for each in result.objects)
+        if (frame.captured, labels) != self._last:
+            self._last = frame.captured, labels
             # A timer fires only after the whole window is painted and handed to the display.
             QTimer.singleShot(0, lambda: self._tell(Painted(frame.index, frame.captured, time.perf_counter(), labels)))
         return False

@@ -1,6 +1,7 @@
 """The real window, on two cores."""
 
 import math
+import os
 import shutil
 import subprocess
 import sys
@@ -21,6 +22,8 @@ from PySide6.QtWidgets import QAbstractItemView, QApplication, QLineEdit, QWidge
 from benchmarks import material, memory
 from benchmarks.figures import Figure, Findings, Plan
 from benchmarks.stage import Block, Stage
+from cardcam.gui import theme
+from cardcam.gui.pages import PAGES
 from cardcam.sources.demo import art, show
 from cardcam.sources.demo.source import FPS
 from cardcam.sources.demo.table import PlacedCard
@@ -28,6 +31,7 @@ from cardcam.sources.source import Frame
 from cardcam.vision.arrays import Picture
 
 _FIVE = ("QH", "7S", "10D", "KC", "4H")
+_KEY_SECONDS = 0.05  # faster than anyone types
 _SWAP_FRAMES = 15  # half a second for each new card
 
 
@@ -39,7 +43,7 @@ def live(plan: Plan) -> Findings:
 def _keeping_up(stage: Stage, title: str, names: Sequence[str], seconds: float) -> list[Figure]:
     stage.watch(1)
     painted = stage.watch(seconds)
-    rate = (len(painted) - 1) / (painted[-1].shown - painted[0].shown)
+    rate = (len({each.index for each in painted}) - 1) / (painted[-1].shown - painted[0].shown)
     named = np.mean([len(each.labels & set(names)) / len(names) for each in painted])
     delays = [1000 * (each.shown - each.captured) for each in painted]
     slow, usual = float(np.percentile(delays, 95)), f"median {median(delays):.0f} ms"
@@ -83,12 +87,23 @@ def blocking(plan: Plan) -> Findings:
         opening = stage.longest_block(lambda: stage.open(deck))
         cards = material.unseen_cards(plan.size(5, 1))
         enrolling = max(stage.longest_block(partial(_enroll, stage, *card)) for card in cards)
+        stage.demo.hold(None)
+        paging = stage.longest_block(lambda: _visit_pages(stage, plan.size(3, 1)))
+        dressing = stage.longest_block(lambda: theme.apply("dark" if theme.colors() is theme.LIGHT else "light"))
     return Findings(
         [
             _blocked("GUI thread's longest block, opening a gallery", opening),
             _blocked("GUI thread's longest block, enrolling", enrolling),
+            _blocked("GUI thread's longest block, opening each page for the first time", paging),
+            _blocked("GUI thread's longest block, switching the theme", dressing),
         ]
     )
+
+
+def _visit_pages(stage: Stage, seconds: float) -> None:
+    for title in reversed(PAGES):
+        stage.window.show_page(title)
+        stage.watch(seconds)
 
 
 def _blocked(title: str, block: Block) -> Figure:
@@ -133,8 +148,9 @@ def _enroll(stage: Stage, name: str, card: Picture) -> None:
     QTest.keyClick(focused(), Qt.Key.Key_Space)
     stage.until(lambda: isinstance(focused(), QLineEdit))
     for key in name:
+        stage.watch(_KEY_SECONDS)
         QTest.keyClicks(focused(), key)
-        stage.watch(0.01)
+    stage.watch(_KEY_SECONDS)
     QTest.keyClick(focused(), Qt.Key.Key_Return)
     stage.until(lambda: name in stage.session.gallery.names and stage.is_recognizing())
 
@@ -154,6 +170,7 @@ def launch(plan: Plan) -> Findings:
         subprocess.run([sys.executable, "-m", "benchmarks.launch"], check=True, stdout=subprocess.DEVNULL, timeout=120)
         return time.perf_counter() - start
 
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # a user's first run leaves compiled modules behind
     once()
     seconds = median(once() for _ in range(plan.size(5, 1)))
     return Findings([Figure("Launch to the first named card, after the first run", seconds, "s", at_most=2)])
