@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
 
@@ -73,7 +72,7 @@ class Recognizer:
         tracks = tracker.follow(scene.objects, self.classifier)
 
         def result_of(named: list[list[RecognizedObject]]) -> Result:
-            objects = tuple(chain.from_iterable(named))
+            objects = _each_once(tracks, named)
             return Result(objects, self.gallery, self.method, 1000 * (time.perf_counter() - start), scene.advice)
 
         named = [self._name(picture, track) for track in tracks]
@@ -119,3 +118,19 @@ class Recognizer:
             seen = RecognizedObject(found, view, verdict, label, name, float(verdict.distances[index]), track.number)
         track.looks[reading] = Look(seen, now, track.frames)
         return seen
+
+
+def _each_once(tracks: list[Track], named: list[list[RecognizedObject]]) -> tuple[RecognizedObject, ...]:
+    """A smeared stripe can cut a card in two. If the gallery knows the whole, that stands for both halves."""
+    wholes: list[RecognizedObject] = []
+    kept = []
+    for track, objects in zip(tracks, named, strict=True):
+        for each in objects:
+            if each.found is track.found:
+                kept.append(each)
+            elif not any(whole.found.contains(*each.found.center) for whole in wholes):
+                kept.append(each)
+                wholes.append(each)
+    return tuple(
+        each for each in kept if each.label or not any(whole.found.contains(*each.found.center) for whole in wholes)
+    )

@@ -51,6 +51,13 @@ def test_a_card_that_moves_along_its_own_side_is_named(name, direction, length):
     assert seen.verdict.blur.size == pytest.approx(length, rel=0.2)
 
 
+@pytest.mark.parametrize(("name", "blur"), [("3S", Blur("motion", 0.33, 90)), ("Jonas", Blur("motion", 0.25, 0))])
+def test_a_card_that_its_own_smeared_print_cuts_in_two_is_named_once(name, blur):
+    picture, tracker = render([PlacedCard(art.card(name), blur=blur)]), Tracker()
+    for _ in range(4):
+        assert [seen.label for seen in deck(name).recognize(picture, tracker).objects] == [name]
+
+
 @pytest.mark.parametrize("blur", [Blur("sharp"), *BLURS[:2]], ids=str)
 def test_the_blur_is_estimated(blur):
     (seen,) = deck().recognize(shot(art.card("KC"), blur=blur, angle=70)).objects

@@ -121,7 +121,7 @@ class _ArtKey:
     art: Picture = field(compare=False)
 
 
-@lru_cache(12)  # enough for all that the show has on the table at once
+@lru_cache(8)  # enough for all that the show has on the table at once
 def _sprite(key: _ArtKey, width: int, encoded: bool) -> Light | Picture:
     """The card's color and, as a fourth channel, its coverage, by which the color is already multiplied."""
     height = round(width * key.art.shape[0] / key.art.shape[1])
