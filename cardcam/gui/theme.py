@@ -104,9 +104,14 @@ class Themed(QObject):
         assert isinstance(window, QWidget)
         if window.isVisible():  # restyling and repainting each take a while
             window.setUpdatesEnabled(False)
-            in_steps(self, lambda: window.setStyleSheet(_current.sheet), lambda: window.setUpdatesEnabled(True))
+            in_steps(self, lambda: window.setStyleSheet(_current.sheet), lambda: _resume_painting(window))
         else:
             window.setStyleSheet(_current.sheet)
+
+
+def _resume_painting(window: QWidget) -> None:
+    window.setUpdatesEnabled(True)
+    window.repaint()  # Qt takes a repaint that it dropped meanwhile for one still to come, and would ignore updates
 
 
 def _palette(colors: Colors) -> QPalette:

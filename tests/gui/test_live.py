@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -141,6 +141,23 @@ def test_controls_are_named_and_shortcuts_are_listed_and_unique(window, command)
     listed = [each.text() for each in window.findChild(QDialog).findChildren(QLabel)]
     assert {"Enroll selected object", "Space", "Freeze"} <= set(listed)
     window.findChild(QDialog).close()
+
+
+def test_the_picture_goes_on_after_a_change_of_theme(window, wait, request):
+    painted = []
+
+    class Watch(QObject):
+        def eventFilter(self, watched, event):
+            if event.type() == QEvent.Type.Paint:
+                painted.append(theme.colors())
+            return False
+
+    request.addfinalizer(lambda: theme.apply("light"))
+    window.live.stage.installEventFilter(Watch(window))
+    window.update()
+    theme.apply("dark")
+    wait(lambda: painted.count(theme.DARK) > 3)
+    assert theme.DARK.panel in window.styleSheet()
 
 
 def test_text_can_be_read_in_both_themes():
