@@ -29,7 +29,7 @@ class Pages(QStackedWidget):
         self._wanted = ""
         self._wings = QWidget()  # holds the pages that are not yet styled, outside the window
         self.destroyed.connect(self._wings.deleteLater)
-        self._curtain = QWidget()
+        self._curtain = QWidget()  # stands in while a page is made ready
         theme.changing.connect(self._set_aside)
 
     @property

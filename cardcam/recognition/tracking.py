@@ -11,8 +11,8 @@ from cardcam.vision.segment import find_again, find_objects
 
 MAX_STEP = 0.7  # object widths that it may move between two frames
 LOOK_EVERY = 3  # frames; a slow method checks each object this often, so even a swapped twin is caught in three
-SEARCH_SHARE = 0.2  # of the objects, which take their turn in a frame that is searched
 HURRIED_LOOK_EVERY = 6  # and this often, at least, on a computer that cannot keep up
+SEARCH_SHARE = 0.2  # of the objects, which take their turn in a frame that is searched
 MAX_MISSES = 3  # frames that it may go unseen
 
 
