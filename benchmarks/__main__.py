@@ -1,6 +1,7 @@
 """Measure cardcam against its targets, and print the figures as Markdown."""
 
 import argparse
+import compileall
 import os
 import platform
 import re
@@ -8,6 +9,7 @@ import sys
 import traceback
 from pathlib import Path
 
+import cardcam
 from benchmarks.figures import Findings, Plan, markdown_table
 from benchmarks.isolation import run_alone
 from cardcam.folders import cache_folder
@@ -49,6 +51,7 @@ def main() -> int:
     plan = Plan(options.short, options.scratch.absolute(), options.chart or options.scratch / "accuracy.png")
     plan.scratch.mkdir(parents=True, exist_ok=True)
     _limit_to_a_laptop()
+    compileall.compile_dir(Path(cardcam.__file__).parent, quiet=2)  # as installing it does
 
     if _NEED_LARGE_GALLERY & set(rows):
         print("Preparing the large gallery, which takes minutes the first time", file=sys.stderr)

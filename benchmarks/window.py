@@ -1,7 +1,6 @@
 """The real window, on two cores."""
 
 import math
-import os
 import shutil
 import subprocess
 import sys
@@ -170,7 +169,6 @@ def launch(plan: Plan) -> Findings:
         subprocess.run([sys.executable, "-m", "benchmarks.launch"], check=True, stdout=subprocess.DEVNULL, timeout=120)
         return time.perf_counter() - start
 
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # a user's first run leaves compiled modules behind
     once()
     seconds = median(once() for _ in range(plan.size(5, 1)))
     return Findings([Figure("Launch to the first named card, after the first run", seconds, "s", at_most=2)])

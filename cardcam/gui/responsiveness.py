@@ -17,10 +17,14 @@ FULL_EVERY = 60  # collections
 LONG_LIVED = 20_000  # objects; more survivors than this mean that a library or a large gallery was loaded
 TRIM_EVERY = 6  # collections
 
+_M_ARENA_MAX = -8  # from glibc's malloc.h
+
 
 def keep_responsive(owner: QObject) -> None:
     sys.setswitchinterval(SWITCH_INTERVAL)
     cv2.setNumThreads(1)
+    if sys.platform == "linux":  # with a heap for each thread, trimming would miss the free end of all but one
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     Collector(owner)
     set_window(partial(post, owner))
 

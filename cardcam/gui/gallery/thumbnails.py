@@ -60,10 +60,10 @@ def paint_centered(painter: QPainter, image: QImage, area: QRectF) -> None:
 class Thumbnails(QObject):
     arrived = Signal()
 
-    def __init__(self, parent: QObject, room: QSize, draw: Callable[[Snapshot], Picture]) -> None:
+    def __init__(self, parent: QObject, room: QSize, draw: Callable[[Snapshot], Picture], keep: int = KEPT) -> None:
         super().__init__(parent)
         self._pixel_ratio = max(screen.devicePixelRatio() for screen in QGuiApplication.screens())
-        self._room, self._draw = room, draw
+        self._room, self._draw, self._keep = room, draw, keep
         self._kept: OrderedDict[Snapshot, QImage] = OrderedDict()
         self._wanted: deque[Snapshot] = deque()
         self._drawing: Snapshot | None = None
@@ -94,7 +94,7 @@ class Thumbnails(QObject):
 
     def _take(self, snapshot: Snapshot, image: QImage) -> None:
         self._kept[snapshot], self._drawing = image, None
-        if len(self._kept) > KEPT:
+        if len(self._kept) > self._keep:
             self._kept.popitem(last=False)
         self._draw_next()
         self.arrived.emit()

@@ -16,6 +16,7 @@ from cardcam.vision.found import FoundObject
 
 HEIGHT = 156  # pixels
 LARGEST = QSize(HEIGHT, HEIGHT)
+KEPT = 8  # snapshots; only one shows at a time
 
 
 def turns_to_upright(found: FoundObject) -> int:
@@ -31,7 +32,7 @@ class MatchView(QWidget):
         self._object: RecognizedObject | None = None
         self._hidden = False
         self._turns: dict[Snapshot, int] = {}
-        self._snapshots = Thumbnails(self, LARGEST, self._upright_view)
+        self._snapshots = Thumbnails(self, LARGEST, self._upright_view, KEPT)
         self._snapshots.arrived.connect(self.update)
 
     def show_object(self, shown: RecognizedObject | None, *, hidden: bool) -> None:
