@@ -65,6 +65,7 @@ def settle(plan: Plan) -> Findings:
 
     with Stage(material.DECK, lambda seconds: [cards[round(seconds * FPS) // _SWAP_FRAMES % len(cards)]]) as stage:
         stage.session.feed.taps.append(note)
+        stage.watch(1)  # the plot loads; launching has a row of its own
         painted = stage.watch(plan.size(20, 2))
     delays = []
     for first in range(painted[0].index + 1, painted[-1].index - _SWAP_FRAMES):

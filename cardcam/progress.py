@@ -1,5 +1,6 @@
 """How long work reports to whoever waits for it."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -20,28 +21,37 @@ def unwatched(done: int, total: int) -> None:
     """The progress of work that nobody watches."""
 
 
+class _Manners(threading.local):
+    next_breath = math.inf  # only background threads ever wait
+
+
+_manners = _Manners()
 _ask_window: Callable[[Callable[[], None]], None] | None = None
 
 
 def set_window(ask: Callable[[Callable[[], None]], None] | None) -> None:
-    """`ask` has the main thread make a call as soon as it is free. None while there is no window."""
+    """`ask` has the GUI thread make a call as soon as it is free. None while there is no window."""
     global _ask_window
     _ask_window = ask
 
 
+def work_in_background() -> None:
+    """From now on, this thread gives way to the window."""
+    _manners.next_breath = 0.0
+    give_way()
+
+
 def give_way() -> None:
-    """Let the window finish what it is doing. It needs the GIL hundreds of times for one repaint."""
-    if (ask := _ask_window) and threading.current_thread() is not threading.main_thread():
+    """Call it every few milliseconds of long work. The window needs the GIL hundreds of times for one repaint."""
+    if (ask := _ask_window) and time.perf_counter() > _manners.next_breath:
         free = threading.Event()
         ask(free.set)
         free.wait(LONGEST_WAIT)
+        _manners.next_breath = time.perf_counter() + BREATH_EVERY
 
 
 def breathing(items: Iterable[T]) -> Iterator[T]:
-    """For a long loop of short steps, which would otherwise win the GIL again and again and starve the window."""
-    due = 0.0
+    """For a long loop, which would otherwise win the GIL again and again and starve the window."""
     for item in items:
-        if time.perf_counter() > due:
-            give_way()
-            due = time.perf_counter() + BREATH_EVERY
+        give_way()
         yield item

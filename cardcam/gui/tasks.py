@@ -11,7 +11,7 @@ import shiboken6
 from PySide6.QtCore import QObject, Qt, Signal
 
 from cardcam.errors import CardcamError
-from cardcam.progress import Cancelled, Progress, give_way
+from cardcam.progress import Cancelled, Progress, give_way, work_in_background
 
 T = TypeVar("T")
 
@@ -84,7 +84,7 @@ def run_task(
             post(owner, partial(tell, progress, steps, total, last=False))
 
     def run() -> None:
-        give_way()  # whatever started the task is about to be painted
+        work_in_background()
         try:
             if task.running:
                 post(owner, partial(tell, done, work(report), last=True))

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from cardcam.errors import CardcamError
 from cardcam.gallery.model import Gallery, Snapshot
-from cardcam.progress import Progress
+from cardcam.progress import Progress, give_way
 from cardcam.recognition.result import Verdict
 from cardcam.vision.arrays import Picture
 from cardcam.vision.flatten import flatten
@@ -65,7 +65,9 @@ class Sighting:
     @classmethod
     def of(cls, snapshot: Snapshot) -> "Sighting":
         crop = snapshot.load()
+        give_way()
         found = object_at(crop, snapshot.outline)
+        give_way()
         return cls(crop, found, flatten(crop, found))
 
 

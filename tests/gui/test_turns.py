@@ -31,13 +31,19 @@ def test_every_drawing_gets_its_turn_though_one_is_gone(wait):
     wait(lambda: updated == [first, last])
 
 
-def test_a_long_loop_waits_until_the_window_is_free(monkeypatch):
+def test_background_work_waits_until_the_window_is_free(monkeypatch):
     asked, answers, done = threading.Event(), [], []
     monkeypatch.setattr(progress, "LONGEST_WAIT", 30)
     monkeypatch.setattr(progress, "_ask_window", lambda answer: (answers.append(answer), asked.set()))
-    assert list(progress.breathing([1])) == [1]  # the window's own thread must never wait for itself
+    assert list(progress.breathing([1])) == [1]  # neither the window nor live recognition ever waits
     assert not answers
-    (thread := threading.Thread(target=lambda: done.extend(progress.breathing([1])))).start()
+    monkeypatch.setattr(progress, "BREATH_EVERY", 30)
+
+    def work():
+        progress.work_in_background()
+        done.extend(progress.breathing([1]))
+
+    (thread := threading.Thread(target=work)).start()
     asked.wait(30)
     assert not done
     answers[0]()

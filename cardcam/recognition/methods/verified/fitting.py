@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cardcam.progress import breathing, give_way
 from cardcam.recognition.methods.verified.distance import distance
 from cardcam.recognition.methods.verified.index import Ranking
 from cardcam.vision.alignment import Alignment
@@ -35,7 +36,7 @@ def fit_afresh(target: Target, ranking: Ranking, snapshot: int, template: Templa
     peaks = np.flatnonzero(target.is_card | ((scores >= np.roll(scores, 1)) & (scores >= np.roll(scores, -1))))
     poses = [pose for pose in peaks[np.argsort(-scores[peaks])] if scores[pose] >= scores.max() - OTHER_POSE]
     alignments = []
-    for pose in poses[:4]:
+    for pose in breathing(poses[:4]):
         alignment = model(target, template, float(ranking.degrees[pose]), int(ranking.blur_shapes[snapshot, pose]))
         alignment.bend(HALF, 2.5)
         alignment.bend(HALF, 1.5)
@@ -79,6 +80,7 @@ def _finish(snapshot: int, alignment: Alignment, rounds: int, spare: Alignment |
 
 
 def _measured(snapshot: int, alignment: Alignment, spare: Alignment | None) -> Fit:
+    give_way()
     residual = measure(alignment)
     apart = distance(residual, is_card=alignment.target.is_card)
     return Fit(
