@@ -19,7 +19,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QLineEdit, QWidget
 
 from benchmarks import material, memory
-from benchmarks.figures import Figure, Findings, Plan
+from benchmarks.figures import Figure, Findings, Plan, timed
 from benchmarks.stage import Block, Stage
 from cardcam.gui import theme
 from cardcam.gui.pages import PAGES
@@ -119,7 +119,8 @@ def large_window(plan: Plan) -> Findings:
 
     with Stage(material.DECK, birds) as stage:
         stage.watch(1)
-        opening = stage.longest_block(lambda: stage.open(material.large_path(plan)))
+        opened: list[float] = []
+        opening = stage.longest_block(lambda: opened.append(timed(stage.open, material.large_path(plan))[1] / 1000))
         keeping_up = _keeping_up(stage, f"{title}, five moving cards", names, plan.size(8, 2))
         scrolling = stage.longest_block(lambda: _scroll(stage, plan.size(60, 5)))
         enrolling = stage.longest_block(partial(_enroll, stage, *material.unseen_cards(1)[0]))
@@ -128,6 +129,7 @@ def large_window(plan: Plan) -> Findings:
     blocks = {"opening": opening, "scrolling the strip": scrolling, "enrolling": enrolling}
     return Findings(
         [
+            Figure(f"{title}: opening in the window, with five cards in view", opened[0], "s", at_most=5),
             *(replace(figure, at_least=None, at_most=None) for figure in keeping_up),
             *(_blocked(f"{title}: GUI thread's longest block, {when}", block) for when, block in blocks.items()),
             Figure(f"{title}: the window's peak memory", memory.peak(), "MB", at_most=1500),

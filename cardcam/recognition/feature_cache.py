@@ -85,19 +85,23 @@ def _database() -> Iterator[sqlite3.Connection]:
 def _read(keys: list[str]) -> dict[int, Floats]:
     found = {}
     with suppress(OSError, sqlite3.Error), _database() as database:
-        for index, key in enumerate(breathing(keys)):
-            for (data,) in database.execute("SELECT data FROM features WHERE key = ?", (key,)):
+        for start in range(0, len(keys), BATCH):
+            batch = keys[start : start + BATCH]
+            query = f"SELECT key, data FROM features WHERE key IN ({','.join('?' * len(batch))})"
+            for key, data in breathing(database.execute(query, batch)):
                 with suppress(zlib.error, TypeError):  # zlib's checksum finds a damaged row
                     layout, _, values = zlib.decompress(data).partition(b"\n")
                     dtype, shape = json.loads(layout)
-                    found[index] = np.frombuffer(values, dtype).reshape(shape)
-    return found
+                    found[key] = np.frombuffer(values, dtype).reshape(shape)
+    return {index: found[key] for index, key in enumerate(keys) if key in found}
 
 
 def _write(features: dict[str, Floats]) -> None:
-    rows = [
-        (key, zlib.compress(json.dumps([array.dtype.str, array.shape]).encode() + b"\n" + array.tobytes(), 1))
-        for key, array in features.items()
-    ]
+    rows = [(key, _encoded(array)) for key, array in features.items()]
     with suppress(OSError, sqlite3.Error), _database() as database:
         database.executemany("INSERT OR REPLACE INTO features VALUES (?, ?)", rows)
+
+
+def _encoded(array: Floats) -> bytes:
+    level = int(array.dtype == np.uint8)  # floats hardly shrink, and unpacking them would slow down every opening
+    return zlib.compress(json.dumps([array.dtype.str, array.shape]).encode() + b"\n" + array.tobytes(), level)
