@@ -54,7 +54,7 @@ def can_resume(target: Target, earlier: Fit) -> bool:
 
 
 def fit_again(target: Target, earlier: Fit) -> Fit:
-    """The same snapshot in the same pose, a few frames on: less than half the work of a fresh fit."""
+    """The same snapshot in the same pose, a few frames on: about two thirds the work of a fresh fit."""
     alignment = type(earlier.alignment)(target, earlier.alignment.template, earlier.alignment.degrees)
     alignment.resume(earlier.alignment)
     alignment.bend(HALF, 1.2)
