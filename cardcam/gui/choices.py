@@ -83,7 +83,7 @@ class Memory(QObject):
         super().__init__(session)
         self._session = session
         session.keeper.changed.connect(self._note_gallery)
-        session.read.connect(self._note_source)
+        session.updated.connect(self._note_source)
         self._note_gallery()
 
     def _note_gallery(self) -> None:
@@ -96,6 +96,8 @@ class Memory(QObject):
 
     def _note_source(self) -> None:
         session = self._session
+        if session.frame is None:
+            return
         session.settings.remember(source=session.feed.spec if session.feed.can_reopen else "")
         if session.feed.is_camera:
             region = list(session.region or ())

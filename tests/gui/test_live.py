@@ -20,6 +20,7 @@ from cardcam.gui.live.method_chooser import OptionsDialog
 from cardcam.gui.overlays import overlays_of
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import Verdict
+from cardcam.recognition.tracking import Tracker
 from cardcam.sources.demo.art import PICTURE_NAMES
 from cardcam.vision.blur import Blur
 
@@ -76,7 +77,8 @@ def test_a_dragged_region_reaches_the_recognizer_in_the_picture_s_pixels(window,
 
 def test_a_frozen_picture_is_read_again_only_after_an_edit(window, session, shown, press, wait, qtbot):
     press("f")
-    wait(lambda: session.feed.status.phase == "paused" and session.frame is session.feed.capture.newest)
+    feed = session.feed
+    wait(lambda: feed.status.phase == "paused" and session.frame is feed.capture.newest and session.recent[-1].checked)
     with qtbot.assertNotEmitted(session.read, wait=200):
         frame = session.frame
     session.keeper.edit(lambda file, _: file.rename(FIRST, "renamed"))
@@ -99,8 +101,8 @@ def test_a_method_and_its_options_are_chosen_live(window, session, wait):
 
 
 def test_advice_reaches_the_status_line(window, wait, monkeypatch):
-    recognize = Recognizer.recognize
-    monkeypatch.setattr(Recognizer, "recognize", lambda *a, **k: replace(recognize(*a, **k), advice="too bright"))
+    find = Tracker.find
+    monkeypatch.setattr(Tracker, "find", lambda *given: replace(find(*given), advice="too bright"))
     wait(lambda: window.status.message.text() == "Too bright")
 
 

@@ -206,6 +206,16 @@ def test_a_restart_brings_back_gallery_camera_region_and_layout(window, session,
     assert second.height() == 640
 
 
+def test_mirror_and_region_are_remembered_at_once_even_while_frozen(window, session, camera, shown):
+    session.feed.open("camera:2")
+    shown(FIRST)
+    session.set_frozen(True)
+    session.set_mirrored(True)
+    session.set_region((0.25, 0.0, 0.5, 1.0))
+    now = session.settings.now
+    assert (now.source, now.mirror, now.region) == ("camera:2", True, [0.25, 0.0, 0.5, 1.0])
+
+
 @pytest.mark.parametrize("text", ["", "[1]", '{"source": 5, "side_width": "wide"}', "\xff{"])
 def test_damaged_settings_count_as_none(text):
     data_folder().mkdir()
