@@ -153,6 +153,15 @@ def shown(session, wait):
 
 
 @pytest.fixture
+def at_rest(session, wait):
+    """After freezing, `at_rest()` waits for the last reading: a frame or its checks may still be on their way."""
+    feed = session.feed
+    return lambda: wait(
+        lambda: feed.status.phase == "paused" and session.frame is feed.capture.newest and session.recent[-1].checked
+    )
+
+
+@pytest.fixture
 def press(window, qtbot):
     """Sends a key, or types a text, to whatever has the keyboard."""
 

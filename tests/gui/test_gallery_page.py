@@ -18,8 +18,9 @@ FIRST, SECOND = PICTURE_NAMES[:2]
 
 
 @pytest.fixture
-def page(window, session, wait):
+def page(window, session, wait, at_rest):
     session.set_frozen(True)
+    at_rest()
     window.show_page("Gallery")
     wait(lambda: isinstance(window.pages.currentWidget(), GalleryPage))
     return window.pages.currentWidget()

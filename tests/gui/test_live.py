@@ -75,10 +75,9 @@ def test_a_dragged_region_reaches_the_recognizer_in_the_picture_s_pixels(window,
     wait(lambda: regions[-1] is None)
 
 
-def test_a_frozen_picture_is_read_again_only_after_an_edit(window, session, shown, press, wait, qtbot):
+def test_a_frozen_picture_is_read_again_only_after_an_edit(window, session, shown, press, at_rest, qtbot):
     press("f")
-    feed = session.feed
-    wait(lambda: feed.status.phase == "paused" and session.frame is feed.capture.newest and session.recent[-1].checked)
+    at_rest()
     with qtbot.assertNotEmitted(session.read, wait=200):
         frame = session.frame
     session.keeper.edit(lambda file, _: file.rename(FIRST, "renamed"))

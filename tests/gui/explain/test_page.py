@@ -13,8 +13,9 @@ from cardcam.gui.explain.topics.swap import SwapTopic
 
 
 @pytest.fixture
-def page(window, wait):
+def page(window, wait, at_rest):
     window.session.set_frozen(True)
+    at_rest()
     made = window.pages.page("Explain")
     window.show_page("Explain")
     wait(lambda: made.settled)
