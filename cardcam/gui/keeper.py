@@ -65,6 +65,9 @@ class Kept:
 class GalleryKeeper(QObject):
     changed = Signal()
     failed = Signal(str)
+    opening_began = Signal()
+    opening_ended = Signal()
+    """The gallery that was last asked for is open, or cannot be."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -82,12 +85,22 @@ class GalleryKeeper(QObject):
     def open(self, path: Path, *, create: bool = False, failed: Callable[[str], object] | None = None) -> Task:
         """If it cannot be opened, the gallery that is open stays so."""
         self.openings += 1
+        opening = self.openings
+
+        def end() -> None:
+            if opening == self.openings:
+                self.opening_ended.emit()
+
+        def fail(problem: str) -> None:
+            end()
+            (failed or self.failed.emit)(problem)
 
         def switch(_: Progress) -> None:
             real = path.resolve()  # a ready gallery stays unchanged by whatever path it is reached
             self._switch_to(GalleryFile(real if is_ready_made(real) else path, create=create))
 
-        return self._run(switch, None, failed)
+        self.opening_began.emit()
+        return self._run(switch, lambda _: end(), fail)
 
     def edit(
         self,

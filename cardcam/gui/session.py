@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from cardcam.gallery.model import Gallery
 from cardcam.gui.feed import Feed
@@ -16,6 +16,7 @@ from cardcam.recognition.result import RecognizedObject, Result
 from cardcam.sources.source import Frame
 
 RECENT_READINGS = 8  # a quarter of a second: enough to reach back past the jolt of a key press
+LONGEST_OPENING = 5000  # milliseconds; if features must be computed first, objects are outlined meanwhile
 
 
 class Session(QObject):
@@ -24,7 +25,7 @@ class Session(QObject):
     updated = Signal()
     """`frame`, `result`, `selected` or how they are shown has changed: about once a frame."""
     read = Signal(Reading)
-    """Once for each checked reading."""
+    """Once for each frame that was searched and checked."""
     gallery_changed = Signal()
     told = Signal(str)
     """Emit a sentence, and the status line shows it for a few seconds."""
@@ -36,7 +37,10 @@ class Session(QObject):
         self.frame: Frame | None = None
         """None while the source gives none."""
         self.result: Result | None = None
-        """Of `frame`, by the current gallery and method. While those are prepared, it has outlines but no classes."""
+        """Of `frame`, by the current gallery and method. While those are prepared, it has outlines but no classes.
+
+        None while a gallery opens.
+        """
         self.selected: RecognizedObject | None = None
         """One of the result's objects, if it has any."""
         self.recent: deque[Reading] = deque(maxlen=RECENT_READINGS)
@@ -50,6 +54,9 @@ class Session(QObject):
         self._followed: RecognizedObject | None = None
         self._chosen = False  # by the user
         self._outliner = Recognizer(Gallery())
+        self._reading_file = False
+        self._opening = QTimer(self, singleShot=True, interval=LONGEST_OPENING)
+        self._opening.timeout.connect(self._read_again)
 
         self.settings = Settings()
         self.feed = Feed(self)
@@ -61,6 +68,8 @@ class Session(QObject):
         self.feed.interrupted.connect(self._forget_scene)
         self.keeper.changed.connect(self._follow_gallery)
         self.keeper.failed.connect(self.failed)
+        self.keeper.opening_began.connect(self._begin_opening)
+        self.keeper.opening_ended.connect(self._end_opening)
         self.trainer.changed.connect(self._read_again)
 
     @property
@@ -71,6 +80,11 @@ class Session(QObject):
     def recognizer(self) -> Recognizer | None:
         """None while it is being prepared; `trainer.changed` tells when it is ready."""
         return self.trainer.recognizer
+
+    @property
+    def opening(self) -> bool:
+        """While a gallery opens, frames are shown but not searched: sharing the GIL would double the wait."""
+        return self._opening.isActive()
 
     @property
     def frozen(self) -> bool:
@@ -127,13 +141,13 @@ class Session(QObject):
         elif self.recent and self.recent[-1].frame is reading.frame:
             self.recent.pop()
         self.recent.append(reading)
-        self.frame, self.result = reading.frame, reading.result
+        self.frame, self.result = reading.frame, None if self.opening else reading.result
         followed = successor(self._followed, reading.result)
         self._chosen = self._chosen and followed is not None
         # Of equals, the one selected so far stays, and after it comes the largest.
         rivals = filter(None, (followed, *(() if self._chosen else reading.result.objects)))
         self.selected = self._followed = max(rivals, key=_prominence, default=None)
-        if reading.checked:
+        if reading.checked and not self.opening:
             self.read.emit(reading)
         if not on_screen:
             self.updated.emit()
@@ -143,14 +157,28 @@ class Session(QObject):
             self.trainer.set_gallery(self.keeper.kept.gallery)
             self.gallery_changed.emit()
 
+    def _begin_opening(self) -> None:
+        self._reading_file = True
+        self._opening.start()
+        self._read_again()
+
+    def _end_opening(self) -> None:
+        self._reading_file = False
+        self._read_again()
+
     def _forget_scene(self) -> None:
         self.frame = self._followed = None
         self.recent.clear()
         self._read_again()
 
     def _read_again(self) -> None:
+        if not (self._reading_file or self.trainer.preparing):
+            self._opening.stop()
         self.result = self.selected = None
-        self._worker.set_setup(Setup(self.recognizer or self._outliner, self.region))
+        if self.opening:
+            self._worker.set_setup(Setup(self._outliner, searching=False))
+        else:
+            self._worker.set_setup(Setup(self.recognizer or self._outliner, self.region))
         self.updated.emit()
 
 

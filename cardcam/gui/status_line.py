@@ -69,8 +69,8 @@ class StatusLine(QStatusBar):
         text, is_warning = self._words()
         self.message.setText(text[:1].upper() + text[1:] if text.islower() else text)
         set_role(self.message, "warning" if is_warning else "")
-        trainer = self._session.trainer
-        self._training.setVisible(bool(trainer.gallery.classes and not trainer.recognizer and not trainer.problem))
+        session, trainer = self._session, self._session.trainer
+        self._training.setVisible(bool(session.opening or (trainer.gallery.classes and trainer.preparing)))
         self.speed.setText(self._speed())
 
     def _words(self) -> tuple[str, bool]:
@@ -80,6 +80,8 @@ class StatusLine(QStatusBar):
             return self._news, False
         if status.message:
             return status.message + " Retrying…" * (status.phase == "retrying"), True
+        if session.opening:
+            return "Opening the gallery…", False
         if trainer.problem:
             return trainer.problem, True
         if session.gallery.classes and not session.recognizer:

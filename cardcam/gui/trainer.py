@@ -29,6 +29,10 @@ class Trainer(QObject):
         self._task: Task | None = None
         self._lane = ThreadPoolExecutor(1, "cardcam trainer")
 
+    @property
+    def preparing(self) -> bool:
+        return bool(self._task and self._task.running)
+
     def set_gallery(self, gallery: Gallery) -> None:
         self.gallery = gallery
         self._prepare()

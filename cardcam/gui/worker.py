@@ -27,8 +27,12 @@ class Setup:
 
     recognizer: Recognizer
     region: Region | None = None
+    searching: bool = True
+    """If not, frames are passed on with no objects."""
 
     def recognize(self, frame: Frame, tracker: Tracker, early: Callable[[Result], object]) -> Result:
+        if not self.searching:
+            return Result((), self.recognizer.gallery, self.recognizer.method, 0.0, None)
         region = None
         if self.region:
             height, width = frame.picture.shape[:2]

@@ -102,6 +102,8 @@ class AnswerPanel(QWidget):
         session, selected = self._session, self._session.selected
         if session.frame is None:
             return "No picture", ""
+        if session.opening:
+            return "Opening", "The gallery is being read."
         if selected is None and session.result:
             return "No object", "Hold one against something dark."
         if session.answers_hidden:

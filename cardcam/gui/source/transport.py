@@ -33,7 +33,7 @@ class Transport(QWidget):
         parts.addStretch()
         parts.setStretchFactor(self._slider, 1)
         feed.changed.connect(self._follow_source)
-        session.read.connect(self._follow_position)
+        session.updated.connect(self._follow_position)
         self._follow_source()
 
     def _seek(self) -> None:
