@@ -43,11 +43,17 @@ def work_in_background() -> None:
 
 def give_way() -> None:
     """Call it every few milliseconds of long work. The window needs the GIL hundreds of times for one repaint."""
-    if (ask := _ask_window) and time.perf_counter() > _manners.next_breath:
+    if _ask_window and time.perf_counter() > _manners.next_breath:
+        wait_for_window()
+        _manners.next_breath = time.perf_counter() + BREATH_EVERY
+
+
+def wait_for_window() -> None:
+    """Until the GUI thread is free, but not for long."""
+    if ask := _ask_window:
         free = threading.Event()
         ask(free.set)
         free.wait(LONGEST_WAIT)
-        _manners.next_breath = time.perf_counter() + BREATH_EVERY
 
 
 def breathing(items: Iterable[T]) -> Iterator[T]:

@@ -9,6 +9,7 @@ from functools import partial
 from PySide6.QtCore import QObject
 
 from cardcam.gui.tasks import post, raise_on_gui_thread
+from cardcam.progress import wait_for_window
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import Result
 from cardcam.recognition.tracking import Tracker
@@ -99,6 +100,8 @@ class Worker:
                 self._changed.wait_for(lambda: self._stopped or self._due)
                 if self._stopped:
                     return
+            wait_for_window()  # it could not show a reading yet, and sharing the GIL would keep it busy for longer
+            with self._changed:
                 setup, frame, scene, self._due = self._setup, self._frame, self._scene, False
             if frame is None:
                 continue
