@@ -32,12 +32,13 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.session = session
         theme.apply(session.settings.now.theme)
-        theme.Themed(self)
+        themed = theme.Themed(self)
         self.setWindowIcon(theme.icon("cardcam"))
         self._menus = {title.replace("&", ""): self.menuBar().addMenu(title) for title in menus.TITLES}
         Memory(session)
 
         self.pages = Pages(session)
+        themed.preparations = [partial(self.pages.set_aside, title) for title in PAGES]
         self._tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self._tabs.setAccessibleName("Pages")
         self._tabs.setProperty("role", "pages")

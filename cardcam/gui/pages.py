@@ -5,7 +5,6 @@ from importlib import import_module
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from cardcam.gui import theme
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import run_task
 from cardcam.gui.turns import in_steps
@@ -30,7 +29,6 @@ class Pages(QStackedWidget):
         self._wings = QWidget()  # holds the pages that are not yet styled, outside the window
         self.destroyed.connect(self._wings.deleteLater)
         self._curtain = QWidget()  # stands in while a page is made ready
-        theme.changing.connect(self._set_aside)
 
     @property
     def title(self) -> str:
@@ -52,6 +50,13 @@ class Pages(QStackedWidget):
             steps = [partial(step, title) for step in (self._close_curtain, self._build, self.page, self._show_wanted)]
             run_task(self, lambda _: import_module(module), lambda _: in_steps(self, *steps))
 
+    def set_aside(self, title: str) -> None:
+        """Restyling all pages at once would stall the window, so a hidden one waits until it is shown."""
+        page = self._built.get(title)
+        if page and title != "Live" and page is not self.currentWidget():  # the menus act on Live from every page
+            self.removeWidget(page)
+            page.setParent(self._wings)
+
     def _close_curtain(self, title: str) -> None:
         """The page that is leaving stops drawing and computing."""
         if title == self._wanted:
@@ -65,13 +70,6 @@ class Pages(QStackedWidget):
             self._built[title].resize(self.size())
             self._built[title].setParent(self._wings)
         return self._built[title]
-
-    def _set_aside(self) -> None:
-        """Restyling all pages at once would stall the window, so hidden ones wait until they are shown."""
-        for title, page in self._built.items():
-            if title != "Live" and page is not self.currentWidget():  # the menus act on Live from every page
-                self.removeWidget(page)
-                page.setParent(self._wings)
 
     def _show_wanted(self, title: str) -> None:
         if title == self._wanted:

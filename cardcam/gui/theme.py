@@ -4,6 +4,7 @@ Meaning is carried by the Okabe-Ito colors, which color-blind viewers can tell a
 A widget picks a look from `resources/theme.qss` by its `role` property; see `widgets.py`.
 """
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from string import Template
 
@@ -52,14 +53,12 @@ CHOICES = ("system", "light", "dark")
 
 
 class _Current(QObject):
-    changing = Signal()
     changed = Signal()
     colors = LIGHT
     sheet = ""
 
 
 _current = _Current()
-changing = _current.changing
 changed = _current.changed
 """Connect a widget's method to this if it keeps pens or brushes made from `colors()`."""
 
@@ -83,7 +82,6 @@ def apply(choice: str = "system") -> None:
         app.setStyle("Fusion")
     elif wanted == colors():
         return
-    changing.emit()
     _current.colors = wanted
     app.setPalette(_palette(colors()))
     sheet = Template((RESOURCES / "theme.qss").read_text(encoding="utf-8"))
@@ -96,6 +94,8 @@ class Themed(QObject):
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
+        self.preparations: list[Callable[[], object]] = []
+        """Steps to take before a visible window is restyled."""
         changed.connect(self._dress)
         self._dress()
 
@@ -104,7 +104,8 @@ class Themed(QObject):
         assert isinstance(window, QWidget)
         if window.isVisible():  # restyling and repainting each take a while
             window.setUpdatesEnabled(False)
-            in_steps(self, lambda: window.setStyleSheet(_current.sheet), lambda: _resume_painting(window))
+            steps = lambda: window.setStyleSheet(_current.sheet), lambda: _resume_painting(window)
+            in_steps(self, *self.preparations, *steps)
         else:
             window.setStyleSheet(_current.sheet)
 
