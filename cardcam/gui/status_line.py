@@ -43,7 +43,8 @@ class StatusLine(QStatusBar):
         session.updated.connect(refresh.request)
         session.told.connect(self._tell)
         session.read.connect(self._measure)
-        session.feed.changed.connect(self._follow_source)
+        session.feed.changed.connect(self._measure_anew)
+        session.keeper.opening_began.connect(self._measure_anew)
         session.trainer.progressed.connect(self._show_progress)
         self._refresh()
 
@@ -53,7 +54,7 @@ class StatusLine(QStatusBar):
             self._news_timer.start()
         self._refresh()
 
-    def _follow_source(self) -> None:
+    def _measure_anew(self) -> None:
         self._timings.clear()
         self._refresh()
 

@@ -47,6 +47,7 @@ def test_the_picture_goes_on_unsearched_while_a_gallery_opens(patient, window, m
     wait(lambda: session.keeper.kept.path == other_gallery and session.frame.index > later)
     wait(lambda: window.status.message.text() == "Opening the gallery…")
     assert (session.result, readings, window.live.answer.answer.text()) == (None, [], "Opening")
+    assert window.status.speed.text() == ""
     may_finish.set()
     shown("renamed")
 
