@@ -8,10 +8,10 @@ from benchmarks import material
 from benchmarks.figures import Findings, Plan, markdown_table, timed
 from benchmarks.peers import Namer, NearestView, Sift, correlation, dinov2, perceptual_hash
 from cardcam.gallery.model import Gallery
+from cardcam.imaging.arrays import Picture
+from cardcam.imaging.blur import Blur
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.sources.demo.table import SHARP
-from cardcam.vision.arrays import Picture
-from cardcam.vision.blur import Blur
 
 DEFOCUS = [Blur("defocus", radius) for radius in (0.03, 0.06, 0.09, 0.12)]
 MOTION = [Blur("motion", length) for length in (0.1, 0.2, 0.3, 0.4)]

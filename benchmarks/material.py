@@ -11,12 +11,12 @@ from rich.progress import track
 from benchmarks.figures import Plan
 from cardcam.gallery.model import Gallery
 from cardcam.gallery.store import GalleryFile
+from cardcam.imaging.arrays import Picture
+from cardcam.imaging.blur import Blur
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.sources.demo import art
 from cardcam.sources.demo.source import READY_GALLERIES
 from cardcam.sources.demo.table import SHARP, SIZE, PlacedCard, render
-from cardcam.vision.arrays import Picture
-from cardcam.vision.blur import Blur
 from models.build import card_snapshot
 
 DECK = READY_GALLERIES["demo"]

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from cardcam.gallery.store import GalleryFile
+from cardcam.imaging.arrays import Picture
+from cardcam.imaging.blur import Blur
 from cardcam.recognition.methods import METHOD_NAMES
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.sources.demo import art
 from cardcam.sources.demo.source import DEMO_SPECS, READY_GALLERIES
 from cardcam.sources.demo.table import PlacedCard, render
-from cardcam.vision.arrays import Picture
-from cardcam.vision.blur import Blur
 from cardcam.vision.segment import main_object
 
 BLURS = (Blur("sharp"), Blur("defocus", 0.08), Blur("motion", 0.25, 30))

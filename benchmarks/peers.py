@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from cardcam.gallery.model import Gallery
-from cardcam.vision.arrays import Floats, Picture, Points
+from cardcam.imaging.arrays import Floats, Picture, Points
 from cardcam.vision.segment import find_objects
 
 Namer = Callable[[Picture], str | None]

@@ -13,11 +13,11 @@ from benchmarks import material, memory
 from benchmarks.accuracy import label
 from benchmarks.figures import Figure, Findings, Plan, timed
 from benchmarks.peers import Sift
+from cardcam.enrolling.transfer import snapshot_of
 from cardcam.gallery.store import GalleryFile
-from cardcam.gallery.transfer import snapshot_of
+from cardcam.imaging.arrays import Picture
+from cardcam.imaging.blur import Blur
 from cardcam.recognition.recognizer import Recognizer
-from cardcam.vision.arrays import Picture
-from cardcam.vision.blur import Blur
 
 _SMEAR = Blur("motion", 0.15)
 

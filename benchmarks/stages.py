@@ -15,13 +15,13 @@ import numpy as np
 from benchmarks.figures import markdown_table
 from benchmarks.methods import shots
 from cardcam.gallery.store import GalleryFile
+from cardcam.imaging.arrays import Picture
 from cardcam.progress import unwatched
 from cardcam.recognition.methods.verified import index
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.sources.demo.source import DEMO_SPECS, READY_GALLERIES
 from cardcam.sources.image_file import read_picture
 from cardcam.vision.alignment import Alignment
-from cardcam.vision.arrays import Picture
 from cardcam.vision.flatten import flatten
 from cardcam.vision.segment import main_object
 from cardcam.vision.signature import coarse_print

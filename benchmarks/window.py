@@ -23,11 +23,11 @@ from benchmarks.figures import Figure, Findings, Plan, timed
 from benchmarks.stage import Block, Stage
 from cardcam.gui import theme
 from cardcam.gui.pages import PAGES
+from cardcam.imaging.arrays import Picture
 from cardcam.sources.demo import art, show
 from cardcam.sources.demo.source import FPS
 from cardcam.sources.demo.table import PlacedCard
 from cardcam.sources.source import Frame
-from cardcam.vision.arrays import Picture
 
 _FIVE = ("QH", "7S", "10D", "KC", "4H")
 _KEY_SECONDS = 0.05  # faster than anyone types

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 from cardcam.sources import environment  # noqa: F401 (it must run before anything imports cv2)
 
 if TYPE_CHECKING:
+    from cardcam.enrolling.transfer import export_gallery, import_pictures, snapshot_of
     from cardcam.errors import CardcamError
     from cardcam.gallery.store import GalleryFile
-    from cardcam.gallery.transfer import export_gallery, import_pictures, snapshot_of
-    from cardcam.recognition.annotate import annotate
     from cardcam.recognition.method import MethodOptions
     from cardcam.recognition.recognizer import Recognizer
     from cardcam.recognition.tracking import Tracker
+    from cardcam.reporting.annotate import annotate
     from cardcam.sources.image_file import read_picture, write_picture
     from cardcam.sources.opening import open_source
 

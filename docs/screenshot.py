@@ -15,10 +15,10 @@ from cardcam.gui import choices, responsiveness
 from cardcam.gui.app import application, wait_for_threads
 from cardcam.gui.main_window import MainWindow
 from cardcam.gui.session import Session
+from cardcam.imaging.blur import Blur
 from cardcam.sources.demo.art import card
 from cardcam.sources.demo.source import Demo
 from cardcam.sources.demo.table import PlacedCard
-from cardcam.vision.blur import Blur
 
 PICTURE = Path(__file__).with_name("window.jpg")
 PATIENCE = 120  # seconds

@@ -2,11 +2,11 @@
 
 from cardcam.gallery.model import Snapshot, take_snapshot
 from cardcam.gallery.store import GalleryFile
+from cardcam.imaging.arrays import Picture
+from cardcam.imaging.found import FoundObject
 from cardcam.sources.demo import art
 from cardcam.sources.demo.source import DEMO_SPECS, READY_GALLERIES
 from cardcam.sources.demo.table import PlacedCard, render
-from cardcam.vision.arrays import Picture
-from cardcam.vision.found import FoundObject
 
 
 def card_snapshot(card: Picture, width: int = 216) -> Snapshot:

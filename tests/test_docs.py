@@ -8,7 +8,8 @@ import pytest
 
 import cardcam
 from cardcam.cli import main
-from cardcam.gallery import database, model, name_lists, zips
+from cardcam.enrolling import name_lists, zips
+from cardcam.gallery import database, model
 from cardcam.sources import decoder, image_file
 from cardcam.vision import segment
 

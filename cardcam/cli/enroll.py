@@ -25,9 +25,9 @@ def enroll(
     An image is a class named by its stem; a subfolder or a zip is a class named after it. Of several objects in a
     picture, the main one is taken. An existing name gains a snapshot.
     """
+    from cardcam.enrolling.transfer import Imported, new_snapshots
     from cardcam.gallery.model import Gallery
     from cardcam.gallery.store import GalleryFile
-    from cardcam.gallery.transfer import Imported, new_snapshots
 
     imported, skips = Imported(), Skips()
     with ExitStack() as stack:

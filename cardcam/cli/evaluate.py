@@ -35,8 +35,8 @@ def evaluate(
     Prints the right, wrong and unknown rates and each mistake, and writes a report with the confusion matrix and
     pictures of the mistakes. Pictures in a subfolder that is not a class of the gallery should get no label.
     """
-    from cardcam.experiments import evaluation
-    from cardcam.experiments.report import reports_folder
+    from cardcam.teaching.experiments import evaluation
+    from cardcam.teaching.experiments.report import reports_folder
 
     recognizer = prepare_recognizer(gallery, method, invariants, slices, degradations, strength)
     skips = Skips()

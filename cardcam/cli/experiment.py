@@ -11,7 +11,7 @@ from cardcam.cli.options import ReportFolder
 from cardcam.cli.output import Skips, complain, progress_bar, say
 
 if TYPE_CHECKING:
-    from cardcam.experiments.report import Report, Table
+    from cardcam.teaching.experiments.report import Report, Table
 
 _NAMES = "textures, objects, cards, cost, clusters or corners."
 _OWN = "Your own: a guided run's folder for cards, a folder of objects for clusters, a picture for corners."
@@ -30,9 +30,9 @@ def experiment(
 
     Prints the results, and writes an HTML report that sets them beside the paper's, and a CSV file.
     """
-    from cardcam.experiments.catalog import run_experiment
-    from cardcam.experiments.experiment import Request
-    from cardcam.experiments.report import reports_folder
+    from cardcam.teaching.experiments.catalog import run_experiment
+    from cardcam.teaching.experiments.experiment import Request
+    from cardcam.teaching.experiments.report import reports_folder
 
     skips = Skips()
     with progress_bar(f"Running {name}") as progress:
@@ -49,7 +49,7 @@ def experiment(
 
 def _print(report: "Report") -> None:
     """The summary, the tables and the notes."""
-    from cardcam.experiments.report import Note, Table
+    from cardcam.teaching.experiments.report import Note, Table
 
     paragraphs = [textwrap.wrap(report.summary, _LINE)]
     for block in (block for section in report.sections for block in section.blocks):

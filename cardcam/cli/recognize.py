@@ -31,9 +31,9 @@ def recognize(
     strength: Strength = None,
 ) -> None:
     """Name the objects in every frame. A camera or a stream runs until Ctrl-C."""
-    from cardcam.recognition.annotate import AnnotatedFolder
     from cardcam.recognition.batch import recognize_sources
-    from cardcam.recognition.records import CsvFile, csv_rows, json_record
+    from cardcam.reporting.annotate import AnnotatedFolder
+    from cardcam.reporting.records import CsvFile, csv_rows, json_record
 
     if csv and csv.is_file() and csv.stat().st_size and csv.suffix.lower() not in (".csv", ".txt"):
         raise CardcamError(f"--csv would overwrite {csv}; name a .csv file.")
@@ -55,7 +55,7 @@ def recognize(
 
 
 def _summary(frame: "Frame", result: "Result") -> str:
-    from cardcam.recognition.annotate import caption
+    from cardcam.reporting.annotate import caption
 
     where = f"{frame.source} frame {frame.index}" if frame.moving else frame.source
     left_to_right = sorted(result.objects, key=lambda recognized: recognized.found.center)

@@ -21,8 +21,8 @@ def register(
 
     Prints the 3 × 3 matrix that maps reference pixels (x, y, 1) to the moved picture. Unrelated pictures are refused.
     """
-    from cardcam.experiments.registration import Registered
     from cardcam.sources.image_file import read_picture
+    from cardcam.teaching.experiments.registration import Registered
 
     with progress_bar("Registering") as progress:
         result = Registered.of(read_picture(reference), read_picture(moved), progress)

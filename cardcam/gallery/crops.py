@@ -12,7 +12,7 @@ import numpy as np
 
 from cardcam.gallery.database import connect, damaged, explained
 from cardcam.gallery.model import MAX_CROP_SIDE, MAX_OUTLINE_POINTS, Snapshot
-from cardcam.vision.arrays import Picture, Points
+from cardcam.imaging.arrays import Picture, Points
 
 _PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\x0dIHDR"  # the width and height follow
 _DIGEST = re.compile("[0-9a-f]{64}")  # It names entries of the feature cache, so it must be nothing else.

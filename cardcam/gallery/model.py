@@ -12,8 +12,8 @@ import cv2
 import numpy as np
 
 from cardcam.errors import CardcamError
-from cardcam.vision.arrays import Picture, Points
-from cardcam.vision.found import FoundObject
+from cardcam.imaging.arrays import Picture, Points
+from cardcam.imaging.found import FoundObject
 
 SNAPSHOT_MARGIN = 0.25  # of the object's width: room for a blur's spill, but not for the face behind it
 MAX_CROP_SIDE = 800  # pixels; the object stays about three times as wide as its view, and a snapshot under 2 MB

@@ -8,8 +8,8 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPolygonF, QTransform
 
 from cardcam.gui import theme
+from cardcam.imaging.arrays import Points
 from cardcam.recognition.result import RecognizedObject, Result
-from cardcam.vision.arrays import Points
 
 LONGEST_LABEL = 12  # in text heights; a longer name ends in an ellipsis
 UNKNOWN_SIZE = 0.8  # of a name's size, so that names stand out on a crowded table

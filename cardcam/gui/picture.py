@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from cardcam.gui import theme
 from cardcam.gui.overlays import Overlay, paint_overlays
-from cardcam.vision.arrays import Picture
+from cardcam.imaging.arrays import Picture
 
 SMALLEST_TEXT = 13  # pixels
 _NOTICE_SHARE = 0.035  # of the widget's height

@@ -16,9 +16,9 @@ import numpy as np
 
 from cardcam.folders import cache_folder
 from cardcam.gallery.model import Snapshot
+from cardcam.imaging.arrays import Floats
 from cardcam.progress import Progress, breathing
 from cardcam.recognition.method import Sighting
-from cardcam.vision.arrays import Floats
 
 BATCH = 200  # snapshots per transaction, so that a cancelled run keeps most of its work
 LOCK_WAIT = 0.05  # seconds; computing a feature is quicker than waiting longer for another process

@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from cardcam.gallery.model import Gallery
+from cardcam.imaging.arrays import Floats, Integers, Light
+from cardcam.imaging.degrade import Degradation
+from cardcam.imaging.view import SIDE, View
+from cardcam.invariants.subspace import Subspace, learn_subspace, principal_subspace, straight_distance
 from cardcam.progress import Progress
 from cardcam.recognition.method import Classifier, Method, MethodOptions
 from cardcam.recognition.nearest import FeatureTable, Invariants, NearestSnapshot
-from cardcam.vision.arrays import Floats, Integers, Light
-from cardcam.vision.degrade import Degradation
-from cardcam.vision.subspace import Subspace, learn_subspace, principal_subspace, straight_distance
-from cardcam.vision.view import SIDE, View
 
 COPIES, MOST_COPIES = 32, 256  # per snapshot
 _COPIES_PER_FEATURE = 4  # in all: with fewer, the scatter within classes is itself mostly noise

@@ -8,15 +8,15 @@ from typing import Protocol
 
 from cardcam.errors import CardcamError
 from cardcam.gallery.model import Gallery, Snapshot
+from cardcam.imaging.arrays import Picture
+from cardcam.imaging.found import FoundObject
+from cardcam.imaging.view import View
+from cardcam.invariants.moments import momi_indices
+from cardcam.invariants.phase import frequencies
 from cardcam.progress import Progress, give_way
 from cardcam.recognition.result import Verdict
-from cardcam.vision.arrays import Picture
 from cardcam.vision.flatten import flatten
-from cardcam.vision.found import FoundObject
-from cardcam.vision.moments import momi_indices
-from cardcam.vision.phase import frequencies
 from cardcam.vision.segment import object_at
-from cardcam.vision.view import View
 
 DEGRADATIONS = ("rotation", "scale", "shift", "defocus", "motion", "noise", "shading")
 MAX_RADIUS = 14  # cycles per view; beyond it, any blur worth the name leaves only noise

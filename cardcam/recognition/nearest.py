@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from cardcam.gallery.model import Gallery, Snapshot
+from cardcam.imaging.arrays import Floats, Light
+from cardcam.invariants.subspace import straight_distance
 from cardcam.progress import Progress
 from cardcam.recognition.feature_cache import cached_features
 from cardcam.recognition.method import Classifier, Method, MethodOptions, Sighting
 from cardcam.recognition.result import Verdict
-from cardcam.vision.arrays import Floats, Light
-from cardcam.vision.subspace import straight_distance
 
 Distance = Callable[[Floats, Floats], Floats]
 

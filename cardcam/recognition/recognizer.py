@@ -7,14 +7,14 @@ from dataclasses import replace
 import numpy as np
 
 from cardcam.gallery.model import Gallery
+from cardcam.imaging.arrays import Picture
+from cardcam.imaging.found import FoundObject
 from cardcam.progress import Progress, unwatched
 from cardcam.recognition.method import Classifier, MethodOptions, Sighting
 from cardcam.recognition.methods import DEFAULT_METHOD, method_named
 from cardcam.recognition.result import RecognizedObject, Result, Verdict
 from cardcam.recognition.tracking import HURRIED_LOOK_EVERY, Look, Track, Tracker
-from cardcam.vision.arrays import Picture
 from cardcam.vision.flatten import flatten, glance
-from cardcam.vision.found import FoundObject
 
 SAME_AT_A_GLANCE = 0.9  # correlation; below it an object is judged at once, out of turn
 

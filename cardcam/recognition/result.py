@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from cardcam.gallery.model import Gallery, Snapshot
-from cardcam.vision.arrays import Floats, Light
-from cardcam.vision.blur import Blur
-from cardcam.vision.found import FoundObject
-from cardcam.vision.view import View
+from cardcam.imaging.arrays import Floats, Light
+from cardcam.imaging.blur import Blur
+from cardcam.imaging.found import FoundObject
+from cardcam.imaging.view import View
 
 
 @dataclass(frozen=True, eq=False)

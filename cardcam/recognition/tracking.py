@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass, field
 
+from cardcam.imaging.arrays import Floats, Picture
+from cardcam.imaging.found import MAX_ALTERNATIVES, FoundObject, Scene
 from cardcam.recognition.method import Classifier
 from cardcam.recognition.result import RecognizedObject
-from cardcam.vision.arrays import Floats, Picture
-from cardcam.vision.found import MAX_ALTERNATIVES, FoundObject, Scene
 from cardcam.vision.segment import find_again, find_objects
 
 MAX_STEP = 0.7  # object widths that it may move between two frames

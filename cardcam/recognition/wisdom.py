@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import cache
 
 from cardcam.folders import cache_folder
-from cardcam.vision.fft import measure_plans
+from cardcam.imaging.fft import measure_plans
 
 
 @cache

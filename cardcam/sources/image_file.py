@@ -13,7 +13,7 @@ import numpy as np
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from cardcam.errors import CardcamError, unopenable
-from cardcam.vision.arrays import Picture
+from cardcam.imaging.arrays import Picture
 
 MAX_PIXELS = 128_000_000  # above a 108-megapixel phone photo; a decoded picture takes about 10 bytes a pixel
 PICTURE_SUFFIXES = frozenset(

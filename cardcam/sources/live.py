@@ -8,10 +8,10 @@ from typing import TypeVar
 
 import cv2
 
+from cardcam.imaging.arrays import Picture
 from cardcam.sources.connection import RELEASE_SECONDS, Connection
 from cardcam.sources.decoder import check_size
 from cardcam.sources.source import Frame, Source, SourceUnavailable
-from cardcam.vision.arrays import Picture
 
 OPEN_SECONDS = 15.0  # also for the first frame; some Windows cameras need 12
 STALL_SECONDS = 2.5  # longer than any exposure or the gap between a slow stream's frames

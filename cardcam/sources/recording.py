@@ -11,9 +11,9 @@ import cv2
 import numpy as np
 
 from cardcam.errors import CardcamError, reason
+from cardcam.imaging.arrays import Picture
 from cardcam.sources.decoder import USUAL_FPS
 from cardcam.sources.video import Video
-from cardcam.vision.arrays import Picture
 
 CODECS = {".mp4": "mp4v", ".avi": "MJPG"}
 """By suffix. An MP4 is smaller, but an AVI stays readable if the computer stops in mid-recording."""

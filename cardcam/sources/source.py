@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from cardcam.errors import CardcamError
-from cardcam.vision.arrays import Picture
+from cardcam.imaging.arrays import Picture
 
 
 class SourceUnavailable(CardcamError):

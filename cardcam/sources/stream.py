@@ -6,12 +6,12 @@ from pathlib import PurePosixPath
 import cv2
 
 from cardcam.errors import CardcamError
+from cardcam.imaging.arrays import Picture
 from cardcam.sources.addresses import STREAM_SCHEMES, public_name, scheme_of
 from cardcam.sources.decoder import frame_rate, open_decoder
 from cardcam.sources.image_file import read_picture
 from cardcam.sources.live import LiveSource
 from cardcam.sources.source import Frame, SourceUnavailable
-from cardcam.vision.arrays import Picture
 
 # FFmpeg's own limits end the calls that nobody waits for any longer.
 _TIMEOUTS = (cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, 8000, cv2.CAP_PROP_READ_TIMEOUT_MSEC, 5000)

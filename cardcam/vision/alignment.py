@@ -11,13 +11,13 @@ from functools import cache
 import cv2
 import numpy as np
 
-from cardcam.vision.arrays import Floats, Spectrum
-from cardcam.vision.fft import irfft2, rfft2
+from cardcam.imaging.arrays import Floats, Spectrum
+from cardcam.imaging.fft import irfft2, rfft2
+from cardcam.imaging.view import HALF, SIDE
 from cardcam.vision.fields import across_card, gaussian_transfer, halved, local_contrast, local_gain
 from cardcam.vision.kernel_fit import extent, first_guess, refine_kernel
 from cardcam.vision.signature import OPPONENT
 from cardcam.vision.template import Target, Template, warped
-from cardcam.vision.view import HALF, SIDE
 
 TERMS = 4  # of the warp's polynomial along each axis
 CONTRAST = (0.2, 1.5)  # of print, against the snapshot's: from washed out by glare to a harder camera

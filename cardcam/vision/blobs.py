@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from cardcam.vision.arrays import Mask, Picture, Points
+from cardcam.imaging.arrays import Mask, Picture, Points
 from cardcam.vision.level_sets import LevelSet
 
 MIN_CONTRAST = 28  # codes between an object's bright parts and its background

@@ -6,10 +6,10 @@ from functools import cache
 import cv2
 import numpy as np
 
-from cardcam.vision.arrays import Floats, Light
+from cardcam.imaging.arrays import Floats, Light
+from cardcam.imaging.view import HALF
 from cardcam.vision.fields import pooled, spread, typical_energy
 from cardcam.vision.signature import OPPONENT
-from cardcam.vision.view import HALF
 
 SATURATION = (0.5, 1.8)  # how far cameras differ in the strength of a color
 HUE = 0.35  # radians; and in its hue. Red and purple are about 1 apart

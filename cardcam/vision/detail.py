@@ -5,10 +5,10 @@ import math
 import cv2
 import numpy as np
 
-from cardcam.vision.arrays import Floats, Mask, Spectrum
-from cardcam.vision.fft import irfft2, rfft2
+from cardcam.imaging.arrays import Floats, Mask, Spectrum
+from cardcam.imaging.fft import irfft2, rfft2
+from cardcam.imaging.view import SIDE
 from cardcam.vision.fields import gaussian_transfer, halved, local_contrast, squared_frequencies, typical_energy
-from cardcam.vision.view import SIDE
 
 SMOOTHING = 0.9  # pixels; finer detail is mostly the camera's sharpening
 DETAIL = 1.4  # pixels; coarser structure is left to the comparison of tone

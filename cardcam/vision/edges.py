@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from cardcam.vision.arrays import Floats, Mask, Picture, Points
-from cardcam.vision.found import FoundObject
-from cardcam.vision.light import to_light
+from cardcam.imaging.arrays import Floats, Mask, Picture, Points
+from cardcam.imaging.found import FoundObject
+from cardcam.imaging.light import to_light
 from cardcam.vision.profiles import SAMPLES, crossings
 from cardcam.vision.quads import BEFORE, NEXT, OPPOSITE, cross, sides_of
 

@@ -5,8 +5,8 @@ from functools import cache
 import cv2
 import numpy as np
 
-from cardcam.vision.arrays import Floats
-from cardcam.vision.view import CARD, HALF, MARGIN, SIDE
+from cardcam.imaging.arrays import Floats
+from cardcam.imaging.view import CARD, HALF, MARGIN, SIDE
 
 
 def halved(image: Floats) -> Floats:

@@ -5,12 +5,12 @@ import math
 import cv2
 import numpy as np
 
-from cardcam.vision.arrays import Floats, Light, Picture, Points
-from cardcam.vision.found import FoundObject
-from cardcam.vision.light import to_gray, to_light
+from cardcam.imaging.arrays import Floats, Light, Picture, Points
+from cardcam.imaging.found import FoundObject
+from cardcam.imaging.light import to_gray, to_light
+from cardcam.imaging.view import BEYOND_EDGE, CARD, FACE, MARGIN, SIDE, View, coverage, in_color
 from cardcam.vision.occlusion import edge_light, hidden_parts, surroundings
 from cardcam.vision.quads import UNIT_SQUARE, sides_of
-from cardcam.vision.view import BEYOND_EDGE, CARD, FACE, MARGIN, SIDE, View, coverage, in_color
 
 GYRATION = 0.21 * SIDE  # pixels: the root-mean-square radius that a free shape is scaled to
 OVERSAMPLING = 2  # samples per view pixel and axis; halving by linear interpolation averages exactly those

@@ -7,11 +7,11 @@ import math
 
 import numpy as np
 
-from cardcam.vision.arrays import Floats, Light
-from cardcam.vision.blur import Blur, path_kernel
-from cardcam.vision.fft import irfft2, rfft2
+from cardcam.imaging.arrays import Floats, Light
+from cardcam.imaging.blur import Blur, path_kernel
+from cardcam.imaging.fft import irfft2, rfft2
+from cardcam.imaging.view import MARGIN, SIDE
 from cardcam.vision.fields import gaussian_transfer, squared_frequencies
-from cardcam.vision.view import MARGIN, SIDE
 
 COUPLING = 0.3  # of the two halves of the iteration, against the data's mean power; converges in about 6 rounds
 HAZE = 0.03  # of the peak; fainter values are fitted noise, and over a wide area they add up

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from cardcam.vision.arrays import Integers, Picture
+from cardcam.imaging.arrays import Integers, Picture
 
 LEVEL_RATIO = 1.28  # between rungs, in 8-bit codes: less than the contrast of any usable edge
 LEAST_STEP = 7  # codes; keeps the lowest rungs above sensor noise

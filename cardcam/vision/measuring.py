@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from cardcam.vision.arrays import Picture
+from cardcam.imaging.arrays import Picture
 from cardcam.vision.edges import Card, fit_cards
 from cardcam.vision.overlaps import is_detail_of, overlap
 from cardcam.vision.quads import RoughQuad

@@ -5,8 +5,8 @@ import math
 import cv2
 import numpy as np
 
-from cardcam.vision.arrays import Floats, Light
-from cardcam.vision.view import BEYOND_EDGE, CARD, MARGIN, SIDE
+from cardcam.imaging.arrays import Floats, Light
+from cardcam.imaging.view import BEYOND_EDGE, CARD, MARGIN, SIDE
 
 FOREIGN = 0.045  # in the square root of light, about 11 codes: more than a cloth's texture
 MIN_FINGER = 0.06 * CARD  # pixels wide

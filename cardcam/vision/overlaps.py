@@ -5,9 +5,9 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from cardcam.vision.arrays import Points
+from cardcam.imaging.arrays import Points
+from cardcam.imaging.found import MAX_ALTERNATIVES
 from cardcam.vision.edges import CRISP, Card
-from cardcam.vision.found import MAX_ALTERNATIVES
 from cardcam.vision.quads import OPPOSITE, sides_of
 
 MAT_CONTRAST = 4.0  # a card this much brighter than the quadrilateral around it lies on a mat

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cardcam.vision.arrays import Floats, Mask
+from cardcam.imaging.arrays import Floats, Mask
 
 SAMPLES = 65  # along each profile, from within the card outward
 FOOT = 0.15  # the height on the ramp at which blur is measured

@@ -8,7 +8,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from cardcam.vision.arrays import Floats, Integers, Picture, Points
+from cardcam.imaging.arrays import Floats, Integers, Picture, Points
 from cardcam.vision.level_sets import LevelSet
 
 CONVEX = 0.93  # share of its hull above which an outline is one object

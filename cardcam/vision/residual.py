@@ -6,17 +6,17 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from cardcam.imaging.arrays import Floats, Light, Mask
+from cardcam.imaging.fft import irfft2, rfft2
+from cardcam.imaging.view import HALF, SIDE, in_color
 from cardcam.vision.alignment import Alignment
-from cardcam.vision.arrays import Floats, Light, Mask
 from cardcam.vision.color import compare_broadly, perceived, without_tint
 from cardcam.vision.detail import compare_detail, fine_structure, missing_mark, sharpness
-from cardcam.vision.fft import irfft2, rfft2
 from cardcam.vision.fields import halved
 from cardcam.vision.kernel_fit import extent
 from cardcam.vision.signature import OPPONENT
 from cardcam.vision.template import PRINTED, lightness
 from cardcam.vision.tone import BurntAlignment
-from cardcam.vision.view import HALF, SIDE, in_color
 
 CLIPPED = 0.85  # linear light; cameras flatten everything above about this
 SHADOW_WINDOW = 9  # half-size pixels; wider than a pip

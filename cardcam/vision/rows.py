@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from cardcam.vision.arrays import Picture, Points
+from cardcam.imaging.arrays import Picture, Points
 from cardcam.vision.quads import UNIT_SQUARE
 
 MAX_CARDS = 8

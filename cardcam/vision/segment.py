@@ -6,10 +6,10 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from cardcam.vision.arrays import Mask, Picture, Points
+from cardcam.imaging.arrays import Mask, Picture, Points
+from cardcam.imaging.found import FoundObject, Scene
 from cardcam.vision.blobs import find_blobs
 from cardcam.vision.edges import CRISP, Card, card_object, fit_cards
-from cardcam.vision.found import FoundObject, Scene
 from cardcam.vision.level_sets import level_sets
 from cardcam.vision.measuring import measure_quads
 from cardcam.vision.overlaps import overlap, whole_cards

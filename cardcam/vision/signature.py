@@ -5,9 +5,9 @@ import math
 import cv2
 import numpy as np
 
-from cardcam.vision.arrays import Floats, Light, Spectrum
-from cardcam.vision.phase import coefficients, frequencies
-from cardcam.vision.view import CARD, FACE, View, coverage, in_color
+from cardcam.imaging.arrays import Floats, Light, Spectrum
+from cardcam.imaging.view import CARD, FACE, View, coverage, in_color
+from cardcam.invariants.phase import coefficients, frequencies
 
 PHASE_RADIUS = 10.0  # 158 PBTIs
 CELLS = 20  # across a card's coarse picture

@@ -6,11 +6,11 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from cardcam.vision.arrays import Floats, Light, Picture
+from cardcam.imaging.arrays import Floats, Light, Picture
+from cardcam.imaging.light import to_light, to_picture
+from cardcam.imaging.view import BEYOND_EDGE, CARD, FACE, MARGIN, SIDE, View, coverage
 from cardcam.vision.fields import halved
-from cardcam.vision.light import to_light, to_picture
 from cardcam.vision.signature import OPPONENT
-from cardcam.vision.view import BEYOND_EDGE, CARD, FACE, MARGIN, SIDE, View, coverage
 
 PIXELS = np.dstack(np.meshgrid(*2 * [np.arange(SIDE, dtype=np.float32)]))
 """SIDE × SIDE × 2: each pixel's own (x, y)."""

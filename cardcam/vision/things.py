@@ -5,9 +5,9 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from cardcam.vision.arrays import Picture
+from cardcam.imaging.arrays import Picture
+from cardcam.imaging.found import MAX_ALTERNATIVES, FoundObject
 from cardcam.vision.edges import CRISP, Card
-from cardcam.vision.found import MAX_ALTERNATIVES, FoundObject
 
 PROTRUSION = 0.03  # of a card's area; less than this beyond its edges is a halo
 SAME_COLOR = 0.025  # in each channel's share of the codes; skin differs from paper by 0.05 or more

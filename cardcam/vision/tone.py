@@ -9,13 +9,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from cardcam.imaging.arrays import Floats
+from cardcam.imaging.fft import irfft2, rfft2
+from cardcam.imaging.view import MARGIN, SIDE
 from cardcam.vision.alignment import Alignment
-from cardcam.vision.arrays import Floats
-from cardcam.vision.fft import irfft2, rfft2
 from cardcam.vision.profiles import FOOT
 from cardcam.vision.signature import OPPONENT
 from cardcam.vision.template import Target, Template
-from cardcam.vision.view import MARGIN, SIDE
 
 BRIGHT, FULL_SCALE = 0.45, 0.93  # linear light of paper that reaches the shoulder, and that has lost its shading
 LEAST_SPILL = 0.9  # pixels; below this the ordinary fit does as well

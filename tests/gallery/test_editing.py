@@ -11,8 +11,8 @@ from cardcam.errors import CardcamError
 from cardcam.gallery import store
 from cardcam.gallery.model import MAX_CROP_SIDE, MAX_NAME_LENGTH, take_snapshot
 from cardcam.gallery.store import GalleryFile
+from cardcam.imaging.found import FoundObject
 from cardcam.progress import Cancelled
-from cardcam.vision.found import FoundObject
 from tests.gallery.samples import digests, snapshot
 
 A, B, C = (snapshot(seed) for seed in range(3))

@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cardcam.enrolling import zips
+from cardcam.enrolling.file_names import file_name
+from cardcam.enrolling.transfer import export_gallery, import_pictures
 from cardcam.errors import CardcamError
-from cardcam.gallery import zips
-from cardcam.gallery.file_names import file_name
 from cardcam.gallery.store import GalleryFile
-from cardcam.gallery.transfer import export_gallery, import_pictures
 from tests.gallery.samples import card_photo, digests, encoded, save, snapshot
 
 AWKWARD_NAMES = ["../x", "..", "CON", "nul.txt", "qh", "QH", "a/b", "a:b", "end.", ".hidden", "__MACOSX", "红桃" * 50]

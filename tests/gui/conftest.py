@@ -8,8 +8,8 @@ import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 
+from cardcam.enrolling.transfer import snapshot_of
 from cardcam.gallery.store import GalleryFile
-from cardcam.gallery.transfer import snapshot_of
 from cardcam.gui.main_window import MainWindow
 from cardcam.gui.session import Session
 from cardcam.sources.demo import art

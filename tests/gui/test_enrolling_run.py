@@ -1,9 +1,9 @@
 import numpy as np
 
+from cardcam.enrolling.quality import Flaw, Quality
 from cardcam.gallery.model import Snapshot
 from cardcam.gui.enroll.run import BACK, HOLD_SECONDS, EnrollingRun, Glimpse
-from cardcam.vision.found import FoundObject
-from cardcam.vision.quality import Flaw, Quality
+from cardcam.imaging.found import FoundObject
 
 SNAPSHOT = Snapshot("digest", np.zeros((4, 2)), lambda: None)
 

@@ -18,11 +18,11 @@ from cardcam.gui import theme
 from cardcam.gui.live.distance_plot import DistancePlot
 from cardcam.gui.live.method_chooser import OptionsDialog
 from cardcam.gui.overlays import overlays_of
+from cardcam.imaging.blur import Blur
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import Verdict
 from cardcam.recognition.tracking import Tracker
 from cardcam.sources.demo.art import PICTURE_NAMES
-from cardcam.vision.blur import Blur
 
 FIRST, SECOND, THIRD, *_, STRANGER = PICTURE_NAMES
 

@@ -7,13 +7,13 @@ import pytest
 
 from cardcam.errors import CardcamError
 from cardcam.gallery.model import Gallery, GalleryClass, Snapshot, take_snapshot
+from cardcam.imaging.blur import Blur
 from cardcam.progress import Cancelled
 from cardcam.recognition.method import MethodOptions, Sighting
 from cardcam.recognition.methods import METHOD_NAMES, method_named
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import PlacedCard, render
-from cardcam.vision.blur import Blur
 from cardcam.vision.segment import main_object
 
 PAPER_METHODS = [name for name in METHOD_NAMES if name != "verified"]

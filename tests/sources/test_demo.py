@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from cardcam.gallery.store import GalleryFile
+from cardcam.imaging.blur import Blur
+from cardcam.imaging.light import to_light
 from cardcam.sources.demo import art, show
 from cardcam.sources.demo.source import DEMO_FRAMES, DEMO_SPECS, READY_GALLERIES, Demo
 from cardcam.sources.demo.table import SIZE, PlacedCard, render
 from cardcam.sources.opening import open_source
-from cardcam.vision.blur import Blur
-from cardcam.vision.light import to_light
 from models.build import card_snapshot
 
 BLURS = [Blur("defocus", 0.01), Blur("defocus", 0.1), Blur("motion", 0.25, 30), Blur("motion", 0.1, 120)]

@@ -2,13 +2,13 @@ import cv2
 import numpy as np
 import pytest
 
+from cardcam.imaging.blur import Blur
+from cardcam.imaging.view import FACE
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import PlacedCard, render
 from cardcam.vision import measuring
-from cardcam.vision.blur import Blur
 from cardcam.vision.flatten import flatten
 from cardcam.vision.segment import MAX_OBJECTS, find_objects, main_object
-from cardcam.vision.view import FACE
 from tests import scenes
 from tests.scenes import SIZE, shot
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QImage
 
-from cardcam.gallery.subject import subject_of
+from cardcam.enrolling.subject import subject_of
 from cardcam.gui.enroll.hands_free import HandsFreePanel
 from cardcam.gui.enroll.name_list import NameListPanel
 from cardcam.gui.enroll.naming import Candidate, NamingPanel

@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy
 
+from cardcam.enrolling.quality import Quality
 from cardcam.gui.enroll.lookout import Lookout
 from cardcam.gui.enroll.run import EnrollingRun, Glimpse
 from cardcam.gui.enroll.shot_view import ShotView
@@ -16,7 +17,6 @@ from cardcam.gui.session import Session
 from cardcam.gui.tasks import Task, run_task
 from cardcam.gui.widgets import PADDING, STRETCH, ElidedLabel, button, column, label, row
 from cardcam.gui.worker import Reading
-from cardcam.vision.quality import Quality
 from cardcam.wording import counted
 
 PROMPT_HEIGHTS = (22, 120)  # pixels, least and most

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from cardcam.enrolling.quality import assess
 from cardcam.gallery.model import Gallery, GalleryClass, Snapshot
 from cardcam.gui.enroll.run import Glimpse
+from cardcam.imaging.arrays import Picture
+from cardcam.imaging.found import FoundObject
 from cardcam.recognition.recognizer import Recognizer
-from cardcam.vision.arrays import Picture
-from cardcam.vision.found import FoundObject
-from cardcam.vision.quality import assess
 
 WATCHED_OBJECTS = 6  # the largest; whatever is being shown is among them
 

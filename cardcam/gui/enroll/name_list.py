@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QComboBox, QFileDialog, QPlainTextEdit
 
+from cardcam.enrolling import name_lists
 from cardcam.errors import CardcamError
-from cardcam.gallery import name_lists
 from cardcam.gui.live.side import Guest
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import run_task

@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from cardcam.enrolling.quality import Flaw, Quality
 from cardcam.gallery.model import Snapshot
-from cardcam.vision.arrays import Picture
-from cardcam.vision.found import FoundObject
-from cardcam.vision.quality import Flaw, Quality
+from cardcam.imaging.arrays import Picture
+from cardcam.imaging.found import FoundObject
 
 HOLD_SECONDS = 0.5  # long enough that a card on its way past is not taken, short enough for a deck in two minutes
 STILL_WITHIN = 0.05  # object widths; a steady hand drifts less than this in that time

@@ -5,7 +5,7 @@ from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from cardcam.gui.gallery.thumbnails import paint_centered, thumbnail
-from cardcam.vision.arrays import Picture
+from cardcam.imaging.arrays import Picture
 
 
 class ShotView(QWidget):

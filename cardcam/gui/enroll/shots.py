@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from cardcam.enrolling.quality import Flaw, assess
 from cardcam.gallery.model import Snapshot, take_snapshot
 from cardcam.gui.gallery.thumbnails import portrait
 from cardcam.gui.session import successor
 from cardcam.gui.worker import Reading
+from cardcam.imaging.arrays import Picture
+from cardcam.imaging.found import FoundObject
 from cardcam.progress import breathing
 from cardcam.recognition.result import RecognizedObject
-from cardcam.vision.arrays import Picture
-from cardcam.vision.found import FoundObject
-from cardcam.vision.quality import Flaw, assess
 
 Appearance = tuple[Picture, FoundObject]
 

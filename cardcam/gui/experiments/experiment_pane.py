@@ -4,15 +4,15 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QProgressBar, QSpinBox
 
-from cardcam.experiments.catalog import EXPERIMENTS, run_experiment
-from cardcam.experiments.experiment import Findings, Request
-from cardcam.experiments.report import reports_folder
 from cardcam.gui.dialogs import warn
 from cardcam.gui.experiments.files import ask_for, reveal
 from cardcam.gui.experiments.report_view import ReportView, Sheet
 from cardcam.gui.tasks import Task, run_task
 from cardcam.gui.widgets import PADDING, STRETCH, Panel, button, column, label, row, set_role
 from cardcam.progress import Progress
+from cardcam.teaching.experiments.catalog import EXPERIMENTS, run_experiment
+from cardcam.teaching.experiments.experiment import Findings, Request
+from cardcam.teaching.experiments.report import reports_folder
 
 _OWN_BUTTONS = {"cards": "Replay a saved run…", "clusters": "Use my pictures…", "corners": "Use my picture…"}
 

@@ -2,13 +2,13 @@
 
 from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
-from cardcam.experiments.card_run.folder import CardRun
-from cardcam.experiments.catalog import EXPERIMENTS
 from cardcam.gui.experiments.experiment_pane import ExperimentPane
 from cardcam.gui.experiments.run_setup import RunSetup
 from cardcam.gui.experiments.shooting import Shooting
 from cardcam.gui.session import Session
 from cardcam.gui.widgets import PADDING, Panel, column, row
+from cardcam.teaching.experiments.card_run.folder import CardRun
+from cardcam.teaching.experiments.catalog import EXPERIMENTS
 
 OWN_CARDS = "With your own cards"
 LIST_WIDTH = 190  # pixels

@@ -7,14 +7,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFontDatabase
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QWidget
 
-from cardcam.experiments.registration import Registered, example_pair
 from cardcam.gui.experiments.files import ask_for
 from cardcam.gui.picture import PictureView
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import Task, run_task
 from cardcam.gui.widgets import GAP, PADDING, STRETCH, ElidedLabel, Panel, button, column, label, row, set_role
+from cardcam.imaging.arrays import Picture
 from cardcam.sources.image_file import read_picture
-from cardcam.vision.arrays import Picture
+from cardcam.teaching.experiments.registration import Registered, example_pair
 
 ROLES = ("Reference", "Moved")
 SIDE_WIDTH = 290  # pixels

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QFrame, QTextBrowser
 
-from cardcam.experiments.report import Figure, Report
+from cardcam.teaching.experiments.report import Figure, Report
 
 
 @dataclass(frozen=True)

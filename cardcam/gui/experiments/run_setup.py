@@ -4,9 +4,6 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, QStringListModel
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QListView, QListWidget
 
-from cardcam.experiments.card_run.folder import CardRun, runs_folder, saved_runs
-from cardcam.experiments.card_run.shots import CARDS, TAKES, slots
-from cardcam.experiments.card_run.symmetry import SYMMETRIC_BELOW, asymmetries, symmetry_warning
 from cardcam.gallery.model import Gallery
 from cardcam.gui.choices import choose_source
 from cardcam.gui.experiments.files import ask_for
@@ -14,6 +11,9 @@ from cardcam.gui.session import Session
 from cardcam.gui.tasks import Task, run_task
 from cardcam.gui.widgets import PADDING, STRETCH, Panel, button, column, label, row, set_role
 from cardcam.sources.demo.art import DECK_NAMES, PICTURE_NAMES
+from cardcam.teaching.experiments.card_run.folder import CardRun, runs_folder, saved_runs
+from cardcam.teaching.experiments.card_run.shots import CARDS, TAKES, slots
+from cardcam.teaching.experiments.card_run.symmetry import SYMMETRIC_BELOW, asymmetries, symmetry_warning
 from cardcam.wording import counted
 
 INTRODUCTION = (

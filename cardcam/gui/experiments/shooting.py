@@ -8,9 +8,6 @@ from PySide6.QtGui import QHideEvent, QImage, QPixmap, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from cardcam.errors import CardcamError
-from cardcam.experiments.card_run.folder import CardRun
-from cardcam.experiments.card_run.guide import WANTED_BLUR, Guide, Sight
-from cardcam.experiments.card_run.shots import TAKES, Slot
 from cardcam.gui.experiments.shooting_parts import BlurMeter, GhostView, ShotSheet
 from cardcam.gui.experiments.stagehands import Dealer, FocusSlider
 from cardcam.gui.overlays import Overlay
@@ -21,6 +18,9 @@ from cardcam.gui.widgets import PADDING, STRETCH, ElidedLabel, Panel, button, co
 from cardcam.gui.worker import Reading
 from cardcam.progress import Progress
 from cardcam.sources.demo.source import Demo
+from cardcam.teaching.experiments.card_run.folder import CardRun
+from cardcam.teaching.experiments.card_run.guide import WANTED_BLUR, Guide, Sight
+from cardcam.teaching.experiments.card_run.shots import TAKES, Slot
 
 KIND_NAMES = {"sharp": "Sharp", "motion": "Motion blur", "defocus": "Out of focus"}
 THUMBNAIL = QSize(76, 76)

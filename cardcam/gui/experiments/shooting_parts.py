@@ -4,12 +4,12 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from cardcam.experiments.card_run.folder import CardRun
-from cardcam.experiments.card_run.shots import BLURRED_KINDS, CARDS, TAKES, Pose, Slot, Square
 from cardcam.gui import theme
 from cardcam.gui.overlays import polygon
 from cardcam.gui.picture import PictureView
 from cardcam.gui.session_view import OUTSIDE_REGION
+from cardcam.teaching.experiments.card_run.folder import CardRun
+from cardcam.teaching.experiments.card_run.shots import BLURRED_KINDS, CARDS, TAKES, Pose, Slot, Square
 
 METER_END = 0.5  # card widths of blur
 CELL = 30  # pixels of one shot on the sheet

@@ -6,13 +6,13 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider
 
-from cardcam.experiments.card_run.guide import Guide
-from cardcam.experiments.card_run.shots import Slot, Square
-from cardcam.experiments.card_run.staging import arriving, staged
 from cardcam.sources.camera import Camera
 from cardcam.sources.demo import art
 from cardcam.sources.demo.source import FPS, Demo
 from cardcam.sources.demo.table import SIZE
+from cardcam.teaching.experiments.card_run.guide import Guide
+from cardcam.teaching.experiments.card_run.shots import Slot, Square
+from cardcam.teaching.experiments.card_run.staging import arriving, staged
 
 DEAL_SECONDS = 0.4
 NUDGE_SECONDS = 2.0  # a card that the guide has not taken by then is placed afresh, as a person would

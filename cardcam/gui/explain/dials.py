@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from cardcam.gui import theme
 from cardcam.gui.explain.figure import LINE, pen, write
 from cardcam.gui.turns import update_in_turn
-from cardcam.vision.arrays import Floats, Integers
+from cardcam.imaging.arrays import Floats, Integers
 
 CLASS_COLOR = theme.SERIES[1]
 SMALLEST_LABELLED = 2.3  # lines of text; a smaller dial has no room for its frequency

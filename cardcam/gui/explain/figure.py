@@ -8,7 +8,7 @@ from cardcam.gui import theme
 from cardcam.gui.overlays import polygon
 from cardcam.gui.picture import to_qimage
 from cardcam.gui.turns import update_in_turn
-from cardcam.vision.arrays import Picture, Points
+from cardcam.imaging.arrays import Picture, Points
 
 CENTER = Qt.AlignmentFlag.AlignCenter
 HIDDEN_NAME = "?"

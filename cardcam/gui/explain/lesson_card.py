@@ -2,8 +2,8 @@
 
 from PySide6.QtCore import Qt, Signal
 
-from cardcam.gui.explain.lab.lessons import Lesson
 from cardcam.gui.widgets import GAP, PADDING, STRETCH, Panel, button, column, label, row
+from cardcam.teaching.lab.lessons import Lesson
 
 
 class LessonCard(Panel):

@@ -8,10 +8,6 @@ from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from cardcam.gui import theme
-from cardcam.gui.explain.lab.conditions import KNOBS, Conditions
-from cardcam.gui.explain.lab.lessons import LESSONS, Lesson
-from cardcam.gui.explain.lab.scenes import scene
-from cardcam.gui.explain.lab.trial import Lab, Subject
 from cardcam.gui.explain.lesson_card import LessonCard
 from cardcam.gui.explain.runner import Runner, Work
 from cardcam.gui.explain.sliders import Sliders
@@ -23,8 +19,12 @@ from cardcam.gui.explain.topics.topic import Topic
 from cardcam.gui.explain.topics.verifier import VerifierTopic
 from cardcam.gui.session import Session
 from cardcam.gui.widgets import GAP, PADDING, STRETCH, Panel, button, column, label, row
+from cardcam.invariants.phase import PAPER_RADIUS
 from cardcam.progress import Progress
-from cardcam.vision.phase import PAPER_RADIUS
+from cardcam.teaching.lab.conditions import KNOBS, Conditions
+from cardcam.teaching.lab.lessons import LESSONS, Lesson
+from cardcam.teaching.lab.scenes import scene
+from cardcam.teaching.lab.trial import Lab, Subject
 
 # Text grows with the page, since a projector's extra pixels do not make it any larger.
 TEXT_PIXELS = (11, 26)

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from cardcam.gui import theme
 from cardcam.gui.explain.dials import CLASS_COLOR, frequency_text
 from cardcam.gui.explain.figure import LINE, pen, write
-from cardcam.gui.explain.lab.stages import Phases, Stages, wave_picture
 from cardcam.gui.picture import to_qimage
 from cardcam.gui.turns import update_in_turn
+from cardcam.teaching.lab.stages import Phases, Stages, wave_picture
 
 STEPS = ("φ(u)", "φ(2u)", "2φ(u)", "2[2φ(u) − φ(2u)]")
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter

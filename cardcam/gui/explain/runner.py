@@ -7,9 +7,9 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from cardcam.gui.explain.lab.trial import Lab
 from cardcam.gui.tasks import Task, run_task
 from cardcam.progress import Progress
+from cardcam.teaching.lab.trial import Lab
 
 Work = Callable[[Lab, Progress], Any]
 

@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy, QSlider
 
-from cardcam.gui.explain.lab.conditions import KNOBS, Conditions, Knob
 from cardcam.gui.widgets import GAP, PADDING, Panel, button, label, row
+from cardcam.teaching.lab.conditions import KNOBS, Conditions, Knob
 
 COLUMNS = 4
 

@@ -8,9 +8,9 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from cardcam.gui import theme
 from cardcam.gui.explain.figure import PictureFigure, pen
-from cardcam.gui.explain.lab.stages import REACH
 from cardcam.gui.picture import to_qimage
-from cardcam.vision.arrays import Mask, Picture
+from cardcam.imaging.arrays import Mask, Picture
+from cardcam.teaching.lab.stages import REACH
 
 CELLS = 2 * REACH + 1
 RING_GAP = 0.3  # cells between the outermost frequencies' centers and the ring, so that they lie inside it

@@ -8,8 +8,8 @@ from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtGui import QGuiApplication, QImage, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
-from cardcam.gallery.file_names import file_name
-from cardcam.gallery.transfer import Imported, export_gallery, import_pictures
+from cardcam.enrolling.file_names import file_name
+from cardcam.enrolling.transfer import Imported, export_gallery, import_pictures
 from cardcam.gui.choices import choose_source
 from cardcam.gui.dialogs import Waiting, warn
 from cardcam.gui.gallery import edits

@@ -12,7 +12,7 @@ from PySide6.QtGui import QBrush, QGuiApplication, QImage, QPainter
 from cardcam.gallery.model import Snapshot
 from cardcam.gui.picture import to_qimage
 from cardcam.gui.tasks import run_task
-from cardcam.vision.arrays import Picture
+from cardcam.imaging.arrays import Picture
 
 CORNER = 0.06  # radius, of the shorter side: about that of a playing card
 KEPT = 300  # more than fit on a screen

@@ -10,7 +10,7 @@ from cardcam.gallery.model import Snapshot
 from cardcam.gui import theme
 from cardcam.gui.gallery.thumbnails import Thumbnails, paint_centered
 from cardcam.gui.widgets import Throttle
-from cardcam.vision.arrays import Picture
+from cardcam.imaging.arrays import Picture
 
 Index = QModelIndex | QPersistentModelIndex
 

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QScrollBar, QWidget
 
 from cardcam.gui import theme
 from cardcam.gui.widgets import row
+from cardcam.imaging.arrays import Floats, Integers
 from cardcam.recognition.result import Verdict
-from cardcam.vision.arrays import Floats, Integers
 
 ROW_HEIGHT = 22  # pixels
 AXIS_HEIGHT = 24

@@ -9,10 +9,10 @@ from cardcam.gui import theme
 from cardcam.gui.gallery.thumbnails import Thumbnails
 from cardcam.gui.picture import to_qimage
 from cardcam.gui.widgets import GAP
+from cardcam.imaging.arrays import Picture
+from cardcam.imaging.found import FoundObject
 from cardcam.recognition.method import Sighting
 from cardcam.recognition.result import RecognizedObject
-from cardcam.vision.arrays import Picture
-from cardcam.vision.found import FoundObject
 
 HEIGHT = 156  # pixels
 LARGEST = QSize(HEIGHT, HEIGHT)

@@ -12,7 +12,7 @@ from cardcam.gui.overlays import Overlay
 from cardcam.gui.session import Session
 from cardcam.gui.session_view import SessionView
 from cardcam.gui.widgets import label
-from cardcam.vision.arrays import Picture
+from cardcam.imaging.arrays import Picture
 
 NOTE_SECONDS = 4
 MOST_WITH_BLUR = 2  # objects; with more, labels this large have no room to give the blur as well

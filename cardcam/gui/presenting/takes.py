@@ -12,9 +12,9 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import Task, run_task
 from cardcam.gui.worker import Reading
-from cardcam.recognition.annotate import annotate
-from cardcam.recognition.records import CSV_COLUMNS, CsvFile, csv_rows
 from cardcam.recognition.result import Result
+from cardcam.reporting.annotate import annotate
+from cardcam.reporting.records import CSV_COLUMNS, CsvFile, csv_rows
 from cardcam.sources.recording import Recorder
 from cardcam.sources.source import Frame
 

@@ -1,8 +1,8 @@
 """Flusser and Suk's moment invariants to blur, which the PBTIs were measured against."""
 
+from cardcam.invariants.moments import momi
 from cardcam.recognition.method import MethodOptions
 from cardcam.recognition.nearest import Invariants, nearest_method
-from cardcam.vision.moments import momi
 
 
 def invariants(options: MethodOptions) -> Invariants:

@@ -1,8 +1,8 @@
 """Doubled phases. They ignore blur but not shift, so they lean on flattening to put the object in its place."""
 
+from cardcam.invariants.phase import pbi, phase_distance
 from cardcam.recognition.method import MethodOptions
 from cardcam.recognition.nearest import Invariants, nearest_method
-from cardcam.vision.phase import pbi, phase_distance
 
 
 def invariants(options: MethodOptions) -> Invariants:

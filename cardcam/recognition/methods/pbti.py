@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from cardcam.imaging.arrays import Floats, Light
+from cardcam.invariants.phase import pbti, phase_distance
 from cardcam.recognition.method import MethodOptions
 from cardcam.recognition.nearest import Invariants, nearest_method
-from cardcam.vision.arrays import Floats, Light
-from cardcam.vision.phase import pbti, phase_distance
 
 
 def invariants(options: MethodOptions) -> Invariants:

@@ -1,10 +1,10 @@
 """Both papers at once: one's invariants, and the other's way to learn."""
 
+from cardcam.invariants.subspace import on_circle
 from cardcam.recognition.learned import learned_method
 from cardcam.recognition.method import MethodOptions
 from cardcam.recognition.methods import pbti
 from cardcam.recognition.nearest import Invariants
-from cardcam.vision.subspace import on_circle
 
 
 def invariants(options: MethodOptions) -> Invariants:

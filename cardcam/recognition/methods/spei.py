@@ -1,8 +1,8 @@
 """Tangents of phases, the forerunner of the PBIs."""
 
+from cardcam.invariants.phase import spei
 from cardcam.recognition.method import MethodOptions
 from cardcam.recognition.nearest import Invariants, nearest_method
-from cardcam.vision.phase import spei
 
 
 def invariants(options: MethodOptions) -> Invariants:

@@ -5,9 +5,9 @@ Every `width` is in pixels. A card is `CARD_MM`, 63 × 88 mm, so 744 pixels prin
 
 from functools import lru_cache
 
+from cardcam.imaging.arrays import Picture
 from cardcam.sources.demo import birds, courts, suits
 from cardcam.sources.demo.pen import CARD_MM, Pen
-from cardcam.vision.arrays import Picture
 
 __all__ = ["CARD_MM", "CORNER_MM", "DECK_NAMES", "PICTURE_NAMES", "card", "card_back", "deck", "generated_card",
            "picture_cards"]  # fmt: skip

@@ -6,9 +6,9 @@ import math
 import cv2
 import numpy as np
 
-from cardcam.vision.arrays import Light, Picture
-from cardcam.vision.blur import convolve, disc_kernel, line_kernel
-from cardcam.vision.light import to_picture
+from cardcam.imaging.arrays import Light, Picture
+from cardcam.imaging.blur import convolve, disc_kernel, line_kernel
+from cardcam.imaging.light import to_picture
 
 _CHEAP_RADIUS = 3  # pixels; the cost of a kernel grows with its area
 _CHEAP_LENGTH = 4

@@ -8,7 +8,7 @@ from typing import Self
 import cv2
 import numpy as np
 
-from cardcam.vision.arrays import Floats, Integers, Picture, Points
+from cardcam.imaging.arrays import Floats, Integers, Picture, Points
 
 Color = tuple[int, int, int]
 """Blue, green, red."""

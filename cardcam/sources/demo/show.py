@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
+from cardcam.imaging.blur import Blur
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import SHARP, SIZE, PlacedCard
-from cardcam.vision.blur import Blur
 
 _X, _Y = SIZE[0] / 2, SIZE[1] / 2
 _SWEEP_SECONDS = 0.9

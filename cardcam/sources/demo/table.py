@@ -8,12 +8,12 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
+from cardcam.imaging.arrays import Integers, Light, Picture, Points
+from cardcam.imaging.blur import Blur, convolve, disc_kernel, line_kernel, shake_kernel
+from cardcam.imaging.light import to_light, to_picture
 from cardcam.sources.demo import draft
 from cardcam.sources.demo.art import CARD_MM, CORNER_MM
 from cardcam.sources.demo.pen import Color
-from cardcam.vision.arrays import Integers, Light, Picture, Points
-from cardcam.vision.blur import Blur, convolve, disc_kernel, line_kernel, shake_kernel
-from cardcam.vision.light import to_light, to_picture
 
 SIZE = (1280, 720)
 CLOTH: Color = (36, 42, 24)  # dark green

@@ -5,17 +5,17 @@ from types import SimpleNamespace
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from cardcam.experiments import cost
-from cardcam.experiments.card_run import guide, shots
-from cardcam.experiments.card_run.folder import CardRun
-from cardcam.experiments.card_run.shots import Slot
-from cardcam.experiments.registration import example_pair
-from cardcam.experiments.report import Figure, Note, Report, Section, Table
 from cardcam.gui.experiments import register_page, stagehands
 from cardcam.gui.experiments.page import ExperimentsPage
 from cardcam.gui.experiments.report_view import ReportView, Sheet
 from cardcam.sources.camera import CameraSettings
 from cardcam.sources.image_file import write_picture
+from cardcam.teaching.experiments import cost
+from cardcam.teaching.experiments.card_run import guide, shots
+from cardcam.teaching.experiments.card_run.folder import CardRun
+from cardcam.teaching.experiments.card_run.shots import Slot
+from cardcam.teaching.experiments.registration import example_pair
+from cardcam.teaching.experiments.report import Figure, Note, Report, Section, Table
 
 
 @pytest.fixture

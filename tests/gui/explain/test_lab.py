@@ -3,20 +3,20 @@ import pytest
 
 from cardcam.errors import CardcamError
 from cardcam.gallery.model import Gallery
-from cardcam.gui.explain.lab import rivals, trial
-from cardcam.gui.explain.lab.conditions import KNOBS, Conditions, degrade
-from cardcam.gui.explain.lab.contest import contest
-from cardcam.gui.explain.lab.scatter import scatter
-from cardcam.gui.explain.lab.scenes import BIRDS, scene
-from cardcam.gui.explain.lab.stages import Phases, stages, wave_picture
-from cardcam.gui.explain.lab.swap import swap
-from cardcam.gui.explain.lab.trial import Lab, Subject
+from cardcam.imaging.light import to_light
+from cardcam.invariants.phase import PAPER_RADIUS, frequencies, pbti, phase_distance
 from cardcam.progress import unwatched
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import PlacedCard, render
-from cardcam.vision.light import to_light
-from cardcam.vision.phase import PAPER_RADIUS, frequencies, pbti, phase_distance
+from cardcam.teaching.lab import rivals, trial
+from cardcam.teaching.lab.conditions import KNOBS, Conditions, degrade
+from cardcam.teaching.lab.contest import contest
+from cardcam.teaching.lab.scatter import scatter
+from cardcam.teaching.lab.scenes import BIRDS, scene
+from cardcam.teaching.lab.stages import Phases, stages, wave_picture
+from cardcam.teaching.lab.swap import swap
+from cardcam.teaching.lab.trial import Lab, Subject
 
 FEW = BIRDS[:3]
 

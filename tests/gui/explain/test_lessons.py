@@ -3,18 +3,18 @@
 import numpy as np
 import pytest
 
-from cardcam.gui.explain.lab.conditions import KNOBS
-from cardcam.gui.explain.lab.contest import standings
-from cardcam.gui.explain.lab.lessons import LESSONS
-from cardcam.gui.explain.lab.scatter import scatter
-from cardcam.gui.explain.lab.scenes import scene
-from cardcam.gui.explain.lab.stages import stages
-from cardcam.gui.explain.lab.swap import swap
-from cardcam.gui.explain.lab.trial import Lab
 from cardcam.gui.explain.probe import arithmetic
 from cardcam.gui.explain.topics.topic import SYMMETRIC
+from cardcam.invariants.phase import PAPER_RADIUS, frequencies
 from cardcam.progress import unwatched
-from cardcam.vision.phase import PAPER_RADIUS, frequencies
+from cardcam.teaching.lab.conditions import KNOBS
+from cardcam.teaching.lab.contest import standings
+from cardcam.teaching.lab.lessons import LESSONS
+from cardcam.teaching.lab.scatter import scatter
+from cardcam.teaching.lab.scenes import scene
+from cardcam.teaching.lab.stages import stages
+from cardcam.teaching.lab.swap import swap
+from cardcam.teaching.lab.trial import Lab
 
 LESSON = {lesson.button: lesson for lesson in LESSONS}
 

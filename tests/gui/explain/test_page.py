@@ -5,11 +5,11 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
-from cardcam.gui.explain.lab.lessons import LESSONS
 from cardcam.gui.explain.page import NO_OBJECT, TOPICS
 from cardcam.gui.explain.topics.distances import DistancesTopic
 from cardcam.gui.explain.topics.pipeline import PipelineTopic
 from cardcam.gui.explain.topics.swap import SwapTopic
+from cardcam.teaching.lab.lessons import LESSONS
 
 
 @pytest.fixture

@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QComboBox
 from cardcam.gui import theme
 from cardcam.gui.explain.dials import CLASS_COLOR
 from cardcam.gui.explain.figure import CORNER, Figure, PictureFigure, pen, write
-from cardcam.gui.explain.lab.conditions import KNOBS, Knob
-from cardcam.gui.explain.lab.contest import CONTENDERS, Contest, Standing, contest
 from cardcam.gui.explain.topics.topic import Job, Topic, key_label, key_text, show_frame
 from cardcam.gui.widgets import PADDING, STRETCH, Panel, column, label, row
-from cardcam.vision.arrays import Floats
+from cardcam.imaging.arrays import Floats
+from cardcam.teaching.lab.conditions import KNOBS, Knob
+from cardcam.teaching.lab.contest import CONTENDERS, Contest, Standing, contest
 
 TITLES = {"pixels": "Pixel distance", "momi": "MOMI", "pbti": "PBTI", "verified": "verified"}
 HEADROOM = 1.15  # of the largest distance

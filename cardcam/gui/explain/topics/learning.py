@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QComboBox
 
 from cardcam.gui import theme
 from cardcam.gui.explain.figure import CORNER, Figure, PictureFigure, pen, short, write
-from cardcam.gui.explain.lab.scatter import LEARNED_METHODS, Cloud, Scatter, scatter
 from cardcam.gui.explain.topics.topic import Job, Topic, key_label, key_text, show_frame
 from cardcam.gui.overlays import polygon
 from cardcam.gui.turns import update_in_turn
 from cardcam.gui.widgets import PADDING, STRETCH, Panel, column, label, row
-from cardcam.vision.arrays import Floats, Points
+from cardcam.imaging.arrays import Floats, Points
+from cardcam.teaching.lab.scatter import LEARNED_METHODS, Cloud, Scatter, scatter
 
 TRAIL = 12  # earlier places of the object
 OUTLIERS = 1  # percent of the copies at each end of an axis, which may fall outside the plot

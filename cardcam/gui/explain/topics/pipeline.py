@@ -11,13 +11,13 @@ from PySide6.QtWidgets import QSizePolicy, QSlider
 from cardcam.gui import theme
 from cardcam.gui.explain.dials import CLASS_COLOR, Dials
 from cardcam.gui.explain.figure import PictureFigure
-from cardcam.gui.explain.lab.stages import Stages, magnitude_picture, phase_picture, radii, stages
 from cardcam.gui.explain.probe import Probe
 from cardcam.gui.explain.spectrum import SpectrumFigure
 from cardcam.gui.explain.topics.topic import SYMMETRIC, Job, Topic, key_label, key_text, show_frame
 from cardcam.gui.turns import update_in_turn
 from cardcam.gui.widgets import GAP, PADDING, Panel, column, label, row
-from cardcam.vision.phase import PAPER_RADIUS, frequencies
+from cardcam.invariants.phase import PAPER_RADIUS, frequencies
+from cardcam.teaching.lab.stages import Stages, magnitude_picture, phase_picture, radii, stages
 
 RADII = radii(7)  # up to 74 dials, which still fit a projector
 PICTURES_SHARE = 0.54  # of the height, at most

@@ -5,9 +5,9 @@ from functools import partial
 from PySide6.QtWidgets import QComboBox
 
 from cardcam.gui.explain.figure import PictureFigure, short
-from cardcam.gui.explain.lab.swap import Swap, swap
 from cardcam.gui.explain.topics.topic import Job, Topic
 from cardcam.gui.widgets import PADDING, STRETCH, Panel, column, label, row
+from cardcam.teaching.lab.swap import Swap, swap
 
 TITLES = ("Card A", "Card B", "Magnitude of A, phase of B", "Magnitude of B, phase of A")
 

@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QWidget
 
 from cardcam.gui.explain.figure import HIDDEN_NAME, PictureFigure, short
-from cardcam.gui.explain.lab.trial import Trial
 from cardcam.progress import Progress
+from cardcam.teaching.lab.trial import Trial
 
 Job = Callable[[Trial, Progress], Any]
 

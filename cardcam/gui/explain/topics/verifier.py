@@ -1,9 +1,9 @@
 """Does some blur of the snapshot give this view?"""
 
 from cardcam.gui.explain.figure import PictureFigure
-from cardcam.gui.explain.lab.verification import Verification, verification
 from cardcam.gui.explain.topics.topic import Job, Topic
 from cardcam.gui.widgets import PADDING, ElidedLabel, Panel, column, row
+from cardcam.teaching.lab.verification import Verification, verification
 
 TITLES = ("Snapshot", "Estimated blur", "Blurred to match", "Seen", "Residual")
 

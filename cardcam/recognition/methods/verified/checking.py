@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from cardcam.gallery.model import Snapshot
+from cardcam.imaging.arrays import Integers
 from cardcam.recognition.methods.verified.distance import LIMIT
 from cardcam.recognition.methods.verified.fitting import Fit, can_resume, fit_afresh, fit_again, try_harder
 from cardcam.recognition.methods.verified.index import Ranking, template_of
 from cardcam.vision.alignment import Alignment
-from cardcam.vision.arrays import Integers
 from cardcam.vision.template import Target
 from cardcam.vision.tone import (
     BurntAlignment,

@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from cardcam.gallery.model import Gallery
+from cardcam.imaging.arrays import Floats
+from cardcam.imaging.view import HALF, SIDE
 from cardcam.progress import Progress
 from cardcam.recognition.method import Classifier, MethodOptions, Sighting
 from cardcam.recognition.methods.verified.checking import Checker
@@ -15,11 +17,9 @@ from cardcam.recognition.methods.verified.index import Index, Ranking
 from cardcam.recognition.methods.verified.memory import Memory
 from cardcam.recognition.result import Evidence, Verdict
 from cardcam.recognition.wisdom import plan_transforms
-from cardcam.vision.arrays import Floats
 from cardcam.vision.kernel_fit import describe
 from cardcam.vision.signature import coarse_print
 from cardcam.vision.template import is_colorless, make_target
-from cardcam.vision.view import HALF, SIDE
 
 
 class Verifier:

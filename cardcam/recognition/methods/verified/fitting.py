@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cardcam.imaging.view import HALF, SIDE
 from cardcam.progress import breathing, give_way
 from cardcam.recognition.methods.verified.distance import distance
 from cardcam.recognition.methods.verified.index import Ranking
@@ -12,7 +13,6 @@ from cardcam.vision.alignment import Alignment
 from cardcam.vision.residual import Residual, measure
 from cardcam.vision.template import Target, Template
 from cardcam.vision.tone import BurntAlignment
-from cardcam.vision.view import HALF, SIDE
 
 OTHER_POSE = 0.06  # how far behind in the ranking another pose of the snapshot may be and still be tried
 NEARLY_SHARP = 1.5  # pixels of spill; so small a kernel is found in one round

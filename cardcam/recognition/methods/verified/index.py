@@ -8,10 +8,11 @@ from itertools import chain
 import numpy as np
 
 from cardcam.gallery.model import Snapshot
+from cardcam.imaging.arrays import Floats, Integers
+from cardcam.imaging.view import View
 from cardcam.progress import Progress, breathing, unwatched
 from cardcam.recognition.feature_cache import cached_feature_sets
 from cardcam.recognition.method import Sighting
-from cardcam.vision.arrays import Floats, Integers
 from cardcam.vision.signature import (
     ANGLES,
     PHASE_LENGTH,
@@ -27,7 +28,6 @@ from cardcam.vision.signature import (
     weighted_pbtis,
 )
 from cardcam.vision.template import Template, is_colorless, make_template, pack, unpack
-from cardcam.vision.view import View
 
 PHASE_SHARE = 0.05  # of the ranking score; more lets the PBTIs' noise outvote the print on symmetric cards
 TEMPLATES_IN_MEMORY, PACKED_IN_MEMORY = 12, 200  # 3 MB and 10 MB; a tracked card keeps its own

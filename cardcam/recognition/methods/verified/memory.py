@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cardcam.imaging.arrays import Floats
+from cardcam.imaging.view import View
 from cardcam.recognition.methods.verified.decision import BEATEN_TWIN, Decision
 from cardcam.recognition.methods.verified.distance import LIMIT, detail_distance
 from cardcam.recognition.methods.verified.fitting import Fit
 from cardcam.recognition.methods.verified.index import Ranking
-from cardcam.vision.arrays import Floats
 from cardcam.vision.detail import change_in_detail
 from cardcam.vision.template import PRINTED
-from cardcam.vision.view import View
 
 SAME_CARD, SAME_LOOK = 0.93, 0.98  # correlations of coarse prints
 # A twin differs by about the limit or more, so a view that has changed much less still shows the same card.

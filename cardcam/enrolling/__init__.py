@@ -1,0 +1,1 @@
+"""From pictures to snapshots: the subject, its quality, importing, and hands-free runs."""

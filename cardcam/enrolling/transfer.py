@@ -1,0 +1,107 @@
+"""Pictures into a gallery from files, folders and zips, and out of it as a folder per class."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cardcam.enrolling.exported import read_sample, write_snapshot
+from cardcam.enrolling.file_names import file_name
+from cardcam.enrolling.labelled import labelled_pictures
+from cardcam.enrolling.subject import subject_of
+from cardcam.enrolling.zips import Zips
+from cardcam.errors import CardcamError, reason
+from cardcam.gallery.model import Gallery, Snapshot, class_name, take_snapshot
+from cardcam.gallery.store import GalleryFile
+from cardcam.imaging.arrays import Picture
+from cardcam.progress import Progress, unwatched
+from cardcam.sources.stills import is_clutter
+from cardcam.wording import counted
+
+
+@dataclass
+class Imported:
+    added: dict[str, int] = field(default_factory=dict)
+    """How many new snapshots each class got."""
+    known: int = 0
+    """Pictures that their class already had."""
+    skipped: list[str] = field(default_factory=list)
+    """A sentence for each input that could not be used, naming it."""
+
+    def __str__(self) -> str:
+        parts = ["Nothing new was enrolled"]
+        if self.added:
+            classes = next(iter(self.added)) if len(self.added) == 1 else counted(len(self.added), "class")
+            parts = [f"Enrolled {counted(sum(self.added.values()), 'snapshot')} of {classes}"]
+        if self.known:
+            parts.append(f"the gallery already had {counted(self.known, 'picture')}")
+        if self.skipped:
+            parts.append(f"skipped {len(self.skipped)}")
+        return "; ".join(parts) + "."
+
+
+def import_pictures(
+    file: GalleryFile, paths: Iterable[Path | str], name: str | None = None, progress: Progress = unwatched
+) -> Imported:
+    """Enroll the main object of every picture, as one edit. Bad inputs are skipped, and the rest go on.
+
+    A picture is a class named by its stem, and a subfolder or zip a class named after it. With `name`, all go there.
+    """
+    imported = Imported()
+    file.add_all(new_snapshots(file.gallery, map(Path, paths), name, imported, progress), "Import")
+    return imported
+
+
+def new_snapshots(
+    gallery: Gallery, paths: Iterable[Path], name: str | None, imported: Imported, progress: Progress = unwatched
+) -> Iterator[tuple[str, Snapshot]]:
+    """What `import_pictures` would add to this gallery. The account is kept in `imported`."""
+    name = None if name is None else class_name(name)
+    owners: dict[str, list[str]] = {}
+    for entry in gallery.classes:
+        for snapshot in entry.snapshots:
+            owners.setdefault(snapshot.digest, []).append(entry.name)
+    with closing(Zips()) as zips:
+        pictures = labelled_pictures(paths, zips, imported.skipped.append)
+        for done, picture in enumerate(pictures):
+            progress(done, len(pictures))
+            try:
+                sample = read_sample(picture, name)
+                label, snapshot = sample.label, sample.snapshot or snapshot_of(sample.picture, picture.origin)
+            except CardcamError as error:
+                imported.skipped.append(str(error))
+                continue
+            known_as = owners.setdefault(snapshot.digest, [])
+            if label in known_as:
+                imported.known += 1
+            elif known_as and not sample.snapshot:  # Two classes with one picture could never be told apart.
+                imported.skipped.append(f"{picture.origin} is already enrolled as {known_as[0]}; rename that instead.")
+            else:
+                known_as.append(label)
+                imported.added[label] = imported.added.get(label, 0) + 1
+                yield label, snapshot
+        progress(len(pictures), len(pictures))
+
+
+def snapshot_of(picture: Picture, origin: str = "The picture") -> Snapshot:
+    """A snapshot of the object that a picture was taken of."""
+    return take_snapshot(picture, subject_of(picture, origin))
+
+
+def export_gallery(gallery: Gallery, folder: Path | str, progress: Progress = unwatched) -> None:
+    """Write a subfolder of PNG files per class into a new or empty folder. Importing it gives the same gallery."""
+    folder = Path(folder)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if any(not is_clutter(path.name) for path in folder.iterdir()):
+            raise CardcamError(f"The folder {folder} is not empty; export to a new one.")
+        taken: set[str] = set()
+        for done, entry in enumerate(gallery.classes):
+            progress(done, len(gallery.classes))
+            subfolder = folder / file_name(entry.name, taken)
+            subfolder.mkdir()
+            for number, snapshot in enumerate(entry.snapshots, 1):
+                write_snapshot(subfolder / f"{number}.png", entry.name, snapshot)
+    except OSError as error:
+        raise CardcamError(f"Cannot export to {folder} ({reason(error)}); choose another folder.") from error
+    progress(len(gallery.classes), len(gallery.classes))

@@ -1,0 +1,1 @@
+"""Light, transforms, blur and geometry: pure functions on arrays."""

@@ -1,0 +1,1 @@
+"""The two papers' invariants, and nothing else."""

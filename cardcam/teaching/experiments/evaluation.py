@@ -1,0 +1,142 @@
+"""How well a gallery and a method do on the user's own labelled pictures."""
+
+from collections import Counter
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, get_args
+
+from cardcam.enrolling.exported import Sample, read_sample
+from cardcam.enrolling.labelled import labelled_pictures
+from cardcam.enrolling.zips import Zips
+from cardcam.errors import CardcamError, reason
+from cardcam.gallery.model import take_snapshot
+from cardcam.progress import Progress, unwatched
+from cardcam.recognition.recognizer import Recognizer
+from cardcam.recognition.result import RecognizedObject
+from cardcam.reporting.records import CsvFile
+from cardcam.teaching.experiments.report import UNKNOWN, Block, Figure, Report, Section, Table, confusion_table
+from cardcam.vision.segment import main_object
+from cardcam.wording import counted
+
+MAX_PICTURED = 200  # mistakes of each kind; the CSV file lists them all
+MAX_MATRIX_CLASSES = 60  # a deck with its jokers; beyond it, the matrix keeps the classes with the most mistakes
+
+Outcome = Literal["right", "wrong", "unknown"]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The main object of one picture, judged."""
+
+    origin: str
+    truth: str
+    enrolled: bool
+    """Whether the gallery has that class. If not, the right answer is no label."""
+    label: str | None
+    nearest: str | None
+    """None if no object was found."""
+    distance: float | None
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.label == (self.truth if self.enrolled else None):
+            return "right"
+        return "wrong" if self.label else "unknown"
+
+    def __str__(self) -> str:
+        if self.label:
+            return f"{self.truth} named {self.label}"
+        return f"{self.truth} left unknown (nearest {self.nearest})" if self.nearest else f"{self.truth} not found"
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    method: str
+    trials: list[Trial]
+    figures: dict[Outcome, list[Figure]]
+    """Pictures of the mistakes."""
+
+    @property
+    def strangers(self) -> list[str]:
+        """The folders that are not classes of the gallery."""
+        return list(dict.fromkeys(trial.truth for trial in self.trials if not trial.enrolled))
+
+    def rates(self) -> list[tuple[Outcome, int, float]]:
+        """Each outcome's count and share."""
+        counts = Counter(trial.outcome for trial in self.trials)
+        return [(outcome, counts[outcome], counts[outcome] / len(self.trials)) for outcome in get_args(Outcome)]
+
+    def report(self) -> Report:
+        shares = ", ".join(f"{share:.1%} {outcome}" for outcome, _, share in self.rates())
+        rates: list[Block] = [
+            Table(
+                ["Outcome", "Pictures", "Share"], [[name, str(n), f"{share:.1%}"] for name, n, share in self.rates()]
+            ),
+            "The main object of each picture is judged. A picture in which none is found counts as unknown.",
+        ]
+        if self.strangers:
+            rates.append(f"Not in the gallery, so right only if given no label: {', '.join(self.strangers)}.")
+        sections = [Section("Rates", rates), Section("Confusion matrix", self._matrix())]
+        for outcome, count, _ in self.rates():
+            if figures := self.figures.get(outcome):
+                more = [f"These are the first {len(figures)} of {count}."] if count > len(figures) else []
+                sections.append(Section("Wrong names" if outcome == "wrong" else "Left unknown", [*more, figures]))
+        return Report("Evaluation", f"{counted(len(self.trials), 'picture')}, by {self.method}: {shares}.", sections)
+
+    def save(self, folder: Path) -> Path:
+        """Write evaluation.csv and evaluation.html, and return the latter."""
+        with CsvFile(
+            folder / "evaluation.csv", ("picture", "truth", "outcome", "label", "nearest", "distance")
+        ) as file:
+            file.write((t.origin, t.truth, t.outcome, t.label, t.nearest, t.distance) for t in self.trials)
+        page = folder / "evaluation.html"
+        try:
+            page.write_text(self.report().html(), "utf-8", "backslashreplace")
+        except OSError as error:
+            raise CardcamError(f"Cannot write {page} ({reason(error)}); choose another folder.") from error
+        return page
+
+    def _matrix(self) -> list[Block]:
+        mistakes = Counter(dict.fromkeys((trial.truth for trial in self.trials), 0))
+        mistakes.update(trial.truth for trial in self.trials if trial.outcome != "right")
+        shown = dict(mistakes.most_common(MAX_MATRIX_CLASSES))
+        trials = sorted((trial for trial in self.trials if trial.truth in shown), key=lambda trial: not trial.enrolled)
+        table = confusion_table((trial.truth if trial.enrolled else UNKNOWN, trial.label) for trial in trials)
+        return [f"The {len(shown)} classes with the most mistakes.", table] if len(shown) < len(mistakes) else [table]
+
+
+def evaluate(
+    recognizer: Recognizer, folder: Path, skip: Callable[[str], None], progress: Progress = unwatched
+) -> Evaluation:
+    """Judge every picture of a folder that has a subfolder per class. `skip` is told of each that cannot be used."""
+    trials = []
+    figures: dict[Outcome, list[Figure]] = {"wrong": [], "unknown": []}
+    with closing(Zips()) as zips:
+        files = labelled_pictures([folder], zips, skip)
+        for done, file in enumerate(files):
+            progress(done, len(files))
+            try:
+                sample = read_sample(file)
+            except CardcamError as error:
+                skip(str(error))
+                continue
+            enrolled = sample.label in recognizer.gallery.by_name
+            if file.loose and not enrolled:
+                skip(f"{file.origin} has no class; move it into a subfolder named after what it shows.")
+                continue
+            found = main_object(sample.picture)
+            seen = recognizer.identify(sample.picture, found) if found else None
+            answer = (seen.label, seen.nearest, seen.distance) if seen else (None, None, None)
+            trial = Trial(file.origin, sample.label, enrolled, *answer)
+            trials.append(trial)
+            if trial.outcome != "right" and len(figures[trial.outcome]) < MAX_PICTURED:
+                figures[trial.outcome].append(_figure(sample, seen, trial))
+    return Evaluation(recognizer.method, trials, figures)
+
+
+def _figure(sample: Sample, seen: RecognizedObject | None, trial: Trial) -> Figure:
+    """Only the object and its margin, if one was found: reports are passed on, and frames have faces in them."""
+    picture = take_snapshot(sample.picture, seen.found).load() if seen else sample.picture
+    return Figure.of(picture, f"{trial}: {Path(trial.origin).name}")

@@ -1,0 +1,115 @@
+"""A report as data, so that the window can show it, and as one HTML file that needs no other.
+
+Every string in a report is plain text. Nothing in it is ever read as markup.
+"""
+
+import base64
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import cv2
+
+from cardcam.errors import CardcamError, reason
+from cardcam.folders import RESOURCES, data_folder
+from cardcam.imaging.arrays import Picture
+
+UNKNOWN = "(unknown)"
+_PNG_PIXELS = 200 * 200  # larger pictures are photographs, which PNG would bloat
+
+
+def reports_folder() -> Path:
+    """Where reports go when the user names no folder."""
+    return data_folder() / "reports"
+
+
+@dataclass(frozen=True)
+class Note:
+    """A paragraph that stands out, such as a disagreement with a paper."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    """The first cell of a row names it."""
+    confusion: bool = False
+    """Whether the cells count answers, with the true class by row and the answer by column."""
+
+    def mark(self, row: int, column: int) -> Literal["", "right", "wrong"]:
+        """How a cell of a confusion table is colored."""
+        if not self.confusion or column == 0 or not self.rows[row][column]:
+            return ""
+        if self.header[column] == self.rows[row][0]:
+            return "right"
+        return "" if self.header[column] == UNKNOWN else "wrong"
+
+
+def confusion_table(answers: Iterable[tuple[str, str | None]]) -> Table:
+    """Count (true class, answer) pairs, where None is no answer. Classes keep the order in which they first come."""
+    counts = Counter((truth, answer or UNKNOWN) for truth, answer in answers)
+    truths = list(dict.fromkeys(truth for truth, _ in counts))
+    columns = list(dict.fromkeys([*truths, *(answer for _, answer in counts)]))
+    rows = [[truth, *(str(counts[truth, answer] or "") for answer in columns)] for truth in truths]
+    return Table(["Shown ↓  Answer →", *columns], rows, confusion=True)
+
+
+@dataclass(frozen=True)
+class Figure:
+    encoded: bytes
+    format: str
+    caption: str
+    width: int
+    """As shown, in CSS pixels."""
+
+    @classmethod
+    def of(cls, picture: Picture, caption: str, width: int = 160) -> "Figure":
+        """An 8-bit picture, gray or color. It is stored at no more than twice the width shown."""
+        shrink = 2 * width / picture.shape[1]
+        if shrink < 1:
+            size = (2 * width, max(1, round(picture.shape[0] * shrink)))
+            picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+        kind = "png" if picture.shape[0] * picture.shape[1] <= _PNG_PIXELS else "jpeg"
+        return cls(cv2.imencode(f".{kind}", picture)[1].tobytes(), kind, caption, width)
+
+    @property
+    def data_url(self) -> str:
+        return f"data:image/{self.format};base64,{base64.b64encode(self.encoded).decode()}"
+
+
+Block = str | Note | Table | list[Figure]
+"""A paragraph, a note, a table, or figures side by side."""
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    summary: str
+    """The finding, in a sentence or two."""
+    sections: Sequence[Section]
+
+    def html(self, template: str = "report.html", **extras: object) -> str:
+        import jinja2
+
+        loader = jinja2.FileSystemLoader(RESOURCES / "reports")
+        environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+        environment.tests["kind_of"] = isinstance
+        return environment.get_template(template).render(report=self, Note=Note, Table=Table, **extras)
+
+    def save(self, path: Path) -> Path:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(self.html(), "utf-8", "backslashreplace")
+        except OSError as error:
+            raise CardcamError(f"Cannot write {path} ({reason(error)}); choose another folder.") from error
+        return path

@@ -1,0 +1,107 @@
+"""Four distances to the same views, as one degradation grows."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from cardcam.imaging.arrays import Floats
+from cardcam.progress import Progress
+from cardcam.teaching.lab.conditions import Conditions, Knob
+from cardcam.teaching.lab.rivals import nearest_other
+from cardcam.teaching.lab.trial import Specimen, Trial
+from cardcam.vision.signature import turned
+
+CONTENDERS = ("pixels", "momi", "pbti", "verified")
+STEPS = 11  # along a knob's range
+
+
+@dataclass(frozen=True, eq=False)
+class Standing:
+    """One distance's opinion of one trial."""
+
+    own: float
+    """To the best class of the undegraded picture."""
+    other: float
+    """To the nearest of the rest; infinite if there is none."""
+    nearest: str
+    refused: bool = False
+    """Whether `verified` would answer "unknown". The others are judged by the nearest class alone, as in the paper."""
+    limit: float = np.inf
+    """Beyond this, it refuses."""
+
+    @property
+    def right(self) -> bool:
+        return self.own <= self.other and not self.refused
+
+
+Standings = dict[str, Standing]
+"""By contender. One that needs the object found, when it was not, is missing."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    specimen: Specimen
+    others: Conditions
+    """The other knobs, with this one at its lowest."""
+    knob: Knob
+    values: Floats
+    standings: list[Standings]
+
+    def curves(self, contender: str) -> Floats:
+        """3 × STEPS: the distances to the own class and to the nearest other, and the limit; NaN for none."""
+        each = (at.get(contender) for at in self.standings)
+        points = np.array([(one.own, one.other, one.limit) if one else 3 * (np.nan,) for one in each])
+        return np.where(np.isfinite(points), points, np.nan).T
+
+    @cached_property
+    def holds(self) -> dict[str, list[bool]]:
+        """By contender, whether it is right at each value."""
+        return {name: [name in at and at[name].right for at in self.standings] for name in CONTENDERS}
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    trial: Trial
+    now: Standings
+    sweep: Sweep
+
+
+def contest(trial: Trial, progress: Progress, *, knob: Knob, earlier: Sweep | None = None) -> Contest:
+    """While only `knob` moves, the `earlier` sweep stays true, and only the present standings are computed."""
+    now = standings(trial, progress)
+    others = trial.conditions.changed(knob.field, knob.low)
+    if earlier and (earlier.specimen, earlier.others, earlier.knob) == (trial.specimen, others, knob):
+        return Contest(trial, now, earlier)
+    values = np.linspace(knob.low, knob.high, STEPS)
+    swept: list[Standings] = []
+    for value in values.tolist():
+        progress(len(swept), STEPS)
+        swept.append(standings(Trial(trial.specimen, others.changed(knob.field, value)), progress))
+    return Contest(trial, now, Sweep(trial.specimen, others, knob, values, swept))
+
+
+def standings(trial: Trial, progress: Progress) -> Standings:
+    match, found = trial.match, {}
+
+    def standing(distances: Floats) -> Standing:
+        other = nearest_other(distances, match.index)
+        nearest = match.rivals.gallery.names[distances.argmin()]
+        return Standing(float(distances[match.index]), np.inf if other is None else float(distances[other]), nearest)
+
+    if trial.outlined:
+        found["pixels"] = standing(_pixel_distances(trial, progress))
+        for method in ("momi", "pbti"):
+            found[method] = standing(match.rivals.judge(method, trial.sighting, progress).distances)
+    if verified := trial.verified(progress):
+        verdict = verified.verdict
+        found["verified"] = replace(standing(verdict.distances), refused=not verdict.accepted, limit=verdict.limit)
+    return found
+
+
+def _pixel_distances(trial: Trial, progress: Progress) -> Floats:
+    """The root mean square difference of the gray views, at the best of four turns."""
+    rivals = trial.match.rivals
+    known = rivals.grays(progress)
+    squares = [np.square(known - each).mean(axis=(1, 2)) for each in turned(trial.gray)]
+    return rivals.per_class(np.sqrt(np.min(squares, axis=0)))

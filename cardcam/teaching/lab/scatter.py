@@ -1,0 +1,55 @@
+"""The degraded copies that a learned method trains on, and the object among them."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from cardcam.errors import CardcamError
+from cardcam.imaging.arrays import Floats, Integers
+from cardcam.invariants.subspace import straight_distance
+from cardcam.progress import Progress
+from cardcam.recognition.learned import LearnedClassifier
+from cardcam.teaching.lab.trial import Trial
+
+LEARNED_METHODS = {"pbti-lda": "PBTIs", "ami-lda": "Affine moment invariants"}
+FEWEST_CLASSES = 3  # LDA finds one axis fewer than there are classes
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    points: Floats
+    """n × 2."""
+    classes: Integers
+    centers: Floats
+    """Classes × 2."""
+
+    @property
+    def purity(self) -> float:
+        """The share of copies that lie nearest to their own class's center, in this plane."""
+        return float(np.mean(straight_distance(self.points[:, None], self.centers).argmin(axis=1) == self.classes))
+
+
+@dataclass(frozen=True, eq=False)
+class Scatter:
+    trial: Trial
+    clouds: tuple[Cloud, Cloud]
+    """Before learning and after."""
+    spots: tuple[Floats, Floats]
+    """Where the object falls in each."""
+
+
+def scatter(trial: Trial, progress: Progress, *, method: str) -> Scatter:
+    rivals = trial.match.rivals
+    if len(rivals.gallery.classes) < FEWEST_CLASSES:
+        raise CardcamError("A scatter needs three classes. Enroll more on the Live page, or pick a lesson.")
+    classifier = rivals.recognizer(method, progress).classifier
+    assert isinstance(classifier, LearnedClassifier)
+    before, after = (classifier.locate(trial.sighting.view, learned=learned) for learned in (False, True))
+    return Scatter(trial, (_cloud(classifier, False), _cloud(classifier, True)), (before, after))
+
+
+@lru_cache(2)
+def _cloud(classifier: LearnedClassifier, learned: bool) -> Cloud:
+    points, classes = classifier.scatter(learned=learned)
+    return Cloud(points, classes, np.stack([points[classes == index].mean(axis=0) for index in np.unique(classes)]))
