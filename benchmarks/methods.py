@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from cardcam.enrolling.subject import main_object
 from cardcam.gallery.store import GalleryFile
 from cardcam.imaging.arrays import Picture
 from cardcam.imaging.blur import Blur
@@ -12,7 +13,6 @@ from cardcam.recognition.recognizer import Recognizer
 from cardcam.sources.demo import art
 from cardcam.sources.demo.source import DEMO_SPECS, READY_GALLERIES
 from cardcam.sources.demo.table import PlacedCard, render
-from cardcam.vision.segment import main_object
 
 BLURS = (Blur("sharp"), Blur("defocus", 0.08), Blur("motion", 0.25, 30))
 CARDS_SHOWN = 52  # of each deck, under each blur

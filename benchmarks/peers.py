@@ -6,10 +6,10 @@ from typing import Any
 
 import cv2
 import numpy as np
+from cardcam.vision.segment import find_objects
 
 from cardcam.gallery.model import Gallery
 from cardcam.imaging.arrays import Floats, Picture, Points
-from cardcam.vision.segment import find_objects
 
 Namer = Callable[[Picture], str | None]
 

@@ -11,20 +11,20 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
+from cardcam.vision.alignment import Alignment
+from cardcam.vision.signature import coarse_print
 
 from benchmarks.figures import markdown_table
 from benchmarks.methods import shots
+from cardcam.enrolling.subject import main_object
 from cardcam.gallery.store import GalleryFile
 from cardcam.imaging.arrays import Picture
+from cardcam.imaging.view import flatten
 from cardcam.progress import unwatched
 from cardcam.recognition.methods.verified import index
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.sources.demo.source import DEMO_SPECS, READY_GALLERIES
 from cardcam.sources.image_file import read_picture
-from cardcam.vision.alignment import Alignment
-from cardcam.vision.flatten import flatten
-from cardcam.vision.segment import main_object
-from cardcam.vision.signature import coarse_print
 
 RANKINGS = {"158 weighted PBTIs": 1.0, "Coarse print": 0.0, "Both: the ranking": index.PHASE_SHARE}
 

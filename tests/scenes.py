@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
+from cardcam.enrolling.subject import main_object
 from cardcam.gallery.model import Gallery, GalleryClass, take_snapshot
 from cardcam.imaging.blur import convolve
 from cardcam.imaging.light import to_light, to_picture
 from cardcam.sources.demo.table import PlacedCard, render
-from cardcam.vision.segment import main_object
 
 SIZE = (640, 480)
 MIDDLE = (320, 240)

@@ -10,8 +10,8 @@ import cardcam
 from cardcam.cli import main
 from cardcam.enrolling import name_lists, zips
 from cardcam.gallery import database, model
+from cardcam.recognition import choice
 from cardcam.sources import decoder, image_file
-from cardcam.vision import segment
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -45,7 +45,7 @@ def test_the_documented_schema_is_the_real_one():
         f"| {decoder.MAX_VIDEO_PIXELS // 10**6} megapixels",
         f"| {zips.MAX_ZIP_ENTRIES:,} entries, and {zips.MAX_ZIP_BYTES // 2**30} GB",
         f"| {zips.MAX_ZIP_PICTURE_BYTES // 2**20} MB",
-        f"| {segment.MAX_OBJECTS} |",
+        f"| {choice.MAX_OBJECTS} |",
         f"| {model.MAX_NAME_LENGTH} characters",
         f"| {name_lists.MAX_LIST_BYTES // 2**20} MB",
         f"| {model.MAX_CROP_SIDE} pixels",

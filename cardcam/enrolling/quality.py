@@ -70,7 +70,8 @@ def edge_widths(picture: Picture, found: FoundObject) -> list[float]:
     offsets = np.linspace(_REACH, -_REACH, _STEPS) * found.width
     samples = points[:, None] + offsets[:, None] * normals[:, None]
     profiles = to_light(_sample(picture, samples)).sum(axis=2).reshape(_STRETCHES, _PER_STRETCH, _STEPS).mean(axis=1)
-    widths = np.array([_rise(-profile if found.dark else profile) for profile in profiles]) * 2 * _REACH / (_STEPS - 1)
+    rising = 1 if np.median(profiles[:, -_STEPS // 3 :]) > np.median(profiles[:, : _STEPS // 3]) else -1
+    widths = np.array([_rise(profile * rising) for profile in profiles]) * 2 * _REACH / (_STEPS - 1)
 
     # Shading and fur widen the edge of anything but a card in most places, so there its sharpest parts count.
     if found.corners is None:

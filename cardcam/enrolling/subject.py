@@ -1,62 +1,98 @@
-"""Which object a picture was taken of, or why it cannot be enrolled."""
+"""What a picture was taken of, or why it cannot be enrolled.
+
+The subject is the whole picture (a scan or a catalog picture), its opaque part, a card or cover in a photograph, or a
+shape on a plain background. An inner panel is never the subject: in doubt, the larger outline is the safer one.
+"""
+
+import math
 
 import cv2
 import numpy as np
 
 from cardcam.errors import CardcamError
-from cardcam.imaging.arrays import Picture
+from cardcam.finding.edges import on_edges
+from cardcam.finding.proposal import Proposal
+from cardcam.finding.shapes import contrast_of
+from cardcam.finding.survey import SURE_CARD, Survey, survey
+from cardcam.imaging.arrays import Mask, Picture, Points
 from cardcam.imaging.found import FoundObject
-from cardcam.vision.segment import BRIGHT_BACKGROUND, find_objects, main_object
+from cardcam.imaging.geometry import UNIT_SQUARE, area, clockwise
+from cardcam.imaging.pyramid import Pyramid
 
-_SIDE = 400  # pixels; the longer side of the copy that is judged
-_PAPER_RIM = 0.9  # share of a picture's rim that is bright when a card fills it; its rounded corners are not
-_BAND = (0.04, 0.2)  # object widths from the outline: past a sharp edge, and within a snapshot's margin
-_CLEAR = 0.65  # share of the band that must be background; a hand may take the rest
-_SMALLEST_CARD = 0.01  # of the picture; the hole in a 0 is smaller
-_SMALLEST_THING = 0.05  # a queen's face in her dark hood is smaller
-_PLAIN = 25  # codes by which a background, or a pip's ink, may differ from its median
-_CARD_FILL = 0.8  # of the tightest rectangle; a diamond fills less
-_CARD_LENGTH = 2.0  # widths; a tarot card has 1.75
-
-
-def subject_of(picture: Picture, origin: str = "The picture") -> FoundObject:
-    """The main object. Errors call the picture `origin`."""
-    found = main_object(picture)
-    if found is not None and not _is_print(picture, found):
-        return found
-    advice = "take it with a plain, darker background all around"
-    raise CardcamError(f"{origin} shows no object; {advice if found else find_objects(picture).advice or advice}.")
+SCALES = (144, 224, 400)  # a subject is mostly large
+THIN_MARGIN = 0.12  # of the picture's size
+PRINT_AT_RIM = 0.35  # the finder's mean probability of a card, along the picture's edge
+CAMERA_SHAPES = (4 / 3, 16 / 9)  # a scan has its object's proportions, and these only by chance
+SQUARE_ON = 0.012  # of the picture's size: no hand holds a camera as straight as a scanner is
+LEAST_DETAIL = 4.0  # codes
+SMALLEST_SIDE = 24  # pixels
 
 
-def _is_print(picture: Picture, found: FoundObject) -> bool:
-    """Whether it is only a part of a card whose own edge cannot be seen, as in a scan or on a white table.
+def subject_of(picture: Picture, origin: str = "The picture", opaque: Mask | None = None) -> FoundObject:
+    """`opaque` is given for a picture with transparent parts. Errors call the picture `origin`."""
+    found = main_object(picture, opaque)
+    if found is None:
+        raise CardcamError(f"{origin} shows no object; show all of it, or use --whole if it fills the picture.")
+    return found
 
-    In a picture with a bright rim, a true object lies on a dark mat, or is a dark-bordered card on the bare table.
-    """
-    scale = _SIDE / max(picture.shape[:2])
-    size = [max(round(side * scale), 1) for side in picture.shape[1::-1]]
-    gray = cv2.resize(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), size, interpolation=cv2.INTER_AREA)
-    rim = np.concatenate([gray[0], gray[-1], gray[:, 0], gray[:, -1]])
-    if not found.dark and np.mean(rim > BRIGHT_BACKGROUND) < _PAPER_RIM:
-        return False
-    if found.area * scale**2 < (_SMALLEST_THING if found.corners is None else _SMALLEST_CARD) * gray.size:
+
+def whole_picture(picture: Picture) -> FoundObject:
+    return FoundObject.of(UNIT_SQUARE * picture.shape[1::-1] - 0.5)
+
+
+def main_object(picture: Picture, opaque: Mask | None = None) -> FoundObject | None:
+    pyramid = Pyramid(picture)
+    if min(pyramid.size) < SMALLEST_SIDE:
+        return None
+    if opaque is not None and (outline := _largest(opaque)) is not None:
+        return FoundObject.of(outline)
+    seen = survey(pyramid, SCALES)
+    best = max(seen.objects(), key=lambda proposal: _prominence(proposal, pyramid), default=None)
+    from_camera = any(abs(max(pyramid.size) / min(pyramid.size) - each) < 0.004 for each in CAMERA_SHAPES)
+    if not from_camera and _is_scan(pyramid, seen, best):
+        return whole_picture(picture) if pyramid.resized((24, 24)).std(axis=(0, 1)).max() > LEAST_DETAIL else None
+    if best is None:
+        return None
+    outline = on_edges(pyramid, best.outline) if best.is_card else _cut_out(pyramid)
+    return FoundObject.of(best.outline if outline is None else outline, pyramid.size)
+
+
+def _prominence(proposal: Proposal, pyramid: Pyramid) -> float:
+    """Plain, large and central."""
+    off_center = math.hypot(*(proposal.hull.mean(axis=0) / pyramid.size - 0.5))
+    return float(proposal.strength * math.sqrt(area(proposal.outline)) * (1 - off_center) ** 2)
+
+
+def _is_scan(pyramid: Pyramid, seen: Survey, best: Proposal | None) -> bool:
+    if best is None:
         return True
-    inside = cv2.fillPoly(np.zeros_like(gray), [np.rint(found.outline * scale).astype(np.int32)], (1,))
-    outward = (cv2.distanceTransform(1 - inside, cv2.DIST_L2, 3) - cv2.distanceTransform(inside, cv2.DIST_L2, 3)) / (
-        found.width * scale
+    chart, size = seen.marks[0].card, np.array(pyramid.size)
+    if best.is_card and (np.minimum(best.outline, size - 1 - best.outline) / size).max() < THIN_MARGIN:
+        corners = on_edges(pyramid, best.outline) / size  # a black border, or a thin strip of table
+        return bool(np.abs(corners - np.roll(corners, 1, axis=0)).min(axis=1).max() < SQUARE_ON)
+    print_at_rim = float(np.concatenate([chart[0], chart[-1], chart[:, 0], chart[:, -1]]).mean())
+    return print_at_rim > PRINT_AT_RIM and not (best.is_card and best.strength > SURE_CARD)
+
+
+def _cut_out(pyramid: Pyramid) -> Points | None:
+    """A shop's picture has the background painted pure white. All else is the object, white parts too."""
+    contrast = contrast_of(pyramid)
+    if contrast is None or contrast.noise > 0.5 or pyramid.picture[[0, 0, -1, -1], [0, -1, 0, -1]].min() < 253:
+        return None
+    reach = len(contrast.codes) // 16
+    padded = np.pad(contrast.codes > 6, 2 * reach).astype(np.uint8)
+    closed = cv2.morphologyEx(
+        padded, cv2.MORPH_CLOSE, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1,) * 2)
     )
-    band, body = gray[(outward > _BAND[0]) & (outward < _BAND[1])], gray[outward < -_BAND[0]]
-    if not (band.size and body.size):  # the thinnest margin
-        return False
-    background = np.median(band)
-    darkest, brightest = np.percentile(body, (2, 98))
-    if np.mean(np.abs(band - background) < _PLAIN) < _CLEAR:
-        return True
-    if found.dark:
-        return bool(brightest - darkest < 2 * _PLAIN or not _is_card_shaped(found))
-    return bool(background > brightest / 2)
+    outline = _largest(cv2.morphologyEx(closed, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)))
+    return None if outline is None else (outline - 2 * reach + 0.5) * pyramid.size / contrast.codes.shape[::-1] - 0.5
 
 
-def _is_card_shaped(found: FoundObject) -> bool:
-    short, long = sorted(cv2.minAreaRect(found.outline.astype(np.float32))[1])
-    return found.area > _CARD_FILL * short * long and long < _CARD_LENGTH * short
+def _largest(mask: Mask) -> Points | None:
+    contours = cv2.findContours(mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    largest = max(contours, key=cv2.contourArea, default=None)
+    return (
+        None
+        if largest is None or cv2.contourArea(largest) < SMALLEST_SIDE**2 / 4
+        else clockwise(largest.reshape(-1, 2))
+    )

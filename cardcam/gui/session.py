@@ -25,7 +25,7 @@ class Session(QObject):
     updated = Signal()
     """`frame`, `result`, `selected` or how they are shown has changed: about once a frame."""
     read = Signal(Reading)
-    """Once for each frame that was searched and checked."""
+    """Once for each frame that was searched."""
     gallery_changed = Signal()
     told = Signal(str)
     """Emit a sentence, and the status line shows it for a few seconds."""
@@ -147,7 +147,7 @@ class Session(QObject):
         # Of equals, the one selected so far stays, and after it comes the largest.
         rivals = filter(None, (followed, *(() if self._chosen else reading.result.objects)))
         self.selected = self._followed = max(rivals, key=_prominence, default=None)
-        if reading.checked and not self.opening:
+        if not self.opening:
             self.read.emit(reading)
         if not on_screen:
             self.updated.emit()

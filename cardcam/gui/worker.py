@@ -1,10 +1,8 @@
 """The recognition thread. It always takes the newest frame, and passes on only its newest reading."""
 
 import threading
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 from PySide6.QtCore import QObject
 
@@ -16,7 +14,6 @@ from cardcam.recognition.tracking import Tracker
 from cardcam.sources.source import Frame
 
 LONGEST_SKIP = 15  # frames; a longer jump is a seek or a pause, and what was tracked may be gone
-HURRIED_AFTER = 0.015  # seconds from a frame's arrival; a check that starts later may cost the next frame
 
 Region = tuple[float, float, float, float]
 """Left, top, width and height as shares of the picture, so that it holds at any resolution."""
@@ -31,7 +28,7 @@ class Setup:
     searching: bool = True
     """If not, frames are passed on with no objects."""
 
-    def recognize(self, frame: Frame, tracker: Tracker, early: Callable[[Result], object]) -> Result:
+    def recognize(self, frame: Frame, tracker: Tracker) -> Result:
         if not self.searching:
             return Result((), self.recognizer.gallery, self.recognizer.method, 0.0, None)
         region = None
@@ -39,13 +36,7 @@ class Setup:
             height, width = frame.picture.shape[:2]
             left, top, across, down = self.region
             region = (int(left * width), int(top * height), max(int(across * width), 1), max(int(down * height), 1))
-        if not frame.moving:
-            return self.recognizer.recognize(frame.picture, region=region)
-
-        def hurried() -> bool:
-            return time.perf_counter() - frame.captured > HURRIED_AFTER
-
-        return self.recognizer.recognize(frame.picture, tracker, region=region, early=early, hurried=hurried)
+        return self.recognizer.recognize(frame.picture, tracker if frame.moving else None, region=region)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +47,6 @@ class Reading:
     result: Result
     scene: int = 0
     """Changes at every cut: a seek, a long pause, another still or another source."""
-    checked: bool = True
-    """A moving frame is read twice: early, for the screen, and again after the routine checks of tracked objects."""
 
 
 class Worker:
@@ -66,7 +55,7 @@ class Worker:
         self._owner, self._deliver = owner, deliver
         self._setup = setup
         self._frame: Frame | None = None
-        self._finished: list[tuple[Setup, Reading]] = []
+        self._finished: tuple[Setup, Reading] | None = None
         self._scene = 0
         self._due = self._stopped = False
         self._changed = threading.Condition()
@@ -107,28 +96,21 @@ class Worker:
                 continue
             if tracked != (setup, scene):
                 tracker, tracked = Tracker(), (setup, scene)
-            pass_on = partial(self._pass_on, setup, frame, scene)
             try:
-                result = setup.recognize(frame, tracker, partial(pass_on, False))
+                result = setup.recognize(frame, tracker)
             except Exception as error:  # One frame's fault must not end recognition, nor leave the last label up.
                 raise_on_gui_thread(error)
                 recognizer, tracked = setup.recognizer, None
                 result = Result((), recognizer.gallery, recognizer.method, 0.0, "recognition failed")
-            pass_on(True, result)
-
-    def _pass_on(self, setup: Setup, frame: Frame, scene: int, checked: bool, result: Result) -> None:
-        with self._changed:
-            # A checked reading outdates all before it, and an early one only other early ones.
-            kept = [] if checked else [waiting for waiting in self._finished if waiting[1].checked]
-            self._finished = [*kept, (setup, Reading(frame, result, scene, checked))]
-        post(self._owner, self._hand_over)
+            with self._changed:
+                self._finished = setup, Reading(frame, result, scene)
+            post(self._owner, self._hand_over)
 
     def _hand_over(self) -> None:
         with self._changed:
-            finished, self._finished = self._finished, []
-        for setup, reading in finished:
-            if setup is self._setup and not self._stopped:
-                self._deliver(reading)
+            finished, self._finished = self._finished, None
+        if finished and finished[0] is self._setup and not self._stopped:
+            self._deliver(finished[1])
 
 
 def _continues(earlier: Frame, later: Frame) -> bool:

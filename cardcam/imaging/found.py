@@ -1,14 +1,13 @@
-"""What segmentation says about a frame."""
+"""An object's place in a frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from cardcam.imaging.arrays import Points
-
-MAX_ALTERNATIVES = 4
+from cardcam.imaging.arrays import Floats, Points
+from cardcam.imaging.geometry import area, clockwise, corners_of, mapped, upright
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,20 +15,23 @@ class FoundObject:
     """One object in a frame. Coordinates are pixels of that frame."""
 
     outline: Points
-    """A closed polygon, clockwise on screen."""
+    """A closed polygon around the whole object, hidden parts too, clockwise on screen."""
     corners: Points | None = None
-    """The four corners of a card, clockwise, starting with a short side; None for any other shape."""
+    """The four corners of a card, clockwise, starting with its upper short side; None for any other shape."""
     cut_off: bool = False
     """Whether the frame's edge hides part of it."""
-    dark: bool = False
-    """Whether it is darker than its surroundings, like a black-bordered card on a light table."""
-    bows: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0)
-    """How far each side of a card bulges outward at its middle, in pixels. Side i runs from corner i."""
-    ramps: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0)
-    """How far blur carries each side's light outward, in pixels."""
-    alternatives: tuple["FoundObject", ...] = ()
-    """Another reading of the same pixels, for the gallery to settle: a card may be a box that looks square from
-    here, and a shapeless outline may be a card with something against it."""
+
+    @classmethod
+    def of(cls, outline: Points, size: tuple[int, int] | None = None) -> "FoundObject":
+        """An outline that is a quadrilateral is a card. With the frame's `size`, it may be cut off."""
+        outline, corners = clockwise(outline), corners_of(outline)
+        reach = 1.5 if corners is None else -0.02 * area(outline) ** 0.5  # a shape ends where the frame does
+        cut_off = size is not None and bool(outline.min() < reach or (outline > np.array(size) - 1 - reach).any())
+        return cls(outline, corners, cut_off)
+
+    def moved(self, homography: Floats) -> "FoundObject":
+        corners = None if self.corners is None else upright(mapped(self.corners, homography))
+        return replace(self, outline=mapped(self.outline, homography), corners=corners)
 
     @cached_property
     def center(self) -> tuple[float, float]:
@@ -38,7 +40,11 @@ class FoundObject:
 
     @cached_property
     def area(self) -> float:
-        return float(cv2.contourArea(self.outline.astype(np.float32)))
+        return area(self.outline)
+
+    @cached_property
+    def hull(self) -> Points:
+        return cv2.convexHull(self.outline.astype(np.float32)).reshape(-1, 2)
 
     @cached_property
     def width(self) -> float:
@@ -47,11 +53,3 @@ class FoundObject:
 
     def contains(self, x: float, y: float) -> bool:
         return cv2.pointPolygonTest(self.outline.astype(np.float32), (x, y), False) >= 0
-
-
-@dataclass(frozen=True, eq=False)
-class Scene:
-    objects: tuple[FoundObject, ...]
-    """Largest first."""
-    advice: str | None = None
-    """What the user should change, in a few plain words, when the picture stands in the way."""

@@ -1,21 +1,26 @@
-"""An object with its pose undone."""
+"""An object with its pose undone: a card's by its corners, any other shape's by its moments."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from cardcam.imaging.arrays import Floats, Light, Picture
-from cardcam.imaging.light import to_gray, to_picture
+from cardcam.imaging.arrays import Floats, Light, Picture, Points
+from cardcam.imaging.found import FoundObject
+from cardcam.imaging.geometry import UNIT_SQUARE, filled, from_unit_square, mapped
+from cardcam.imaging.light import to_gray, to_light, to_picture
+from cardcam.imaging.pyramid import Pyramid
 
 SIDE = 112  # pixels of a view
-HALF = SIDE // 2
 MARGIN = 16  # pixels around a card, which hold the blur's spill
 CARD = SIDE - 2 * MARGIN
-FACE = np.s_[MARGIN:-MARGIN, MARGIN:-MARGIN]
-BEYOND_EDGE = np.abs(np.arange(SIDE, dtype=np.float32) - (SIDE - 1) / 2) - CARD / 2
-"""For each row or column, how far it lies outside a card; negative within."""
+GYRATION = 0.21 * SIDE  # pixels: the root-mean-square radius that a free shape is scaled to
+DARK = 0.2  # of the object's light; on a brighter background, its spill cannot be told from what lies there
+
+_AXIS = ((np.arange(2 * SIDE, dtype=np.float32) + 0.5) / 2 - MARGIN) / CARD  # two samples a pixel; 0 to 1 on a card
+_GRID = np.dstack(np.meshgrid(_AXIS, _AXIS))
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,18 +28,9 @@ class View:
     """An object seen from straight above, on black. A card fills a square, so a quarter turn is `np.rot90`."""
 
     light: Light
-    """SIDE × SIDE × 3. What a thumb, a neighbor or the frame's border hides is filled in plainly."""
-    visible: Floats
-    """SIDE × SIDE: 1 where `light` was seen, 0 where it was filled in."""
-    is_card: bool
-    spill: tuple[float, float]
-    """How far blur carries light along x and along y, in pixels of the view."""
+    """SIDE × SIDE × 3."""
     to_frame: Floats
     """2 × 2: the step in the frame for a step in the view."""
-    bending: Floats | None = None
-    """What flattening did beyond that linear map, as a coarse grid of (x, y) steps; None if nothing."""
-    table: Floats | None = None
-    """The color of a light background. It was taken off by the card's `coverage`, which blur makes only a guess."""
 
     @cached_property
     def gray(self) -> Light:
@@ -54,12 +50,54 @@ class View:
         return np.ascontiguousarray(np.rot90(cv2.resize(bright, size, interpolation=cv2.INTER_AREA), turns))
 
 
-def coverage(spill: tuple[float, float]) -> Floats:
-    """About what a plain white card looks like in a view with this much blur."""
-    across, down = (np.clip(0.5 - BEYOND_EDGE / max(2 * reach, 1), 0, 1) for reach in spill)
-    return np.outer(down, across)
+def flatten(picture: Picture | Pyramid, found: FoundObject) -> View:
+    pyramid = picture if isinstance(picture, Pyramid) else Pyramid(picture)
+    return _view(pyramid, found, _posed_by_moments(pyramid, found) if found.corners is None else found.corners)
 
 
-def in_color(gray: Floats) -> Floats:
-    """Three equal channels. Multiplying by these is several times faster than broadcasting over the last axis."""
-    return cv2.merge([gray, gray, gray])
+def each_turn(square: Floats) -> Floats:
+    """Its four quarter turns, stacked."""
+    return np.stack([np.rot90(square, turns) for turns in range(4)])
+
+
+def _view(pyramid: Pyramid, found: FoundObject, corners: Points) -> View:
+    to_frame = from_unit_square(corners)
+    light = cv2.resize(to_light(pyramid.sample(mapped(_GRID, to_frame))), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+    outline = mapped(found.outline, np.linalg.inv(to_frame)) * CARD + MARGIN - 0.5
+    sides = np.roll(corners, -1, axis=0) - corners
+    steps = np.stack([sides[0] - sides[2], sides[1] - sides[3]], axis=1) / (2 * CARD)
+    return View(_on_black(light, filled(outline, light.shape)), steps)
+
+
+def _on_black(light: Light, inside: Floats) -> Light:
+    """Keep the object, and on a dark background its spill: the light that falls off steadily from its edge."""
+    away = cv2.distanceTransform(1 - inside, cv2.DIST_L2, 3)
+    gray, ring = to_gray(light), (away > MARGIN - 4) & (away < MARGIN)
+    if not (ring.any() and inside.any()):
+        return light
+    background = np.median(light[ring][::3], axis=0)
+    level = float(gray[inside > 0].mean())
+    if background.mean() > DARK * level:
+        return np.asarray(light * inside[..., None], np.float32)
+    strangers = ((away > 3) & (gray > background.mean() + level * (1.1 - away / MARGIN))).astype(np.uint8)
+    kept = (inside > 0) | (cv2.dilate(strangers, np.ones((7, 7), np.uint8)) == 0) & (away < MARGIN + 2)
+    return np.asarray((light - background) * kept[..., None], np.float32)
+
+
+def _posed_by_moments(pyramid: Pyramid, found: FoundObject) -> Points:
+    """Center on the centroid of the light, scale by its spread, and stand the long axis upright.
+
+    Symmetric blur leaves the centroid where it is. The rotation is only a first guess: a round object has no long
+    axis, and none tells which end is up.
+    """
+    center, radius = cv2.minEnclosingCircle(found.outline.astype(np.float32))
+    step = 2.5 * max(radius, 2) / SIDE
+    square = (UNIT_SQUARE - 0.5) * CARD
+    gray = _view(pyramid, found, center + square * step).gray
+    # The square root keeps a highlight from pulling the pose toward itself.
+    moments = cv2.moments(np.sqrt(np.maximum(gray - 0.01 * gray.max(), 0)) + 1e-9)
+    centroid = np.array([moments["m10"], moments["m01"]]) / moments["m00"] - (SIDE - 1) / 2
+    scale = step * max(math.sqrt((moments["mu20"] + moments["mu02"]) / moments["m00"]), 4) / GYRATION
+    angle = math.atan2(2 * moments["mu11"], moments["mu20"] - moments["mu02"]) / 2 - math.pi / 2
+    turn = np.array([[math.cos(angle), math.sin(angle)], [-math.sin(angle), math.cos(angle)]])
+    return np.asarray(center + step * centroid + scale * square @ turn, np.float32)

@@ -60,7 +60,11 @@ def cache_file() -> Path:
 def _code_version() -> str:
     """Changes with any code that features depend on, so that nobody has to remember a version number."""
     package = Path(__file__).parents[1]
-    files = sorted([*package.glob("vision/*.py"), *package.glob("recognition/**/*.py")])
+    files = sorted(
+        file
+        for name in ("imaging", "invariants", "finding", "matching", "recognition")
+        for file in (package / name).rglob("*.py")
+    )
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
 
 

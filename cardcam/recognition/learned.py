@@ -7,13 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from cardcam.gallery.model import Gallery
-from cardcam.imaging.arrays import Floats, Integers, Light
+from cardcam.imaging.arrays import Floats, Integers
 from cardcam.imaging.degrade import Degradation
 from cardcam.imaging.view import SIDE, View
 from cardcam.invariants.subspace import Subspace, learn_subspace, principal_subspace, straight_distance
 from cardcam.progress import Progress
-from cardcam.recognition.method import Classifier, Method, MethodOptions
-from cardcam.recognition.nearest import FeatureTable, Invariants, NearestSnapshot
+from cardcam.recognition.feature_table import FeatureTable
+from cardcam.recognition.method import Classifier, Method, MethodOptions, Sighting
+from cardcam.recognition.nearest import Invariants, NearestSnapshot
 
 COPIES, MOST_COPIES = 32, 256  # per snapshot
 _COPIES_PER_FEATURE = 4  # in all: with fewer, the scatter within classes is itself mostly noise
@@ -34,8 +35,8 @@ class LearnedClassifier(NearestSnapshot):
         while count < MOST_COPIES and count * len(gallery.snapshots) < _COPIES_PER_FEATURE * features:
             count *= 2
 
-        def turns_and_copies(gray: Light) -> Floats:
-            rng = np.random.default_rng(0)
+        def turns_and_copies(sighting: Sighting) -> Floats:
+            rng, gray = np.random.default_rng(0), sighting.view.gray
             gray = gray / max(float(np.percentile(gray, 99)), 1e-3)
             copies = [raw.describe(damage.copy_of(gray, rng)) for _ in range(count)]
             return np.vstack([raw.of_each_turn(gray), *copies], dtype=np.float32)

@@ -4,19 +4,18 @@ import itertools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 from cardcam.errors import CardcamError
 from cardcam.gallery.model import Gallery, Snapshot
 from cardcam.imaging.arrays import Picture
 from cardcam.imaging.found import FoundObject
-from cardcam.imaging.view import View
+from cardcam.imaging.view import View, flatten
 from cardcam.invariants.moments import momi_indices
 from cardcam.invariants.phase import frequencies
-from cardcam.progress import Progress, give_way
+from cardcam.progress import Progress
 from cardcam.recognition.result import Verdict
-from cardcam.vision.flatten import flatten
-from cardcam.vision.segment import object_at
 
 DEGRADATIONS = ("rotation", "scale", "shift", "defocus", "motion", "noise", "shading")
 MAX_RADIUS = 14  # cycles per view; beyond it, any blur worth the name leaves only noise
@@ -60,22 +59,20 @@ class Sighting:
 
     picture: Picture
     found: FoundObject
-    view: View
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "Sighting":
-        crop = snapshot.load()
-        give_way()
-        found = object_at(crop, snapshot.outline)
-        give_way()
-        return cls(crop, found, flatten(crop, found))
+        return cls(snapshot.load(), FoundObject.of(snapshot.outline))
+
+    @cached_property
+    def view(self) -> View:
+        return flatten(self.picture, self.found)
 
 
 class Classifier(Protocol):
     """A method made ready for one gallery, which has at least one class."""
 
-    def judge(self, sighting: Sighting, previous: Verdict | None) -> Verdict:
-        """`previous` is this classifier's verdict on the same object a frame earlier, to reuse or ignore."""
+    def judge(self, sighting: Sighting) -> Verdict: ...
 
 
 @dataclass(frozen=True)
@@ -86,6 +83,3 @@ class Method:
     """May be slow. The last argument is this method's classifier for an earlier gallery, whose work may be reused."""
     options: tuple[str, ...] = ()
     """The fields of `MethodOptions` that apply."""
-    thorough: bool = False
-    """A slow method that refuses reliably. Tracked objects take turns with it, and it is shown an unknown object's
-    `alternatives`."""

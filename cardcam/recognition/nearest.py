@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cardcam.gallery.model import Gallery, Snapshot
+from cardcam.gallery.model import Gallery
 from cardcam.imaging.arrays import Floats, Light
 from cardcam.invariants.subspace import straight_distance
 from cardcam.progress import Progress
-from cardcam.recognition.feature_cache import cached_features
+from cardcam.recognition.feature_table import FeatureTable
 from cardcam.recognition.method import Classifier, Method, MethodOptions, Sighting
 from cardcam.recognition.result import Verdict
 
@@ -39,26 +39,6 @@ class Invariants:
         return self.describe(np.stack([np.rot90(gray, turns) for turns in range(self.turns)])).astype(np.float32)
 
 
-class FeatureTable:
-    """One array per snapshot, stacked. Rows come from an earlier table or from the cache where they can."""
-
-    def __init__(
-        self,
-        snapshots: tuple[Snapshot, ...],
-        recipe: str,
-        compute: Callable[[Light], Floats],
-        progress: Progress,
-        earlier: "FeatureTable | None",
-    ) -> None:
-        row_of = dict(earlier._row_of) if earlier else {}
-        blocks = [earlier.rows] if earlier else []
-        if new := [snapshot for snapshot in snapshots if snapshot.digest not in row_of]:
-            row_of |= {snapshot.digest: row for row, snapshot in enumerate(new, sum(map(len, blocks)))}
-            blocks.append(np.stack(cached_features(new, recipe, lambda seen: compute(seen.view.gray), progress)))
-        self.rows: Floats = np.concatenate(blocks)[[row_of[snapshot.digest] for snapshot in snapshots]]
-        self._row_of: dict[str, int] = {snapshot.digest: row for row, snapshot in enumerate(snapshots)}
-
-
 class NearestSnapshot:
     """Names the class of the nearest snapshot, unless that is about as far away as classes are from each other."""
 
@@ -76,7 +56,7 @@ class NearestSnapshot:
         self.spacing: float = max(float(np.median([self._gap(int(probe)) for probe in probes])), _LEAST_SPACING)
         """The typical distance from a class to the nearest other."""
 
-    def judge(self, sighting: Sighting, previous: Verdict | None) -> Verdict:
+    def judge(self, sighting: Sighting) -> Verdict:
         apart = self._apart(self.invariants.of_each_turn(sighting.view.gray))
         turns, best = np.unravel_index(apart.argmin(), apart.shape)
         distances = self._by_class(apart)
@@ -124,7 +104,9 @@ def nearest_method(
     def prepare(gallery: Gallery, chosen: MethodOptions, progress: Progress, earlier: Classifier | None) -> Classifier:
         invariants = invariants_for(chosen)
         known = earlier.table if isinstance(earlier, NearestSnapshot) else None
-        table = FeatureTable(gallery.snapshots, invariants.recipe, invariants.of_each_turn, progress, known)
+        table = FeatureTable(
+            gallery.snapshots, invariants.recipe, lambda seen: invariants.of_each_turn(seen.view.gray), progress, known
+        )
         return NearestSnapshot(gallery, invariants, table, table.rows)
 
     return Method(summary, prepare, options)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from cardcam.gallery.model import Gallery, Snapshot
-from cardcam.imaging.arrays import Floats, Light
+from cardcam.imaging.arrays import Floats, Picture, Points
 from cardcam.imaging.blur import Blur
 from cardcam.imaging.found import FoundObject
 from cardcam.imaging.view import View
@@ -11,15 +11,15 @@ from cardcam.imaging.view import View
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """What the verifier saw. The pictures are squares of one size, turned as the view is, with white at about 1."""
+    """What the judge saw. The pictures are squares, and stand as the snapshot does."""
 
-    seen: Light
-    expected: Light
+    seen: Picture
+    expected: Picture
     """The snapshot, blurred and lit to match."""
-    residual: Floats
-    """Per pixel, 0 where the two agree and about 1 where they plainly differ."""
+    differs: Floats
+    """Per cell of a coarse grid, the probability that the print differs there."""
     kernel: Floats
-    """The estimated blur, centered, in pixels of the view."""
+    """The estimated blur, centered, in the same pixels as the pictures."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,21 +33,35 @@ class Verdict:
     axis: float
     """Where a plot's distance axis should end. It does not change from frame to frame."""
     accepted: bool
-    """Whether the nearest class is the answer. A close runner-up can make it False even within the limit."""
+    """Whether the nearest class is the answer. Doubt can make it False even within the limit."""
     snapshot: Snapshot | None = None
     """The nearest class's snapshot that matched."""
     turns: int = 0
     """`np.rot90(view.light, turns)` stands as that snapshot's view does."""
     pbti_distances: Floats | None = None
-    """From a method that ranks by PBTIs and then checks: the ranking distance per class, on the same axis."""
+    """From a method that uses more than PBTIs: the distance per class by them alone, on the same axis."""
     blur: Blur | None = None
+    """Only of a named object, since it is measured against the snapshot."""
     evidence: Evidence | None = None
-    memory: object = None
-    """What the classifier wants to know again at the next frame."""
+    confidence: float | None = None
+    """The probability that the nearest class is right, from a method that is calibrated."""
+    enrolled: float = 0.0
+    """From such a method, the probability that it is any enrolled class at all."""
+    favorite: int | None = None
+    """From a method that checks its nearest few: the class that came out ahead."""
+
+    @property
+    def is_enrolled(self) -> bool:
+        """Whether it is one of the classes, even if it is too close to call which."""
+        if self.confidence is not None:
+            return self.enrolled > 0.5
+        return bool(len(self.distances) and self.distances.min() <= self.limit)
 
     @property
     def nearest(self) -> int | None:
         """The index of the nearest class; None in an empty gallery."""
+        if self.favorite is not None:
+            return self.favorite
         return int(self.distances.argmin()) if len(self.distances) else None
 
 
@@ -63,15 +77,24 @@ class RecognizedObject:
     distance: float | None
     track: int
     """Stays the same while a moving source shows this object."""
+    visible: float = 1.0
+    """The share of it that shows."""
+    covers: tuple[Points, ...] = ()
+    """The outlines of the objects that lie on it."""
+
+    @property
+    def confidence(self) -> float | None:
+        return self.verdict.confidence
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
     objects: tuple[RecognizedObject, ...]
+    """Largest first."""
     gallery: Gallery
     """The gallery that the distances refer to."""
     method: str
     ms: float
     """From decoded frame to result."""
     advice: str | None = None
-    """What the user should change, such as "background too bright"."""
+    """What the user should change, such as "too dark: add light"."""

@@ -1,105 +1,101 @@
-"""Follow objects from frame to frame."""
+"""The only memory from frame to frame: where each object should be now, and which object each detection is."""
 
 import math
 from dataclasses import dataclass, field
 
-from cardcam.imaging.arrays import Floats, Picture
-from cardcam.imaging.found import MAX_ALTERNATIVES, FoundObject, Scene
-from cardcam.recognition.method import Classifier
+import numpy as np
+
+from cardcam.imaging.arrays import Points
+from cardcam.imaging.geometry import overlap
+from cardcam.recognition.detection import Detection
+from cardcam.recognition.following import Look
 from cardcam.recognition.result import RecognizedObject
-from cardcam.vision.segment import find_again, find_objects
 
-MAX_STEP = 0.7  # object widths that it may move between two frames
-LOOK_EVERY = 3  # frames; a slow method checks each object this often, so even a swapped twin is caught in three
-HURRIED_LOOK_EVERY = 6  # and this often, at least, on a computer that cannot keep up
-SEARCH_SHARE = 0.2  # of the objects, which take their turn in a frame that is searched
-MAX_MISSES = 3  # frames that it may go unseen
-
-
-@dataclass(frozen=True, eq=False)
-class Look:
-    seen: RecognizedObject
-    glance: Floats
-    frame: int
-    """When it was taken, as the track counts its `frames`."""
+LOOK_EVERY = 3  # frames between checks of an object, and between searches; so even a swapped twin is caught in three
+KEYPOINTS_EVERY = 15
+FORGET_FAILURES = 12  # frames for which a place that held nothing is left alone
+MAX_STEP = 0.8  # object widths that it may move between two frames
+MAX_MISSES = 3  # frames that it may go unseen,
+MAX_HIDDEN = 45  # or this many, if it comes back where it was and under the same name
 
 
 @dataclass(eq=False)
 class Track:
     number: int
-    found: FoundObject
-    frames: int = 0
-    """How many have shown it since the first."""
+    detection: Detection
+    """As last judged, and moved along since."""
+    corners: Points
+    """Of the square in which it is followed."""
+    look: Look
+    step: Points = field(default_factory=lambda: np.zeros(2, np.float32))
+    """How far it moved in the last frame."""
     misses: int = 0
-    rested: int = 0
-    """Frames since it was last its turn."""
-    due: int = 0
-    """For how many frames, this one included, it has been its turn. A check ends that."""
-    looks: dict[int, Look] = field(default_factory=dict)
-    """The last look at each reading of the object: 0 is the object itself, then its alternatives."""
+    told: RecognizedObject | None = None
+    """What was last said of it, while that still holds."""
 
 
 class Tracker:
     """What is remembered from frame to frame of one moving source. Make a new one after a cut or a seek."""
 
     def __init__(self) -> None:
-        self._tracks: list[Track] = []
+        self.tracks: list[Track] = []
+        self.frame = -1
+        self.failed: list[tuple[int, Points]] = []
+        """Places that held nothing, and when."""
         self._count = 0
-        self._turns = 0.0
-        self._share = 1 / LOOK_EVERY
-        self._scene: Scene | None = None
-        self._since_search = 0
-        self._classifier: Classifier | None = None
+        self._owner: object = None
 
-    def find(self, picture: Picture, region: tuple[int, int, int, int] | None) -> Scene:
-        """Search every third frame, and in between only follow the cards, as long as that works."""
-        after_following = self._since_search > 0
-        self._since_search += 1
-        followed = self._scene and self._since_search < LOOK_EVERY and find_again(picture, self._scene)
-        # A search takes twice as long as following, so the frames between two searches take more of the turns.
-        if followed:
-            self._share = (1 - SEARCH_SHARE) / (LOOK_EVERY - 1)
-        else:
-            self._share, self._since_search = SEARCH_SHARE if after_following else 1 / LOOK_EVERY, 0
-        self._scene = followed or find_objects(picture, region)
-        return self._scene
+    def advance(self, owner: object) -> None:
+        """Go on to the next frame. What was seen under another `owner`, a gallery or method, means nothing now."""
+        if owner is not self._owner:
+            self._owner, self.tracks, self.failed, self.frame = owner, [], [], -1
+        self.frame += 1
+        self.failed = [(frame, place) for frame, place in self.failed if self.frame - frame < FORGET_FAILURES]
 
-    def follow(self, objects: tuple[FoundObject, ...], classifier: Classifier | None) -> list[Track]:
-        """Each object's track: the nearest one that is free, or a new one."""
-        if classifier is not self._classifier:  # verdicts mean nothing under another gallery or method
-            self._classifier = classifier
-            for track in self._tracks:
-                track.looks.clear()
-        steps = sorted(
-            (math.dist(found.center, track.found.center) / max(found.width, 1), new, old)
-            for new, found in enumerate(objects)
-            for old, track in enumerate(self._tracks)
-            if 0.5 * track.found.area < found.area < 2 * track.found.area
-        )
-        free = dict(enumerate(self._tracks))
-        matched: dict[int, Track] = {}
-        for step, new, old in steps:
-            if step < MAX_STEP and new not in matched and old in free:
-                matched[new] = free.pop(old)
-                matched[new].found, matched[new].misses = objects[new], 0
-        for track in free.values():
+    def is_due(self, track: Track) -> bool:
+        """Objects take turns, so that no one frame pays for all of them."""
+        return (self.frame + track.number) % LOOK_EVERY == 0
+
+    def update(self, seen: list[tuple[Track | None, Track]]) -> list[Track]:
+        """Take this frame's objects, each with the track that led to it, if any. Gives them their numbers."""
+        free = [track for track in self.tracks if all(track is not earlier for earlier, _ in seen)]
+        for earlier, track in seen:
+            if earlier is None and (earlier := self._lost_near(track.detection, free)):
+                free.remove(earlier)
+            if earlier and earlier is not track:
+                track.step = (
+                    np.subtract(track.detection.found.center, earlier.detection.found.center) * (not earlier.misses)
+                ).astype(np.float32)
+            self._count += earlier is None
+            track.number = earlier.number if earlier else self._count
+        tracks = [track for _, track in seen]
+        for track in free:
             track.misses += 1
-            track.looks.clear()  # out of sight, it may have been swapped
-        tracks = [matched.get(new) or self._start(found) for new, found in enumerate(objects)]
-        self._give_turns(list(matched.values()))
-        self._tracks = tracks + [track for track in free.values() if track.misses <= MAX_MISSES]
+        hidden = [
+            track
+            for track in free
+            if track.misses
+            <= (
+                MAX_HIDDEN
+                if track.detection.named and np.hypot(*track.step) < 0.02 * track.detection.found.width
+                else MAX_MISSES
+            )
+        ]
+        self.tracks = tracks + hidden
         return tracks
 
-    def _give_turns(self, tracks: list[Track]) -> None:
-        """Objects take turns, so that no one frame pays for all of them."""
-        self._turns += len(tracks) * self._share
-        for track in sorted(tracks, key=lambda track: -track.rested):
-            track.frames += 1
-            track.rested += 1
-            track.due += track.due > 0
-            if track.rested >= LOOK_EVERY or self._turns >= 1:
-                track.rested, track.due, self._turns = 0, track.due or 1, max(self._turns - 1, 0)
+    @staticmethod
+    def _lost_near(detection: Detection, lost: list[Track]) -> Track | None:
+        found = detection.found
 
-    def _start(self, found: FoundObject) -> Track:
-        self._count += 1 + MAX_ALTERNATIVES  # an object that turns out to be several needs numbers for them
-        return Track(self._count, found)
+        def apart(track: Track) -> float:
+            before = track.detection
+            if track.misses > MAX_MISSES:
+                same = detection.template == before.template and overlap(found.hull, before.found.hull) > 0.8
+                return 0.0 if same else math.inf
+            if not 0.5 * before.found.area < found.area < 2 * before.found.area:
+                return math.inf
+            return math.dist(found.center, before.found.center + track.step) / max(found.width, 1)
+
+        nearest = min(lost, key=apart, default=None)
+        return nearest if nearest and apart(nearest) < MAX_STEP else None

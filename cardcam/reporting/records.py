@@ -86,6 +86,8 @@ def _object_record(frame: Frame, recognized: RecognizedObject) -> dict[str, Any]
         "label": recognized.label,
         "nearest": recognized.nearest,
         "distance": _distance(recognized),
+        "confidence": recognized.confidence and round(recognized.confidence, 4),
+        "visible": round(recognized.visible, 2),
         "outline": recognized.found.outline.astype(float).round(1).tolist(),
         "track": _track(frame, recognized),
         "blur": blur and {"kind": blur.kind, "size": round(float(blur.size), 3), "angle": round(float(blur.angle), 1)},

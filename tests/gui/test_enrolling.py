@@ -6,13 +6,13 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QGuiApplication
 
 from cardcam.enrolling.quality import Flaw
+from cardcam.enrolling.subject import main_object
 from cardcam.gallery.store import GalleryFile
 from cardcam.gui.enroll import run
 from cardcam.gui.enroll.shots import best_shot
 from cardcam.gui.picture import to_qimage
 from cardcam.imaging.blur import Blur
 from cardcam.sources.demo.art import PICTURE_NAMES
-from cardcam.vision.segment import main_object
 
 FIRST = PICTURE_NAMES[0]
 ENTER, CONTROL = Qt.Key.Key_Return, Qt.KeyboardModifier.ControlModifier

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 
+from cardcam.enrolling.subject import main_object
 from cardcam.errors import CardcamError
 from cardcam.gallery.model import Gallery, GalleryClass, Snapshot, take_snapshot
 from cardcam.imaging.blur import Blur
@@ -14,7 +15,6 @@ from cardcam.recognition.methods import METHOD_NAMES, method_named
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import PlacedCard, render
-from cardcam.vision.segment import main_object
 
 PAPER_METHODS = [name for name in METHOD_NAMES if name != "verified"]
 NAMES = art.PICTURE_NAMES[:4]

@@ -5,16 +5,16 @@ from functools import cache
 import cv2
 import numpy as np
 import pytest
+from cardcam.recognition.methods.verified.classifier import Verifier
+from cardcam.vision.signature import coarse_print
 
 from cardcam.imaging.blur import Blur, disc_kernel, line_kernel
 from cardcam.progress import unwatched
 from cardcam.recognition.methods.verified import index
-from cardcam.recognition.methods.verified.classifier import Verifier
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.tracking import Tracker
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import PlacedCard, render
-from cardcam.vision.signature import coarse_print
 from tests import scenes
 from tests.scenes import SIZE, gallery_of, held, relit, shot
 

@@ -31,4 +31,4 @@ class Lookout:
     def _seen_as(self, picture: Picture, found: FoundObject) -> str | None:
         known = self._recognizer.identify(picture, found)
         # Too close to call between two earlier captures still means that it is one of them.
-        return known.nearest if known.distance is not None and known.distance <= known.verdict.limit else None
+        return known.nearest if known.verdict.is_enrolled else None

@@ -105,7 +105,7 @@ class AnswerPanel(QWidget):
         if session.opening:
             return "Opening", "The gallery is being read."
         if selected is None and session.result:
-            return "No object", "Hold one against something dark."
+            return "No object", "Hold one up, or lay it in view."
         if session.answers_hidden:
             return "?", "Guess first."
         if not session.gallery.classes:
@@ -114,10 +114,15 @@ class AnswerPanel(QWidget):
             return "Preparing", f"The {session.trainer.method} method is learning the gallery."
         verdict = selected.verdict
         if selected.label is not None:
-            return selected.label, f"Distance {selected.distance:.3f}" + (f" · {verdict.blur}" if verdict.blur else "")
-        if selected.distance <= verdict.limit:
+            sure = (
+                f"Distance {selected.distance:.3f}"
+                if verdict.confidence is None
+                else f"{min(verdict.confidence, 0.99):.0%} sure"
+            )
+            return selected.label, sure + (f" · {verdict.blur}" if verdict.blur else "")
+        if verdict.is_enrolled:
             return "Unknown", "Too close to call. Space enrolls it."
-        return "Unknown", "No class is near enough. Space enrolls it."
+        return "Unknown", "No class fits. Space enrolls it."
 
     def _legend_text(self, with_pbti: bool) -> str:
         colors = theme.colors()

@@ -19,9 +19,8 @@ NAME_WIDTHS = (40, 130)  # least and most
 
 
 def ranking(verdict: Verdict) -> Integers:
-    """Classes best first. Those that were ruled out unmeasured follow, in the PBTIs' order."""
-    ties = verdict.distances if verdict.pbti_distances is None else verdict.pbti_distances
-    return np.lexsort((ties, verdict.distances))
+    """Classes best first: the answer, or else the nearest, and then by distance."""
+    return np.lexsort((verdict.distances, np.arange(len(verdict.distances)) != verdict.nearest))
 
 
 class DistancePlot(QWidget):
@@ -90,7 +89,7 @@ class DistancePlot(QWidget):
         self._plot.setBackground(colors.panel)
         self.limit.setPen(pg.mkPen(colors.warning, width=1.5, style=Qt.PenStyle.DashLine))
         self.winner.setBrush(colors.accent_wash)
-        self._brushes = [pg.mkBrush(color) for color in (colors.accent, colors.bar, colors.window)]
+        self._brushes = [pg.mkBrush(color) for color in (colors.accent, colors.bar)]
         self.pbti_marks.setPen(colors.panel)
         self.pbti_marks.setBrush(colors.text)
         self._draw()
@@ -115,11 +114,10 @@ class DistancePlot(QWidget):
             self._view.setRange(xRange=(0, 1.03 * verdict.axis), yRange=(-0.5, fitting - 0.5), padding=0)
 
         classes = ranking(verdict)[self._scroll.value() :][:fitting]
-        places, (winning, measured, ruled_out) = np.arange(len(classes)), self._brushes
+        places, (winning, measured) = np.arange(len(classes)), self._brushes
         won = verdict.accepted and self._scroll.value() == 0
         lengths = self._on_axis(verdict.distances[classes], verdict.axis)
-        # A class that was ruled out has no distance to show: it gets a faint bar, all the way.
-        brushes = [measured if np.isfinite(distance) else ruled_out for distance in verdict.distances[classes]]
+        brushes = [measured] * len(classes)
         brushes[0] = winning if won else brushes[0]
         self.bars.setOpts(y=places, width=lengths, brushes=brushes)
         self.limit.setValue(verdict.limit)

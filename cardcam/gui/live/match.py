@@ -4,24 +4,16 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from cardcam.gallery.model import Snapshot
 from cardcam.gui import theme
 from cardcam.gui.gallery.thumbnails import Thumbnails
 from cardcam.gui.picture import to_qimage
 from cardcam.gui.widgets import GAP
-from cardcam.imaging.arrays import Picture
-from cardcam.imaging.found import FoundObject
 from cardcam.recognition.method import Sighting
 from cardcam.recognition.result import RecognizedObject
 
 HEIGHT = 156  # pixels
 LARGEST = QSize(HEIGHT, HEIGHT)
 KEPT = 8  # snapshots; only one shows at a time
-
-
-def turns_to_upright(found: FoundObject) -> int:
-    """A half turn, if a card's view shows it the other way up from how it was held."""
-    return 2 * bool(found.corners is not None and found.corners[:2, 1].sum() > found.corners[2:, 1].sum())
 
 
 class MatchView(QWidget):
@@ -31,8 +23,7 @@ class MatchView(QWidget):
         self.setFixedHeight(HEIGHT)
         self._object: RecognizedObject | None = None
         self._hidden = False
-        self._turns: dict[Snapshot, int] = {}
-        self._snapshots = Thumbnails(self, LARGEST, self._upright_view, KEPT)
+        self._snapshots = Thumbnails(self, LARGEST, lambda snapshot: Sighting.of(snapshot).view.picture(), KEPT)
         self._snapshots.arrived.connect(self.update)
 
     def show_object(self, shown: RecognizedObject | None, *, hidden: bool) -> None:
@@ -46,12 +37,7 @@ class MatchView(QWidget):
         snapshot = shown.verdict.snapshot if shown and not self._hidden else None
         self._snapshots.drop_requests()
         matched = self._snapshots.get(snapshot) if snapshot else None
-        view = None
-        if shown:
-            turns = turns_to_upright(shown.found)
-            if snapshot and shown.label:
-                turns = shown.verdict.turns + self._turns.get(snapshot, 0)
-            view = to_qimage(shown.view.picture(turns))
+        view = to_qimage(shown.view.picture(shown.verdict.turns if shown.label else 0)) if shown else None
         caption = f"Nearest: {shown.nearest}" if snapshot and shown and not shown.label else "Snapshot"
         half = (self.width() - GAP) / 2
         with QPainter(self) as painter:
@@ -75,8 +61,3 @@ class MatchView(QWidget):
         painter.setPen(QColor(theme.colors().muted))
         shown = metrics.elidedText(caption, Qt.TextElideMode.ElideRight, int(area.width()))
         painter.drawText(area, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom, shown)
-
-    def _upright_view(self, snapshot: Snapshot) -> Picture:
-        sighting = Sighting.of(snapshot)
-        self._turns[snapshot] = turns = turns_to_upright(sighting.found)
-        return sighting.view.picture(turns)

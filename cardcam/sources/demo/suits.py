@@ -38,6 +38,7 @@ SUITS = tuple(_SUITS)
 
 # Per rank, the rows of the two outer columns and the rows of the middle one, from −1 (top) to 1.
 _LAYOUTS: dict[str, tuple[tuple[float, ...], tuple[float, ...]]] = {
+    "A": ((), (0,)),
     "2": ((), (-1, 1)),
     "3": ((), (-1, 0, 1)),
     "4": ((-1, 1), ()),
@@ -70,11 +71,15 @@ def draw_indices(pen: Pen, rank: str, suit: str) -> None:
         draw_pip(corner.at(0, 8.4, 3), suit)
 
 
-def draw_pips(pen: Pen, rank: str, suit: str) -> None:
+def pip_places(rank: str) -> list[tuple[int, float]]:
+    """The column and row of each pip of an ace or a number card, both from −1 to 1."""
     outer, middle = _LAYOUTS[rank]
-    for column, rows in ((-1, outer), (0, middle), (1, outer)):
-        for row in rows:
-            draw_pip(pen.at(12.6 * column, 26 * row, 6.9, 180 if row > 0 else 0), suit)
+    return [(column, row) for column, rows in ((-1, outer), (0, middle), (1, outer)) for row in rows]
+
+
+def draw_pips(pen: Pen, rank: str, suit: str) -> None:
+    for column, row in pip_places(rank):
+        draw_pip(pen.at(12.6 * column, 26 * row, 6.9, 180 if row > 0 else 0), suit)
 
 
 def draw_ace(pen: Pen, suit: str) -> None:

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from cardcam.enrolling.subject import main_object
 from cardcam.errors import CardcamError
 from cardcam.gallery.model import Gallery, GalleryClass, take_snapshot
 from cardcam.imaging.arrays import Light, Picture
 from cardcam.imaging.light import to_gray, to_light
+from cardcam.imaging.view import flatten
 from cardcam.progress import Progress
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.sources.demo.art import PICTURE_NAMES
@@ -21,8 +23,6 @@ from cardcam.teaching.experiments.card_run.staging import DEFOCUS, GROWTH, MOTIO
 from cardcam.teaching.experiments.card_run.symmetry import asymmetry, symmetry_warning
 from cardcam.teaching.experiments.experiment import MOMI_CAVEAT, Claim, Findings, Measurement, Request, beside_the_paper
 from cardcam.teaching.experiments.report import Block, Figure, Note, Report, Section, Table, confusion_table
-from cardcam.vision.flatten import flatten
-from cardcam.vision.segment import main_object
 from cardcam.wording import counted
 
 PAPER_SIDE = 130

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from sklearn.metrics import silhouette_samples
 
+from cardcam.enrolling.subject import main_object
 from cardcam.errors import CardcamError
 from cardcam.imaging.arrays import Floats, Picture
 from cardcam.imaging.degrade import posed, resized
@@ -17,7 +18,6 @@ from cardcam.teaching.experiments.experiment import Claim, Findings, Measurement
 from cardcam.teaching.experiments.moment_spaces import SPACES
 from cardcam.teaching.experiments.report import Figure, Report, Section, Table
 from cardcam.teaching.experiments.samples import sample_figure, shaded_object
-from cardcam.vision.segment import main_object
 
 OBJECTS = 20
 MAX_OWN_OBJECTS = 100

@@ -9,6 +9,7 @@ from typing import Literal, get_args
 
 from cardcam.enrolling.exported import Sample, read_sample
 from cardcam.enrolling.labelled import labelled_pictures
+from cardcam.enrolling.subject import main_object
 from cardcam.enrolling.zips import Zips
 from cardcam.errors import CardcamError, reason
 from cardcam.gallery.model import take_snapshot
@@ -17,7 +18,6 @@ from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import RecognizedObject
 from cardcam.reporting.records import CsvFile
 from cardcam.teaching.experiments.report import UNKNOWN, Block, Figure, Report, Section, Table, confusion_table
-from cardcam.vision.segment import main_object
 from cardcam.wording import counted
 
 MAX_PICTURED = 200  # mistakes of each kind; the CSV file lists them all

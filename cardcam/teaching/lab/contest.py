@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from cardcam.imaging.arrays import Floats
+from cardcam.imaging.view import each_turn
 from cardcam.progress import Progress
 from cardcam.teaching.lab.conditions import Conditions, Knob
 from cardcam.teaching.lab.rivals import nearest_other
 from cardcam.teaching.lab.trial import Specimen, Trial
-from cardcam.vision.signature import turned
 
 CONTENDERS = ("pixels", "momi", "pbti", "verified")
 STEPS = 11  # along a knob's range
@@ -103,5 +103,5 @@ def _pixel_distances(trial: Trial, progress: Progress) -> Floats:
     """The root mean square difference of the gray views, at the best of four turns."""
     rivals = trial.match.rivals
     known = rivals.grays(progress)
-    squares = [np.square(known - each).mean(axis=(1, 2)) for each in turned(trial.gray)]
+    squares = [np.square(known - each).mean(axis=(1, 2)) for each in each_turn(trial.gray)]
     return rivals.per_class(np.sqrt(np.min(squares, axis=0)))

@@ -35,7 +35,7 @@ class Rivals:
     def judge(self, method: str, sighting: Sighting, progress: Progress) -> Verdict:
         classifier = self.recognizer(method, progress).classifier
         assert classifier is not None
-        return classifier.judge(sighting, None)
+        return classifier.judge(sighting)
 
     def grays(self, progress: Progress) -> Light:
         """Every snapshot's gray view."""

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from cardcam.enrolling.subject import main_object
 from cardcam.gallery.model import Gallery, GalleryClass, take_snapshot
 from cardcam.imaging.arrays import Picture
 from cardcam.imaging.found import FoundObject
@@ -9,7 +10,6 @@ from cardcam.recognition.recognizer import Recognizer
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import PlacedCard, render
 from cardcam.teaching.lab.trial import OBJECT_WIDTH, Subject
-from cardcam.vision.segment import main_object
 
 BIRDS = art.PICTURE_NAMES
 SYMMETRIC = ("QH", "QS", "KC", "KD", "JH", "JS", "2S", "4C", "8D", "10H")

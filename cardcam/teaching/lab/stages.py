@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 
 from cardcam.imaging.arrays import Floats, Integers, Light, Mask, Picture, Spectrum
+from cardcam.imaging.geometry import filled
+from cardcam.imaging.view import each_turn
 from cardcam.invariants.phase import TURN, coefficients, frequencies, pbti, phase_distance
 from cardcam.progress import Progress, breathing
 from cardcam.teaching.lab.rivals import nearest_other, view_of
 from cardcam.teaching.lab.trial import Trial
-from cardcam.vision.segment import foreground
-from cardcam.vision.signature import turned
 
 REACH = 10  # cycles per view, each way from the middle of a spectrum's picture; wide enough to show a blur's flips
 MAGNITUDE_DECADES = 3.5  # from white to black in the picture of the magnitudes
@@ -72,9 +72,12 @@ def stages(trial: Trial, progress: Progress, *, radius: float) -> Stages:
     change = phases.shown * Phases.of(trial.specimen.gray).shown.conj()
     comparison = _compare(trial, radius, progress) if trial.specimen.match else None
     view = trial.sighting.view.picture(trial.turns)
-    return Stages(
-        trial, foreground(trial.picture), view, phases, change.real < 0, (change**2).real < 0, radius, comparison
+    mask = (
+        255 * filled(trial.found.outline, trial.picture.shape)
+        if trial.found
+        else np.zeros(trial.picture.shape[:2], np.uint8)
     )
+    return Stages(trial, mask, view, phases, change.real < 0, (change**2).real < 0, radius, comparison)
 
 
 def _compare(trial: Trial, radius: float, progress: Progress) -> Comparison:
@@ -82,7 +85,7 @@ def _compare(trial: Trial, radius: float, progress: Progress) -> Comparison:
     snapshot = view_of(match.snapshot).gray
     # One at a time, since FFTW would keep a plan, with its buffers, for each size of gallery.
     known = np.stack([pbti(gray, radius) for gray in breathing(match.rivals.grays(progress))])
-    distances = match.rivals.per_class(phase_distance(known[:, None], pbti(turned(trial.gray), radius)).min(axis=1))
+    distances = match.rivals.per_class(phase_distance(known[:, None], pbti(each_turn(trial.gray), radius)).min(axis=1))
     other = nearest_other(distances, match.index)
     return Comparison(
         match.name,

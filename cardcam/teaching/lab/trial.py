@@ -1,7 +1,7 @@
 """One object, cut out of its frame, degraded, and sent through the real pipeline again."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
@@ -11,17 +11,15 @@ from cardcam.errors import CardcamError
 from cardcam.gallery.model import Gallery, Snapshot
 from cardcam.imaging.arrays import Floats, Light, Picture
 from cardcam.imaging.found import FoundObject
-from cardcam.imaging.view import MARGIN, SIDE
+from cardcam.imaging.view import MARGIN, SIDE, each_turn
 from cardcam.invariants.phase import pbti
 from cardcam.progress import Progress
 from cardcam.recognition.method import Sighting
+from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import RecognizedObject, Verdict
 from cardcam.teaching.lab.conditions import Conditions, degrade, movement, rim_color
 from cardcam.teaching.lab.rivals import WHOLE_GALLERY, Rivals, nearest_part
-from cardcam.teaching.lab.tripod import fixed_view
-from cardcam.vision.flatten import flatten
-from cardcam.vision.segment import find_objects
-from cardcam.vision.signature import turned
+from cardcam.teaching.lab.tripod import FixedSighting, fixed_view
 
 OBJECT_WIDTH = 2 * (SIDE - 2 * MARGIN)  # pixels; twice what a view keeps, and few enough to blur at a slider's pace
 ROOM = 0.35  # object widths on every side, for shift and for the blur's spill
@@ -97,7 +95,8 @@ class Trial:
         if self.picture is before.picture:
             return before.found
         center = movement(before.found, self.conditions) @ (*before.found.center, 1)
-        return next((found for found in find_objects(self.picture).objects if found.contains(*center)), None)
+        outlined = Recognizer(Gallery()).recognize(self.picture).objects
+        return next((each.found for each in outlined if each.found.contains(*center)), None)
 
     @property
     def outlined(self) -> FoundObject | None:
@@ -111,16 +110,16 @@ class Trial:
         if self.picture is before.picture:
             return before
         if self.conditions.tripod:
-            return Sighting(self.picture, before.found, fixed_view(before, self.conditions))
+            return FixedSighting(self.picture, before.found, fixed_view(before, self.conditions))
         found = self.found or _moved(before.found, movement(before.found, self.conditions))
-        return Sighting(self.picture, found, flatten(self.picture, found))
+        return Sighting(self.picture, found)
 
     @cached_property
     def turns(self) -> int:
         """Quarter turns that stand the view as the specimen's: an outline found afresh may start at any corner."""
         if self.outlined is self.specimen.sighting.found:
             return self.specimen.turns
-        return int(np.argmax((turned(self.sighting.view.gray) * self.specimen.gray).sum(axis=(1, 2))))
+        return int(np.argmax((each_turn(self.sighting.view.gray) * self.specimen.gray).sum(axis=(1, 2))))
 
     @cached_property
     def gray(self) -> Light:
@@ -176,16 +175,8 @@ def _cut_out(picture: Picture, found: FoundObject) -> Sighting:
     crop, scale = cv2.resize(square, (side, side), interpolation=cv2.INTER_AREA), side / (2 * reach)
     to_crop = np.array([[scale, 0, (0.5 - left) * scale - 0.5], [0, scale, (0.5 - top) * scale - 0.5]])
     moved = _moved(found, to_crop)
-    return Sighting(crop, moved, flatten(crop, moved))
+    return Sighting(crop, moved)
 
 
 def _moved(found: FoundObject, matrix: Floats) -> FoundObject:
-    scale = float(np.hypot(*matrix[:, 0]))
-    return replace(
-        found,
-        outline=cv2.transform(found.outline[None], matrix)[0],
-        corners=None if found.corners is None else cv2.transform(found.corners[None], matrix)[0],
-        bows=tuple(scale * bow for bow in found.bows),
-        ramps=tuple(scale * ramp for ramp in found.ramps),
-        alternatives=tuple(_moved(other, matrix) for other in found.alternatives),
-    )
+    return found.moved(np.vstack([matrix, (0, 0, 1)]))

@@ -1,6 +1,6 @@
 """A view through a window that stays where it is, as in the paper's experiment on a tripod."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -11,6 +11,15 @@ from cardcam.recognition.method import Sighting
 from cardcam.teaching.lab.conditions import Conditions, degrade
 
 SAMPLES = 2 * SIDE  # per axis, averaged in linear light
+
+
+@dataclass(frozen=True, eq=False)
+class FixedSighting(Sighting):
+    fixed: View
+
+    @property
+    def view(self) -> View:
+        return self.fixed
 
 
 def fixed_view(before: Sighting, conditions: Conditions) -> View:

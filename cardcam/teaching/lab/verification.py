@@ -37,19 +37,18 @@ def verification(trial: Trial, progress: Progress) -> Verification:
     verdict, evidence = recognized.verdict, recognized.verdict.evidence
     if evidence is None or verdict.snapshot is None or recognized.nearest is None:
         raise CardcamError("No class resembles this object enough to be checked. Ease the sliders, or enroll it.")
-    size = (round(SHOWN_SIDE * recognized.view.aspect), SHOWN_SIDE)
+    snapshot = view_of(verdict.snapshot)
 
-    def upright(square: Picture) -> Picture:
-        stretched = cv2.resize(square, size, interpolation=cv2.INTER_CUBIC)
-        return np.ascontiguousarray(np.rot90(stretched, verdict.turns))
+    def stretched(square: Picture) -> Picture:
+        return cv2.resize(square, (round(SHOWN_SIDE * snapshot.aspect), SHOWN_SIDE), interpolation=cv2.INTER_CUBIC)
 
-    residual = np.asarray(255 * np.clip(evidence.residual, 0, 1), np.uint8)
+    differs = stretched(np.asarray(255 * evidence.differs, np.uint8))
     return Verification(
         verdict,
         recognized.nearest,
-        view_of(verdict.snapshot).picture(),
-        upright(to_picture(evidence.kernel / evidence.kernel.max())),
-        upright(to_picture(evidence.expected)),
-        upright(to_picture(evidence.seen)),
-        upright(cv2.applyColorMap(residual, cv2.COLORMAP_INFERNO)),
+        snapshot.picture(),
+        stretched(to_picture(evidence.kernel / evidence.kernel.max())),
+        stretched(evidence.expected),
+        stretched(evidence.seen),
+        cv2.applyColorMap(differs, cv2.COLORMAP_INFERNO),
     )

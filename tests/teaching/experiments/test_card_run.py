@@ -7,10 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from cardcam.vision.segment import find_objects, main_object
 
 from cardcam.enrolling.quality import edge_width
 from cardcam.errors import CardcamError
 from cardcam.imaging.blur import Blur
+from cardcam.imaging.view import flatten
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import PlacedCard, render
 from cardcam.teaching.experiments.card_run.folder import CardRun, saved_runs
@@ -19,8 +21,6 @@ from cardcam.teaching.experiments.card_run.shots import Pose, Shot, Slot, Square
 from cardcam.teaching.experiments.card_run.symmetry import asymmetry, symmetry_warning
 from cardcam.teaching.experiments.catalog import run_experiment
 from cardcam.teaching.experiments.experiment import Request, values
-from cardcam.vision.flatten import flatten
-from cardcam.vision.segment import find_objects, main_object
 
 VERSION_1 = Path(__file__).with_name("card-run-v1")
 SIZE = (480, 360)

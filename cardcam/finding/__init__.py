@@ -1,0 +1,1 @@
+"""Proposers. Each gives rough poses, and decides nothing."""

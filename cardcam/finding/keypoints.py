@@ -1,0 +1,146 @@
+"""Keypoints against the gallery, for what shows no corners: cartons, and covers that the frame cuts.
+
+They are slow and die under blur, so they are asked only about what is left unexplained.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import cv2
+import numpy as np
+
+from cardcam.finding.proposal import Lead, Proposal
+from cardcam.imaging.arrays import Floats, Integers, Mask, Picture, Points
+from cardcam.imaging.geometry import (
+    UNIT_SQUARE,
+    area,
+    filled,
+    from_unit_square,
+    is_plausible,
+    mapped,
+    overlap,
+    signed_area,
+)
+from cardcam.imaging.pyramid import Pyramid
+
+SNAPSHOT_SIDE = 220  # pixels; an enrolled object is scaled to the area of this square
+FRAME_SIDE = 640
+PER_SNAPSHOT = 350
+PER_FRAME = 2000
+NEIGHBORS = 8
+STANDS_OUT = 0.8  # of the squared distance to the last neighbor; twins share marks, so the second tells nothing
+TOLERANCE = 0.05  # of the object's size; cartons and banknotes are not flat
+FEWEST = 6
+TEMPLATES_TRIED = 16
+COPIES = 3
+
+
+def keypoints_of(crop: Picture, outline: Points, corners: Points) -> Floats:
+    """n × 132: the place in the face's coordinates, the size and direction there as a step, and the descriptor."""
+    pyramid, scale = Pyramid(crop), min(SNAPSHOT_SIDE / math.sqrt(area(corners) + 1), 2)
+    ends, descriptors = _detected(pyramid, scale, [outline], PER_SNAPSHOT, inside=True)
+    ends = mapped(ends, np.linalg.inv(from_unit_square(corners))) if len(ends) else ends
+    return np.hstack([ends.reshape(-1, 4), descriptors]).astype(np.float16)
+
+
+class KeypointIndex:
+    def __init__(self, tables: Mapping[int, Floats], lengths: Floats) -> None:
+        """`keypoints_of` some templates by their numbers, and each face's height over its width."""
+        self._tables, self._lengths = tables, lengths
+
+    @cached_property
+    def _known(self) -> tuple[Any, Points, Integers]:
+        table = np.concatenate(list(self._tables.values())).astype(np.float32)
+        owners = np.repeat(list(self._tables), [len(each) for each in self._tables.values()])
+        cv2.setRNGSeed(0)
+        tree = cv2.flann.Index(table[:, 4:], {"algorithm": 1, "trees": 4}) if len(table) >= NEIGHBORS else None
+        return tree, table[:, :4].reshape(-1, 2, 2), owners
+
+    def proposals(self, pyramid: Pyramid, explained: Sequence[Points]) -> list[Proposal]:
+        """A proposal per place, with a lead for each template that fits there; most keypoints first."""
+        scale = min(FRAME_SIDE / math.sqrt(pyramid.size[0] * pyramid.size[1]), 1.3)
+        seen, descriptors = _detected(pyramid, scale, explained, PER_FRAME, inside=False)
+        if len(seen) < FEWEST or self._known[0] is None:
+            return []
+        tree, known, owners = self._known
+        near, apart = tree.knnSearch(descriptors, NEIGHBORS, params={"checks": 48})
+        rows, columns = np.nonzero(apart < STANDS_OUT * apart[:, -1:])
+        matches = near[rows, columns]
+        groups = [np.flatnonzero(owners[matches] == each) for each in np.unique(owners[matches])]
+        votes = [
+            (self._agreeing(known[matches[g]], seen[rows[g]], owners[matches[g[0]]]), g)
+            for g in groups
+            if len(g) >= FEWEST
+        ]
+        leads = []
+        for agreeing, group in sorted(votes, key=lambda vote: -vote[0].sum(axis=1).max())[:TEMPLATES_TRIED]:
+            template = int(owners[matches[group[0]]])
+            leads += _leads(template, known[matches[group], 0], seen[rows[group], 0], agreeing, self._lengths[template])
+        places: list[list[Lead]] = []
+        for lead in sorted(leads, key=lambda lead: -lead.keypoints):
+            place = next((place for place in places if overlap(place[0].corners, lead.corners) > 0.4), None)
+            places.append([lead]) if place is None else place.append(lead)
+        return [Proposal(place[0].corners, 0, leads=tuple(place)) for place in places]
+
+    def _agreeing(self, known: Points, seen: Points, template: int) -> Mask:
+        """[i, j]: whether match j lies about where match i, by its own size and direction, says that it should."""
+        source, target = known @ np.array([1, 1j * self._lengths[template]]), seen @ np.array([1, 1j])
+        turn = (target[:, 1] - target[:, 0]) / (source[:, 1] - source[:, 0] + 1e-9)
+        expected = turn[:, None] * (source[:, 0] - source[:, :1])
+        close = np.abs(target[:, 0] - target[:, :1] - expected) < 0.45 * np.abs(expected) + 0.05 * np.abs(turn[:, None])
+        return np.asarray(close & (np.abs(np.log(turn / turn[:, None] + 1e-9)) < 0.65))
+
+
+def _leads(template: int, known: Points, seen: Points, agreeing: Mask, length: float) -> list[Lead]:
+    leads, free = [], np.ones(len(known), bool)
+    for _ in range(COPIES):
+        group = agreeing[np.argmax((agreeing & free).sum(axis=1) * free)] & free
+        if group.sum() < FEWEST:
+            break
+        source, target = known[group], seen[group]
+        size = np.sqrt(target.var(axis=0).sum() / (source.var(axis=0) @ (1, length**2) + 1e-9) * length)
+        if fitted := _placed(source, target, TOLERANCE * size):
+            leads.append(Lead(template, *fitted))
+        free &= ~group
+    return leads
+
+
+def _placed(source: Points, target: Points, tolerance: float) -> tuple[Points, int] | None:
+    """The face's corners, and how many places agree. Perspective is believed only from many keypoints."""
+    affine, inliers = cv2.estimateAffine2D(source, target, ransacReprojThreshold=tolerance, maxIters=300)
+    if affine is None:
+        return None
+    options = [(np.vstack([affine, [0, 0, 1]]), inliers)]
+    if len(source) >= 2 * FEWEST:
+        homography, more = cv2.findHomography(source, target, cv2.USAC_DEFAULT, tolerance, maxIters=300)
+        if homography is not None and more.sum() >= 2 * FEWEST:
+            options.insert(0, (homography, more))
+    for matrix, agreed in options:
+        corners = mapped(UNIT_SQUARE, matrix)
+        count = min(len(np.unique(points[agreed.ravel() > 0] @ (1, 1j))) for points in (source, target))
+        if count >= FEWEST - 1 and is_plausible(corners) and signed_area(corners) > 0:
+            return corners, count
+    return None
+
+
+def _detected(
+    pyramid: Pyramid, scale: float, outlines: Sequence[Points], most: int, *, inside: bool
+) -> tuple[Points, Floats]:
+    """n × 2 × 2, each keypoint and the tip of its arrow, and their RootSIFT descriptors."""
+    width, height = (max(round(side * scale), 1) for side in pyramid.size)
+    gray = cv2.cvtColor(pyramid.resized((width, height)), cv2.COLOR_BGR2GRAY)
+    mask = np.zeros_like(gray)
+    for outline in outlines:
+        mask |= filled(outline * scale, gray.shape)
+    points, descriptors = cv2.SIFT.create(most, contrastThreshold=0.02).detectAndCompute(
+        gray, mask if inside else 1 - mask
+    )
+    if not points:
+        return np.empty((0, 2, 2), np.float32), np.empty((0, 128), np.float32)
+    x, y, size, angle = np.array([(*point.pt, point.size, math.radians(point.angle)) for point in points]).T
+    ends = np.stack([np.c_[x, y], np.c_[x + 4 * size * np.cos(angle), y + 4 * size * np.sin(angle)]], axis=1)
+    return ((ends + 0.5) / scale - 0.5).astype(np.float32), np.sqrt(
+        descriptors / (descriptors.sum(axis=1, keepdims=True) + 1e-6)
+    )

@@ -1,0 +1,124 @@
+"""Outline whatever differs from a plain background, in lightness or in color, either way round."""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+
+import cv2
+import numpy as np
+
+from cardcam.finding.proposal import Proposal
+from cardcam.imaging.arrays import Floats, Mask, Picture, Points
+from cardcam.imaging.geometry import clockwise
+from cardcam.imaging.pyramid import Pyramid
+
+SIDE = 280  # pixels; the copy that is searched has as many as a square of this side
+SAMPLES = 32  # a side of the grid to which the background is fitted
+ROUGHEST = 7.0  # codes; a background that varies by more is not plain
+FAINTEST = 5.0  # codes by which an object differs at least
+NOISE_MARGIN = 4.5  # times the background's own variation
+SMALLEST = 0.002  # of the frame
+LEVELS = (0.12, 0.3, 0.68)  # of an object's contrast: past a halo, past a shadow, and half of its light on black
+MOST_SHAPES = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Contrast:
+    """How far each pixel of a small copy is from the plain background, in codes."""
+
+    codes: Floats
+    noise: float
+
+
+def contrast_of(pyramid: Pyramid) -> Contrast | None:
+    """None if the background is not plain."""
+    scale = min(SIDE / math.sqrt(pyramid.size[0] * pyramid.size[1]), 1)
+    small = pyramid.resized((max(round(pyramid.size[0] * scale), 1), max(round(pyramid.size[1] * scale), 1)))
+    small = cv2.GaussianBlur(small, (3, 3), 0)
+    background, noise = _background(small)
+    if noise > ROUGHEST:
+        return None
+    blue, green, red = cv2.split(cv2.absdiff(small, cv2.resize(background, small.shape[1::-1])))
+    return Contrast(cv2.max(cv2.max(blue, green), red).astype(np.float32), noise)
+
+
+def shape_proposals(pyramid: Pyramid, hand: Floats) -> list[Proposal]:
+    """Largest first. `hand` is the finder's map, at any size. A shape may come at several levels; the first is best."""
+    contrast = contrast_of(pyramid)
+    if contrast is None:
+        return []
+    codes, least = contrast.codes, max(FAINTEST, NOISE_MARGIN * contrast.noise)
+    held = cv2.resize(hand, codes.shape[::-1]) > 0.5
+    found = _shapes(codes, least, np.zeros_like(held))
+    if held.any():
+        free = _shapes(codes, least, cv2.dilate(held.astype(np.uint8), np.ones((5, 5), np.uint8)) > 0)
+        touched = [(o, s * (1 - _share(held, o)) ** 8) for o, s in found]
+        found = free + [(outline, s) for outline, s in touched if not any(np.array_equal(outline, o) for o, _ in free)]
+    to_frame = np.array(pyramid.size) / codes.shape[::-1]
+    return [Proposal(clockwise((outline + 0.5) * to_frame - 0.5), strength, False) for outline, strength in found]
+
+
+def _background(small: Picture) -> tuple[Picture, float]:
+    """A smooth surface, grown from the picture's rim over all that agrees with it; and how much that varies."""
+    colors = (
+        cv2.resize(small, (SAMPLES, SAMPLES), interpolation=cv2.INTER_NEAREST_EXACT).reshape(-1, 3).astype(np.float32)
+    )
+    terms, rim = _surface_terms()
+    off = np.abs(colors - np.median(colors[rim], axis=0)).max(axis=1)
+    chosen = rim & (off <= np.quantile(off[rim], 0.7))
+    for count in (3, 6, 6, 15, 15):
+        basis = terms[chosen, :count]
+        weights = np.linalg.solve(
+            basis.T @ basis + np.diag(0.02 * (np.arange(count) > 0) + 1e-6), basis.T @ colors[chosen]
+        )
+        surface = terms[:, :count] @ weights
+        off = np.abs(colors - surface).max(axis=1)
+        noise = float(np.median(off[rim]))
+        chosen = off <= 2.5 * noise + 1
+    return np.clip(surface + 0.5, 0, 255).astype(np.uint8).reshape(SAMPLES, SAMPLES, 3), noise
+
+
+@cache
+def _surface_terms() -> tuple[Floats, Mask]:
+    x, y = (axis.ravel() for axis in np.meshgrid(*2 * [np.linspace(-1, 1, SAMPLES)]))
+    terms = [x**across * y ** (degree - across) for degree in range(5) for across in range(degree + 1)]
+    return np.stack(terms, axis=1), np.maximum(np.abs(x), np.abs(y)) > 0.85
+
+
+def _shapes(codes: Floats, least: float, left_out: Mask) -> list[tuple[Points, float]]:
+    closing = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
+    codes = cv2.morphologyEx(codes, cv2.MORPH_CLOSE, closing) * ~left_out
+    slopes = cv2.morphologyEx(codes, cv2.MORPH_GRADIENT, closing)
+    shapes = []
+    for region in _outlines(codes > least):
+        left, top, width, height = cv2.boundingRect(region)
+        box = np.s_[top : top + height, left : left + width]
+        own = codes[box] * cv2.fillPoly(np.zeros((height, width), np.uint8), [region - (left, top)], (1,))
+        peak = float(np.quantile(own[own > 0], 0.9))
+        readings: list[tuple[float, Points]] = []
+        for level in sorted({least, *(max(share * peak, least) for share in LEVELS)}):
+            for outline in _outlines(own > level, SMALLEST * codes.size):
+                outline += (left, top)
+                x, y = outline.T
+                cut = np.mean((x == 0) | (y == 0) | (x == codes.shape[1] - 1) | (y == codes.shape[0] - 1))
+                # A true outline is steep for its height, all around; a shadow's or a lamp's is not.
+                steepness = float(np.quantile(slopes[y, x], 0.3)) / (level + least)
+                readings.append((float((1 - np.exp(-steepness)) * (1 - cut) ** 6 * min(peak / least / 3, 1)), outline))
+        kept: list[Points] = []
+        for strength, outline in sorted(readings, key=lambda each: -each[0] * cv2.contourArea(each[1]) ** 0.25):
+            if all(np.abs(np.subtract(cv2.boundingRect(outline), cv2.boundingRect(o))).max() > 3 for o in kept):
+                kept.append(outline)
+                shapes.append((cv2.approxPolyDP(outline, 0.5, True).reshape(-1, 2), strength))
+    return [(outline, strength) for outline, strength in shapes if len(outline) >= 3]
+
+
+def _outlines(mask: Mask, smallest: float = 0) -> list[Points]:
+    contours = cv2.findContours(mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
+    large = [
+        each.reshape(-1, 2) for each in contours if cv2.contourArea(each) > max(smallest or SMALLEST * mask.size, 30)
+    ]
+    return sorted(large, key=cv2.contourArea, reverse=True)[:MOST_SHAPES]
+
+
+def _share(mask: Mask, outline: Points) -> float:
+    return float(mask[cv2.fillPoly(np.zeros(mask.shape, np.uint8), [outline], (1,)) > 0].mean())

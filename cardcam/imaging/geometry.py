@@ -1,0 +1,108 @@
+"""Quadrilaterals and outlines. Corners run clockwise on screen, unless the object is seen in a mirror."""
+
+import cv2
+import numpy as np
+
+from cardcam.imaging.arrays import Floats, Mask, Points
+
+UNIT_SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
+QUAD_FILL = 0.955  # of the tightest quadrilateral; a card's rounded corners and bowed sides leave it about 0.98
+
+
+def from_unit_square(corners: Points) -> Floats:
+    """The homography that takes the unit square to these corners."""
+    return cv2.getPerspectiveTransform(UNIT_SQUARE, np.ascontiguousarray(corners, np.float32))
+
+
+def mapped(points: Points, homography: Floats) -> Points:
+    """Points of shape [..., 2] through a homography."""
+    flat = np.ascontiguousarray(points, np.float32).reshape(1, -1, 2)
+    return cv2.perspectiveTransform(flat, homography).reshape(points.shape)
+
+
+def signed_area(outline: Points) -> float:
+    """Positive if it runs clockwise."""
+    return float(cv2.contourArea(np.ascontiguousarray(outline, np.float32), oriented=True))
+
+
+def area(outline: Points) -> float:
+    return abs(signed_area(outline))
+
+
+def clockwise(outline: Points) -> Points:
+    return np.ascontiguousarray(outline if signed_area(outline) >= 0 else outline[::-1], np.float32)
+
+
+def side_lengths(corners: Points) -> Floats:
+    """Side i runs from corner i."""
+    return np.asarray(np.hypot(*(corners[[1, 2, 3, 0]] - corners).T))
+
+
+def upright(corners: Points) -> Points:
+    """Clockwise, starting with the upper of the two short sides."""
+    corners = clockwise(corners)
+    lengths = side_lengths(corners)
+    first = int(lengths[0] + lengths[2] > lengths[1] + lengths[3])
+    corners = np.roll(corners, -first, axis=0)
+    return np.roll(corners, 2, axis=0) if corners[:2, 1].sum() > corners[2:, 1].sum() else corners
+
+
+def is_plausible(corners: Points) -> bool:
+    """Whether a camera could see a rectangle so: convex, and no sliver."""
+    if not np.isfinite(corners).all() or not cv2.isContourConvex(np.ascontiguousarray(corners, np.float32)):
+        return False
+    lengths = side_lengths(corners)
+    opposite = lengths[:2] / np.maximum(lengths[2:], 1e-6)
+    return bool(area(corners) > max(0.06 * lengths.max() ** 2, 100) and 0.4 < opposite.min() <= opposite.max() < 2.5)
+
+
+def shared_area(first: Points, second: Points) -> float:
+    """Of two convex outlines."""
+    if (first.min(axis=0) > second.max(axis=0)).any() or (second.min(axis=0) > first.max(axis=0)).any():
+        return 0.0
+    return max(float(cv2.intersectConvexConvex(clockwise(first), clockwise(second))[0]), 0.0)
+
+
+def overlap(first: Points, second: Points) -> float:
+    """Intersection over union, of two convex outlines."""
+    shared = shared_area(first, second)
+    return shared and shared / (area(first) + area(second) - shared)
+
+
+def box_around(outline: Points) -> Points:
+    """The tightest rectangle."""
+    return upright(cv2.boxPoints(cv2.minAreaRect(outline.astype(np.float32))))
+
+
+def corners_of(outline: Points, least_fill: float = QUAD_FILL) -> Points | None:
+    """The corners of an outline that is a quadrilateral, rounded or not; None for any other shape."""
+    hull = cv2.convexHull(outline.astype(np.float32)).reshape(-1, 2)
+    if len(hull) > 4:
+        hull = cv2.approxPolyN(hull[:, None], 4).reshape(-1, 2)
+    fits = len(hull) == 4 and area(outline) >= least_fill * area(hull) and (len(outline) == 4 or is_plausible(hull))
+    return upright(hull) if fits else None
+
+
+def filled(outline: Points, shape: tuple[int, ...]) -> Mask:
+    """1 inside the outline."""
+    fixed = np.rint(np.clip(outline, -1e5, 1e5) * 16).astype(np.int32)
+    return cv2.fillPoly(np.zeros(shape[:2], np.uint8), [fixed], (1,), shift=4)
+
+
+def oriented(corners: Points, orientation: int) -> Points:
+    """The corners of the view that `turned` gives."""
+    return np.roll(corners[[1, 0, 3, 2]] if orientation >= 4 else corners, -orientation, axis=0)
+
+
+def turned(square: Floats, orientation: int) -> Floats:
+    """One of a square's eight orientations: 0 to 3 are quarter turns as `np.rot90` counts them, 4 to 7 mirror first."""
+    return np.rot90(square[:, ::-1] if orientation >= 4 else square, orientation)
+
+
+def overlaps(corners: Points, others: Points, least: float) -> Floats:
+    """`overlap` with each of n × 4 × 2 others; 0 where their middles are too far apart for it to reach `least`."""
+    reach = (1 - least) * float(np.hypot(*(corners[0] - corners[2])))
+    shares = np.zeros(len(others))
+    for index in np.flatnonzero(np.hypot(*(others.sum(axis=1) - corners.sum(axis=0)).T) < 4 * reach):
+        shares[index] = overlap(corners, others[index])
+    return shares

@@ -1,0 +1,30 @@
+"""The shipped networks, in ONNX Runtime. Any thread may run one."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from cardcam.errors import CardcamError
+from cardcam.folders import MODELS
+from cardcam.imaging.arrays import Floats
+
+
+def run_network(name: str, pictures: Floats) -> list[Floats]:
+    """Both `pictures` and the outputs are [batch, channel, y, x]."""
+    batch = np.ascontiguousarray(pictures, np.float32)
+    return list(network(name).run(None, {"pictures": batch}))
+
+
+@cache
+def network(name: str) -> Any:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = 1, 4
+    path = MODELS / f"{name}.onnx"
+    try:
+        return onnxruntime.InferenceSession(path.read_bytes(), options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors have no common base.
+        raise CardcamError(f"The network {path} is missing or damaged; install cardcam again.") from error

@@ -1,0 +1,107 @@
+"""Rank every template against a view, in every orientation, with a few matrix products."""
+
+import math
+from dataclasses import astuple, dataclass
+
+import cv2
+import numpy as np
+
+from cardcam.imaging.arrays import Floats, Picture, Points
+from cardcam.imaging.geometry import UNIT_SQUARE, corners_of, filled, from_unit_square, mapped, side_lengths
+from cardcam.imaging.pyramid import Pyramid
+from cardcam.matching.signature import VIEW, Signature, transfers
+from cardcam.matching.template import Template
+
+TILE_SHARE = 0.3  # of the distance, for a sharp view
+COLOR_SHARE = 0.2
+SHAPE_REACH = 2.0  # root mean square radii, from a shape's middle to the side of its view
+
+_AXIS = (np.arange(2 * VIEW, dtype=np.float32) + 0.5) / (2 * VIEW)
+_GRID = np.dstack(np.meshgrid(_AXIS, _AXIS))
+_GEOMETRY = 10  # numbers that start an entry: whether it is solid, its length, and its face's corners in its view
+
+
+def card_view(pyramid: Pyramid, corners: Points) -> Picture:
+    fine = pyramid.sample(mapped(_GRID, from_unit_square(corners)))
+    return cv2.resize(fine, (VIEW, VIEW), interpolation=cv2.INTER_AREA)
+
+
+def shape_view(pyramid: Pyramid, outline: Points, angle: float) -> tuple[Picture, Points]:
+    """A shape has no corners, so it is posed by its moments, and shown light on black. Also gives the view's corners."""
+    moments = cv2.moments(outline.astype(np.float32))
+    size = moments["m00"] or 1.0
+    middle = np.array([moments["m10"], moments["m01"]]) / size
+    reach = SHAPE_REACH * math.sqrt(max((moments["mu20"] + moments["mu02"]) / size, 1))
+    cos, sin = reach * math.cos(angle), reach * math.sin(angle)
+    corners = (middle + (2 * UNIT_SQUARE - 1) @ np.array([[cos, sin], [-sin, cos]])).astype(np.float32)
+    inside = filled(mapped(outline, np.linalg.inv(from_unit_square(corners))) * 2 * VIEW - 0.5, _GRID.shape)
+    alpha = cv2.resize(inside.astype(np.float32), (VIEW, VIEW), interpolation=cv2.INTER_AREA)[..., None]
+    view = card_view(pyramid, corners)
+    level = float((view * alpha).sum() / (3 * alpha.sum() + 1e-6))
+    return cv2.convertScaleAbs(alpha * (60 + view * (110 / (level + 25)))), corners
+
+
+def entry_of(crop: Picture, outline: Points) -> Floats:
+    """A snapshot's row of the index."""
+    pyramid, face, solid = Pyramid(crop), Template.corners_in(outline), corners_of(outline) is None
+    view, corners = shape_view(pyramid, outline, 0) if solid else (card_view(pyramid, face), face)
+    signature, lengths = Signature.of(view), side_lengths(face)
+    geometry = [
+        solid,
+        lengths[1::2].sum() / lengths[::2].sum(),
+        *mapped(face, np.linalg.inv(from_unit_square(corners))).ravel(),
+    ]
+    parts = [part.view(np.float32) for part in (signature.tiles, signature.print, signature.color)]
+    return np.concatenate([geometry, *parts]).astype(np.float16)
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """Orientations × templates. A distance is one less a correlation: 0 for the same, about 1 for the unrelated."""
+
+    distances: Floats
+    tiles: Floats
+    """By the tiles' PBTIs alone."""
+
+
+class Index:
+    def __init__(self, entries: Floats) -> None:
+        blank = Signature.of(np.zeros((VIEW, VIEW, 3), np.uint8))
+        cuts = np.cumsum([_GEOMETRY, 2 * blank.tiles.size, 2 * blank.print.size])
+        geometry, self._tiles, self._prints, self._colors = (
+            part.astype(np.float32) for part in np.split(entries, cuts, axis=1)
+        )
+        self._powers = np.square(self._prints).reshape(len(entries), -1, 2).sum(axis=2)
+        self.solid, self.lengths = geometry[:, 0] > 0, geometry[:, 1]
+        self._faces = geometry[:, 2:].reshape(-1, 4, 2)
+
+    def face(self, template: int, view_corners: Points) -> Points:
+        """Where a template's face lies, if its view lies at these corners."""
+        return mapped(self._faces[template], from_unit_square(view_corners))
+
+    def ranked(self, signature: Signature, kernel: Floats | None = None, *, colorless: bool = False) -> Ranking:
+        """With a `kernel`, the prints are compared under that blur, and the tiles count only as far as it lets them."""
+        query, share = signature.in_each_orientation(), TILE_SHARE
+        tiles = 1 - _real(query.tiles) @ self._tiles.T
+        if kernel is None:
+            prints = 1 - _real(query.print) @ self._prints.T
+        else:
+            transfer = transfers(kernel)
+            prints = 1 - _real(query.print * transfer) @ self._prints.T / np.sqrt(transfer**2 @ self._powers.T + 1e-9)
+            share *= float(np.abs(transfer).mean())
+        distances = share * tiles + (1 - share) * prints
+        if not colorless:
+            distances += COLOR_SHARE * (1 - _real(query.color) @ self._colors.T - distances)
+        return Ranking(distances, tiles)
+
+
+def apart(first: Signature, second: Signature) -> tuple[float, float]:
+    """The ranking's distance between two sharp views as they stand, and that by color alone."""
+    tiles, prints, color = (1 - float(np.vdot(a, b).real) for a, b in zip(astuple(first), astuple(second), strict=True))
+    return max((1 - COLOR_SHARE) * (TILE_SHARE * tiles + (1 - TILE_SHARE) * prints) + COLOR_SHARE * color, 0), max(
+        color, 0
+    )
+
+
+def _real(rows: Floats) -> Floats:
+    return np.ascontiguousarray(rows, np.complex64).view(np.float32)

@@ -1,0 +1,116 @@
+"""One reading of one place in a frame: where the object is, and how likely each class."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from cardcam.finding.edges import on_edges
+from cardcam.finding.proposal import Proposal
+from cardcam.gallery.model import Snapshot
+from cardcam.imaging.arrays import Floats, Integers, Points
+from cardcam.imaging.found import FoundObject
+from cardcam.imaging.geometry import mapped
+from cardcam.matching import kernel as kernels
+from cardcam.matching.candidate import Candidate
+from cardcam.matching.contest import Contest
+from cardcam.matching.fit import Sight
+from cardcam.matching.judge import SHOWN, exhibit
+from cardcam.recognition.confidence import NAMING_CONFIDENCE, log_odds, probabilities
+from cardcam.recognition.result import Evidence, Verdict
+
+FARTHEST = 0.6  # the rejection line
+AXIS = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Detection:
+    found: FoundObject
+    contest: Contest | None = None
+    """None if no gallery was asked."""
+    odds: Floats = field(default_factory=lambda: np.empty(0))
+    """Each candidate's log odds against "unknown"."""
+    covers: tuple[Points, ...] = ()
+    motion: Floats = field(default_factory=lambda: np.eye(3))
+    """The homography by which it has moved since the contest."""
+
+    @classmethod
+    def of(cls, proposal: Proposal, contest: Contest | None, sight: Sight, prior: Floats | float = 0.0) -> "Detection":
+        odds = log_odds(contest.candidates) + prior if contest and contest.candidates else np.empty(0)
+        best = contest.candidates[int(odds.argmax())] if contest and len(odds) else None
+        if not proposal.is_card:
+            outline = proposal.outline
+        elif best and (best.is_akin or odds.max() > 0):
+            outline = best.outline
+        else:
+            outline = on_edges(sight.pyramid, proposal.outline)
+        return cls(FoundObject.of(outline, sight.pyramid.size), contest, odds, tuple(sight.covers))
+
+    @cached_property
+    def best(self) -> Candidate | None:
+        return self.contest.candidates[int(self.odds.argmax())] if self.contest and len(self.odds) else None
+
+    @property
+    def template(self) -> int | None:
+        return self.best.hypothesis.template if self.best and self.named else None
+
+    @property
+    def visible(self) -> float:
+        return min(self.best.visible, 1.0) if self.best and self.explains else 1.0
+
+    def moved(self, homography: Floats, size: tuple[int, int]) -> "Detection":
+        """The same reading, of an object that has moved."""
+        found = FoundObject.of(mapped(self.found.outline, homography), size)
+        covers = tuple(mapped(cover, homography) for cover in self.covers)
+        return replace(self, found=found, covers=covers, motion=homography @ self.motion)
+
+    @cached_property
+    def confidence(self) -> float:
+        return float(probabilities(self.odds).max(initial=0))
+
+    @cached_property
+    def enrolled(self) -> float:
+        """The probability that it is some class of the gallery."""
+        return float(probabilities(self.odds).sum())
+
+    @property
+    def named(self) -> bool:
+        return self.best is not None and self.confidence >= NAMING_CONFIDENCE and self.best.distance < FARTHEST
+
+    @property
+    def explains(self) -> bool:
+        """Whether an object is surely here: a named one, or the twin of one."""
+        return self.named or (self.best is not None and self.best.is_akin)
+
+    def verdict(self, snapshots: Sequence[Snapshot], classes: Integers, found: FoundObject) -> Verdict:
+        assert self.contest
+        shortlist, best = self.contest.shortlist, self.best
+        measured, starts = shortlist.distances.copy(), np.flatnonzero(np.diff(classes, prepend=-1))
+        for candidate in self.contest.candidates:
+            measured[classes == classes[candidate.hypothesis.template]] = np.inf
+            measured[candidate.hypothesis.template] = candidate.distance
+        distances, tiles = (np.minimum.reduceat(each, starts) for each in (measured, shortlist.tile_distances))
+        if best is None:
+            return Verdict(distances, FARTHEST, AXIS, False, snapshots[measured.argmin()], 0, tiles, confidence=0.0)
+        fit, planes = best.fit, exhibit(best.fit).transpose(1, 2, 0)
+        corners = fit.pose.corners
+        return Verdict(
+            distances,
+            FARTHEST,
+            AXIS,
+            self.named,
+            snapshots[best.hypothesis.template],
+            0 if found.corners is None else int(np.hypot(*(found.corners - corners[0]).T).argmin()),
+            tiles,
+            kernels.describe(fit.kernel, corners) if self.named else None,
+            Evidence(
+                planes[..., :3].copy(),
+                planes[..., 3:6].copy(),
+                best.opinion.differs,
+                np.fft.fftshift(fit.kernel)[SHOWN],
+            ),
+            self.confidence,
+            self.enrolled,
+            int(classes[best.hypothesis.template]),
+        )

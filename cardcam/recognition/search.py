@@ -1,0 +1,124 @@
+"""Put a frame's proposals to the gallery, the most promising first, until nothing is left to explain."""
+
+import heapq
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from cardcam.finding.proposal import Proposal
+from cardcam.finding.survey import Survey
+from cardcam.imaging.arrays import Points
+from cardcam.imaging.geometry import area, filled, overlap, shared_area
+from cardcam.imaging.pyramid import Pyramid
+from cardcam.matching.contest import Contest, Matcher, Shortlist
+from cardcam.matching.fit import Sight
+from cardcam.recognition.detection import Detection
+from cardcam.recognition.verifier import Verifier
+
+BEST_DISTANCE = 0.25  # hoped for, of a proposal that is not ranked yet
+LEAST_PROMISE = -0.3  # a proposal's strength less its distance
+EXPLAINED = 0.7  # share of a proposal that known objects take
+TRIED = 0.8  # intersection over union with a proposal that failed
+TRIES_IN_ONE_PLACE = 4
+BUSY = 0.004  # share of a frame that must be unexplained edges, for keypoints to be worth their time
+
+
+@dataclass(frozen=True)
+class Effort:
+    failures: int
+    """How many proposals may come to nothing."""
+    keypoints: bool
+
+
+THOROUGH = Effort(16, keypoints=True)
+
+
+class Search:
+    def __init__(
+        self, verifier: Verifier, pyramid: Pyramid, known: Sequence[Detection], failed: Sequence[Points] = ()
+    ) -> None:
+        """`known` objects and `failed` places are not looked at again."""
+        self.detections: list[Detection] = []
+        self.failed = list(failed)
+        self._verifier, self._matcher = verifier, verifier.matcher(pyramid)
+        self._settled = list(known)
+
+    def run(self, seen: Survey, effort: Effort) -> None:
+        solid = self._verifier.index.solid
+        self._best_first(seen.cards * (not solid.all()) + seen.shapes * bool(solid.any()), effort.failures)
+        pyramid = self._matcher.sight.pyramid
+        explained = [
+            each.found.outline
+            for each in self._settled
+            if each.named or (each.found.corners is not None and not each.covers)
+        ]
+        if effort.keypoints and _is_busy(pyramid, explained):
+            for proposal in self._verifier.keypoints.proposals(pyramid, explained)[: effort.failures]:
+                if not self._is_explained(proposal, by_named=True):
+                    self.ask(proposal)
+
+    def ask(self, proposal: Proposal, shortlist: Shortlist | None = None) -> Detection:
+        matcher = self._behind_others(proposal)
+        if shortlist is None or matcher.sight.covers:
+            shortlist = matcher.shortlist(proposal)
+        detection = Detection.of(proposal, matcher.contest(proposal, shortlist), matcher.sight)
+        self.detections.append(detection)
+        if detection.explains:
+            self._settled.append(detection)
+        else:
+            self.failed.append(proposal.hull)
+        return detection
+
+    def outlined(self, proposal: Proposal) -> Detection:
+        """An object that nothing explains, with its distances: from a contest that was held there, or a ranking."""
+        tried = [each for each in self.detections if each.contest and overlap(each.found.hull, proposal.hull) > TRIED]
+        contest = tried[0].contest if tried else Contest(self._matcher.shortlist(proposal), [])
+        return Detection.of(proposal, contest, self._matcher.sight)
+
+    def _best_first(self, proposals: list[Proposal], failures: int) -> None:
+        queue: list[tuple[float, int, Shortlist | None]] = [
+            (BEST_DISTANCE - each.strength, place, None) for place, each in enumerate(proposals)
+        ]
+        heapq.heapify(queue)
+        while queue and failures and -queue[0][0] > LEAST_PROMISE:
+            _, place, shortlist = heapq.heappop(queue)
+            proposal = proposals[place]
+            if self._is_explained(proposal) or self._was_tried(proposal):
+                continue
+            if shortlist is None:
+                shortlist = self._behind_others(proposal).shortlist(proposal)
+                heapq.heappush(queue, (shortlist.hypotheses[0].distance - proposal.strength, place, shortlist))
+            else:
+                failures -= not self.ask(proposal, shortlist).explains
+
+    def _is_explained(self, proposal: Proposal, *, by_named: bool = False) -> bool:
+        """Whether known objects take most of it, or it is drawn around one."""
+        settled = [each for each in self._settled if each.named or not by_named]
+        shared = np.array([shared_area(proposal.hull, each.found.hull) for each in settled])
+        around = shared > 0.9 * np.array([each.found.area for each in settled])
+        return bool(around.any() or shared.sum() > EXPLAINED * area(proposal.hull))
+
+    def _was_tried(self, proposal: Proposal) -> bool:
+        if not proposal.is_card:
+            return False
+        overlaps = np.array([overlap(proposal.hull, each) for each in self.failed if len(each) == 4])
+        return bool((overlaps > TRIED).any() or (overlaps > 0.5).sum() >= TRIES_IN_ONE_PLACE)
+
+    def _behind_others(self, proposal: Proposal) -> Matcher:
+        touching = [
+            each for each in self._settled if shared_area(proposal.hull, each.found.hull) > 0.05 * area(proposal.hull)
+        ]
+        covers = [each.found.outline for each in touching if each.best is None or each.best.shows_within(proposal.hull)]
+        return replace(self._matcher, sight=Sight(self._matcher.sight.pyramid, covers))
+
+
+def _is_busy(pyramid: Pyramid, explained: Sequence[Points]) -> bool:
+    scale = 240 / max(pyramid.size)
+    small = pyramid.resized((max(round(pyramid.size[0] * scale), 1), max(round(pyramid.size[1] * scale), 1)))
+    taken = np.zeros(small.shape[:2], np.uint8)
+    for outline in explained:
+        taken |= filled(outline * scale, taken.shape)
+    edges = cv2.Canny(small, 40, 100)[cv2.dilate(taken, np.ones((9, 9), np.uint8)) == 0]
+    return bool(np.count_nonzero(edges) > BUSY * taken.size)

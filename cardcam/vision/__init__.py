@@ -1,1 +1,0 @@
-"""Pure functions on arrays. The conventions are stated once, in `arrays`."""

@@ -1,0 +1,1 @@
+"""What cardcam ships ready-made, and the code that makes it."""

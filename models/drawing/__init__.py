@@ -1,0 +1,1 @@
+"""Drawn pictures for training. Nothing here is a photograph of a card."""

@@ -1,0 +1,218 @@
+"""Examples for the judge: drawn things and their twins, enrolled, shown, and put through the real fitter."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from cardcam.imaging.arrays import Floats, Picture, Points
+from cardcam.imaging.blur import convolve
+from cardcam.imaging.fft import rfft2
+from cardcam.imaging.geometry import UNIT_SQUARE, area, from_unit_square, mapped, upright
+from cardcam.imaging.light import to_light
+from cardcam.imaging.pyramid import Pyramid
+from cardcam.matching import kernel as kernels
+from cardcam.matching.fit import Fit, Sight, fine_fit, rough_fit
+from cardcam.matching.judge import CELL, RIM, SHOWN, exhibit
+from cardcam.matching.pose import SIDE, Pose
+from cardcam.matching.template import Template
+from models.drawing import camera, families, paint
+from models.drawing.families import Family
+from models.drawing.paint import log_uniform, turn
+from models.drawing.stage import THING, Grip, Stage, grown, solid_shape
+
+SUBJECT = 1
+LOST = 0.07  # widths; a true template that ends up farther off than this teaches nothing
+
+
+@dataclass(frozen=True)
+class Example:
+    exhibit: Picture
+    same: bool
+    maps: Picture
+    """Per cell: how much the print differs, and how much of it is hidden."""
+
+
+@dataclass(frozen=True)
+class Shot:
+    picture: Picture
+    corners: Points
+    owners: Picture
+    covers: list[Points]
+
+
+def draw_examples(rng: Generator) -> Iterator[Example]:
+    """Two things, each compared with its own template and with the other's."""
+    family = Family.any(rng)
+    traits = family.member(rng)
+    faces = [family.face(traits), family.face(family.twin(rng, traits))]
+    kind, length = rng.random(), family.length
+    loose, carton = kind < 0.08, family.kind.draw is families.package and kind < 0.8
+    if loose:
+        faces, length = [solid_shape(rng), solid_shape(rng)], 1.4
+        if rng.random() < 0.4:
+            faces[1] = cv2.addWeighted(faces[0], 0.45, faces[1], 0.55, 0)
+            faces[1][..., 3] = cv2.compare(faces[1][..., 3], 128, cv2.CMP_GT)
+    elif kind > 0.94:
+        other = Family.any(rng)
+        faces[1] = other.face(other.member(rng))
+        if rng.random() < 0.4:
+            faces[1][..., :3] = paint.backdrop(rng, families.SIZE) if rng.random() < 0.6 else families.back(rng)
+    dense = family.kind.traits[-1] == families.ENDLESS
+    # Of a covered card, a corner alone is compared.
+    part = (
+        UNIT_SQUARE * rng.uniform((0.17, 0.26), (0.26, 0.34))
+        if not (loose or carton) and rng.random() < (0.05 if dense else 0.2)
+        else None
+    )
+    enrolled = [_enrolled(rng, _carton(rng, face) if carton else face, length, loose or carton, part) for face in faces]
+    for own, face in enumerate(faces):
+        copy = _another_copy(rng, _carton(rng, face) if carton else face, dense)
+        shot = _shown(rng, copy, length, faces[1 - own], part, loose=loose, solid=loose or carton)
+        error = rng.normal(0, (0.028 if part is None else 0.015) * rng.random(), (4, 2))
+        sight, colorless = (
+            Sight(Pyramid(shot.picture), shot.covers),
+            bool(np.ptp(shot.picture[::9, ::9], axis=2).max() == 0),
+        )
+        first: Fit | None = None
+        for index in rng.permutation(2):
+            template, placing = enrolled[index]
+            template = template.in_gray() if colorless else template
+            truth = mapped(placing, from_unit_square(shot.corners))
+            start = Pose(mapped(placing + error, from_unit_square(shot.corners)))
+            first = rough_fit(sight, template, start, first.kernel if first else None)
+            fit = fine_fit(sight, first)
+            lost = np.abs(fit.pose.corners - truth).mean() > LOST * np.sqrt(area(truth)) * (1 + template.solid)
+            if index != own or not lost:
+                yield Example(
+                    exhibit(fit), bool(index == own), _maps(fit, shot, face, faces[index], placing, colorless)
+                )
+
+
+def _carton(rng: Generator, face: Picture) -> Picture:
+    """The front, between sides and under a top that look different from every angle."""
+    left, right, top = (int(rng.uniform(0, most)) for most in (60, 12, 50))
+    boxed, others = face.copy(), paint.litter(rng, np.ascontiguousarray(face[::-1, ::-1, :3]), 12, 30)
+    others = cv2.convertScaleAbs(others, alpha=rng.uniform(0.5, 1))
+    boxed[:, :left, :3], boxed[:top, :, :3] = (
+        others[:, :left],
+        cv2.addWeighted(others, 0.4, face[..., :3], 0.6, 0)[:top],
+    )
+    boxed[:, : int(left * rng.random()), 3] = boxed[:, families.WIDTH - right :, 3] = 0
+    slope = np.array([[0, 0], [rng.uniform(20, 70), 0], [0, rng.uniform(20, 60)]], np.int32)
+    boxed[..., 3] = cv2.fillPoly(boxed[..., 3].copy(), [slope], (0,))
+    return boxed
+
+
+def _another_copy(rng: Generator, face: Picture, dense: bool) -> Picture:
+    """Ink spreads differently. On dense prints, borders, serial numbers and stickers do not make another class."""
+    colors = np.ascontiguousarray(face[..., :3])
+    if rng.random() < 0.3:
+        spread = (cv2.erode if rng.random() < 0.5 else cv2.dilate)(colors, np.ones((3, 3), np.uint8))
+        share = rng.uniform(0, 0.45)
+        colors = cv2.addWeighted(spread, share, colors, 1 - share, 0)
+    if dense and rng.random() < 0.15:
+        cv2.rectangle(colors, (0, 0), families.SIZE, paint.color(rng, vivid=0.3), int(rng.uniform(8, 22)))
+    if dense and rng.random() < 0.4:
+        for at in rng.random((rng.integers(1, 4), 2)) * families.SIZE:
+            paint.stamp(colors, paint.words(rng, 8), tuple(at), tuple(rng.uniform((15, 5), (70, 13))), paint.color(rng))
+    if dense and rng.random() < 0.4:
+        colors = cv2.transform(colors, np.c_[np.eye(3) + rng.normal(0, 0.07, (3, 3)), rng.normal(0, 8, 3)])
+    return np.dstack([colors, face[..., 3]])
+
+
+def _placed(rng: Generator, width: float, length: float, room: float, slant: float) -> tuple[tuple[int, int], Points]:
+    card = (UNIT_SQUARE - 0.5) * (width, width * length) @ turn(rng.normal(0, 0.1))
+    card += rng.uniform(-1, 1, (4, 2)) * slant * width * rng.random()
+    size = np.ceil(np.ptp(card, axis=0) + 2 * room * np.array([width, width * length])).astype(int)
+    return (int(size[0]), int(size[1])), card - card.mean(axis=0) + size / 2
+
+
+def _enrolled(
+    rng: Generator, face: Picture, length: float, solid: bool, part: Points | None
+) -> tuple[Template, Points]:
+    """A template, and its corners in the face's own coordinates."""
+    width, scan = log_uniform(rng, 75, 150 if part is None else 220) * min(1, 1.6 / length), rng.random() < 0.25
+    size, corners = _placed(rng, width, length, 0.06, 0.03)
+    stage = Stage(rng, paint.surface(rng, size, paint.color(rng)))
+    stage.lay(face, corners, SUBJECT, 0 if scan else 0.025 * rng.random() ** 2)
+    if rng.random() < 0.06:
+        stage.thumb(Grip.of(rng, corners), 0.35)
+    light = to_light(stage.picture) if scan else camera.lit(rng, to_light(stage.picture), 0.45)
+    if rng.random() < 0.04:
+        light = convolve(light, camera.any_blur(rng, 0.6 * width))
+    picture = camera.developed(rng, cv2.GaussianBlur(light, (0, 0), rng.uniform(0.2, 0.8)), 0.3 if scan else 0.6)
+    outline = grown(corners, rng.normal(0, 0.01, 2)) + rng.normal(0, 0.005 * width, (4, 2))
+    if solid:
+        contours = cv2.findContours(np.uint8(stage.owners == SUBJECT), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+        outline = max(contours, key=cv2.contourArea).reshape(-1, 2).astype(np.float32)
+    if part is not None:
+        outline = mapped(part, from_unit_square(outline))
+    template = Template.of(picture, outline)
+    return template, mapped(Template.corners_in(outline), np.linalg.inv(from_unit_square(corners)))
+
+
+def _shown(
+    rng: Generator, face: Picture, length: float, neighbor: Picture, part: Points | None, *, loose: bool, solid: bool
+) -> Shot:
+    width = log_uniform(rng, *((48, 135) if part is None else (70, 190))) * min(1, 1.6 / length)
+    size, corners = _placed(rng, width, length, 0.24 if part is None else 0.08, 0.09)
+    dark = rng.random() < 0.35
+    backdrop = paint.surface(rng, size, paint.color(rng, 5, 60, 0.2) if dark else paint.color(rng, 120, 250, 0.4))
+    stage, covers = Stage(rng, backdrop if dark or loose else paint.backdrop(rng, size)), []
+    beside = lambda: (
+        (corners - corners[0]) @ turn(rng.normal(0, 0.3)) + corners[0] + _step(rng) * (width, width * length)
+    )  # noqa: E731
+    if part is not None and rng.random() < 0.6:
+        stage.lay(neighbor, mapped(UNIT_SQUARE - _beyond(rng, part), from_unit_square(corners)), SUBJECT + 1)
+    elif not solid and rng.random() < 0.2:
+        stage.lay(neighbor, beside(), SUBJECT + 1)
+    stage.lay(face, corners, SUBJECT, rng.uniform(0.01, 0.05) if solid else 0.04 * rng.random() ** 2.5)
+    if part is not None:
+        stage.lay(
+            neighbor,
+            mapped(UNIT_SQUARE @ turn(rng.normal(0, 0.1)) + _beyond(rng, part), from_unit_square(corners)),
+            SUBJECT + 1,
+        )
+    elif not solid and rng.random() < 0.2:
+        cover = beside()
+        stage.lay(neighbor[::-1, ::-1].copy() if rng.random() < 0.5 else neighbor, cover, SUBJECT + 1)
+        covers += [upright(cover + rng.normal(0, 0.01 * width, (4, 2)))] * (rng.random() < 0.75)
+    if rng.random() < 0.22 + 0.4 * (solid and not loose):
+        stage.thumb(Grip.of(rng, grown(corners, -0.15 * loose)), 0.3 if loose else 0.5)
+    if rng.random() < 0.07:
+        die = (UNIT_SQUARE - 0.5) * width * rng.uniform(0.3, 0.7) + corners[0] + rng.random(2) * (width, width * length)
+        stage.lay(solid_shape(rng), die, THING)
+    light = camera.lit(rng, to_light(stage.picture), 0.6 if dark else 1)
+    if rng.random() < (0.7 if dark else 0.35):
+        light = convolve(light, camera.any_blur(rng, width * (0.15 if part is not None else 1 if dark else 0.6)))
+    picture = camera.developed(rng, cv2.GaussianBlur(light, (0, 0), rng.uniform(0.2, 0.9)), 0.6 if dark else 1)
+    if rng.random() < 0.05:
+        picture = cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
+    return Shot(picture, corners, stage.owners, covers)
+
+
+def _step(rng: Generator) -> Floats:
+    """To a card that overlaps this one, in its sides."""
+    return rng.permutation([rng.uniform(0.2, 1) * rng.choice([-1, 1]), rng.normal(0, 0.2)])
+
+
+def _beyond(rng: Generator, part: Points) -> Floats:
+    """To the next card of a fan or a column, in this one's sides."""
+    along = rng.integers(2)
+    return np.asarray(np.where(np.arange(2) == along, part[2] * rng.uniform(0.7, 1.4), rng.normal(0, 0.05)))
+
+
+def _maps(fit: Fit, shot: Shot, face: Picture, enrolled: Picture, placing: Points, colorless: bool) -> Picture:
+    hidden = cv2.remap(np.float32(shot.owners > SUBJECT), fit.pose.places(SIDE), None, cv2.INTER_LINEAR)
+    places = (Pose(placing).places(SIDE) * families.SIZE - 0.5).astype(np.float32)
+    first, second = (cv2.remap(each, places, None, cv2.INTER_LINEAR) / np.float32(255) for each in (face, enrolled))
+    change = (first * first[..., 3:] - second * second[..., 3:]).transpose(2, 0, 1)
+    change = kernels.blurred(rfft2(change), fit.kernel)
+    change = np.abs(change[:3].mean(axis=0)) if colorless else np.abs(change).max(axis=0)
+    cells = (SIDE - 2 * RIM) // CELL
+    differs = (change * (1 - hidden))[SHOWN].reshape(cells, CELL, cells, CELL).max(axis=(1, 3))
+    covered = cv2.resize(hidden[SHOWN], (cells, cells), interpolation=cv2.INTER_AREA)
+    return np.asarray(255 * np.clip([8 * differs - 0.2, covered], 0, 1), np.uint8)
