@@ -16,14 +16,14 @@ from cardcam.finding.shapes import contrast_of
 from cardcam.finding.survey import SURE_CARD, Survey, survey
 from cardcam.imaging.arrays import Mask, Picture, Points
 from cardcam.imaging.found import FoundObject
-from cardcam.imaging.geometry import UNIT_SQUARE, area, clockwise
+from cardcam.imaging.geometry import UNIT_SQUARE, area, clockwise, filled
 from cardcam.imaging.pyramid import Pyramid
 
-SCALES = (144, 224, 400)  # a subject is mostly large
-THIN_MARGIN = 0.12  # of the picture's size
+SCALES = (160, 320)  # a subject is mostly large
+WIDEST_BORDER = 0.07  # of a card's width; a black border looks like a thin strip of dark table, but is even
 PRINT_AT_RIM = 0.35  # the finder's mean probability of a card, along the picture's edge
 CAMERA_SHAPES = (4 / 3, 16 / 9)  # a scan has its object's proportions, and these only by chance
-SQUARE_ON = 0.012  # of the picture's size: no hand holds a camera as straight as a scanner is
+SQUARE_ON = 0.02  # of an object's size: no hand holds a camera as straight as a scanner is
 LEAST_DETAIL = 4.0  # codes
 SMALLEST_SIDE = 24  # pixels
 
@@ -64,14 +64,34 @@ def _prominence(proposal: Proposal, pyramid: Pyramid) -> float:
 
 
 def _is_scan(pyramid: Pyramid, seen: Survey, best: Proposal | None) -> bool:
+    """Whether the best outline is only a part of the print, in a picture that no camera took as it is."""
     if best is None:
         return True
-    chart, size = seen.marks[0].card, np.array(pyramid.size)
-    if best.is_card and (np.minimum(best.outline, size - 1 - best.outline) / size).max() < THIN_MARGIN:
-        corners = on_edges(pyramid, best.outline) / size  # a black border, or a thin strip of table
-        return bool(np.abs(corners - np.roll(corners, 1, axis=0)).min(axis=1).max() < SQUARE_ON)
-    print_at_rim = float(np.concatenate([chart[0], chart[-1], chart[:, 0], chart[:, -1]]).mean())
-    return print_at_rim > PRINT_AT_RIM and not (best.is_card and best.strength > SURE_CARD)
+    size, chart = np.array(pyramid.size), seen.marks[0].card
+    share, off_center = area(best.outline) / size.prod(), np.abs(best.hull.mean(axis=0) / size - 0.5).max()
+    if not best.is_card:
+        print_at_rim = np.concatenate([chart[0], chart[-1], chart[:, 0], chart[:, -1]]).mean()
+        return bool(print_at_rim > PRINT_AT_RIM or not _stands_alone(pyramid, best))
+    corners = on_edges(pyramid, best.outline)
+    skew = float(np.abs(corners - np.roll(corners, 1, axis=0)).min(axis=1).max() / math.sqrt(area(corners)))
+    margins = np.minimum(corners, size - 1 - corners) / size.min()
+    if skew < SQUARE_ON and np.median(margins) < WIDEST_BORDER and np.ptp(np.sort(margins, axis=None)[:6]) < SQUARE_ON:
+        return True
+    if _stands_alone(pyramid, best):
+        return False
+    # Whoever crops a photograph leaves its subject large and in the middle, and seldom quite straight.
+    cropped_to_it = share > 0.25 and off_center < 0.1 and (skew > SQUARE_ON / 2 or best.strength > SURE_CARD)
+    return not (cropped_to_it or (best.strength > SURE_CARD and skew > 3 * SQUARE_ON and share > 0.02))
+
+
+def _stands_alone(pyramid: Pyramid, proposal: Proposal) -> bool:
+    """Whether it lies on a plain background, with next to nothing else."""
+    contrast = contrast_of(pyramid)
+    if contrast is None:
+        return False
+    inside = filled(proposal.hull * contrast.codes.shape[::-1] / pyramid.size, contrast.codes.shape)
+    own, rest = contrast.codes[inside > 0], contrast.codes[cv2.dilate(inside, np.ones((7, 7), np.uint8)) == 0]
+    return bool(np.sum(rest > np.quantile(own, 0.75) / 2) < 0.15 * own.size)
 
 
 def _cut_out(pyramid: Pyramid) -> Points | None:
@@ -85,6 +105,8 @@ def _cut_out(pyramid: Pyramid) -> Points | None:
         padded, cv2.MORPH_CLOSE, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1,) * 2)
     )
     outline = _largest(cv2.morphologyEx(closed, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)))
+    if outline is not None and area(outline) > 0.8 * area(hull := cv2.convexHull(outline).reshape(-1, 2)):
+        outline = hull  # its white sides left dents
     return None if outline is None else (outline - 2 * reach + 0.5) * pyramid.size / contrast.codes.shape[::-1] - 0.5
 
 

@@ -7,7 +7,7 @@ from cardcam.finding.finder import Marks, marks_in
 from cardcam.finding.proposal import Proposal
 from cardcam.finding.shapes import shape_proposals
 from cardcam.imaging.arrays import Points
-from cardcam.imaging.geometry import area, corners_of, shared_area
+from cardcam.imaging.geometry import area, corners_of, overlap, shared_area
 from cardcam.imaging.pyramid import Pyramid
 
 SCALES = (176, 400)  # sides of the finder's copies: for what fills the frame, and for what is a twentieth as wide
@@ -30,6 +30,7 @@ class Survey:
         """What is there whatever the gallery holds, each thing once."""
         shapes = _each_once([each for each in self.shapes if each.strength > PLAIN_SHAPE])
         cards = sorted((each for each in self.cards if each.strength > PLAIN_CARD), key=lambda each: -each.strength)
+        cards = [card for card in cards if not any(_is_panel_of(card, other) for other in cards)]
         sure = [card for card in cards if card.strength > SURE_CARD or not any(_is_part_of(card, s) for s in shapes)]
         return _each_once(sure + shapes)
 
@@ -60,6 +61,12 @@ def _is_part_of(card: Proposal, shape: Proposal) -> bool:
     """Whether the card is only the squarest part of a thing."""
     return (
         coincide(card.hull, shape.hull)
-        and corners_of(shape.outline) is None
         and area(shape.outline) > 0.5 * area(card.outline)
+        and overlap(card.hull, shape.hull) < 0.87
     )
+
+
+def _is_panel_of(inner: Proposal, outer: Proposal) -> bool:
+    size = area(inner.outline)
+    within = shared_area(inner.hull, outer.hull) > 0.95 * size and 0.15 < size / area(outer.outline) < 0.6
+    return within and outer.strength > 0.8 * inner.strength

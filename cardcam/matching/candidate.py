@@ -41,11 +41,25 @@ class Candidate:
 
     @cached_property
     def outline(self) -> Points:
-        return self.fit.pose.to_frame(self.fit.template.outline)
+        pose, template = self.fit.pose, self.fit.template
+        if not template.part:
+            return pose.to_frame(template.outline)
+        # So small a piece tells nothing of perspective.
+        corners = pose.corners
+        across, down = (
+            (corners[[1, 2]] - corners[[0, 3]]).mean(axis=0),
+            (corners[[3, 2]] - corners[[0, 1]]).mean(axis=0),
+        )
+        return np.asarray(corners.mean(axis=0) + (template.outline - 0.5) @ np.array([across, down]), np.float32)
 
     @property
     def is_akin(self) -> bool:
-        return self.fit.agreement > AKIN and self.visible > 0.5 and float(self.opinion.differs.mean()) < 0.35
+        return (
+            not self.fit.template.part
+            and self.fit.agreement > AKIN
+            and self.visible > 0.5
+            and float(self.opinion.differs.mean()) < 0.35
+        )
 
     @property
     def distance(self) -> float:

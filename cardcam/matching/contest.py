@@ -56,6 +56,15 @@ class Matcher:
     """Of each template."""
     sight: Sight
     colorless: bool
+    orientations: int = 8
+    """How many are tried. A corner shows which way round its piece lies, and needs only the first."""
+
+    def shortlist_at(self, places: Sequence[Points]) -> Shortlist:
+        """Of a card that lies at one of these."""
+        views = [(Signature.of(card_view(self.sight.pyramid, corners)), corners) for corners in places]
+        return self._shortlist(
+            [(self.index.ranked(view, colorless=self.colorless), at) for view, at in views], solid=False
+        )
 
     def shortlist(self, proposal: Proposal) -> Shortlist:
         pyramid, outline, visible = self.sight.pyramid, proposal.outline, None
@@ -128,6 +137,7 @@ class Matcher:
         measured, tiles = distances.min(axis=(0, 1)), np.min([ranking.tiles for ranking, _ in rankings], axis=(0, 1))
         distances[:, np.s_[4:] if signed_area(rankings[0][1]) > 0 else np.s_[:4]] += MIRROR_COST
         distances[..., self.index.solid != solid] = np.inf
+        distances[:, self.orientations :] = np.inf
         views, nearest = distances.argmin(axis=0), distances.min(axis=0)
         places = np.argpartition(nearest, min(4 * ROUGH_FITS, nearest.size - 1), axis=None)[: 4 * ROUGH_FITS]
         hypotheses: list[Hypothesis] = []

@@ -45,6 +45,15 @@ def entry_of(crop: Picture, outline: Points) -> Floats:
     """A snapshot's row of the index."""
     pyramid, face, solid = Pyramid(crop), Template.corners_in(outline), corners_of(outline) is None
     view, corners = shape_view(pyramid, outline, 0) if solid else (card_view(pyramid, face), face)
+    return _entry(view, corners, face, solid)
+
+
+def part_entry_of(crop: Picture, outline: Points, part: Points) -> Floats:
+    corners = mapped(part, from_unit_square(Template.corners_in(outline)))
+    return _entry(card_view(Pyramid(crop), corners), corners, corners, False)
+
+
+def _entry(view: Picture, corners: Points, face: Points, solid: bool) -> Floats:
     signature, lengths = Signature.of(view), side_lengths(face)
     geometry = [
         solid,

@@ -25,8 +25,9 @@ PRINT_RADIUS = 10  # cycles per view
 COLOR_RADIUS = 3
 TAPER = 0.12  # of a side
 COLORLESS = 0.12  # log ratio of channels; the tint that light and cameras leave on white
+INK_WEIGHT = 0.3
 
-_OPPONENTS = np.array([[0, -1, 1], [1, -0.5, -0.5]], np.float32)
+_OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [0, -1, 1], [1, -0.5, -0.5]], np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +47,7 @@ class Signature:
 
     def in_each_orientation(self) -> "Signature":
         """Eight rows, in the order of `geometry.turned`."""
-        color = np.hstack([_shuffled(self.color[:-3], COLOR_RADIUS, 1), np.tile(self.color[-3:], (8, 1))])
+        color = np.hstack([_shuffled(self.color[:-5], COLOR_RADIUS, 1), np.tile(self.color[-5:], (8, 1))])
         return Signature(_shuffled(self.tiles, TILE_RADIUS, 3), _shuffled(self.print, PRINT_RADIUS, 1), color)
 
 
@@ -83,15 +84,19 @@ def _print(light: Floats, visible: Floats) -> Spectrum:
 
 
 def _color(view: Picture, visible: Floats) -> Spectrum:
-    """Opponent colors against the palest part, then their means, then a constant for the color of nothing."""
-    small, shown = (cv2.resize(each, (16, 16), interpolation=cv2.INTER_AREA) for each in (view, visible))
-    shown = shown * _taper(16)
-    pixels = view[::2, ::2].reshape(-1, 3).astype(np.float32)
-    pale = (pixels.min(axis=1) / 255) ** 6 * visible[::2, ::2].ravel() + 1e-12
-    white = pale @ pixels / pale.sum() + 1
-    opponents = (np.log(small / white + 0.1) @ _OPPONENTS.T).transpose(2, 0, 1) * shown / (shown.sum() + 1e-6)
+    """Opponent colors against the palest part; then their means, the hue of the ink, and a constant for no color."""
+    small, shown = (cv2.resize(each, (VIEW // 2,) * 2, interpolation=cv2.INTER_AREA) for each in (view, visible))
+    shown, pixels = shown * _taper(VIEW // 2), small.reshape(-1, 3).astype(np.float32)
+    pale = (pixels.min(axis=1) / 255) ** 6 * shown.ravel() + 1e-12
+    logs = np.log(small / (pale @ pixels / pale.sum() + 1) + 0.1, dtype=np.float32)
+    planes = cv2.transform(logs, _OPPONENTS)
+    opponents = planes.transpose(2, 0, 1)[1:] * (shown / (shown.sum() + 1e-6))
+    # How color changes with lightness, from one pixel to those near it, is the same for thin ink, and under blur.
+    marks = (planes - cv2.blur(planes, (7, 7))).reshape(-1, 3) * (shown * shown).reshape(-1, 1)
+    moments = marks[:, 0] @ marks
+    ink = INK_WEIGHT * moments[1:] / (moments[0] + 1e-3)
     waves = _about_middle(opponents.astype(np.float32), COLOR_RADIUS).ravel() * 2
-    return np.concatenate([waves, opponents.sum(axis=(1, 2)), [COLORLESS]])
+    return np.concatenate([waves, opponents.sum(axis=(1, 2)), ink, [COLORLESS]])
 
 
 def _about_middle(planes: Floats, radius: int) -> Spectrum:

@@ -1,20 +1,18 @@
 """An enrolled object as matching needs it: color and alpha, with its pose undone."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
 
-from cardcam.imaging.arrays import Floats, Picture, Points, Spectrum
+from cardcam.imaging.arrays import Floats, Mask, Picture, Points, Spectrum
 from cardcam.imaging.fft import rfft2
 from cardcam.imaging.geometry import UNIT_SQUARE, box_around, corners_of, filled, from_unit_square, mapped
 from cardcam.imaging.light import to_light
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.lighting import resized
 from cardcam.matching.pose import FACE, MARGIN, ROUGH, SIDE, Pose
-
-_ROUNDING = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (11, 11))  # a card's corners show what lay behind it
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,20 +26,28 @@ class Template:
     """Any shape but a quadrilateral. It will show other sides as it turns."""
     colorless: bool
     part: bool = False
+    """Whether it holds only the piece at one corner of a card."""
 
     @classmethod
     def of(cls, crop: Picture, outline: Points) -> "Template":
-        corners = corners_of(outline)
-        pose, pyramid = Pose(cls.corners_in(outline)), Pyramid(crop)
-        fine = pose.places(2 * SIDE)
+        corners = cls.corners_in(outline)
+        if corners_of(outline) is not None:
+            return cls._cut(crop, corners, None)
+        return cls._cut(crop, corners, mapped(outline, np.linalg.inv(from_unit_square(corners))))
+
+    @classmethod
+    def of_part(cls, crop: Picture, outline: Points, part: Points) -> "Template":
+        """`part` is a quadrilateral in the coordinates of a card's face. The outline stays the whole card's."""
+        cut = cls._cut(crop, mapped(part, from_unit_square(cls.corners_in(outline))), None)
+        return replace(cut, outline=mapped(UNIT_SQUARE, np.linalg.inv(from_unit_square(part))), part=True)
+
+    @classmethod
+    def _cut(cls, crop: Picture, corners: Points, shape: Points | None) -> "Template":
+        pyramid, fine = Pyramid(crop), Pose(corners).places(2 * SIDE)
         picture = cv2.resize(pyramid.sample(fine), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
-        shape = mapped(outline, np.linalg.inv(from_unit_square(pose.flat))) if corners is None else UNIT_SQUARE
-        pixels = shape * (2 * FACE - 1) + 2 * MARGIN
-        inside = filled(pixels, fine.shape)
-        if corners is not None:
-            inside = cv2.morphologyEx(inside, cv2.MORPH_OPEN, _ROUNDING, iterations=2)
+        inside = _card() if shape is None else filled(shape * (2 * FACE - 1) + 2 * MARGIN, fine.shape)
         alpha = cv2.resize(inside * pyramid.within(fine), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
-        return cls(picture, alpha, shape, corners is None, is_colorless(crop))
+        return cls(picture, alpha, UNIT_SQUARE if shape is None else shape, shape is not None, is_colorless(crop))
 
     @staticmethod
     def corners_in(outline: Points) -> Points:
@@ -60,6 +66,15 @@ class Template:
     def in_gray(self) -> "Template":
         gray = cv2.cvtColor(cv2.cvtColor(self.picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
         return replace(self, picture=gray, colorless=True)
+
+
+@cache
+def _card() -> Mask:
+    """At twice a template's size. The corners are left out, since they show what lay behind the card."""
+    square = filled(UNIT_SQUARE * (2 * FACE - 1) + 2 * MARGIN, (2 * SIDE, 2 * SIDE))
+    return cv2.morphologyEx(
+        square, cv2.MORPH_OPEN, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (11, 11)), iterations=2
+    )
 
 
 def is_colorless(picture: Picture) -> bool:

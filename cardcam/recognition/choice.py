@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from cardcam.finding.survey import coincide
-from cardcam.imaging.geometry import mapped
+from cardcam.imaging.arrays import Points
+from cardcam.imaging.geometry import mapped, overlap, shared_area
 from cardcam.recognition.detection import Detection
 
 MAX_OBJECTS = 64  # per frame; the surest are kept
@@ -30,11 +31,40 @@ def choose(detections: Sequence[Detection], outlined: Sequence[Detection]) -> li
 
 def _compete(first: Detection, second: Detection) -> bool:
     """Whether they claim the same pixels."""
-    if not coincide(first.found.hull, second.found.hull):
+    if not (first.best and second.best and first.explains and second.explains):
+        return coincide(first.found.hull, second.found.hull)
+    if not shared_area(first.found.hull, second.found.hull):
         return False
-    if not (first.best and second.best and first.explains):
-        return True
-    shown = first.best.shown_places()
-    if not len(shown):
-        return True
-    return bool(second.best.shows_at(mapped(shown, np.linalg.inv(second.motion) @ first.motion)).mean() > 0.5)
+    if first.template == second.template and overlap(first.found.hull, second.found.hull) > ONE_CARD:
+        # Two corners of one card, unless it is the same corner twice: those are two copies in a fan.
+        pieces = [each.best.fit.pose.corners for each in (first, second) if each.best and each.best.fit.template.part]
+        if len(pieces) < 2 or np.dot(*(piece[2] - piece[0] for piece in pieces)) < 0.8 * np.sum(
+            np.square(pieces[0][2] - pieces[0][0])
+        ):
+            return True
+    return max(_share_shown_by(first, second), _share_shown_by(second, first)) > 0.5
+
+
+def _share_shown_by(first: Detection, second: Detection) -> float:
+    places = first.shown_places()
+    assert second.best
+    return float(second.best.shows_at(mapped(places, np.linalg.inv(second.motion))).mean()) if len(places) else 1.0
+
+
+def covers_of(detection: Detection, chosen: Sequence[Detection]) -> tuple[Points, ...]:
+    """The outlines of those that lie on it. Of two that overlap, that one is on top which shows more of the overlap."""
+
+    def reach(upper: Detection, lower: Detection) -> float:
+        places = upper.shown_places()
+        return (
+            float(np.mean([lower.found.contains(*place) for place in places.tolist()]) * upper.shown_area)
+            if len(places)
+            else 0
+        )
+
+    near = [
+        each
+        for each in chosen
+        if each is not detection and shared_area(each.found.hull, detection.found.hull) > 0.03 * detection.found.area
+    ]
+    return tuple(each.found.outline for each in near if reach(each, detection) > reach(detection, each))

@@ -11,7 +11,7 @@ from cardcam.finding.proposal import Proposal
 from cardcam.gallery.model import Snapshot
 from cardcam.imaging.arrays import Floats, Integers, Points
 from cardcam.imaging.found import FoundObject
-from cardcam.imaging.geometry import mapped
+from cardcam.imaging.geometry import area, filled, from_unit_square, mapped
 from cardcam.matching import kernel as kernels
 from cardcam.matching.candidate import Candidate
 from cardcam.matching.contest import Contest
@@ -41,7 +41,7 @@ class Detection:
         best = contest.candidates[int(odds.argmax())] if contest and len(odds) else None
         if not proposal.is_card:
             outline = proposal.outline
-        elif best and (best.is_akin or odds.max() > 0):
+        elif best and (best.is_akin or best.fit.template.part or odds.max() > 0):
             outline = best.outline
         else:
             outline = on_edges(sight.pyramid, proposal.outline)
@@ -56,8 +56,30 @@ class Detection:
         return self.best.hypothesis.template if self.best and self.named else None
 
     @property
-    def visible(self) -> float:
-        return min(self.best.visible, 1.0) if self.best and self.explains else 1.0
+    def shown_area(self) -> float:
+        """In pixels: what the judge saw of it."""
+        if not (self.best and self.explains):
+            return self.found.area
+        fit = self.best.fit
+        return min(self.best.visible, 1) * (area(fit.pose.corners) if fit.template.part else self.found.area)
+
+    def share_shown(self, covers: Sequence[Points]) -> float:
+        """Of a card that is known by a corner alone, whatever no other covers is taken to show."""
+        judged = self.shown_area / max(self.found.area, 1)
+        if not (self.best and self.best.fit.template.part):
+            return judged
+        to_cells = np.linalg.inv(from_unit_square(self.found.outline))
+        hidden = [filled(mapped(cover, to_cells) * 32 - 0.5, (32, 32)) for cover in covers]
+        return max(judged, 1 - float(np.max(hidden, axis=0).mean())) if covers else judged
+
+    def shows_at(self, point: Points) -> bool:
+        assert self.best
+        return bool(self.best.shows_at(mapped(point[None], np.linalg.inv(self.motion)))[0] > 0.4)
+
+    def shown_places(self) -> Points:
+        """Points spread over what shows of it."""
+        places = self.best.shown_places() if self.best and self.explains else np.empty((0, 2))
+        return mapped(places, self.motion) if len(places) else places
 
     def moved(self, homography: Floats, size: tuple[int, int]) -> "Detection":
         """The same reading, of an object that has moved."""

@@ -11,7 +11,7 @@ from cardcam.imaging.found import FoundObject
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.imaging.view import View, flatten
 from cardcam.progress import Progress, unwatched
-from cardcam.recognition.choice import MAX_OBJECTS
+from cardcam.recognition.choice import MAX_OBJECTS, covers_of
 from cardcam.recognition.frame import tracks_in
 from cardcam.recognition.method import Classifier, MethodOptions, Sighting
 from cardcam.recognition.methods import DEFAULT_METHOD, method_named
@@ -69,7 +69,8 @@ class Recognizer:
         if min(picture.shape[:2]) >= SMALLEST_PICTURE:
             tracker, pyramid = tracker or Tracker(), Pyramid(np.ascontiguousarray(picture))
             tracker.advance(self)
-            objects = [self._told(track, pyramid) for track in tracks_in(pyramid, self._verifier, tracker)]
+            tracks = tracks_in(pyramid, self._verifier, tracker)
+            objects = [self._told(track, tracks, pyramid) for track in tracks]
             advice = _advice(pyramid, objects)
         if left or top:
             shift = np.array([[1.0, 0, left], [0, 1, top], [0, 0, 1]])
@@ -84,14 +85,17 @@ class Recognizer:
         sighting = Sighting(picture, found)
         return self._object(found, sighting.view, self.classifier.judge(sighting) if self.classifier else _NO_CLASSES)
 
-    def _told(self, track: Track, pyramid: Pyramid) -> RecognizedObject:
+    def _told(self, track: Track, tracks: list[Track], pyramid: Pyramid) -> RecognizedObject:
         detection, found = track.detection, track.detection.found
         if self._verifier is None:
             return replace(self.identify(pyramid.picture, found), track=track.number)
         if track.told is None:
             verdict = detection.verdict(self._verifier.snapshots, self._verifier.classes, found)
             track.told = self._object(found, flatten(pyramid, found), verdict)
-        return replace(track.told, found=found, track=track.number, visible=detection.visible, covers=detection.covers)
+        covers = covers_of(detection, [each.detection for each in tracks])
+        return replace(
+            track.told, found=found, track=track.number, visible=detection.share_shown(covers), covers=covers
+        )
 
     def _object(self, found: FoundObject, view: View, verdict: Verdict) -> RecognizedObject:
         if verdict.nearest is None:

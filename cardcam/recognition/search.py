@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from cardcam.finding.corners import single_corners
 from cardcam.finding.proposal import Proposal
 from cardcam.finding.survey import Survey
 from cardcam.imaging.arrays import Points
@@ -22,6 +23,8 @@ LEAST_PROMISE = -0.3  # a proposal's strength less its distance
 EXPLAINED = 0.7  # share of a proposal that known objects take
 TRIED = 0.8  # intersection over union with a proposal that failed
 TRIES_IN_ONE_PLACE = 4
+WHOLE_CARD = 0.75  # strength
+FARTHEST_PIECE = 0.55
 BUSY = 0.004  # share of a frame that must be unexplained edges, for keypoints to be worth their time
 
 
@@ -48,6 +51,7 @@ class Search:
     def run(self, seen: Survey, effort: Effort) -> None:
         solid = self._verifier.index.solid
         self._best_first(seen.cards * (not solid.all()) + seen.shapes * bool(solid.any()), effort.failures)
+        self._by_corners(seen, effort.failures)
         pyramid = self._matcher.sight.pyramid
         explained = [
             each.found.outline
@@ -92,6 +96,23 @@ class Search:
                 heapq.heappush(queue, (shortlist.hypotheses[0].distance - proposal.strength, place, shortlist))
             else:
                 failures -= not self.ask(proposal, shortlist).explains
+
+    def _by_corners(self, seen: Survey, failures: int) -> None:
+        """A card that shows whole must fit whole, so its corners are not asked alone."""
+        whole = [each.outline for each in seen.cards if each.strength > WHOLE_CARD]
+        for corner in single_corners(seen.marks):
+            near = corner.size * 0.08
+            if failures <= 0:
+                break
+            if any(each.shows_at(corner.inside) for each in self._settled) or any(
+                np.hypot(*(quad - corner.at).T).min() < near for quad in whole
+            ):
+                continue
+            if held := self._verifier.corner_contest(corner, self._matcher, FARTHEST_PIECE):
+                detection = Detection.of(*held, self._matcher.sight)
+                self.detections.append(detection)
+                self._settled += [detection] * detection.named
+                failures -= not detection.named
 
     def _is_explained(self, proposal: Proposal, *, by_named: bool = False) -> bool:
         """Whether known objects take most of it, or it is drawn around one."""

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from cardcam.finding.corners import Corner, part_of_face
 from cardcam.finding.keypoints import KeypointIndex, keypoints_of
 from cardcam.finding.proposal import Lead, Proposal
 from cardcam.gallery.model import Gallery, Snapshot
@@ -13,9 +14,9 @@ from cardcam.imaging.geometry import clockwise, mapped
 from cardcam.imaging.networks import network
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.contest import Contest, Matcher
-from cardcam.matching.fit import Sight
-from cardcam.matching.index import Index, entry_of
-from cardcam.matching.pose import ROUGH, SIDE
+from cardcam.matching.fit import Sight, rough_fit
+from cardcam.matching.index import Index, entry_of, part_entry_of
+from cardcam.matching.pose import ROUGH, SIDE, Pose
 from cardcam.matching.template import Template, is_colorless
 from cardcam.progress import Progress
 from cardcam.recognition.detection import Detection
@@ -24,7 +25,9 @@ from cardcam.recognition.method import Classifier, Sighting
 from cardcam.recognition.result import Verdict
 from cardcam.recognition.wisdom import plan_transforms
 
-KEYPOINT_SNAPSHOTS = 500  # a larger gallery has keypoints for this many: its solid things first, then its newest
+DETAILED_SNAPSHOTS = (
+    500  # a larger gallery has keypoints and corners for this many: its solid things first, then its newest
+)
 SURE = 3.0  # log odds
 LOYALTY = 2.0  # log odds that a name gains from having been given in the last frame
 
@@ -36,13 +39,18 @@ class Verifier:
         self.classes = np.repeat(np.arange(len(gallery.classes)), [len(entry.snapshots) for entry in gallery.classes])
         self._entries = FeatureTable(self.snapshots, "signature", _entry, progress, before and before._entries)
         self.index = Index(self._entries.rows)
-        chosen = np.sort(np.argsort(self.index.solid, kind="stable")[-KEYPOINT_SNAPSHOTS:])
+        chosen = np.sort(np.argsort(self.index.solid, kind="stable")[-DETAILED_SNAPSHOTS:])
         self._keypoints = FeatureTable(
             [self.snapshots[i] for i in chosen], "keypoints", _keypoints, progress, before and before._keypoints
         )
         self.keypoints = KeypointIndex(
             dict(zip(chosen.tolist(), self._keypoints.arrays, strict=True)), self.index.lengths
         )
+        self._cards = chosen[~self.index.solid[chosen]]
+        self._parts = FeatureTable(
+            [self.snapshots[i] for i in self._cards], "parts", _parts, progress, before and before._parts
+        )
+        self._part_index = Index(np.concatenate(self._parts.arrays)) if len(self._cards) else None
         network("judge")
         plan_transforms((ROUGH, ROUGH), (2, ROUGH, ROUGH), (SIDE, SIDE), (2, SIDE, SIDE), (4, SIDE, SIDE))
 
@@ -52,6 +60,32 @@ class Verifier:
             self.index, lambda i: _template(self.snapshots[i], colorless), self.classes, Sight(pyramid), colorless
         )
 
+    def corner_contest(self, corner: Corner, matcher: Matcher, farthest: float) -> tuple[Proposal, Contest] | None:
+        """Which card has this corner. None if no piece ranks nearer than `farthest`."""
+        if self._part_index is None:
+            return None
+        owners = np.repeat(self._cards, 4)
+        pieces = Matcher(
+            self._part_index,
+            lambda i: _template(self.snapshots[owners[i]], matcher.colorless, i % 4),
+            self.classes[owners],
+            matcher.sight,
+            matcher.colorless,
+            orientations=1,
+        )
+        shortlist = pieces.shortlist_at(corner.parts(float(np.median(self.index.lengths[self._cards]))))
+        if shortlist.hypotheses[0].distance > farthest:
+            return None
+        candidates = pieces.contest(Proposal(shortlist.hypotheses[0].corners, corner.strength), shortlist).candidates
+        if not candidates:
+            return None
+        whole = Proposal(clockwise(candidates[0].outline), corner.strength)
+        owned = [
+            replace(c, hypothesis=replace(c.hypothesis, template=int(owners[c.hypothesis.template])))
+            for c in candidates
+        ]
+        return whole, Contest(matcher.shortlist(whole), owned)
+
     def checked(self, before: Detection, pyramid: Pyramid) -> Detection:
         """A tracked object, looked at again. While its own template still leaves no doubt, no other is fitted."""
         assert before.contest and before.best
@@ -60,9 +94,11 @@ class Verifier:
         corners = mapped(best.fit.pose.flat, before.motion)
         own = replace(best.hypothesis, corners=corners, kernel=None)
         proposal = Proposal(clockwise(corners), 1)
-        contest = Contest(before.contest.shortlist, matcher.candidates([(own, matcher.rough(own))]))
-        again = Detection.of(proposal, contest, matcher.sight)
-        if again.odds[0] > max(SURE, before.odds.max() - SURE) and before.named:
+        rough = rough_fit(matcher.sight, best.fit.template, Pose(corners))
+        again = Detection.of(
+            proposal, Contest(before.contest.shortlist, matcher.candidates([(own, rough)])), matcher.sight
+        )
+        if best.fit.template.part or (before.named and again.odds[0] > max(SURE, before.odds.max() - SURE)):
             return again
         proposal = replace(proposal, leads=(Lead(own.template, corners, own.keypoints),))
         contest = matcher.contest(proposal, before.contest.shortlist)
@@ -88,7 +124,12 @@ def _keypoints(sighting: Sighting) -> Floats:
     return keypoints_of(sighting.picture, sighting.found.outline, Template.corners_in(sighting.found.outline))
 
 
+def _parts(sighting: Sighting) -> Floats:
+    return np.stack([part_entry_of(sighting.picture, sighting.found.outline, part_of_face(i)) for i in range(4)])
+
+
 @lru_cache(160)
-def _template(snapshot: Snapshot, colorless: bool) -> Template:
-    template = Template.of(snapshot.load(), snapshot.outline)
+def _template(snapshot: Snapshot, colorless: bool, corner: int | None = None) -> Template:
+    crop, outline = snapshot.load(), snapshot.outline
+    template = Template.of(crop, outline) if corner is None else Template.of_part(crop, outline, part_of_face(corner))
     return template.in_gray() if colorless else template

@@ -1,0 +1,60 @@
+"""Single corners, for cards of which little else shows: an index in a fan, or the top of a card in a column."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from cardcam.finding.finder import Marks
+from cardcam.imaging.arrays import Points
+from cardcam.imaging.geometry import UNIT_SQUARE
+
+PART = (0.22, 0.30)  # of a card's width and height: the piece at a corner that is compared
+WEAKEST = 0.2
+SIZES = (0.8, 1.0, 1.25)  # the finder guesses the length of a hidden side only so well
+SAME_CORNER = 0.07  # of the card's size
+
+
+@dataclass(frozen=True, eq=False)
+class Corner:
+    at: Points
+    ahead: Points
+    behind: Points
+    strength: float
+
+    @property
+    def size(self) -> float:
+        """The side of a square as large as the card."""
+        return math.sqrt(math.hypot(*self.ahead) * math.hypot(*self.behind))
+
+    @property
+    def inside(self) -> Points:
+        """A point that surely belongs to the card."""
+        return np.asarray(self.at + 0.08 * (self.ahead + self.behind))
+
+    def parts(self, length: float) -> list[Points]:
+        """Where the piece at this corner may lie, on a card this many widths long. Either side may be the short one."""
+        directions = np.array([side / math.hypot(*side) for side in (self.ahead, self.behind)])
+        reach = np.multiply(PART, (length**-0.5, length**0.5)) * self.size
+        return [
+            (self.at + UNIT_SQUARE * sides * size @ directions).astype(np.float32)
+            for sides in (reach, reach[::-1])
+            for size in SIZES
+        ]
+
+
+def part_of_face(corner: int) -> Points:
+    """In the face's coordinates, starting at that corner and running clockwise."""
+    at, ahead, behind = UNIT_SQUARE[[corner, (corner + 1) % 4, corner - 1]]
+    return np.asarray(at + UNIT_SQUARE @ (np.array([ahead - at, behind - at]) * PART), np.float32)
+
+
+def single_corners(scales: Iterable[Marks]) -> list[Corner]:
+    """Strongest first, each once."""
+    every = (Corner(*row) for m in scales for row in zip(m.corners, m.ahead, m.behind, m.scores.tolist(), strict=True))
+    kept: list[Corner] = []
+    for corner in sorted((each for each in every if each.strength > WEAKEST), key=lambda each: -each.strength):
+        if all(math.dist(corner.inside, other.inside) > SAME_CORNER * corner.size for other in kept):
+            kept.append(corner)
+    return kept
