@@ -41,12 +41,12 @@ _MODULES = {
     "MethodOptions": "recognition.method",
     "Recognizer": "recognition.recognizer",
     "Tracker": "recognition.tracking",
-    "annotate": "recognition.annotate",
-    "export_gallery": "gallery.transfer",
-    "import_pictures": "gallery.transfer",
+    "annotate": "reporting.annotate",
+    "export_gallery": "enrolling.transfer",
+    "import_pictures": "enrolling.transfer",
     "open_source": "sources.opening",
     "read_picture": "sources.image_file",
-    "snapshot_of": "gallery.transfer",
+    "snapshot_of": "enrolling.transfer",
     "write_picture": "sources.image_file",
 }
 
