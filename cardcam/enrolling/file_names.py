@@ -10,13 +10,27 @@ _WINDOWS_DEVICE = re.compile(r"^(CON|PRN|AUX|NUL|CONIN\$|CONOUT\$|(COM|LPT)[0-9Â
 _MAX_FILE_NAME_BYTES = 200  # of 255, leaving room for a number and a suffix
 
 
-def file_name(text: str, taken: set[str]) -> str:
-    """A name like `text` that every system allows and shows, and that differs from earlier ones by more than case."""
-    short = text.encode(errors="replace")[:_MAX_FILE_NAME_BYTES].decode(errors="ignore")
-    name = base = _WINDOWS_DEVICE.sub(r"\1_", _NOT_IN_FILE_NAMES.sub("_", short))
-    copy = 1
-    while (key := unicodedata.normalize("NFKC", name).upper().casefold()) in taken or is_clutter(name):
-        copy += 1
-        name = f"{base} ({copy})"
-    taken.add(key)
-    return name
+def file_name(text: str) -> str:
+    """A name like `text` that every system allows and shows."""
+    return FileNames().take(text)
+
+
+class FileNames:
+    """Gives names for one folder, each differing from the earlier ones by more than case."""
+
+    def __init__(self) -> None:
+        self._taken: set[str] = set()
+        self._copies: dict[str, int] = {}
+
+    def take(self, text: str) -> str:
+        short = text.encode(errors="replace")[:_MAX_FILE_NAME_BYTES].decode(errors="ignore")
+        name = base = _WINDOWS_DEVICE.sub(r"\1_", _NOT_IN_FILE_NAMES.sub("_", short))
+        while _folded(name) in self._taken or is_clutter(name):
+            copy = self._copies[_folded(base)] = self._copies.get(_folded(base), 1) + 1
+            name = f"{base} ({copy})"
+        self._taken.add(_folded(name))
+        return name
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).upper().casefold()

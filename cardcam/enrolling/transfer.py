@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cardcam.enrolling.exported import read_sample, write_snapshot
-from cardcam.enrolling.file_names import file_name
+from cardcam.enrolling.file_names import FileNames
 from cardcam.enrolling.labelled import labelled_pictures
 from cardcam.enrolling.subject import subject_of
 from cardcam.enrolling.zips import Zips
@@ -89,19 +89,29 @@ def snapshot_of(picture: Picture, origin: str = "The picture") -> Snapshot:
 
 
 def export_gallery(gallery: Gallery, folder: Path | str, progress: Progress = unwatched) -> None:
-    """Write a subfolder of PNG files per class into a new or empty folder. Importing it gives the same gallery."""
+    """Write a subfolder of PNG files per class into a new or empty folder. Importing it gives the same gallery.
+
+    If some snapshots cannot be read, it rescues the others and then raises.
+    """
     folder = Path(folder)
+    unread: list[CardcamError] = []
     try:
         folder.mkdir(parents=True, exist_ok=True)
         if any(not is_clutter(path.name) for path in folder.iterdir()):
             raise CardcamError(f"The folder {folder} is not empty; export to a new one.")
-        taken: set[str] = set()
+        names = FileNames()
         for done, entry in enumerate(gallery.classes):
             progress(done, len(gallery.classes))
-            subfolder = folder / file_name(entry.name, taken)
+            subfolder = folder / names.take(entry.name)
             subfolder.mkdir()
             for number, snapshot in enumerate(entry.snapshots, 1):
-                write_snapshot(subfolder / f"{number}.png", entry.name, snapshot)
+                try:
+                    write_snapshot(subfolder / f"{number}.png", entry.name, snapshot)
+                except CardcamError as error:
+                    unread.append(error)
     except OSError as error:
         raise CardcamError(f"Cannot export to {folder} ({reason(error)}); choose another folder.") from error
+    if unread:
+        lacking = f"{len(unread):,} of {counted(len(gallery.snapshots), 'snapshot')}"
+        raise CardcamError(f"The export in {folder} lacks {lacking}. {unread[0]}") from unread[0]
     progress(len(gallery.classes), len(gallery.classes))

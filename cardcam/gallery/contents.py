@@ -4,15 +4,14 @@ import sqlite3
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from weakref import WeakValueDictionary
 
+from cardcam.gallery.cache import erase_features
+from cardcam.gallery.connection import Connection
 from cardcam.gallery.crops import StoredCrop
 from cardcam.gallery.database import PAGE_BYTES, damaged
 from cardcam.gallery.model import Gallery, GalleryClass, is_class_name
 from cardcam.progress import breathing
-
-HELD_BYTES = 64 * 2**20  # A file up to this size is checked whole and held in memory; a larger one is read on demand.
 
 _SELECT = """SELECT name, class.id, snapshot.id, digest, width, height, outline
              FROM class JOIN snapshot ON snapshot.class = class.id {} ORDER BY snapshot.id"""
@@ -32,18 +31,17 @@ class Row:
 
 
 class Contents:
-    def __init__(self, path: Path, database: sqlite3.Connection) -> None:
-        self._path, self._database = path, database
+    def __init__(self, connection: Connection) -> None:
+        self._path, self._connection = connection.path, connection
         self.gallery = Gallery()
         self.rows: dict[str, list[Row]] = {}
         self._classes: dict[int, GalleryClass] = {}
         # One object per digest, so that holding its pixels serves every Gallery that was ever handed out.
         self._crops: WeakValueDictionary[str, StoredCrop] = WeakValueDictionary()
 
-    def is_small(self) -> bool:
-        (pages,) = self._database.execute("PRAGMA page_count").fetchone()
-        (page_bytes,) = self._database.execute("PRAGMA page_size").fetchone()
-        return bool(pages * page_bytes <= HELD_BYTES)
+    @property
+    def _database(self) -> sqlite3.Connection:
+        return self._connection.database
 
     def find(self, row: Row) -> Row | None:
         """The present row with this one's name and snapshot."""
@@ -57,7 +55,7 @@ class Contents:
         else:
             query = _SELECT.format("WHERE name = ?")
             records = [record for name in rows for record in self._database.execute(query, (name,))]
-        small = self.is_small()
+        small = self._connection.is_small()
         for name, class_id, snapshot_id, digest, *shape in breathing(records):
             if name not in self.rows and not is_class_name(name):
                 raise damaged(self._path)
@@ -70,6 +68,7 @@ class Contents:
     def adopt(self, read: dict[str, list[Row]]) -> None:
         """Make `gallery` show what was read. Classes that did not change stay the same objects."""
         changed = {name: rows for name, rows in read.items() if rows != self.rows.get(name, [])}
+        dropped = {row.crop.digest for name in changed for row in self.rows.get(name, ())}
         for name in changed.keys() & self.rows.keys():
             del self._classes[self.rows.pop(name)[0].class_id]
         for name, rows in breathing(changed.items()):
@@ -78,6 +77,7 @@ class Contents:
                 self._classes[rows[0].class_id] = GalleryClass(name, tuple(row.crop.snapshot() for row in rows))
         if changed:
             self.gallery = Gallery(tuple(self._classes[key] for key in sorted(self._classes)))
+        erase_features(dropped - {row.crop.digest for rows in changed.values() for row in rows})
 
     def write(self, remove: list[Row], add: list[Row]) -> list[Row]:
         """Take present rows out of the file and put others in. Returns those that were not in it already."""
@@ -110,5 +110,5 @@ class Contents:
         for class_id in (row.class_id or None, None):  # its old place, unless another class has taken that
             if not run("SELECT 1 FROM class WHERE name = ?", (row.name,)).fetchall():
                 run("INSERT OR IGNORE INTO class VALUES (?, ?)", (class_id, row.name))
-        values = (row.id or None, crop.digest, crop.width, crop.height, crop.outline.tobytes(), row.name)
-        return bool(run(_ADD_SNAPSHOT, values).rowcount)
+        values = (crop.digest, crop.width, crop.height, crop.outline.tobytes(), row.name)
+        return any(run(_ADD_SNAPSHOT, (snapshot_id, *values)).rowcount for snapshot_id in (row.id or None, None))

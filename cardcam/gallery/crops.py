@@ -10,6 +10,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from cardcam.errors import CardcamError
 from cardcam.gallery.database import connect, damaged, explained
 from cardcam.gallery.model import MAX_CROP_SIDE, MAX_OUTLINE_POINTS, Snapshot
 from cardcam.imaging.arrays import Picture, Points
@@ -76,7 +77,7 @@ class StoredCrop:
             with explained(self._path), closing(connect(self._path)) as database:
                 png = self._fetch(database) or self.png
         if png is None:
-            return np.zeros((self.height, self.width, 3), np.uint8)
+            raise CardcamError(f"The gallery {self._path} was changed or replaced while in use; try again.")
         if not png.startswith(_PNG_START + struct.pack(">II", self.width, self.height)):
             raise damaged(self._path)
         pixels = cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR)

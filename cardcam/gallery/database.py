@@ -55,7 +55,7 @@ def create(path: Path, original: sqlite3.Connection | None = None) -> None:
             draft.unlink(missing_ok=True)
 
 
-def open_checked(path: Path) -> sqlite3.Connection:
+def open_checked(path: Path, *, wait: bool = True) -> sqlite3.Connection:
     """Connect to a gallery of this format. Any other file is refused and left untouched."""
     with explained(path):
         if not path.exists():
@@ -65,6 +65,7 @@ def open_checked(path: Path) -> sqlite3.Connection:
         _check_header(path)
         database = connect(path)
         try:
+            set_waiting(database, wait)
             # A trigger or view would be someone else's code, run by our queries.
             layout = database.execute("SELECT sql FROM sqlite_master WHERE sql NOT NULL AND name != 'sqlite_sequence'")
             if {sql for (sql,) in layout.fetchall()} != set(SCHEMA):
@@ -74,6 +75,11 @@ def open_checked(path: Path) -> sqlite3.Connection:
             database.close()
             raise
         return database
+
+
+def set_waiting(database: sqlite3.Connection, wait: bool) -> None:
+    """Whether to wait for another program's edit to end, or to fail at once."""
+    database.execute(f"PRAGMA busy_timeout = {1000 * BUSY_TIMEOUT if wait else 0:.0f}")
 
 
 def check_whole(path: Path, database: sqlite3.Connection) -> None:
@@ -138,7 +144,7 @@ def _explanation(path: Path, code: str) -> CardcamError:
     if code.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")):
         return CardcamError(f"{gallery} or its folder is read-only or protected; copy it to a folder of your own.")
     if code.startswith(("SQLITE_FULL", "SQLITE_IOERR")) and code != "SQLITE_IOERR_SHORT_READ":
-        return CardcamError(f"{gallery} is unchanged, because its disk is full or failing; free some space and retry.")
+        return CardcamError(f"{gallery} cannot be written: its disk is full or failing; free some space and retry.")
     return damaged(path)
 
 

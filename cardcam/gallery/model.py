@@ -34,7 +34,7 @@ class Snapshot:
     load: Callable[[], Picture] = field(compare=False, repr=False)
     """Gives the crop, on any thread. Large galleries do not fit in memory, so it may decode from the file.
 
-    If another program has meanwhile deleted it from such a gallery, the crop is all black and matches nothing.
+    It raises CardcamError if the crop is damaged, or another program has meanwhile deleted it from such a gallery.
     """
 
     @classmethod

@@ -3,17 +3,19 @@
 import threading
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
 from cardcam.errors import CardcamError
 from cardcam.gallery import database
+from cardcam.gallery.connection import Connection, Stamp, stamp_of
 from cardcam.gallery.contents import Contents, Row
 from cardcam.gallery.crops import StoredCrop
-from cardcam.gallery.database import BUSY_TIMEOUT, Busy, explained, transaction
+from cardcam.gallery.database import Busy, explained
 from cardcam.gallery.model import Gallery, Snapshot, class_name
+from cardcam.wording import counted
 
 BATCH_SECONDS = 0.5  # A long import is written this often, so that a crash costs little and others get their turn.
 
@@ -35,18 +37,17 @@ class GalleryFile:
         self.path = Path(path)
         self._done: list[_Edit] = []
         self._undone: list[_Edit] = []
-        self._data_version: int | None = None
+        self._unreadable: Stamp | None = None
         self._lock = threading.RLock()
         with explained(self.path):
             if create and not self.path.exists():
                 database.create(self.path)
-        self._database = database.open_checked(self.path)
-        self.path = self.path.absolute()
-        self._contents = Contents(self.path, self._database)
+        self._connection = Connection(self.path)
+        self.path = self._connection.path
+        self._contents = Contents(self._connection)
         try:
             with self._transaction(write=False):
-                if self._contents.is_small():
-                    database.check_whole(self.path, self._database)
+                pass
         except BaseException:
             self.close()
             raise
@@ -71,18 +72,12 @@ class GalleryFile:
         if isinstance(snapshots, list | tuple):
             self._extend(edit, list(rows))
             return len(edit.added)
-        batch: list[Row] = []
-        due = time.monotonic() + BATCH_SECONDS
         try:
-            for row in rows:
-                batch.append(row)
-                if time.monotonic() > due:
-                    full, batch = batch, []
-                    self._extend(edit, full)
-                    due = time.monotonic() + BATCH_SECONDS
-        finally:
-            if batch:
-                self._extend(edit, batch)
+            self._extend_in_batches(edit, rows)
+        except CardcamError as error:
+            if not edit.added:
+                raise
+            raise CardcamError(f"{error} It keeps the {counted(len(edit.added), 'snapshot')} added so far.") from error
         return len(edit.added)
 
     def rename(self, old: str, new: str) -> None:
@@ -105,6 +100,13 @@ class GalleryFile:
         with self._editing(f"Delete a snapshot of {name}") as edit:
             self._apply(edit, [row for row in self._rows_of(name) if row.crop.digest == snapshot.digest], [])
 
+    def move_snapshots(self, old: str, snapshots: Iterable[Snapshot], new: str) -> None:
+        """Take snapshots from one class to another, new or not, as one edit."""
+        new, digests = class_name(new), {snapshot.digest for snapshot in snapshots}
+        with self._editing(f"Move {old} to {new}") as edit:
+            rows = [row for row in self._rows_of(old) if row.crop.digest in digests]
+            self._apply(edit, rows, [replace(row, name=new) for row in rows])
+
     @property
     def undo_title(self) -> str | None:
         """What `undo` would take back, such as "Rename QH"."""
@@ -125,13 +127,17 @@ class GalleryFile:
         """Take in other programs' edits, and tell whether `gallery` changed. It never waits, so it can be polled."""
         if not self._lock.acquire(blocking=False):
             return False
-        before = self.gallery
+        before, stamp = self.gallery, stamp_of(self.path)
         try:
-            self._database.execute("PRAGMA busy_timeout = 0")
-            with suppress(Busy), self._transaction(write=False):
+            with self._transaction(write=False, wait=False):
                 pass
+        except Busy:
+            pass
+        except CardcamError:
+            if stamp == self._unreadable:
+                raise
+            self._unreadable = stamp  # A file that still changes may be a copy in the making, and not damaged.
         finally:
-            self._database.execute(f"PRAGMA busy_timeout = {1000 * BUSY_TIMEOUT:.0f}")
             self._lock.release()
         return self.gallery is not before
 
@@ -140,13 +146,13 @@ class GalleryFile:
         if path.exists():
             raise CardcamError(f"{path} already exists; choose another name.")
         with self._transaction(write=False):
-            database.create(path, self._database)
+            database.create(path, self._connection.database)
         return GalleryFile(path)
 
     def close(self) -> None:
         """Galleries taken from this file stay usable."""
         with self._lock:
-            self._database.close()
+            self._connection.database.close()
 
     def __enter__(self) -> Self:
         return self
@@ -173,6 +179,20 @@ class GalleryFile:
                 edit.added.extend(filter(None, map(self._contents.find, part.added)))
                 self._done[:] = [*(earlier for earlier in self._done if earlier is not edit), edit]
                 self._undone.clear()
+
+    def _extend_in_batches(self, edit: _Edit, rows: Iterable[Row]) -> None:
+        batch: list[Row] = []
+        due = time.monotonic() + BATCH_SECONDS
+        try:
+            for row in rows:
+                batch.append(row)
+                if time.monotonic() > due:
+                    full, batch = batch, []
+                    self._extend(edit, full)
+                    due = time.monotonic() + BATCH_SECONDS
+        finally:
+            if batch:
+                self._extend(edit, batch)
 
     def _reverse(self, source: list[_Edit], target: list[_Edit]) -> str | None:
         with self._lock:
@@ -203,11 +223,9 @@ class GalleryFile:
                 self._undone.clear()
 
     @contextmanager
-    def _transaction(self, *, write: bool) -> Iterator[None]:
+    def _transaction(self, *, write: bool, wait: bool = True) -> Iterator[None]:
         """Within it, memory and file agree."""
-        with self._lock, explained(self.path), transaction(self._database, write=write):
-            (version,) = self._database.execute("PRAGMA data_version").fetchone()
-            if version != self._data_version:
+        with self._lock, self._connection.transaction(write=write, wait=wait) as changed:
+            if changed:
                 self._contents.adopt(self._contents.read())
-                self._data_version = version
             yield

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject
 
+from cardcam.errors import CardcamError
 from cardcam.gui.tasks import post, raise_on_gui_thread
 from cardcam.progress import wait_for_window
 from cardcam.recognition.recognizer import Recognizer
@@ -98,6 +99,9 @@ class Worker:
                 tracker, tracked = Tracker(), (setup, scene)
             try:
                 result = setup.recognize(frame, tracker)
+            except CardcamError:  # Another program has changed a large gallery, which is about to be read again.
+                recognizer, tracked = setup.recognizer, None
+                result = Result((), recognizer.gallery, recognizer.method, 0.0, "a snapshot cannot be read")
             except Exception as error:  # One frame's fault must not end recognition, nor leave the last label up.
                 raise_on_gui_thread(error)
                 recognizer, tracked = setup.recognizer, None

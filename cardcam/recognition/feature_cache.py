@@ -8,13 +8,14 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from cardcam.folders import cache_folder
+from cardcam.gallery.cache import FILES, key_of, open_cache, store
 from cardcam.gallery.model import Snapshot
 from cardcam.imaging.arrays import Floats
 from cardcam.progress import Progress, breathing
@@ -22,8 +23,6 @@ from cardcam.recognition.method import Sighting
 
 BATCH = 200  # snapshots per transaction, so that a cancelled run keeps most of its work
 LOCK_WAIT = 0.05  # seconds; computing a feature is quicker than waiting longer for another process
-
-_SCHEMA = "CREATE TABLE IF NOT EXISTS features (key TEXT PRIMARY KEY, data BLOB)"
 
 
 def cached_features(
@@ -37,17 +36,15 @@ def cached_feature_sets(
     snapshots: Sequence[Snapshot], recipe: str, compute: Callable[[Sighting], dict[str, Floats]], progress: Progress
 ) -> list[Floats]:
     """Like `cached_features`, where one pass over a snapshot serves several recipes: all are stored, one is given."""
-    features = _read([f"{snapshot.digest} {recipe}" for snapshot in snapshots])
+    features = _read([key_of(snapshot.digest, recipe) for snapshot in snapshots])
     missing = [index for index in range(len(snapshots)) if index not in features]
     for start in range(0, len(missing), BATCH):
-        fresh: dict[str, Floats] = {}
+        fresh: dict[tuple[str, str], Floats] = {}
         for done, index in enumerate(missing[start : start + BATCH], start):
             progress(done, len(missing))
-            sighting = Sighting.of(snapshots[index])
-            computed = compute(sighting)
+            computed = compute(Sighting.of(snapshots[index]))
             features[index] = computed[recipe]
-            if sighting.picture.any():  # a snapshot that another process has deleted loads as black
-                fresh |= {f"{snapshots[index].digest} {name}": array for name, array in computed.items()}
+            fresh |= {(snapshots[index].digest, name): array for name, array in computed.items()}
         _write(fresh)
     return [features[index] for index in range(len(snapshots))]
 
@@ -73,12 +70,10 @@ def _database() -> Iterator[sqlite3.Connection]:
     path = cache_file()
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
-        for outdated in path.parent.glob("features-*.sqlite"):
+        for outdated in path.parent.glob(FILES):
             outdated.unlink(missing_ok=True)
     try:
-        with closing(sqlite3.connect(path, timeout=LOCK_WAIT)) as database, database:
-            database.execute("PRAGMA synchronous = OFF")
-            database.execute(_SCHEMA)
+        with open_cache(path, LOCK_WAIT) as database:
             yield database
     except sqlite3.DatabaseError as error:
         if getattr(error, "sqlite_errorname", "") != "SQLITE_BUSY":
@@ -100,10 +95,10 @@ def _read(keys: list[str]) -> dict[int, Floats]:
     return {index: found[key] for index, key in enumerate(keys) if key in found}
 
 
-def _write(features: dict[str, Floats]) -> None:
-    rows = [(key, _encoded(array)) for key, array in features.items()]
+def _write(features: dict[tuple[str, str], Floats]) -> None:
+    encoded = {key: _encoded(array) for key, array in features.items()}
     with suppress(OSError, sqlite3.Error), _database() as database:
-        database.executemany("INSERT OR REPLACE INTO features VALUES (?, ?)", rows)
+        store(database, encoded)
 
 
 def _encoded(array: Floats) -> bytes:

@@ -1,6 +1,6 @@
 import pytest
 
-from cardcam.gallery import contents
+from cardcam.gallery import connection
 from cardcam.gallery.store import GalleryFile
 
 
@@ -18,7 +18,7 @@ def file(path):
 @pytest.fixture
 def large(monkeypatch):
     """Every gallery is treated as one too large to hold in memory."""
-    monkeypatch.setattr(contents, "HELD_BYTES", 0)
+    monkeypatch.setattr(connection, "HELD_BYTES", 0)
 
 
 @pytest.fixture(params=["small", "large"])

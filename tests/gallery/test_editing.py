@@ -60,7 +60,7 @@ _edits = st.one_of(
 def test_any_edits_are_undone_and_redone_in_their_old_order(tmp_path_factory, held_bytes, edits):
     path = tmp_path_factory.mktemp("edits") / "deck.cardcam"
     with pytest.MonkeyPatch.context() as patch, GalleryFile(path, create=True) as file:
-        patch.setattr("cardcam.gallery.contents.HELD_BYTES", held_bytes)
+        patch.setattr("cardcam.gallery.connection.HELD_BYTES", held_bytes)
         states = [[]]
         for action, *arguments in [("add_all", [("a", A), ("b", B), ("a", C)]), *edits]:
             try:
@@ -161,11 +161,12 @@ def test_an_old_gallery_survives_a_deletion_by_another_program(file, path):
     assert np.array_equal(file.gallery.snapshots[0].load(), A.load())
 
 
-def test_in_a_large_gallery_such_a_snapshot_turns_black(large, file, path):
+def test_in_a_large_gallery_such_a_snapshot_is_an_error_and_never_a_blank(large, file, path):
     file.add("a", A)
     with GalleryFile(path) as other:
         other.remove("a")
-    assert np.array_equal(file.gallery.snapshots[0].load(), np.zeros_like(A.load()))
+    with pytest.raises(CardcamError, match="changed or replaced"):
+        file.gallery.snapshots[0].load()
 
 
 def test_refresh_shows_another_programs_edits_and_keeps_the_rest(file, path):
@@ -215,3 +216,14 @@ def test_a_copy_is_edited_without_the_original(file, tmp_path):
     assert (file.gallery.names, copy.gallery.names) == (("a",), ("a", "b"))
     with pytest.raises(CardcamError, match="already exists"):
         file.copy_to(copy.path)
+
+
+@pytest.mark.parametrize(
+    ("target", "after"), [("b", [("b", [A.digest, B.digest])]), ("c", [("c", [A.digest]), ("b", [B.digest])])]
+)
+def test_a_snapshot_moves_to_another_class_as_one_edit(any_size, file, target, after):
+    file.add_all([("a", A), ("b", B)])
+    file.move_snapshots("a", [A], target)
+    assert digests(file.gallery) == after
+    file.undo()
+    assert digests(file.gallery) == [("a", [A.digest]), ("b", [B.digest])]

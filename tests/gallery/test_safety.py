@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 from cardcam.errors import CardcamError
-from cardcam.gallery import database
+from cardcam.gallery import database, store
 from cardcam.gallery.store import GalleryFile
 from tests.gallery.kill_stress import kill_repeatedly
 from tests.gallery.samples import digests, encoded, snapshot
@@ -69,6 +69,22 @@ def test_a_full_disk_leaves_the_gallery_whole_and_usable(filled, room):
         file.refresh()
         assert (file.gallery.names, file.undo_title, filled.read_bytes()) == (("a", "b"), None, before)
         assert file.add("c", big)
+
+
+@posix_only
+def test_a_disk_that_fills_during_an_import_says_what_was_kept(file, monkeypatch):
+    import resource
+
+    monkeypatch.setattr(store, "BATCH_SECONDS", -1)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, limits[1]))
+    try:
+        with pytest.raises(CardcamError, match=r"disk is full.*keeps the 2 snapshots") as failure:
+            file.add_all(iter([("a", A), ("b", B), ("c", snapshot(3, 300))]))
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert "unchanged" not in str(failure.value)
+    assert file.gallery.names == ("a", "b")
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cardcam.enrolling import zips
-from cardcam.enrolling.file_names import file_name
+from cardcam.enrolling.file_names import FileNames, file_name
 from cardcam.enrolling.transfer import export_gallery, import_pictures
 from cardcam.errors import CardcamError
 from cardcam.gallery.store import GalleryFile
@@ -162,13 +162,12 @@ def test_an_export_never_mixes_with_other_files(file, tmp_path):
     [("Dáma ♥", "Dáma ♥"), ("../x", "__x"), ("CON", "CON_"), ("com1.png", "com1_.png"), ("end.", "end_")],
 )
 def test_file_names_stay_readable(text, expected):
-    assert file_name(text, set()) == expected
+    assert file_name(text) == expected
 
 
 @given(st.lists(st.sampled_from(AWKWARD_NAMES) | st.text(min_size=1), max_size=8))
 def test_file_names_are_distinct_and_legal_everywhere(texts):
-    taken = set()
-    names = [file_name(text, taken) for text in texts]
+    names = list(map(FileNames().take, texts))
     assert len({unicodedata.normalize("NFD", name).casefold() for name in names}) == len(texts)
     for name in names:
         assert not set(name) & set('<>:"/\\|?*\0')

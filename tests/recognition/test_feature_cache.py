@@ -4,6 +4,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from cardcam.gallery.store import GalleryFile
 from cardcam.progress import unwatched
 from cardcam.recognition.feature_cache import cache_file, cached_features
 from cardcam.sources.demo import art
@@ -54,3 +55,29 @@ def test_a_damaged_cache_is_rebuilt(damage):
 def test_recognition_works_where_no_cache_can_be_kept(cardcam_home):
     (cardcam_home / "cache").write_text("a file in the folder's place")
     assert [fetch()[1], fetch()[1]] == [2, 2]
+
+
+@pytest.mark.parametrize(
+    "take_out",
+    [lambda file: file.remove("b"), lambda file: file.remove_snapshot("b", SNAPSHOTS[1]), GalleryFile.undo],
+)
+def test_nothing_of_a_deleted_snapshot_stays_in_the_cache_or_comes_back(tmp_path, take_out):
+    pictures = np.random.default_rng(0).random((2, 5000), np.float32)
+
+    def cached():
+        return [picture[:8].tobytes() in cache_file().read_bytes() for picture in pictures]
+
+    def compute():
+        for snapshot, picture in zip(SNAPSHOTS, pictures, strict=True):
+            cached_features([snapshot], "picture", lambda _, picture=picture: picture, unwatched)
+
+    with GalleryFile(tmp_path / "g.cardcam", create=True) as file:
+        file.add("a", SNAPSHOTS[0])
+        compute()
+        file.rename("a", "renamed")
+        file.add("b", SNAPSHOTS[1])
+        assert cached() == [True, True]
+        take_out(file)
+    assert cached() == [True, False]
+    compute()  # as a recognizer of the old gallery may
+    assert cached() == [True, False]

@@ -127,7 +127,7 @@ class GalleryCommands(QObject):
         session, kept = self._session, self._session.keeper.kept
         if not (chosen := QFileDialog.getExistingDirectory(self._window, "Export into a new folder in…")):
             return
-        folder = unused_path(Path(chosen) / file_name(kept.title, set()))
+        folder = unused_path(Path(chosen) / file_name(kept.title))
         report = f"Exported {counted(len(kept.gallery.classes), 'class')} to {folder}."
         waiting = Waiting(self._window, "Exporting…")
         task = run_task(
