@@ -32,11 +32,12 @@ def recognize(
 ) -> None:
     """Name the objects in every frame. A camera or a stream runs until Ctrl-C."""
     from cardcam.recognition.batch import recognize_sources
-    from cardcam.reporting.annotate import AnnotatedFolder
-    from cardcam.reporting.records import CsvFile, csv_rows, json_record
+    from cardcam.reporting.annotated_folder import AnnotatedFolder
+    from cardcam.reporting.outputs import is_replaceable
+    from cardcam.reporting.records import CsvFile, csv_rows, csv_signature, json_record
 
-    if csv and csv.is_file() and csv.stat().st_size and csv.suffix.lower() not in (".csv", ".txt"):
-        raise CardcamError(f"--csv would overwrite {csv}; name a .csv file.")
+    if csv and not is_replaceable(csv, csv_signature()):
+        raise CardcamError(f"--csv would overwrite {csv}, which is not an earlier run's table; choose another name.")
     recognizer = prepare_recognizer(gallery, method, invariants, slices, degradations, strength)
     skips, done = Skips(), False
     with ExitStack() as stack:

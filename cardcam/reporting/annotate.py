@@ -1,17 +1,11 @@
 """Draw a result on its picture."""
 
-from pathlib import Path
-
 import cv2
 import numpy as np
 
-from cardcam.enrolling.file_names import file_name
-from cardcam.errors import CardcamError, reason
 from cardcam.imaging.arrays import Picture
 from cardcam.recognition.result import RecognizedObject, Result
 from cardcam.reporting.lettering import lettering
-from cardcam.sources.image_file import write_picture
-from cardcam.sources.source import Frame
 
 # Blue-green-red. Sky blue and orange stay apart in every common kind of color blindness.
 NAMED_COLOR = (233, 180, 86)
@@ -41,26 +35,6 @@ def caption(recognized: RecognizedObject) -> str:
     """Such as "Q♥", "unknown" or "Q♥ (motion 25%)"."""
     blur = recognized.verdict.blur
     return (recognized.label or "unknown") + (f" ({blur})" if blur and blur.kind != "sharp" else "")
-
-
-class AnnotatedFolder:
-    """Saves b.jpg as b-annotated.jpg, and a video's frames as clip-annotated/000000.jpg, so no original is replaced."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._taken: set[str] = set()
-        self._stems: dict[str, str] = {}
-
-    def save(self, frame: Frame, result: Result) -> None:
-        if frame.source not in self._stems:
-            self._stems[frame.source] = file_name(Path(frame.source).stem or "source", self._taken)
-        name = f"{self._stems[frame.source]}-annotated"
-        path = self._folder / name / f"{frame.index:06}.jpg" if frame.moving else self._folder / f"{name}.jpg"
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            write_picture(path, annotate(frame.picture, result))
-        except OSError as error:
-            raise CardcamError(f"Cannot write {path} ({reason(error)}); choose another folder.") from error
 
 
 def _color(recognized: RecognizedObject) -> tuple[int, int, int]:

@@ -1,6 +1,7 @@
 """Results as plain data: JSON for programs, CSV for spreadsheets."""
 
 import csv
+import io
 import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -44,8 +45,15 @@ def spreadsheet_safe(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
 
 
+def csv_signature(columns: Sequence[str] = CSV_COLUMNS) -> bytes:
+    """How a CsvFile with these columns starts."""
+    header = io.StringIO()
+    csv.writer(header).writerow(map(spreadsheet_safe, columns))
+    return header.getvalue().encode("utf-8-sig", "backslashreplace")
+
+
 class CsvFile:
-    """A table that opens correctly in a spreadsheet, written as the rows come."""
+    """A table that opens correctly in a spreadsheet, written as the rows come. It replaces whatever is at its path."""
 
     def __init__(self, path: Path, columns: Sequence[str] = CSV_COLUMNS) -> None:
         self.path = path

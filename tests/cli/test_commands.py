@@ -83,6 +83,18 @@ def test_annotating_into_the_source_folder_keeps_the_originals(cardcam, deck, tm
         assert cv2.absdiff(read_picture(tmp_path / "shown" / name), photo(0)).max() > 100
 
 
+@pytest.mark.parametrize("name", ["inventory.csv", "notes.txt"])
+def test_csv_replaces_only_an_earlier_table(cardcam, deck, tmp_path, name):
+    for _ in range(2):
+        assert cardcam("recognize", deck, "deck", "--csv", name).status == 0
+    assert len((tmp_path / name).read_bytes().splitlines()) == 4
+    annotated_by_hand = (tmp_path / name).read_bytes().replace(b"ms\r\n", b"ms,price\r\n")
+    for own in (b"my,own,data\n", annotated_by_hand):
+        (tmp_path / name).write_bytes(own)
+        assert cardcam("recognize", deck, "deck", "--csv", name).status == 2
+        assert (tmp_path / name).read_bytes() == own
+
+
 def write_video(path, frames):
     writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), 10, (320, 240))
     for _ in range(frames):
@@ -201,7 +213,8 @@ def test_evaluate_counts_right_wrong_and_unknown(cardcam, deck, tmp_path):
         ["unknown", "20.0%"],
     ]
     page = (tmp_path / "report" / "evaluation.html").read_text("utf-8")
-    assert page.count("<img") == 2
+    assert page.count("<img") == 1, "a frame in which nothing was found is not embedded"
+    assert "nothing.png" in page
     assert "红桃 named [red]: wrong.png" in page
     with (tmp_path / "report" / "evaluation.csv").open(encoding="utf-8-sig") as file:
         outcomes = {(row["truth"], row["outcome"]) for row in csv.DictReader(file)}

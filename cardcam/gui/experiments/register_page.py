@@ -8,6 +8,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFontDatabase
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QWidget
 
 from cardcam.gui.experiments.files import ask_for
+from cardcam.gui.keeper import unused_path
 from cardcam.gui.picture import PictureView
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import Task, run_task
@@ -50,7 +51,8 @@ class RegisterPage(QWidget):
     def save(self, folder: Path) -> None:
         if result := self.result:
             told, failed = self._session.told.emit, self._session.failed.emit
-            run_task(self, lambda _: result.save(folder), lambda page: told(f"Saved {page}"), failed)
+            place = unused_path(folder / "Registration")
+            run_task(self, lambda _: result.save(place), lambda page: told(f"Saved {page}"), failed)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -11,12 +11,11 @@ from cardcam.enrolling.exported import Sample, read_sample
 from cardcam.enrolling.labelled import labelled_pictures
 from cardcam.enrolling.subject import main_object
 from cardcam.enrolling.zips import Zips
-from cardcam.errors import CardcamError, reason
+from cardcam.errors import CardcamError
 from cardcam.gallery.model import take_snapshot
 from cardcam.progress import Progress, unwatched
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import RecognizedObject
-from cardcam.reporting.records import CsvFile
 from cardcam.teaching.experiments.report import UNKNOWN, Block, Figure, Report, Section, Table, confusion_table
 from cardcam.wording import counted
 
@@ -81,22 +80,19 @@ class Evaluation:
         sections = [Section("Rates", rates), Section("Confusion matrix", self._matrix())]
         for outcome, count, _ in self.rates():
             if figures := self.figures.get(outcome):
-                more = [f"These are the first {len(figures)} of {count}."] if count > len(figures) else []
+                more = [f"These are {len(figures)} of {count}."] if count > len(figures) else []
                 sections.append(Section("Wrong names" if outcome == "wrong" else "Left unknown", [*more, figures]))
+        if unfound := [trial for trial in self.trials if trial.outcome == "unknown" and trial.nearest is None]:
+            rows = [[Path(trial.origin).name, trial.truth] for trial in unfound[:MAX_PICTURED]]
+            why = "These are not pictured, since a whole frame may show people."
+            sections.append(Section("No object found", [why, Table(["Picture", "Class"], rows)]))
         return Report("Evaluation", f"{counted(len(self.trials), 'picture')}, by {self.method}: {shares}.", sections)
 
     def save(self, folder: Path) -> Path:
         """Write evaluation.csv and evaluation.html, and return the latter."""
-        with CsvFile(
-            folder / "evaluation.csv", ("picture", "truth", "outcome", "label", "nearest", "distance")
-        ) as file:
-            file.write((t.origin, t.truth, t.outcome, t.label, t.nearest, t.distance) for t in self.trials)
-        page = folder / "evaluation.html"
-        try:
-            page.write_text(self.report().html(), "utf-8", "backslashreplace")
-        except OSError as error:
-            raise CardcamError(f"Cannot write {page} ({reason(error)}); choose another folder.") from error
-        return page
+        header = ("picture", "truth", "outcome", "label", "nearest", "distance")
+        rows = [(t.origin, t.truth, t.outcome, t.label, t.nearest, t.distance) for t in self.trials]
+        return self.report().save(folder / "evaluation.html", {folder / "evaluation.csv": [header, *rows]})
 
     def _matrix(self) -> list[Block]:
         mistakes = Counter(dict.fromkeys((trial.truth for trial in self.trials), 0))
@@ -131,12 +127,11 @@ def evaluate(
             answer = (seen.label, seen.nearest, seen.distance) if seen else (None, None, None)
             trial = Trial(file.origin, sample.label, enrolled, *answer)
             trials.append(trial)
-            if trial.outcome != "right" and len(figures[trial.outcome]) < MAX_PICTURED:
+            if seen and trial.outcome != "right" and len(figures[trial.outcome]) < MAX_PICTURED:
                 figures[trial.outcome].append(_figure(sample, seen, trial))
     return Evaluation(recognizer.method, trials, figures)
 
 
-def _figure(sample: Sample, seen: RecognizedObject | None, trial: Trial) -> Figure:
-    """Only the object and its margin, if one was found: reports are passed on, and frames have faces in them."""
-    picture = take_snapshot(sample.picture, seen.found).load() if seen else sample.picture
-    return Figure.of(picture, f"{trial}: {Path(trial.origin).name}")
+def _figure(sample: Sample, seen: RecognizedObject, trial: Trial) -> Figure:
+    """Only the object and its margin: reports are passed on, and frames have faces in them."""
+    return Figure.of(take_snapshot(sample.picture, seen.found).load(), f"{trial}: {Path(trial.origin).name}")

@@ -10,7 +10,6 @@ import numpy as np
 from cardcam.imaging.arrays import Floats, Integers
 from cardcam.progress import Progress
 from cardcam.recognition.nearest import Distance
-from cardcam.reporting.records import CsvFile
 from cardcam.teaching.experiments.report import Note, Report, Section
 
 PAPER_COUNTS = (10, 18)  # invariants; in every family the 10 are the first of the 18
@@ -58,15 +57,13 @@ class Findings:
     def save(self, folder: Path) -> Path:
         """Write the CSV files and the HTML report, and return the report's path."""
         keys = list(dict.fromkeys(key for each in self.measurements for key in each.setting))
-        with CsvFile(folder / f"{self.name}.csv", ["method", "invariants", *keys, "value", "unit", "paper"]) as file:
-            file.write(
-                [m.method, m.invariants, *map(m.setting.get, keys), m.record()["value"], m.unit, m.paper]
-                for m in self.measurements
-            )
-        for name, (header, *rows) in self.details.items():
-            with CsvFile(folder / f"{self.name}-{name}.csv", list(map(str, header))) as file:
-                file.write(rows)
-        return self.report.save(folder / f"{self.name}.html")
+        header = ["method", "invariants", *keys, "value", "unit", "paper"]
+        rows = [
+            [m.method, m.invariants, *map(m.setting.get, keys), m.record()["value"], m.unit, m.paper]
+            for m in self.measurements
+        ]
+        details = {folder / f"{self.name}-{name}.csv": table for name, table in self.details.items()}
+        return self.report.save(folder / f"{self.name}.html", {folder / f"{self.name}.csv": [header, *rows], **details})
 
 
 Run = Callable[[Request, Progress], Findings]

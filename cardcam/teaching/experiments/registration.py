@@ -6,20 +6,20 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from cardcam.errors import CardcamError, reason
 from cardcam.imaging.arrays import Picture
 from cardcam.imaging.blur import convolve, disc_kernel
 from cardcam.imaging.degrade import posed, resized
 from cardcam.imaging.light import to_light, to_picture
 from cardcam.invariants.register import Registration, aligned, mapped, register
 from cardcam.progress import Progress, unwatched
+from cardcam.reporting.outputs import replaceable_paths, write_signed_picture
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import PlacedCard, render
-from cardcam.sources.image_file import write_picture
 from cardcam.teaching.experiments.report import Figure, Report, Section, Table
 
 SHOWN_MATCHES = 40  # more lines would hide the pictures
 _MATCHES_SIDE = 900  # pixels of each picture's longer side
+_SIGNATURE = b"cardcam registration"
 _GAP = 12  # pixels between the two
 _LINE, _CORNER = (233, 180, 86), (0, 159, 230)  # blue and orange
 
@@ -64,13 +64,13 @@ class Registered:
             Section("Alignment", [results]),
             Section("Matrix", [Table(["", "x", "y", "1"], rows), meaning]),
         ]
-        page = Report("Registration", self.summary, sections).save(folder / "register.html")
-        try:
-            for name in ("matches", "aligned", "difference"):
-                write_picture(folder / f"{name}.png", getattr(self, name))
-        except OSError as error:
-            raise CardcamError(f"Cannot write to {folder} ({reason(error)}); choose another folder.") from error
-        return page
+        report = Report("Registration", self.summary, sections)
+        pictures = {"matches": self.matches, "aligned": self.aligned, "difference": self.difference}
+        signatures = {folder / f"{name}.png": _SIGNATURE for name in pictures}
+        page, *paths = replaceable_paths({folder / "register.html": report.signature} | signatures)
+        for path, picture in zip(paths, pictures.values(), strict=True):
+            write_signed_picture(path, picture, _SIGNATURE)
+        return report.save(page)
 
 
 def example_pair() -> tuple[Picture, Picture]:

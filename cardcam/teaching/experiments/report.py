@@ -5,16 +5,17 @@ Every string in a report is plain text. Nothing in it is ever read as markup.
 
 import base64
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 import cv2
 
-from cardcam.errors import CardcamError, reason
 from cardcam.folders import RESOURCES, data_folder
 from cardcam.imaging.arrays import Picture
+from cardcam.reporting.outputs import replaceable_paths, unwritable
+from cardcam.reporting.records import CsvFile, csv_signature
 
 UNKNOWN = "(unknown)"
 _PNG_PIXELS = 200 * 200  # larger pictures are photographs, which PNG would bloat
@@ -106,10 +107,23 @@ class Report:
         environment.tests["kind_of"] = isinstance
         return environment.get_template(template).render(report=self, Note=Note, Table=Table, **extras)
 
-    def save(self, path: Path) -> Path:
+    @property
+    def signature(self) -> bytes:
+        """What the page of every report with this title holds."""
+        blank = Report(self.title, "", []).html()
+        return blank[blank.index("<title>") : blank.index("</title>")].encode()
+
+    def save(self, path: Path, tables: Mapping[Path, Sequence[Sequence[object]]] = {}) -> Path:
+        """Write the page, and CSV files of tables that have their header first. Returns where the page went."""
+        headers = [list(map(str, table[0])) for table in tables.values()]
+        signatures = dict(zip(tables, map(csv_signature, headers), strict=True))
+        page, *table_paths = replaceable_paths({path: self.signature} | signatures)
+        for table_path, header, table in zip(table_paths, headers, tables.values(), strict=True):
+            with CsvFile(table_path, header) as file:
+                file.write(table[1:])
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(self.html(), "utf-8", "backslashreplace")
+            page.parent.mkdir(parents=True, exist_ok=True)
+            page.write_text(self.html(), "utf-8", "backslashreplace")
         except OSError as error:
-            raise CardcamError(f"Cannot write {path} ({reason(error)}); choose another folder.") from error
-        return path
+            raise unwritable(page, error) from error
+        return page
