@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from cardcam.cli.options import GalleryPath, no_address
-from cardcam.cli.output import Skips, progress_bar, say
+from cardcam.cli.output import Skips, complain, progress_bar, say
 
 
 def enroll(
@@ -22,8 +22,8 @@ def enroll(
 ) -> None:
     """Teach a gallery from pictures, creating it if need be.
 
-    An image is a class named by its stem; a subfolder or a zip is a class named after it. Of several objects in a
-    picture, the main one is taken. An existing name gains a snapshot.
+    An image is a class named by its stem. A subfolder is a class named after it, and so is a zip of numbered images.
+    Of several objects in a picture, the main one is taken. An existing name gains a snapshot.
     """
     from cardcam.enrolling.transfer import Imported, new_snapshots
     from cardcam.gallery.model import Gallery
@@ -39,6 +39,8 @@ def enroll(
             file.add_all(chain([first], snapshots))
     for sentence in imported.skipped:
         skips.add(sentence)
+    for sentence in imported.assumed:
+        complain(sentence)
     if done := bool(imported.added or imported.known):
         say(str(imported))
     skips.finish(done=done)

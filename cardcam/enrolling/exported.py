@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from PIL import Image, PngImagePlugin
 
-from cardcam.enrolling.labelled import LabelledPicture
+from cardcam.enrolling.labelled import ListedPicture
 from cardcam.errors import CardcamError
 from cardcam.gallery.crops import is_fit_outline
 from cardcam.gallery.model import Snapshot, class_name
@@ -22,8 +22,9 @@ _NOTE_KEY = "cardcam"
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    label: str
     picture: Picture
+    exported_as: str | None
+    """Its class, if the file is an export and its folder is called as it was then."""
     snapshot: Snapshot | None
     """If the file is an exported snapshot that nobody has edited."""
 
@@ -35,19 +36,24 @@ def write_snapshot(path: Path, name: str, snapshot: Snapshot) -> None:
     Image.fromarray(cv2.cvtColor(snapshot.load(), cv2.COLOR_BGR2RGB)).save(path, pnginfo=chunks, compress_level=1)
 
 
-def read_sample(file: LabelledPicture, name: str | None = None) -> Sample:
-    """Decode any picture, exported or not. `name` overrides the class that it is filed under."""
+def read_sample(file: ListedPicture) -> Sample:
+    """Decode any picture, exported or not."""
     with open_image(file.content(), file.origin) as image:
         picture, text = picture_of(image), image.info.get(_NOTE_KEY)
-    label, snapshot = file.label, None
+    exported_as = snapshot = None
     with suppress(TypeError, ValueError, KeyError, OverflowError, RecursionError):  # no note, or a broken one
         note = json.loads(text or "")
         outline = np.array(note["outline"], float)
         if is_fit_outline(outline) and (kept := Snapshot.of(picture, outline)).digest == note["digest"]:
             snapshot = kept
-        if unicodedata.normalize("NFC", label) == note["folder"]:  # Renaming the folder renames the class.
-            label = str(note["class"])
+        if unicodedata.normalize("NFC", file.path.parent.name) == note["folder"]:  # Renaming it renames the class.
+            exported_as = str(note["class"])
+    return Sample(picture, exported_as, snapshot)
+
+
+def class_name_for(file: ListedPicture, text: str) -> str:
+    """`class_name`, with errors that name the file."""
     try:
-        return Sample(name or class_name(label), picture, snapshot)
+        return class_name(text)
     except CardcamError as error:
         raise CardcamError(f"{file.origin}: {error}") from error

@@ -1,70 +1,80 @@
-"""Which pictures a file, folder or zip holds, and which class each is filed under."""
+"""Which pictures a file, folder or zip holds, each with the class that its place files it under."""
 
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePath
 
+from cardcam.enrolling.layout import Filing, Given, file_under_classes
 from cardcam.enrolling.zips import Zips
 from cardcam.errors import CardcamError, unopenable
 from cardcam.sources.stills import STILL_SUFFIXES, files_in, is_clutter, natural_order
 
-_SAMPLES = "-samples"  # Teachable Machine's download of the class Cat is Cat-samples.zip
+_NAMELESS_FOLDERS = {"photos", "pictures", "images", "dcim", "new folder", "untitled folder"}
 
 
 @dataclass(frozen=True)
-class LabelledPicture:
-    label: str
+class ListedPicture:
+    path: PurePath
+    """Absolute, with a zip as a folder."""
+    given: Given
     origin: str
     """Where it is, for messages."""
     content: Callable[[], Path | bytes]
     """For `read_picture`."""
-    loose: bool = False
-    """Whether it is in no class's folder or zip, so that its own stem is the label."""
 
 
-def labelled_pictures(paths: Iterable[Path], zips: Zips, skip: Callable[[str], None]) -> list[LabelledPicture]:
+def labelled_pictures(
+    paths: Iterable[Path], zips: Zips, skip: Callable[[str], None]
+) -> list[tuple[ListedPicture, Filing]]:
     """List pictures without decoding any. Close `zips` once they are read."""
-    pictures: list[LabelledPicture] = []
+    paths = list(paths)
+    pictures: list[ListedPicture] = []
+    as_folder = Given.ALONE if len(paths) == 1 else Given.AMONG_OTHERS
 
-    def take(path: Path, label: str | None) -> None:
+    def take(path: Path, given: Given) -> None:
         try:
             if path.is_dir():
                 files = files_in(path, STILL_SUFFIXES | {".zip"}, skip)
                 if not files:
                     raise CardcamError(f"There are no pictures in {path}; choose a folder of JPEG, PNG or HEIC files.")
                 for file in files:
-                    take(file, None if file.parent == path else file.parent.name)
+                    take(file, as_folder if file.parent == path else Given.SUBFOLDER)
             elif path.suffix.lower() == ".zip":
                 pictures.extend(_zipped_pictures(path, zips))
             else:
-                pictures.append(LabelledPicture(label or path.stem, str(path), lambda: path, loose=not label))
+                pictures.append(ListedPicture(_absolute(path), given, str(path), lambda: path))
         except CardcamError as error:
             skip(str(error))
         except OSError as error:
             skip(str(unopenable(path, error)))
 
     for path in paths:
-        take(path, None)
-    return pictures
+        take(path, Given.FILE)
+    return list(zip(pictures, file_under_classes([(each.path, each.given) for each in pictures]), strict=True))
 
 
-def _zipped_pictures(path: Path, zips: Zips) -> list[LabelledPicture]:
+def _zipped_pictures(path: Path, zips: Zips) -> Iterator[ListedPicture]:
     members = {
-        member: entry
+        member.relative_to(member.root): entry
         for member, entry in zips.members(path).items()
         if member.suffix.lower() in STILL_SUFFIXES and not any(map(is_clutter, member.parts))
     }
     if not members:
         raise CardcamError(f"There are no pictures in {path}; choose a zip of JPEG, PNG or HEIC files.")
-    # Zipping one folder puts every picture in that folder; only several folders are several classes.
-    several = len({member.parent for member in members}) > 1
-    own_label = path.stem.removesuffix(_SAMPLES) or path.stem
-    return [
-        LabelledPicture(
-            member.parent.name if several and member.parent.name else own_label,
-            f"{member} in {path}",
-            partial(zips.unpack, path, members[member], f"{member} in {path}"),
-        )
-        for member in sorted(members, key=natural_order)
-    ]
+    # Zipping a folder wraps everything in that folder, which then stands for the zip.
+    tops = {member.parts[0] if member.parent.name else "" for member in members}
+    wrapper = tops.pop() if len(tops) == 1 else ""
+    root = _absolute(path).parent / path.stem
+    if wrapper.casefold() not in {*_NAMELESS_FOLDERS, root.name.casefold()}:
+        root /= wrapper
+    for member in sorted(members, key=natural_order):
+        inner, origin = member.relative_to(wrapper), f"{member} in {path}"
+        given = Given.SUBFOLDER if inner.parent.name else Given.ZIP
+        yield ListedPicture(root / inner, given, origin, partial(zips.unpack, path, members[member], origin))
+
+
+def _absolute(path: Path) -> PurePath:
+    """Without following links: the names that the user sees are the ones that count."""
+    return PurePath(os.path.abspath(path))  # noqa: PTH100

@@ -5,9 +5,10 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from cardcam.enrolling.exported import read_sample, write_snapshot
+from cardcam.enrolling.exported import class_name_for, read_sample, write_snapshot
 from cardcam.enrolling.file_names import FileNames
 from cardcam.enrolling.labelled import labelled_pictures
+from cardcam.enrolling.layout import Doubt
 from cardcam.enrolling.subject import subject_of
 from cardcam.enrolling.zips import Zips
 from cardcam.errors import CardcamError, reason
@@ -27,6 +28,15 @@ class Imported:
     """Pictures that their class already had."""
     skipped: list[str] = field(default_factory=list)
     """A sentence for each input that could not be used, naming it."""
+    _doubts: dict[Doubt, dict[str, None]] = field(default_factory=dict, repr=False)
+
+    @property
+    def assumed(self) -> list[str]:
+        """What was assumed where the folders could be read in two ways, and how to get the other reading."""
+        return [doubt.value.format(_first_of(list(names))) for doubt, names in self._doubts.items()]
+
+    def note(self, doubt: Doubt, name: str) -> None:
+        self._doubts.setdefault(doubt, {})[name] = None
 
     def __str__(self) -> str:
         parts = ["Nothing new was enrolled"]
@@ -40,12 +50,16 @@ class Imported:
         return "; ".join(parts) + "."
 
 
+def _first_of(names: list[str]) -> str:
+    return f"“{names[0]}”" + (f" (and {len(names) - 1:,} more)" if names[1:] else "")
+
+
 def import_pictures(
     file: GalleryFile, paths: Iterable[Path | str], name: str | None = None, progress: Progress = unwatched
 ) -> Imported:
     """Enroll the main object of every picture, as one edit. Bad inputs are skipped, and the rest go on.
 
-    A picture is a class named by its stem, and a subfolder or zip a class named after it. With `name`, all go there.
+    Files and folders give the classes their names, as `layout.py` says. With `name`, all pictures go to that class.
     """
     imported = Imported()
     file.add_all(new_snapshots(file.gallery, map(Path, paths), name, imported, progress), "Import")
@@ -63,11 +77,12 @@ def new_snapshots(
             owners.setdefault(snapshot.digest, []).append(entry.name)
     with closing(Zips()) as zips:
         pictures = labelled_pictures(paths, zips, imported.skipped.append)
-        for done, picture in enumerate(pictures):
+        for done, (picture, filing) in enumerate(pictures):
             progress(done, len(pictures))
             try:
-                sample = read_sample(picture, name)
-                label, snapshot = sample.label, sample.snapshot or snapshot_of(sample.picture, picture.origin)
+                sample = read_sample(picture)
+                label = class_name_for(picture, name or sample.exported_as or filing.label)
+                snapshot = sample.snapshot or snapshot_of(sample.picture, picture.origin)
             except CardcamError as error:
                 imported.skipped.append(str(error))
                 continue
@@ -79,6 +94,8 @@ def new_snapshots(
             else:
                 known_as.append(label)
                 imported.added[label] = imported.added.get(label, 0) + 1
+                if filing.doubt and not (name or sample.exported_as):
+                    imported.note(*filing.doubt)
                 yield label, snapshot
         progress(len(pictures), len(pictures))
 

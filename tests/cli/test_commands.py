@@ -219,3 +219,14 @@ def test_evaluate_counts_right_wrong_and_unknown(cardcam, deck, tmp_path):
     with (tmp_path / "report" / "evaluation.csv").open(encoding="utf-8-sig") as file:
         outcomes = {(row["truth"], row["outcome"]) for row in csv.DictReader(file)}
     assert {("'=1+1", "right"), ("other", "right"), ("[red]", "unknown")} < outcomes
+
+
+def test_namesakes_are_enrolled_apart_with_a_word_and_evaluated_as_the_gallery_has_them(cardcam, deck, tmp_path):
+    for number, name in enumerate(["suits/hearts/ace", "suits/spades/ace"], 5):
+        save(tmp_path / name / "1.png", photo(number))
+    run = cardcam("enroll", deck, "suits")
+    assert (run.status, len(run.complaints)) == (0, 1)
+    assert "such as “hearts ace” (and 1 more)" in run.complaints[0]
+    for day in ("monday", "tuesday"):
+        save(tmp_path / "suits" / day / "红桃" / "1.png", photo(2))
+    assert cardcam("evaluate", deck, "suits").lines[0].split() == ["right", "100.0%", "4", "of", "4"]

@@ -73,7 +73,7 @@ def test_each_bad_input_is_named_and_the_rest_go_on(file, tmp_path):
     ("name", "members", "expected"),
     [
         ("Class 1-samples.zip", {"0.jpg": 0, "1.jpg": 1}, [("Class 1", 2)]),
-        ("mug.zip", {"photos/a.png": 0, "__MACOSX/photos/._a.png": b"", "photos/.DS_Store": b""}, [("mug", 1)]),
+        ("mug.zip", {"photos/1.png": 0, "__MACOSX/photos/._1.png": b"", "photos/.DS_Store": b""}, [("mug", 1)]),
         ("all.zip", {"all/cat/a.png": 0, "all\\红桃\\a.png": 1}, [("cat", 1), ("红桃", 1)]),
     ],
 )
@@ -121,9 +121,9 @@ def test_a_zip_past_a_limit_is_refused_without_unpacking(file, tmp_path, monkeyp
 
 
 def test_a_damaged_zip_entry_is_skipped(file, tmp_path):
-    path = pack(tmp_path / "mug.zip", {"a.png": 0, "b.png": 1}, zipfile.ZIP_STORED)
+    path = pack(tmp_path / "mug.zip", {"1.png": 0, "2.png": 1}, zipfile.ZIP_STORED)
     path.write_bytes(path.read_bytes().replace(b"IDAT", b"XXXX", 1))
-    assert "a.png in" in import_pictures(file, [path]).skipped[0]
+    assert "1.png in" in import_pictures(file, [path]).skipped[0]
     assert sizes(file) == [("mug", 1)]
 
 
@@ -140,6 +140,18 @@ def test_an_export_imports_back_the_same(file, tmp_path, zipped):
         folder = folder.with_suffix(".zip")
     with GalleryFile(tmp_path / "again.cardcam", create=True) as again:
         assert import_pictures(again, [folder]).skipped == []
+        assert dict(digests(again.gallery)) == dict(digests(file.gallery))
+
+
+@pytest.mark.parametrize("given", ["out/*", "out/*/*.png", "with folder.zip", "contents.zip"])
+@pytest.mark.parametrize("names", [["a/b"], ["a/b", "QH"]])
+def test_an_export_keeps_its_names_however_it_is_given(file, tmp_path, given, names):
+    file.add_all([(name, snapshot(10 * place + take)) for place, name in enumerate(names) for take in range(2)])
+    export_gallery(file.gallery, tmp_path / "out")
+    shutil.make_archive(str(tmp_path / "with folder"), "zip", tmp_path, "out")
+    shutil.make_archive(str(tmp_path / "contents"), "zip", tmp_path / "out")
+    with GalleryFile(tmp_path / "again.cardcam", create=True) as again:
+        assert import_pictures(again, sorted(tmp_path.glob(given))).assumed == []
         assert dict(digests(again.gallery)) == dict(digests(file.gallery))
 
 

@@ -2,17 +2,18 @@
 
 from collections import Counter
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
 
-from cardcam.enrolling.exported import Sample, read_sample
-from cardcam.enrolling.labelled import labelled_pictures
+from cardcam.enrolling.exported import Sample, class_name_for, read_sample
+from cardcam.enrolling.labelled import ListedPicture, labelled_pictures
+from cardcam.enrolling.layout import Filing, Given
 from cardcam.enrolling.subject import main_object
 from cardcam.enrolling.zips import Zips
 from cardcam.errors import CardcamError
-from cardcam.gallery.model import take_snapshot
+from cardcam.gallery.model import Gallery, class_name, take_snapshot
 from cardcam.progress import Progress, unwatched
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import RecognizedObject
@@ -111,25 +112,39 @@ def evaluate(
     figures: dict[Outcome, list[Figure]] = {"wrong": [], "unknown": []}
     with closing(Zips()) as zips:
         files = labelled_pictures([folder], zips, skip)
-        for done, file in enumerate(files):
+        for done, (file, filing) in enumerate(files):
             progress(done, len(files))
             try:
                 sample = read_sample(file)
+                truth = _truth(file, filing, sample, recognizer.gallery)
             except CardcamError as error:
                 skip(str(error))
-                continue
-            enrolled = sample.label in recognizer.gallery.by_name
-            if file.loose and not enrolled:
-                skip(f"{file.origin} has no class; move it into a subfolder named after what it shows.")
                 continue
             found = main_object(sample.picture)
             seen = recognizer.identify(sample.picture, found) if found else None
             answer = (seen.label, seen.nearest, seen.distance) if seen else (None, None, None)
-            trial = Trial(file.origin, sample.label, enrolled, *answer)
+            trial = Trial(file.origin, truth, truth in recognizer.gallery.by_name, *answer)
             trials.append(trial)
             if seen and trial.outcome != "right" and len(figures[trial.outcome]) < MAX_PICTURED:
                 figures[trial.outcome].append(_figure(sample, seen, trial))
     return Evaluation(recognizer.method, trials, figures)
+
+
+def _truth(file: ListedPicture, filing: Filing, sample: Sample, gallery: Gallery) -> str:
+    """The gallery settles what the layout leaves open: monday/QH and tuesday/QH are both QH, if it has that class."""
+    if sample.exported_as:
+        return class_name_for(file, sample.exported_as)
+    parts = filing.path.parts
+    readings = [" ".join(parts[-depth:]) for depth in (filing.depth, 1, 2)]
+    if not filing.by_folder:
+        readings.append(filing.path.parent.name)
+    for reading in readings:
+        with suppress(CardcamError):
+            if (name := class_name(reading)) in gallery.by_name:
+                return name
+    if not filing.by_folder and file.given is not Given.ZIP:
+        raise CardcamError(f"{file.origin} has no class; move it into a subfolder named after what it shows.")
+    return class_name_for(file, filing.label)
 
 
 def _figure(sample: Sample, seen: RecognizedObject, trial: Trial) -> Figure:
