@@ -1,10 +1,11 @@
 """Choose the names for a hands-free run."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QComboBox, QFileDialog, QPlainTextEdit
+from PySide6.QtWidgets import QComboBox, QFileDialog, QListView, QPlainTextEdit
 
 from cardcam.enrolling import name_lists
 from cardcam.errors import CardcamError
@@ -41,16 +42,21 @@ class NameListPanel(Guest):
         self.text.setAccessibleName("Names")
         self.cards = check_box("They are cards with a back", True)
         self._only_new = check_box("Leave out names that are enrolled", True)
-        self._count = label(wrap=True)
+        self._count, self.remarks = label(wrap=True), label(role="warning", wrap=True)
+        self._file_remarks: list[str] = []
+        self.as_read = QStringListModel(self)
+        self._preview = QListView(uniformItemSizes=True)
+        self._preview.setAccessibleName("Names as read")
+        self._preview.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        self._preview.setModel(self.as_read)
         self.start = button("Start", lambda: self.started.emit(self._names, self.cards.isChecked()), "primary")
         how = "Show one after another, in this order. Each is captured once it is new, still and sharp."
         choice = row(self.lists, button("From file…", self._read_file))
         choice.setStretch(0, 1)
         buttons = row(STRETCH, button("Cancel", self.finished.emit), self.start)
+        reading = self.remarks, self._count, self._preview
         words = label("Hands-free enrolling", "title"), label(how, "muted", wrap=True)
-        self.setLayout(
-            column(*words, choice, self.text, self._count, self.cards, self._only_new, buttons, margin=PADDING)
-        )
+        self.setLayout(column(*words, choice, self.text, *reading, self.cards, self._only_new, buttons, margin=PADDING))
         self.setFocusProxy(self.start)
         self.lists.textActivated.connect(lambda title: self._fill(LISTS[title]))
         self.text.textChanged.connect(self._parse)
@@ -63,24 +69,36 @@ class NameListPanel(Guest):
         else:
             super().keyPressEvent(event)
 
-    def _fill(self, names: list[str]) -> None:
-        # A lone name with a comma in it would be read back as two, unless it is a cell of a table.
-        self.text.setPlainText("\n".join(names) + "\t" * (len(names) == 1))
+    def _fill(self, names: list[str], remarks: Sequence[str] = ()) -> None:
+        self._file_remarks = list(remarks)
+        self.text.setPlainText(name_lists.as_text(names))
         if not names:
             self.text.setFocus()
 
     def _read_file(self) -> None:
         if path := QFileDialog.getOpenFileName(self, "Names", filter="Lists (*.txt *.csv *.tsv);;All files (*)")[0]:
             self.lists.setCurrentIndex(len(LISTS) - 1)
-            run_task(self, lambda _: name_lists.read_names(Path(path)), self._fill, self._session.failed.emit)
+            remarks: list[str] = []
+            run_task(
+                self,
+                lambda _: name_lists.read_names(Path(path), remarks.append),
+                lambda names: self._fill(names, remarks),
+                self._session.failed.emit,
+            )
 
     def _parse(self) -> None:
+        text = self.text.toPlainText()
+        remarks = [] if self.text.document().isUndoAvailable() else list(self._file_remarks)
         try:
             enrolled = self._session.gallery.by_name if self._only_new.isChecked() else {}
-            self._names = [name for name in name_lists.parse_names(self.text.toPlainText()) if name not in enrolled]
+            self._names = [name for name in name_lists.parse_names(text, remarks.append) if name not in enrolled]
             self._count.setText(f"{counted(len(self._names), 'name')} to enroll")
         except CardcamError as error:
             self._names = []
             self._count.setText(str(error))
         set_role(self._count, "muted" if self._names else "warning")
+        self.remarks.setText(" ".join(remarks))
+        self.remarks.setVisible(bool(remarks))
+        self.as_read.setStringList(self._names)
+        self._preview.setVisible(bool(self._names) and self._names != text.strip().splitlines())
         self.start.setEnabled(bool(self._names))
