@@ -13,8 +13,8 @@ from cardcam.progress import set_window
 
 SWITCH_INTERVAL = 0.0001  # seconds; one repaint takes the GIL dozens of times, and by default may wait 5 ms for each
 COLLECT_INTERVAL = 500  # milliseconds
-FULL_EVERY = 60  # collections
-LONG_LIVED = 20_000  # objects; more survivors than this mean that a library or a large gallery was loaded
+OLDER_EVERY = 10  # collections
+FULL_EVERY = 240  # collections; it walks every object of every library, which holds up a frame or two
 TRIM_EVERY = 6  # collections
 
 _M_ARENA_MAX = -8  # from glibc's malloc.h
@@ -35,7 +35,6 @@ class Collector(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         gc.disable()
-        gc.freeze()
         self._collections = 0
         timer = QTimer(self, interval=COLLECT_INTERVAL)
         timer.timeout.connect(self._collect)
@@ -43,10 +42,7 @@ class Collector(QObject):
 
     def _collect(self) -> None:
         self._collections += 1
-        if gc.get_count()[0] > LONG_LIVED:
-            gc.freeze()  # walking them, now and in every full collection, would stall the picture
-        else:
-            gc.collect(0 if self._collections % FULL_EVERY else 2)
+        gc.collect(0 if self._collections % OLDER_EVERY else 1 if self._collections % FULL_EVERY else 2)
         if sys.platform == "linux" and not self._collections % TRIM_EVERY:
             # Frames of changing sizes leave holes in the heap, which glibc would keep for good: 50 MB in minutes.
             ctypes.CDLL(None).malloc_trim(0)
