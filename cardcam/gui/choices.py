@@ -44,8 +44,13 @@ def choose_source(session: Session, spec: str) -> None:
     _open(session, spec)
 
 
+def own_gallery(session: Session) -> Path:
+    """The last one that was not a demo's. Whatever is enrolled from the user's own sources goes there."""
+    return Path(session.settings.now.own_gallery or default_gallery())
+
+
 def open_own_gallery(session: Session) -> None:
-    _reopen(session, Path(session.settings.now.own_gallery or default_gallery()))
+    _reopen(session, own_gallery(session))
 
 
 def _reopen(session: Session, path: Path) -> None:

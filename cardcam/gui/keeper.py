@@ -1,6 +1,7 @@
 """The open gallery file. All its reading and writing happens in order on one thread, never the GUI's."""
 
 import itertools
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -54,10 +55,14 @@ class Kept:
     redo_title: str | None = None
 
     @property
+    def is_demo(self) -> bool:
+        return self.path is not None and is_demo_gallery(self.path)
+
+    @property
     def title(self) -> str:
         if self.path is None:
             return "No gallery"
-        if is_demo_gallery(self.path):
+        if self.is_demo:
             return f"Demo {self.path.stem}" + ("" if is_ready_made(self.path) else " (your copy)")
         return self.path.stem
 
@@ -73,7 +78,7 @@ class GalleryKeeper(QObject):
         super().__init__(parent)
         self.kept = Kept()
         self.openings = 0
-        """How many times a gallery has been asked for; copying a ready one does not count."""
+        """How many times a gallery has been asked for; an edit that leaves a demo's does not count."""
         self._file: GalleryFile | None = None  # only the lane touches it
         self._lane = ThreadPoolExecutor(1, "cardcam gallery")
         self._poll_task: Task | None = None
@@ -108,9 +113,14 @@ class GalleryKeeper(QObject):
         done: Callable[[T], object] | None = None,
         failed: Callable[[str], object] | None = None,
         progress: Callable[[int, int], object] | None = None,
+        *,
+        instead_of_demo: Path | None = None,
     ) -> Task:
-        """Call `change` with the file, off the GUI thread. `kept` is up to date by the time of `done`."""
-        return self._run(lambda report: change(self._editable(), report), done, failed, progress)
+        """Call `change` with the file, off the GUI thread. `kept` is up to date by the time of `done`.
+
+        If a demo's gallery is open, `instead_of_demo` is opened in its place first.
+        """
+        return self._run(lambda report: change(self._editable(instead_of_demo), report), done, failed, progress)
 
     def close(self) -> None:
         """Edits that were asked for still finish."""
@@ -146,10 +156,13 @@ class GalleryKeeper(QObject):
             self._file.close()
         self._file = file
 
-    def _editable(self) -> GalleryFile:
+    def _editable(self, instead_of_demo: Path | None) -> GalleryFile:
         if self._file is None:
             raise CardcamError("No gallery is open; choose File > New gallery or Open gallery.")
-        if is_ready_made(self._file.path):
+        if instead_of_demo and is_demo_gallery(self._file.path):
+            own = instead_of_demo if os.path.lexists(instead_of_demo) else default_gallery()
+            self._switch_to(GalleryFile(own, create=True))
+        elif is_ready_made(self._file.path):
             self._switch_to(self._file.copy_to(unused_path(copies_folder() / self._file.path.name)))
         return self._file
 

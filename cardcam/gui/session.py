@@ -26,6 +26,8 @@ class Session(QObject):
     """`frame`, `result`, `selected` or how they are shown has changed: about once a frame."""
     read = Signal(Reading)
     """Once for each frame that was searched."""
+    searched = Signal(Reading)
+    """Like `read`, but no frame is left out because the gallery changed meanwhile: labels may be outdated."""
     gallery_changed = Signal()
     told = Signal(str)
     """Emit a sentence, and the status line shows it for a few seconds."""
@@ -63,7 +65,7 @@ class Session(QObject):
         self.cameras = CameraWatcher(self)
         self.keeper = GalleryKeeper(self)
         self.trainer = Trainer(self)
-        self._worker = Worker(self, Setup(self._outliner), self._take)
+        self._worker = Worker(self, Setup(self._outliner), self._take, self.searched.emit)
         self.feed.taps.append(self._worker.offer)
         self.feed.interrupted.connect(self._forget_scene)
         self.keeper.changed.connect(self._follow_gallery)

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtCore import QObject
 
@@ -51,9 +52,11 @@ class Reading:
 
 
 class Worker:
-    def __init__(self, owner: QObject, setup: Setup, deliver: Callable[[Reading], None]) -> None:
-        """`deliver` is called on the GUI thread."""
-        self._owner, self._deliver = owner, deliver
+    def __init__(
+        self, owner: QObject, setup: Setup, deliver: Callable[[Reading], None], searched: Callable[[Reading], None]
+    ) -> None:
+        """Both are called on the GUI thread; `searched` once for every frame searched, under whatever setup."""
+        self._owner, self._deliver, self._searched = owner, deliver, searched
         self._setup = setup
         self._frame: Frame | None = None
         self._finished: tuple[Setup, Reading] | None = None
@@ -106,9 +109,12 @@ class Worker:
                 raise_on_gui_thread(error)
                 recognizer, tracked = setup.recognizer, None
                 result = Result((), recognizer.gallery, recognizer.method, 0.0, "recognition failed")
+            reading = Reading(frame, result, scene)
             with self._changed:
-                self._finished = setup, Reading(frame, result, scene)
+                self._finished = setup, reading
             post(self._owner, self._hand_over)
+            if setup.searching:
+                post(self._owner, partial(self._searched, reading))
 
     def _hand_over(self) -> None:
         with self._changed:

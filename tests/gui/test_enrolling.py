@@ -8,7 +8,6 @@ from PySide6.QtGui import QDropEvent, QGuiApplication
 from cardcam.enrolling.quality import Flaw
 from cardcam.enrolling.subject import main_object
 from cardcam.gallery.store import GalleryFile
-from cardcam.gui.enroll import run
 from cardcam.gui.enroll.shots import best_shot
 from cardcam.gui.picture import to_qimage
 from cardcam.imaging.blur import Blur
@@ -70,6 +69,35 @@ def test_this_is_actually_gives_the_right_class_a_snapshot(session, table, shown
     assert len(session.gallery.by_name["QH"].snapshots) == 2
 
 
+@pytest.mark.parametrize("right", ["new", "QH"])
+def test_this_is_actually_moves_only_the_snapshot_that_has_the_wrong_name(
+    session, snapshots, shown, press, wait, right
+):
+    other = snapshots[PICTURE_NAMES[1]]
+    session.keeper.edit(lambda file, _: file.move_snapshots(PICTURE_NAMES[1], [other], FIRST))
+    wait(lambda: PICTURE_NAMES[1] not in session.gallery.names)
+    shown(FIRST)
+    press("c")
+    press(right)
+    press(ENTER)
+    shown(right)
+    assert session.gallery.by_name[FIRST].snapshots == (other,)
+    assert snapshots[FIRST] in session.gallery.by_name[right].snapshots
+    press("z", CONTROL)
+    shown(FIRST)
+
+
+def test_this_is_actually_can_leave_a_look_alike_where_it_is(window, session, snapshots, press, wait):
+    press("c")
+    moving = window.live.side.guest.moving
+    wait(moving.isVisible)
+    moving.click()
+    press("twin")
+    press(ENTER)
+    wait(lambda: "twin" in session.gallery.names)
+    assert session.gallery.by_name[FIRST].snapshots == (snapshots[FIRST],)
+
+
 def test_the_strip_s_menu_gives_a_class_another_snapshot(window, session, table, press, wait):
     table.lay(FIRST, angle=30)
     wait(lambda: all(reading.frame.picture is table.picture for reading in session.recent))
@@ -90,36 +118,6 @@ def test_several_objects_are_enrolled_from_one_frame_as_one_edit(session, table,
     assert len(session.gallery.by_name[FIRST].snapshots) == 1
     command("Undo")
     shown(None, FIRST, None)
-
-
-def test_hands_free_names_each_card_and_passes_over_backs(window, session, table, press, wait, monkeypatch):
-    monkeypatch.setattr(run, "HOLD_SECONDS", 0.05)
-    table.lay()
-    wait(lambda: session.frame.picture is table.picture)
-    press("h")
-    window.live.side.guest.text.setPlainText("QH, three, skipped, eight")
-    press(ENTER)
-    panel = window.live.side.guest
-
-    def show(card, until):
-        table.lay()
-        wait(lambda: "something dark" in panel.hint.text())
-        table.lay(card)
-        wait(until)
-
-    show("back", lambda: panel.prompt.text() == "three")
-    show("3S", lambda: panel.prompt.text() == "skipped")
-    press(Qt.Key.Key_Right)
-    show("back", lambda: "That is the back" in panel.hint.text())
-    show("3S", lambda: "That is three" in panel.hint.text())
-    show("QH", lambda: "eight" in session.gallery.names)
-    assert panel.warning.text() == "Already enrolled as QH."
-    press(Qt.Key.Key_Left)
-    wait(lambda: "eight" not in session.gallery.names)
-    show("8D", lambda: "eight" in session.gallery.names)
-    assert session.gallery.names[5:] == ("three", "eight")
-    press(Qt.Key.Key_Escape)
-    assert window.live.side.guest is None
 
 
 @pytest.fixture

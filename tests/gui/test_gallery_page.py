@@ -54,7 +54,7 @@ def test_twins_head_the_confused_pairs_until_a_snapshot_is_deleted(page, session
     def closest():
         return pairs.topLevelItemCount() and [pairs.topLevelItem(0).text(column) for column in (0, 1)]
 
-    edits.enroll(session, [(SECOND, snapshots["QH"])])
+    edits.enroll(session, [(SECOND, snapshots["QH"])], own=True)
     wait(lambda: closest() == [SECOND, "QH"])
     pairs.setCurrentItem(pairs.topLevelItem(0))
     assert page.snapshots.tiles.captions == [f"{SECOND} · 1", f"{SECOND} · 2", "QH · 1"]

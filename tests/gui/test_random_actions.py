@@ -30,7 +30,7 @@ def test_no_result_is_ever_from_an_outdated_gallery(
     session.updated.connect(check)
     session.gallery_changed.connect(check)
     actions = [
-        lambda: edits.enroll(session, [dice.choice(list(snapshots.items()))]),
+        lambda: edits.enroll(session, [dice.choice(list(snapshots.items()))], own=True),
         lambda: edits.rename(session, name(), dice.choice("abc")),
         lambda: edits.remove(session, [name()]),
         lambda: edits.undo(session),
@@ -50,5 +50,5 @@ def test_no_result_is_ever_from_an_outdated_gallery(
     session.feed.open(table)
     session.trainer.set_method("verified")
     session.keeper.open(gallery_path.with_stem("new"), create=True)
-    edits.enroll(session, [("last", snapshots[PICTURE_NAMES[0]])])
+    edits.enroll(session, [("last", snapshots[PICTURE_NAMES[0]])], own=True)
     wait(lambda: labelled[-1:] == ["last"])

@@ -17,7 +17,7 @@ def test_a_slow_worker_skips_to_the_newest_frame_and_keeps_tracking_until_a_cut(
             gate.wait()
             return super().recognize(picture, tracker, **how)
 
-    worker = Worker(QObject(), Setup(Slow(Gallery())), readings.append)
+    worker = Worker(QObject(), Setup(Slow(Gallery())), readings.append, lambda _: None)
     worker.offer(first)
     wait(lambda: trackers)
     for index in range(1, 100):
@@ -35,7 +35,7 @@ def test_the_worker_waits_for_a_busy_window_and_then_takes_the_newest_frame(tabl
     asked, readings, owner = [], [], QObject()
     monkeypatch.setattr("cardcam.progress._ask_window", asked.append)
     monkeypatch.setattr("cardcam.progress.LONGEST_WAIT", 30)
-    worker = Worker(owner, Setup(Recognizer(Gallery())), readings.append)
+    worker = Worker(owner, Setup(Recognizer(Gallery())), readings.append, lambda _: None)
     worker.offer(table.read())
     wait(lambda: asked)
     worker.offer(newest := table.read())
@@ -43,6 +43,23 @@ def test_the_worker_waits_for_a_busy_window_and_then_takes_the_newest_frame(tabl
     wait(lambda: readings)
     worker.stop()
     assert readings[0].frame is newest
+
+
+def test_a_frame_that_was_searched_under_an_outdated_setup_is_reported_but_not_shown(table, wait):
+    readings, searched, owner, first = [], [], QObject(), table.read()
+
+    class Outdating(Recognizer):
+        def recognize(self, picture, tracker, **how):
+            worker.offer(table.read())
+            worker.set_setup(Setup(Recognizer(Gallery())))
+            return super().recognize(picture, tracker, **how)
+
+    worker = Worker(owner, Setup(Outdating(Gallery())), readings.append, searched.append)
+    worker.offer(first)
+    wait(lambda: len(searched) == 2)
+    worker.stop()
+    assert [reading.frame.index for reading in searched] == [0, 1]
+    assert {reading.frame.index for reading in readings} == {1}
 
 
 def test_a_frame_is_on_screen_before_its_checks_and_is_corrected_by_them(session, wait, monkeypatch):

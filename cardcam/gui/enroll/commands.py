@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QImage
 
+from cardcam.enrolling.hands_free import EnrollingRun
 from cardcam.enrolling.subject import subject_of
+from cardcam.gui.choices import own_gallery
+from cardcam.gui.enroll import correcting
 from cardcam.gui.enroll.hands_free import HandsFreePanel
 from cardcam.gui.enroll.name_list import NameListPanel
 from cardcam.gui.enroll.naming import Candidate, NamingPanel
-from cardcam.gui.enroll.run import EnrollingRun
 from cardcam.gui.enroll.shots import Appearance, appearances
 from cardcam.gui.live.side import SidePanel
 from cardcam.gui.picture import from_qimage
@@ -28,7 +30,7 @@ class EnrollCommands(QObject):
         self.enroll = action(self, "Enroll selected object", self._enroll, "Space")
         self.enroll.setAutoRepeat(False)
         self.enroll_all = action(self, "Enroll all objects", self._enroll_all, "Shift+Space")
-        self.correct = action(self, "This is actually…", self._correct, "C")
+        self.correct = action(self, correcting.TITLE, self._correct, "C")
         self.hands_free = action(self, "Enroll hands-free…", self._choose_names, "H")
         session.updated.connect(self._follow)
         side.changed.connect(self._follow)
@@ -44,7 +46,10 @@ class EnrollCommands(QObject):
             known_as = recognizer.identify(picture, found).label if recognizer else None
             return Candidate([(picture, found)], known_as, known_as)
 
-        run_task(self, find, lambda candidate: self._name("Name the picture", candidate), self._session.failed.emit)
+        def name(candidate: Candidate) -> None:
+            self._side.host(NamingPanel(self._session, "Name the picture", [candidate], own=True))
+
+        run_task(self, find, name, self._session.failed.emit)
 
     def add_snapshot(self, name: str) -> None:
         if selected := self._session.selected:
@@ -64,14 +69,20 @@ class EnrollCommands(QObject):
 
     def _enroll(self) -> None:
         if isinstance(panel := self._side.guest, HandsFreePanel):
-            panel.capture_now()
+            panel.runner.capture_now()
         elif selected := self._session.selected:
             known_as = None if self._session.answers_hidden else selected.label
             self._name("Name this object", Candidate(self._appearances(), known_as, known_as))
 
     def _correct(self) -> None:
-        if self._session.selected:
-            self._name("This is actually…", Candidate(self._appearances(), suggestion=""))
+        session = self._session
+        if session.selected:
+            candidate, own = Candidate(self._appearances(), suggestion=""), not session.feed.is_demo
+            wrong = session.gallery.by_name.get(session.selected.label or "")
+            if wrong and not (own and session.keeper.kept.is_demo):
+                self._side.host(correcting.CorrectingPanel(session, candidate, wrong, own=own))
+            else:
+                self._name(correcting.TITLE, candidate)
 
     def _appearances(self) -> list[Appearance]:
         """Of the selected object: in the last few frames, or only in the one that is frozen."""
@@ -89,9 +100,17 @@ class EnrollCommands(QObject):
             self._name(f"Name {counted(len(candidates), 'object')}", *candidates)
 
     def _name(self, title: str, *candidates: Candidate) -> None:
-        self._side.host(NamingPanel(self._session, title, candidates))
+        self._side.host(NamingPanel(self._session, title, candidates, own=not self._session.feed.is_demo))
 
     def _choose_names(self) -> None:
+        session = self._session
+        if session.keeper.kept.is_demo and not session.feed.is_demo:
+            # The list leaves out what is enrolled, so the gallery that the run will fill must be open first.
+            session.keeper.edit(lambda *_: None, lambda _: self._list_names(), instead_of_demo=own_gallery(session))
+        else:
+            self._list_names()
+
+    def _list_names(self) -> None:
         panel = NameListPanel(self._session)
         panel.started.connect(self._start_run)
         self._side.host(panel)

@@ -1,7 +1,7 @@
 """Name what was just captured, beside the picture, while recognition runs on."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,7 +10,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit, QListView, QWidget
 
 from cardcam.errors import CardcamError
-from cardcam.gallery.model import class_name
+from cardcam.gallery.model import Snapshot, class_name
 from cardcam.gui.enroll.shot_view import ShotView
 from cardcam.gui.enroll.shots import Appearance, Shot, best_shot, feedback
 from cardcam.gui.gallery import edits
@@ -34,9 +34,10 @@ class Candidate:
 
 
 class _Entry(QWidget):
-    def __init__(self, session: Session, known_as: str | None, *, alone: bool) -> None:
+    def __init__(self, session: Session, known_as: str | None, *, alone: bool, leaves_demo: bool) -> None:
         super().__init__()
         self._session, self._known_as, self._alone = session, known_as, alone
+        self._leaves_demo = leaves_demo
         self.shot: Shot | None = None
         self._view = ShotView(*(LARGE_SHOT if alone else SMALL_SHOT))
         self.field = QLineEdit(placeholderText="Name" if alone else "No name: skipped")
@@ -71,7 +72,8 @@ class _Entry(QWidget):
         except CardcamError as error:
             name, warnings = "", [str(error)]
         known = name in self._session.gallery.by_name
-        self.effect.setText("Adds a snapshot to this class." if known else "A new class.")
+        effect = "Adds a snapshot to this class." if known else "A new class."
+        self.effect.setText("Goes into your own gallery, not the demo’s." if self._leaves_demo else effect)
         self.effect.setVisible(bool(name))
         self.warning.setText("\n".join(warnings))
         self.warning.setVisible(bool(warnings))
@@ -80,14 +82,22 @@ class _Entry(QWidget):
 class NamingPanel(Guest):
     """It shows at once, so that no keystroke is lost; the shots follow."""
 
-    def __init__(self, session: Session, title: str, candidates: Sequence[Candidate]) -> None:
+    def __init__(self, session: Session, title: str, candidates: Sequence[Candidate], *, own: bool) -> None:
+        """`own` says that they are from the user's own source."""
         super().__init__()
-        self._session = session
+        self._session, self.candidates, self._own = session, candidates, own
+        leaves_demo = own and session.keeper.kept.is_demo
         self._accepted = False
         self._tracks = [each.track for each in candidates]
         names = QStringListModel(self)
-        unused = (name for number in itertools.count(1) if (name := f"Object {number}") not in session.gallery.by_name)
-        self.entries = [_Entry(session, each.known_as, alone=len(candidates) == 1) for each in candidates]
+        numbered = (f"Object {number}" for number in itertools.count(1))
+        unused: Iterator[str] = (name for name in numbered if name not in session.gallery.by_name)
+        if leaves_demo:  # The gallery that is not open yet may have an Object 1, which would gain this snapshot.
+            unused = itertools.repeat("")
+        self.entries = [
+            _Entry(session, None if leaves_demo else each.known_as, alone=len(candidates) == 1, leaves_demo=leaves_demo)
+            for each in candidates
+        ]
         for entry, candidate in zip(self.entries, candidates, strict=True):
             entry.field.setText(next(unused) if candidate.suggestion is None else candidate.suggestion)
             entry.field.selectAll()
@@ -97,7 +107,8 @@ class NamingPanel(Guest):
         in_steps(self, lambda: names.setStringList(session.gallery.names), *suggesting)
         run_task(self, lambda _: [best_shot(each.appearances) for each in candidates], self._take, self._fail)
 
-        scroll = scrolled(column(*self.entries, STRETCH, gap=PADDING))
+        self.body = column(*self.entries, STRETCH, gap=PADDING)
+        scroll = scrolled(self.body)
         buttons = row(STRETCH, button("Cancel", self.finished.emit), button("Enroll", self.accept, "primary"))
         keys = label("Enter enrolls. Esc cancels.", "muted")
         self.setLayout(column(label(title, "title"), scroll, keys, buttons, margin=PADDING, gap=PADDING))
@@ -111,7 +122,7 @@ class NamingPanel(Guest):
         snapshots = [(name, shot.snapshot) for name, shot in named if shot]
         self._accepted = len(snapshots) < len(named)
         if snapshots:
-            edits.enroll(self._session, snapshots)
+            self._store(snapshots)
             self.finished.emit()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -119,6 +130,9 @@ class NamingPanel(Guest):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._session.set_drafts({})
+
+    def _store(self, snapshots: list[tuple[str, Snapshot]]) -> None:
+        edits.enroll(self._session, snapshots, own=self._own)
 
     def _show_drafts(self) -> None:
         typed = zip(self._tracks, (entry.field.text().strip() for entry in self.entries), strict=True)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from cardcam.enrolling.file_names import file_name
 from cardcam.enrolling.transfer import Imported, export_gallery, import_pictures
-from cardcam.gui.choices import choose_source
+from cardcam.gui.choices import choose_source, own_gallery
 from cardcam.gui.dialogs import Waiting, warn
 from cardcam.gui.gallery import edits
 from cardcam.gui.keeper import Kept, unused_path
@@ -79,13 +79,14 @@ class GalleryCommands(QObject):
             waiting.then(self._report_import),
             waiting.then(self._session.failed.emit),
             waiting.report,
+            instead_of_demo=own_gallery(self._session),
         )
         waiting.watch(task)
 
     def _report_import(self, imported: Imported) -> None:
-        self._session.told.emit(str(imported))
-        if imported.skipped:
-            warn(self._window, str(imported), imported.skipped)
+        self._session.told.emit(f"{self._session.keeper.kept.title}: {imported}")
+        if remarks := imported.assumed + imported.skipped:
+            warn(self._window, str(imported), remarks)
 
     def _follow(self) -> None:
         kept = self._session.keeper.kept

@@ -3,17 +3,32 @@
 from collections.abc import Sequence
 
 from cardcam.gallery.model import Snapshot
+from cardcam.gui.choices import own_gallery
 from cardcam.gui.session import Session
 from cardcam.wording import counted
 
 _UNDO_HINT = "Edit > Undo takes it back."
 
 
-def enroll(session: Session, snapshots: Sequence[tuple[str, Snapshot]]) -> None:
+def enroll(session: Session, snapshots: Sequence[tuple[str, Snapshot]], *, own: bool) -> None:
+    """`own` says that they are from the user's own source, and so belong in no demo's gallery."""
     what = snapshots[0][0] if len(snapshots) == 1 else counted(len(snapshots), "object")
+
+    def tell(added: int) -> None:
+        where = session.keeper.kept.title
+        session.told.emit(f"Enrolled {what} in {where}." if added else f"{where} already has that snapshot.")
+
     session.keeper.edit(
         lambda file, _: file.add_all(list(snapshots), f"Enroll {what}"),
-        lambda added: session.told.emit(f"Enrolled {what}." if added else "The gallery already has that snapshot."),
+        tell,
+        instead_of_demo=own_gallery(session) if own else None,
+    )
+
+
+def move_snapshots(session: Session, old: str, snapshots: Sequence[Snapshot], new: str) -> None:
+    session.keeper.edit(
+        lambda file, _: file.move_snapshots(old, snapshots, new),
+        lambda _: session.told.emit(f"Moved {counted(len(snapshots), 'snapshot')} from {old} to {new}. {_UNDO_HINT}"),
     )
 
 
