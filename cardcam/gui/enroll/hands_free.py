@@ -16,7 +16,7 @@ from cardcam.gui.worker import Reading
 from cardcam.wording import counted
 
 PROMPT_HEIGHTS = (22, 120)  # pixels, least and most
-MISSED = "One may have gone by unseen. Show the one named above and press Enter, then go on from there."
+MISSED = "One may have gone by unseen. Show this one, then press Enter."
 
 
 class _Prompt(QLabel):
