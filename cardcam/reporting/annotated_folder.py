@@ -25,14 +25,15 @@ class AnnotatedFolder:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._names = FileNames()
-        self._places: dict[str, tuple[Path, bytes]] = {}
+        self._places: dict[tuple[str, int], tuple[Path, bytes]] = {}
         self._earlier: dict[bytes, Path] = {}  # what was passed on the way to a free name, by signature
 
     def save(self, frame: Frame, result: Result) -> None:
-        if frame.source not in self._places:
+        key = frame.source, _page(frame)
+        if key not in self._places:
             signature = _signature(frame)
-            self._places[frame.source] = self._place_for(frame, signature), signature
-        place, signature = self._places[frame.source]
+            self._places[key] = self._place_for(frame, signature), signature
+        place, signature = self._places[key]
         write_signed_picture(_file_in(place, frame), annotate(frame.picture, result), signature)
 
     def _place_for(self, frame: Frame, signature: bytes) -> Path:
@@ -47,6 +48,11 @@ class AnnotatedFolder:
         return self._earlier[signature]
 
 
+def _page(frame: Frame) -> int:
+    """Each page of a file of stills is a picture of its own."""
+    return 0 if frame.moving else frame.index
+
+
 def _file_in(place: Path, frame: Frame) -> Path:
     return place / f"{frame.index:06}.jpg" if frame.moving else place
 
@@ -57,6 +63,6 @@ def _signature(first: Frame) -> bytes:
         origin = f"{os.path.realpath(first.source)} {Path(first.source).stat().st_size}"
     except OSError:
         origin = first.source if first.source in DEMO_SPECS else uuid.uuid4().hex
-    digest = hashlib.sha256(os.fsencode(origin))
+    digest = hashlib.sha256(os.fsencode(f"{origin} {_page(first)}"))
     digest.update(first.picture.tobytes())
     return f"cardcam annotation of {digest.hexdigest()}".encode()

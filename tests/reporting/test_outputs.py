@@ -50,6 +50,13 @@ def test_each_run_of_a_camera_is_kept_even_if_it_starts_black(tmp_path):
     assert len(annotate(tmp_path, ("camera:0", 0), moving=True)) == 2
 
 
+def test_each_page_of_a_scan_has_an_annotation_of_its_own(tmp_path):
+    annotated = AnnotatedFolder(tmp_path)
+    for page in range(3):
+        annotated.save(Frame(np.zeros((64, 64, 3), np.uint8), "scan.tif", page, 0.0, False), NOTHING)
+    assert len(list(tmp_path.iterdir())) == 3
+
+
 def test_an_annotation_leaves_a_users_file_of_that_name(tmp_path):
     (tmp_path / "a-annotated.jpg").write_bytes(b"mine")
     assert annotate(tmp_path, ("a.jpg", 10)) == {"a (2)-annotated.jpg": 10}
