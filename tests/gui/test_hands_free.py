@@ -27,7 +27,7 @@ def start(window, session, table, press, wait, monkeypatch):
 
 
 def test_each_card_is_named_and_backs_are_passed_over(window, session, table, start, press, wait):
-    panel = start("QH, three, skipped, eight", backs=True)
+    panel = start("QH, king, skipped, eight", backs=True)
 
     def show(card, until):
         table.lay()
@@ -35,18 +35,18 @@ def test_each_card_is_named_and_backs_are_passed_over(window, session, table, st
         table.lay(card)
         wait(until)
 
-    show("back", lambda: panel.prompt.text() == "three")
-    show("3S", lambda: panel.prompt.text() == "skipped")
+    show("back", lambda: panel.prompt.text() == "king")
+    show("KS", lambda: panel.prompt.text() == "skipped")
     press(Qt.Key.Key_Right)
     show("back", lambda: "That is the back" in panel.hint.text())
-    show("3S", lambda: "That is three" in panel.hint.text())
+    show("KS", lambda: "That is king" in panel.hint.text())
     table.lay("QH")
     wait(lambda: "eight" in session.gallery.names)
     assert panel.warning.text() == "Already enrolled as QH."
     press(Qt.Key.Key_Left)
     wait(lambda: "eight" not in session.gallery.names)
     show("8D", lambda: "eight" in session.gallery.names)
-    assert session.gallery.names[5:] == ("three", "eight")
+    assert session.gallery.names[5:] == ("king", "eight")
     press(Qt.Key.Key_Escape)
     assert window.live.side.guest is None
 
