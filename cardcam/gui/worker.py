@@ -3,9 +3,11 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtCore import QObject
 
+from cardcam.errors import CardcamError
 from cardcam.gui.tasks import post, raise_on_gui_thread
 from cardcam.progress import wait_for_window
 from cardcam.recognition.recognizer import Recognizer
@@ -50,9 +52,11 @@ class Reading:
 
 
 class Worker:
-    def __init__(self, owner: QObject, setup: Setup, deliver: Callable[[Reading], None]) -> None:
-        """`deliver` is called on the GUI thread."""
-        self._owner, self._deliver = owner, deliver
+    def __init__(
+        self, owner: QObject, setup: Setup, deliver: Callable[[Reading], None], searched: Callable[[Reading], None]
+    ) -> None:
+        """Both are called on the GUI thread; `searched` once for every frame searched, under whatever setup."""
+        self._owner, self._deliver, self._searched = owner, deliver, searched
         self._setup = setup
         self._frame: Frame | None = None
         self._finished: tuple[Setup, Reading] | None = None
@@ -98,13 +102,19 @@ class Worker:
                 tracker, tracked = Tracker(), (setup, scene)
             try:
                 result = setup.recognize(frame, tracker)
+            except CardcamError:  # Another program has changed a large gallery, which is about to be read again.
+                recognizer, tracked = setup.recognizer, None
+                result = Result((), recognizer.gallery, recognizer.method, 0.0, "a snapshot cannot be read")
             except Exception as error:  # One frame's fault must not end recognition, nor leave the last label up.
                 raise_on_gui_thread(error)
                 recognizer, tracked = setup.recognizer, None
                 result = Result((), recognizer.gallery, recognizer.method, 0.0, "recognition failed")
+            reading = Reading(frame, result, scene)
             with self._changed:
-                self._finished = setup, Reading(frame, result, scene)
+                self._finished = setup, reading
             post(self._owner, self._hand_over)
+            if setup.searching:
+                post(self._owner, partial(self._searched, reading))
 
     def _hand_over(self) -> None:
         with self._changed:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from cardcam.enrolling.file_names import file_name
 from cardcam.enrolling.transfer import Imported, export_gallery, import_pictures
-from cardcam.gui.choices import choose_source
+from cardcam.gui.choices import choose_source, own_gallery
 from cardcam.gui.dialogs import Waiting, warn
 from cardcam.gui.gallery import edits
 from cardcam.gui.keeper import Kept, unused_path
@@ -79,13 +79,14 @@ class GalleryCommands(QObject):
             waiting.then(self._report_import),
             waiting.then(self._session.failed.emit),
             waiting.report,
+            instead_of_demo=own_gallery(self._session),
         )
         waiting.watch(task)
 
     def _report_import(self, imported: Imported) -> None:
-        self._session.told.emit(str(imported))
-        if imported.skipped:
-            warn(self._window, str(imported), imported.skipped)
+        self._session.told.emit(f"{self._session.keeper.kept.title}: {imported}")
+        if remarks := imported.assumed + imported.skipped:
+            warn(self._window, str(imported), remarks)
 
     def _follow(self) -> None:
         kept = self._session.keeper.kept
@@ -127,7 +128,7 @@ class GalleryCommands(QObject):
         session, kept = self._session, self._session.keeper.kept
         if not (chosen := QFileDialog.getExistingDirectory(self._window, "Export into a new folder in…")):
             return
-        folder = unused_path(Path(chosen) / file_name(kept.title, set()))
+        folder = unused_path(Path(chosen) / file_name(kept.title))
         report = f"Exported {counted(len(kept.gallery.classes), 'class')} to {folder}."
         waiting = Waiting(self._window, "Exporting…")
         task = run_task(

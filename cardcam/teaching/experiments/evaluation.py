@@ -2,21 +2,21 @@
 
 from collections import Counter
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
 
-from cardcam.enrolling.exported import Sample, read_sample
-from cardcam.enrolling.labelled import labelled_pictures
+from cardcam.enrolling.exported import Sample, class_name_for, read_sample
+from cardcam.enrolling.labelled import ListedPicture, labelled_pictures
+from cardcam.enrolling.layout import Filing, Given
 from cardcam.enrolling.subject import main_object
 from cardcam.enrolling.zips import Zips
-from cardcam.errors import CardcamError, reason
-from cardcam.gallery.model import take_snapshot
+from cardcam.errors import CardcamError
+from cardcam.gallery.model import Gallery, class_name, take_snapshot
 from cardcam.progress import Progress, unwatched
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import RecognizedObject
-from cardcam.reporting.records import CsvFile
 from cardcam.teaching.experiments.report import UNKNOWN, Block, Figure, Report, Section, Table, confusion_table
 from cardcam.wording import counted
 
@@ -81,22 +81,19 @@ class Evaluation:
         sections = [Section("Rates", rates), Section("Confusion matrix", self._matrix())]
         for outcome, count, _ in self.rates():
             if figures := self.figures.get(outcome):
-                more = [f"These are the first {len(figures)} of {count}."] if count > len(figures) else []
+                more = [f"These are {len(figures)} of {count}."] if count > len(figures) else []
                 sections.append(Section("Wrong names" if outcome == "wrong" else "Left unknown", [*more, figures]))
+        if unfound := [trial for trial in self.trials if trial.outcome == "unknown" and trial.nearest is None]:
+            rows = [[Path(trial.origin).name, trial.truth] for trial in unfound[:MAX_PICTURED]]
+            why = "These are not pictured, since a whole frame may show people."
+            sections.append(Section("No object found", [why, Table(["Picture", "Class"], rows)]))
         return Report("Evaluation", f"{counted(len(self.trials), 'picture')}, by {self.method}: {shares}.", sections)
 
     def save(self, folder: Path) -> Path:
         """Write evaluation.csv and evaluation.html, and return the latter."""
-        with CsvFile(
-            folder / "evaluation.csv", ("picture", "truth", "outcome", "label", "nearest", "distance")
-        ) as file:
-            file.write((t.origin, t.truth, t.outcome, t.label, t.nearest, t.distance) for t in self.trials)
-        page = folder / "evaluation.html"
-        try:
-            page.write_text(self.report().html(), "utf-8", "backslashreplace")
-        except OSError as error:
-            raise CardcamError(f"Cannot write {page} ({reason(error)}); choose another folder.") from error
-        return page
+        header = ("picture", "truth", "outcome", "label", "nearest", "distance")
+        rows = [(t.origin, t.truth, t.outcome, t.label, t.nearest, t.distance) for t in self.trials]
+        return self.report().save(folder / "evaluation.html", {folder / "evaluation.csv": [header, *rows]})
 
     def _matrix(self) -> list[Block]:
         mistakes = Counter(dict.fromkeys((trial.truth for trial in self.trials), 0))
@@ -115,28 +112,41 @@ def evaluate(
     figures: dict[Outcome, list[Figure]] = {"wrong": [], "unknown": []}
     with closing(Zips()) as zips:
         files = labelled_pictures([folder], zips, skip)
-        for done, file in enumerate(files):
+        for done, (file, filing) in enumerate(files):
             progress(done, len(files))
             try:
                 sample = read_sample(file)
+                truth = _truth(file, filing, sample, recognizer.gallery)
             except CardcamError as error:
                 skip(str(error))
-                continue
-            enrolled = sample.label in recognizer.gallery.by_name
-            if file.loose and not enrolled:
-                skip(f"{file.origin} has no class; move it into a subfolder named after what it shows.")
                 continue
             found = main_object(sample.picture)
             seen = recognizer.identify(sample.picture, found) if found else None
             answer = (seen.label, seen.nearest, seen.distance) if seen else (None, None, None)
-            trial = Trial(file.origin, sample.label, enrolled, *answer)
+            trial = Trial(file.origin, truth, truth in recognizer.gallery.by_name, *answer)
             trials.append(trial)
-            if trial.outcome != "right" and len(figures[trial.outcome]) < MAX_PICTURED:
+            if seen and trial.outcome != "right" and len(figures[trial.outcome]) < MAX_PICTURED:
                 figures[trial.outcome].append(_figure(sample, seen, trial))
     return Evaluation(recognizer.method, trials, figures)
 
 
-def _figure(sample: Sample, seen: RecognizedObject | None, trial: Trial) -> Figure:
-    """Only the object and its margin, if one was found: reports are passed on, and frames have faces in them."""
-    picture = take_snapshot(sample.picture, seen.found).load() if seen else sample.picture
-    return Figure.of(picture, f"{trial}: {Path(trial.origin).name}")
+def _truth(file: ListedPicture, filing: Filing, sample: Sample, gallery: Gallery) -> str:
+    """The gallery settles what the layout leaves open: monday/QH and tuesday/QH are both QH, if it has that class."""
+    if sample.exported_as:
+        return class_name_for(file, sample.exported_as)
+    parts = filing.path.parts
+    readings = [" ".join(parts[-depth:]) for depth in (filing.depth, 1, 2)]
+    if not filing.by_folder:
+        readings.append(filing.path.parent.name)
+    for reading in readings:
+        with suppress(CardcamError):
+            if (name := class_name(reading)) in gallery.by_name:
+                return name
+    if not filing.by_folder and file.given is not Given.ZIP:
+        raise CardcamError(f"{file.origin} has no class; move it into a subfolder named after what it shows.")
+    return class_name_for(file, filing.label)
+
+
+def _figure(sample: Sample, seen: RecognizedObject, trial: Trial) -> Figure:
+    """Only the object and its margin: reports are passed on, and frames have faces in them."""
+    return Figure.of(take_snapshot(sample.picture, seen.found).load(), f"{trial}: {Path(trial.origin).name}")
