@@ -10,6 +10,7 @@ import typer
 
 from cardcam.cli.options import GalleryPath, no_address
 from cardcam.cli.output import Skips, complain, progress_bar, say
+from cardcam.errors import CardcamError
 
 
 def enroll(
@@ -19,27 +20,35 @@ def enroll(
         typer.Argument(metavar="PATH", help="Images, folders or zips.", readable=False, callback=no_address),
     ],
     name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="Put them all in this class.")] = None,
+    whole: Annotated[bool, typer.Option("--whole", help="The whole picture is the object, as in a scan.")] = False,
+    each: Annotated[
+        bool, typer.Option("--each", help="Every object in a picture is a class, numbered by rows.")
+    ] = False,
 ) -> None:
     """Teach a gallery from pictures, creating it if need be.
 
     An image is a class named by its stem. A subfolder is a class named after it, and so is a zip of numbered images.
     Of several objects in a picture, the main one is taken. An existing name gains a snapshot.
     """
-    from cardcam.enrolling.transfer import Imported, new_snapshots
+    from cardcam.enrolling.transfer import Imported, Subject, new_snapshots, warn_of_namesakes
     from cardcam.gallery.model import Gallery
     from cardcam.gallery.store import GalleryFile
 
+    if whole and each:
+        raise CardcamError("A picture is one object or several; give --whole or --each, not both.")
+    subject: Subject = "whole" if whole else "each" if each else "main"
     imported, skips = Imported(), Skips()
     with ExitStack() as stack:
         file = stack.enter_context(GalleryFile(gallery)) if os.path.lexists(gallery) else None
         progress = stack.enter_context(progress_bar("Enrolling"))
-        snapshots = new_snapshots(file.gallery if file else Gallery(), paths, name, imported, progress)
+        snapshots = new_snapshots(file.gallery if file else Gallery(), paths, name, imported, progress, subject)
         if first := next(snapshots, None):  # With nothing to enroll, no empty gallery is left behind.
             file = file or stack.enter_context(GalleryFile(gallery, create=True))
             file.add_all(chain([first], snapshots))
+            warn_of_namesakes(file.gallery, imported, progress)
     for sentence in imported.skipped:
         skips.add(sentence)
-    for sentence in imported.assumed:
+    for sentence in imported.assumed + imported.warnings:
         complain(sentence)
     if done := bool(imported.added or imported.known):
         say(str(imported))

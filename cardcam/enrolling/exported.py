@@ -14,7 +14,7 @@ from cardcam.enrolling.labelled import ListedPicture
 from cardcam.errors import CardcamError
 from cardcam.gallery.crops import is_fit_outline
 from cardcam.gallery.model import Snapshot, class_name
-from cardcam.imaging.arrays import Picture
+from cardcam.imaging.arrays import Mask, Picture
 from cardcam.sources.image_file import open_image, picture_of
 
 _NOTE_KEY = "cardcam"
@@ -27,6 +27,8 @@ class Sample:
     """Its class, if the file is an export and its folder is called as it was then."""
     snapshot: Snapshot | None
     """If the file is an exported snapshot that nobody has edited."""
+    opaque: Mask | None
+    """If some of the picture is transparent."""
 
 
 def write_snapshot(path: Path, name: str, snapshot: Snapshot) -> None:
@@ -40,6 +42,7 @@ def read_sample(file: ListedPicture) -> Sample:
     """Decode any picture, exported or not."""
     with open_image(file.content(), file.origin) as image:
         picture, text = picture_of(image), image.info.get(_NOTE_KEY)
+        opaque = np.asarray(image.convert("RGBA").getchannel("A")) > 127 if image.has_transparency_data else None
     exported_as = snapshot = None
     with suppress(TypeError, ValueError, KeyError, OverflowError, RecursionError):  # no note, or a broken one
         note = json.loads(text or "")
@@ -48,7 +51,7 @@ def read_sample(file: ListedPicture) -> Sample:
             snapshot = kept
         if unicodedata.normalize("NFC", file.path.parent.name) == note["folder"]:  # Renaming it renames the class.
             exported_as = str(note["class"])
-    return Sample(picture, exported_as, snapshot)
+    return Sample(picture, exported_as, snapshot, None if opaque is None or opaque.all() else opaque)
 
 
 def class_name_for(file: ListedPicture, text: str) -> str:

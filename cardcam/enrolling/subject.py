@@ -22,6 +22,8 @@ from cardcam.imaging.pyramid import Pyramid
 SCALES = (160, 320)  # a subject is mostly large
 WIDEST_BORDER = 0.07  # of a card's width; a black border looks like a thin strip of dark table, but is even
 PRINT_AT_RIM = 0.35  # the finder's mean probability of a card, along the picture's edge
+SHEET_SCALES = (176, 400, 700)
+SPECK = 0.1  # of the largest object on a sheet
 CAMERA_SHAPES = (4 / 3, 16 / 9)  # a scan has its object's proportions, and these only by chance
 SQUARE_ON = 0.02  # of an object's size: no hand holds a camera as straight as a scanner is
 LEAST_DETAIL = 4.0  # codes
@@ -36,6 +38,33 @@ def subject_of(picture: Picture, origin: str = "The picture", opaque: Mask | Non
     return found
 
 
+def each_object(picture: Picture, origin: str = "The picture", opaque: Mask | None = None) -> list[FoundObject]:
+    """Every whole object of a sheet, in rows from the top left."""
+    pyramid = Pyramid(picture)
+    if opaque is not None:
+        outlines = _outlines(opaque)
+    else:
+        outlines = [
+            on_edges(pyramid, each.outline) if each.is_card else each.outline
+            for each in survey(pyramid, SHEET_SCALES).objects()
+        ]
+    objects = [
+        found
+        for outline in outlines
+        if not (found := FoundObject.of(outline, None if opaque is not None else pyramid.size)).cut_off
+    ]
+    largest = max((found.area for found in objects), default=0)
+    rows: list[list[FoundObject]] = []
+    for found in sorted((each for each in objects if each.area > SPECK * largest), key=lambda each: each.center[1]):
+        if rows and found.center[1] < rows[-1][0].outline[:, 1].max():
+            rows[-1].append(found)
+        else:
+            rows.append([found])
+    if not rows:
+        raise CardcamError(f"{origin} shows no object; lay them apart, and show all of each.")
+    return [found for row in rows for found in sorted(row, key=lambda each: each.center[0])]
+
+
 def whole_picture(picture: Picture) -> FoundObject:
     return FoundObject.of(UNIT_SQUARE * picture.shape[1::-1] - 0.5)
 
@@ -44,8 +73,9 @@ def main_object(picture: Picture, opaque: Mask | None = None) -> FoundObject | N
     pyramid = Pyramid(picture)
     if min(pyramid.size) < SMALLEST_SIDE:
         return None
-    if opaque is not None and (outline := _largest(opaque)) is not None:
-        return FoundObject.of(outline)
+    if opaque is not None:
+        outline = _largest(opaque)
+        return None if outline is None else FoundObject.of(outline)
     seen = survey(pyramid, SCALES)
     best = max(seen.objects(), key=lambda proposal: _prominence(proposal, pyramid), default=None)
     from_camera = any(abs(max(pyramid.size) / min(pyramid.size) - each) < 0.004 for each in CAMERA_SHAPES)
@@ -110,11 +140,10 @@ def _cut_out(pyramid: Pyramid) -> Points | None:
     return None if outline is None else (outline - 2 * reach + 0.5) * pyramid.size / contrast.codes.shape[::-1] - 0.5
 
 
-def _largest(mask: Mask) -> Points | None:
+def _outlines(mask: Mask) -> list[Points]:
     contours = cv2.findContours(mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    largest = max(contours, key=cv2.contourArea, default=None)
-    return (
-        None
-        if largest is None or cv2.contourArea(largest) < SMALLEST_SIDE**2 / 4
-        else clockwise(largest.reshape(-1, 2))
-    )
+    return [clockwise(each.reshape(-1, 2)) for each in contours if cv2.contourArea(each) > SMALLEST_SIDE**2 / 4]
+
+
+def _largest(mask: Mask) -> Points | None:
+    return max(_outlines(mask), key=area, default=None)

@@ -4,12 +4,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
-from cardcam.enrolling.exported import class_name_for, read_sample, write_snapshot
+from cardcam.enrolling.exported import Sample, class_name_for, read_sample, write_snapshot
 from cardcam.enrolling.file_names import FileNames
 from cardcam.enrolling.labelled import labelled_pictures
 from cardcam.enrolling.layout import Doubt
-from cardcam.enrolling.subject import subject_of
+from cardcam.enrolling.namesakes import enrolled_twice
+from cardcam.enrolling.quality import Flaw, assess
+from cardcam.enrolling.subject import each_object, subject_of, whole_picture
 from cardcam.enrolling.zips import Zips
 from cardcam.errors import CardcamError, reason
 from cardcam.gallery.model import Gallery, Snapshot, class_name, take_snapshot
@@ -18,6 +21,15 @@ from cardcam.imaging.arrays import Picture
 from cardcam.progress import Progress, unwatched
 from cardcam.sources.stills import is_clutter
 from cardcam.wording import counted
+
+Subject = Literal["main", "whole", "each"]
+"""What to enroll of a picture: its main object, all of it, or each object as a class of its own."""
+
+_FLAWS = {
+    Flaw.CUT_OFF: "is cut off by the picture's edge; take it again with all of it showing.",
+    Flaw.TOO_SMALL: "shows a very small object; take it again from nearer.",
+    Flaw.BLURRED: "is blurred, so it may go unnamed; take it again.",
+}
 
 
 @dataclass
@@ -28,6 +40,10 @@ class Imported:
     """Pictures that their class already had."""
     skipped: list[str] = field(default_factory=list)
     """A sentence for each input that could not be used, naming it."""
+    warnings: list[str] = field(default_factory=list)
+    """A sentence for each picture that was enrolled, but is blurred, cut off, or enrolled under another name too."""
+    origins: dict[str, str] = field(default_factory=dict, repr=False)
+    """Where each newly taken snapshot came from, by digest."""
     _doubts: dict[Doubt, dict[str, None]] = field(default_factory=dict, repr=False)
 
     @property
@@ -55,19 +71,30 @@ def _first_of(names: list[str]) -> str:
 
 
 def import_pictures(
-    file: GalleryFile, paths: Iterable[Path | str], name: str | None = None, progress: Progress = unwatched
+    file: GalleryFile,
+    paths: Iterable[Path | str],
+    name: str | None = None,
+    progress: Progress = unwatched,
+    *,
+    subject: Subject = "main",
 ) -> Imported:
     """Enroll the main object of every picture, as one edit. Bad inputs are skipped, and the rest go on.
 
     Files and folders give the classes their names, as `layout.py` says. With `name`, all pictures go to that class.
     """
     imported = Imported()
-    file.add_all(new_snapshots(file.gallery, map(Path, paths), name, imported, progress), "Import")
+    file.add_all(new_snapshots(file.gallery, map(Path, paths), name, imported, progress, subject), "Import")
+    warn_of_namesakes(file.gallery, imported, progress)
     return imported
 
 
 def new_snapshots(
-    gallery: Gallery, paths: Iterable[Path], name: str | None, imported: Imported, progress: Progress = unwatched
+    gallery: Gallery,
+    paths: Iterable[Path],
+    name: str | None,
+    imported: Imported,
+    progress: Progress = unwatched,
+    subject: Subject = "main",
 ) -> Iterator[tuple[str, Snapshot]]:
     """What `import_pictures` would add to this gallery. The account is kept in `imported`."""
     name = None if name is None else class_name(name)
@@ -82,22 +109,52 @@ def new_snapshots(
             try:
                 sample = read_sample(picture)
                 label = class_name_for(picture, name or sample.exported_as or filing.label)
-                snapshot = sample.snapshot or snapshot_of(sample.picture, picture.origin)
+                taken = _snapshots(sample, picture.origin, subject)
+                labels = (
+                    [class_name_for(picture, f"{label} {n + 1}") for n in range(len(taken))] if taken[1:] else [label]
+                )
             except CardcamError as error:
                 imported.skipped.append(str(error))
                 continue
-            known_as = owners.setdefault(snapshot.digest, [])
-            if label in known_as:
-                imported.known += 1
-            elif known_as and not sample.snapshot:  # Two classes with one picture could never be told apart.
-                imported.skipped.append(f"{picture.origin} is already enrolled as {known_as[0]}; rename that instead.")
-            else:
-                known_as.append(label)
-                imported.added[label] = imported.added.get(label, 0) + 1
-                if filing.doubt and not (name or sample.exported_as):
-                    imported.note(*filing.doubt)
-                yield label, snapshot
+            for label, (snapshot, flaws) in zip(labels, taken, strict=True):
+                known_as = owners.setdefault(snapshot.digest, [])
+                if label in known_as:
+                    imported.known += 1
+                elif known_as and not sample.snapshot:  # Two classes with one picture could never be told apart.
+                    imported.skipped.append(
+                        f"{picture.origin} is already enrolled as {known_as[0]}; rename that instead."
+                    )
+                else:
+                    known_as.append(label)
+                    imported.added[label] = imported.added.get(label, 0) + 1
+                    imported.warnings += [f"{picture.origin} {_FLAWS[flaw]}" for flaw in flaws if flaw in _FLAWS]
+                    if not sample.snapshot:
+                        imported.origins[snapshot.digest] = picture.origin
+                    if filing.doubt and not (name or sample.exported_as):
+                        imported.note(*filing.doubt)
+                    yield label, snapshot
         progress(len(pictures), len(pictures))
+
+
+def warn_of_namesakes(gallery: Gallery, imported: Imported, progress: Progress = unwatched) -> None:
+    """Once the new snapshots are in the gallery."""
+    for digest, other in enrolled_twice(gallery, imported.origins, progress):
+        imported.warnings.append(
+            f"{imported.origins[digest]} is already enrolled as {other}; remove one, or neither will be named."
+        )
+
+
+def _snapshots(sample: Sample, origin: str, subject: Subject) -> list[tuple[Snapshot, tuple[Flaw, ...]]]:
+    picture = sample.picture
+    if sample.snapshot and subject == "main":
+        return [(sample.snapshot, ())]
+    if subject == "each":
+        objects = each_object(picture, origin, sample.opaque)
+    else:
+        objects = [whole_picture(picture) if subject == "whole" else subject_of(picture, origin, sample.opaque)]
+    # A scan has no edge to measure its blur by.
+    photographed = sample.opaque is None and objects[0].area < 0.98 * picture[..., 0].size
+    return [(take_snapshot(picture, found), assess(picture, found).flaws if photographed else ()) for found in objects]
 
 
 def snapshot_of(picture: Picture, origin: str = "The picture") -> Snapshot:

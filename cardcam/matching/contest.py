@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cardcam.finding.proposal import Lead, Proposal
-from cardcam.imaging.arrays import Floats, Integers, Points
+from cardcam.imaging.arrays import Floats, Integers, Mask, Points
 from cardcam.imaging.geometry import oriented, signed_area
 from cardcam.imaging.light import to_light, to_picture
 from cardcam.matching import kernel as kernels
@@ -58,6 +58,8 @@ class Matcher:
     colorless: bool
     orientations: int = 8
     """How many are tried. A corner shows which way round its piece lies, and needs only the first."""
+    left_out: Mask | None = None
+    """Templates that are never shortlisted."""
 
     def shortlist_at(self, places: Sequence[Points]) -> Shortlist:
         """Of a card that lies at one of these."""
@@ -137,6 +139,8 @@ class Matcher:
         measured, tiles = distances.min(axis=(0, 1)), np.min([ranking.tiles for ranking, _ in rankings], axis=(0, 1))
         distances[:, np.s_[4:] if signed_area(rankings[0][1]) > 0 else np.s_[:4]] += MIRROR_COST
         distances[..., self.index.solid != solid] = np.inf
+        if self.left_out is not None:
+            distances[..., self.left_out] = np.inf
         distances[:, self.orientations :] = np.inf
         views, nearest = distances.argmin(axis=0), distances.min(axis=0)
         places = np.argpartition(nearest, min(4 * ROUGH_FITS, nearest.size - 1), axis=None)[: 4 * ROUGH_FITS]

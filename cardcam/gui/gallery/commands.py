@@ -85,7 +85,7 @@ class GalleryCommands(QObject):
 
     def _report_import(self, imported: Imported) -> None:
         self._session.told.emit(f"{self._session.keeper.kept.title}: {imported}")
-        if remarks := imported.assumed + imported.skipped:
+        if remarks := imported.assumed + imported.skipped + imported.warnings:
             warn(self._window, str(imported), remarks)
 
     def _follow(self) -> None:
