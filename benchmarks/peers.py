@@ -6,8 +6,8 @@ from typing import Any
 
 import cv2
 import numpy as np
-from cardcam.vision.segment import find_objects
 
+from cardcam.enrolling.subject import main_object
 from cardcam.gallery.model import Gallery
 from cardcam.imaging.arrays import Floats, Picture, Points
 
@@ -80,7 +80,7 @@ class NearestView:
         self._known = np.stack([vector / np.linalg.norm(vector) for vector in map(describe, turned)])
 
     def __call__(self, picture: Picture) -> str | None:
-        found = next(iter(find_objects(picture).objects), None)
+        found = main_object(picture)
         if found is None:
             return None
         outline = found.outline.astype(np.float32)

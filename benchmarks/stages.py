@@ -10,32 +10,29 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from unittest.mock import patch
 
-import numpy as np
-from cardcam.vision.alignment import Alignment
-from cardcam.vision.signature import coarse_print
-
 from benchmarks.figures import markdown_table
 from benchmarks.methods import shots
 from cardcam.enrolling.subject import main_object
+from cardcam.finding.proposal import Proposal
 from cardcam.gallery.store import GalleryFile
 from cardcam.imaging.arrays import Picture
-from cardcam.imaging.view import flatten
-from cardcam.progress import unwatched
-from cardcam.recognition.methods.verified import index
+from cardcam.imaging.found import FoundObject
+from cardcam.imaging.pyramid import Pyramid
+from cardcam.matching import index
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.sources.demo.source import DEMO_SPECS, READY_GALLERIES
 from cardcam.sources.image_file import read_picture
 
-RANKINGS = {"158 weighted PBTIs": 1.0, "Coarse print": 0.0, "Both: the ranking": index.PHASE_SHARE}
+RANKINGS = {
+    "PBTIs of tiles alone": (1.0, 0.0),
+    "The print alone": (0.0, index.COLOR_SHARE),
+    "Both: the ranking": (index.TILE_SHARE, index.COLOR_SHARE),
+}
+"""The shares of tiles and of color."""
 
 
 def variants() -> dict[str, AbstractContextManager[object]]:
-    return {
-        "**All stages**": nullcontext(),
-        "Without PBTIs": patch.object(index, "PHASE_SHARE", 0.0),
-        "Without the warp": patch.object(Alignment, "bend", lambda *_: None),
-        "Without the free kernel": patch.object(Alignment, "deblur", lambda *_: None),
-    }
+    return {"**All stages**": nullcontext(), "Without PBTIs": patch.object(index, "TILE_SHARE", 0.0)}
 
 
 def column(path: Path, pictures: Iterable[tuple[str, Picture]]) -> dict[str, str]:
@@ -50,16 +47,18 @@ def column(path: Path, pictures: Iterable[tuple[str, Picture]]) -> dict[str, str
         paper = Recognizer(gallery, "pbti")
         cells = {"The paper's 18 PBTIs": share(paper.identify(*shot).nearest == name for name, *shot in shown)}
 
-        owners = np.array([entry.name for entry in gallery.classes for _ in entry.snapshots])
-        ranker = index.Index(gallery.snapshots, unwatched, None)
-        views = [(name, flatten(picture, found)) for name, picture, found in shown]
-        for title, phase_share in RANKINGS.items():
-            with patch.object(index, "PHASE_SHARE", phase_share):
-                cells[title] = share(
-                    owners[ranker.rank(view, coarse_print(view)).best.argmax()] == name for name, view in views
-                )
-
         recognizer = Recognizer(gallery)
+        verifier = recognizer.classifier
+
+        def first(picture: Picture, found: FoundObject) -> str:
+            proposal = Proposal(found.outline, 1, False) if found.corners is None else Proposal(found.corners, 1)
+            distances = verifier.matcher(Pyramid(picture)).shortlist(proposal).distances
+            return gallery.names[verifier.classes[distances.argmin()]]
+
+        for title, (tiles, color) in RANKINGS.items():
+            with patch.multiple(index, TILE_SHARE=tiles, COLOR_SHARE=color):
+                cells[title] = share(first(*shot) == name for name, *shot in shown)
+
         for title, variant in variants().items():
             with variant:
                 seen = [(name, recognizer.identify(picture, found)) for name, picture, found in shown]
