@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations
 
 import cv2
@@ -80,16 +81,62 @@ def test_noise_has_the_asked_strength_and_differs_by_seed():
     assert (first - second).std() == pytest.approx(3 * 2**0.5, rel=0.05)
 
 
-def test_cards_in_the_show_never_touch_and_every_one_appears():
+def test_every_card_appears_in_the_show_and_none_twice_at_once():
     seen, kinds = set(), set()
-    for seconds in np.arange(0, 5 * show.ROUND_SECONDS, 0.11):
+    for seconds in np.arange(0, 3 * show.ROUND_SECONDS, 0.23):
         cards = show.cards_at(seconds, art.DECK_NAMES)
+        assert len({card.name for card in cards}) == len(cards), seconds
+        assert all(10 < y < SIZE[1] - 10 for card in cards for y in card.corners[:, 1]), seconds
         seen |= {card.name for card in cards}
         kinds |= {card.blur.kind for card in cards}
-        grown = [(card.center + 1.2 * (card.corners - card.center)).astype(np.float32) for card in cards]
-        assert all(cv2.intersectConvexConvex(a, b)[0] == 0 for a, b in combinations(grown, 2)), seconds
-        assert all(10 < y < SIZE[1] - 10 for card in cards for y in card.corners[:, 1]), seconds
     assert (seen, kinds) == (set(art.DECK_NAMES), {"sharp", "defocus", "motion"})
+
+
+@pytest.mark.parametrize("act", [act for act in show.ACTS if act.cards > 1], ids=lambda act: act.scene.__name__)
+def test_cards_touch_only_in_the_fan_and_the_column(act):
+    touching = False
+    for seconds in np.arange(0, act.seconds, 0.11):
+        cards = act.scene(art.DECK_NAMES[: act.cards], seconds)
+        grown = [(card.center + 1.18 * (card.corners - card.center)).astype(np.float32) for card in cards]
+        touching |= any(cv2.intersectConvexConvex(a, b)[0] > 0 for a, b in combinations(grown, 2))
+    assert touching == (act.scene in (show.fan, show.column))
+
+
+def during(scene, seconds):
+    """The demo's frame and cards, so long into that scene."""
+    acts = [act.scene for act in show.ACTS]
+    demo = Demo()
+    demo.position = round(demo.fps * (sum(act.seconds for act in show.ACTS[: acts.index(scene)]) + seconds))
+    frame = demo.read()
+    return frame.picture, demo.truth(frame.index)
+
+
+def face_in(picture, card):
+    rows, columns = card.art.shape[:2]
+    edges = np.float32([[0, 0], [columns, 0], [columns, rows], [0, rows]]) - 0.5
+    return cv2.warpPerspective(picture, cv2.getPerspectiveTransform(np.float32(card.corners), edges), (columns, rows))
+
+
+@pytest.mark.parametrize(("scene", "count"), [(show.fan, 7), (show.column, 6)])
+def test_each_card_of_the_fan_and_the_column_shows_its_index_and_its_edge(scene, count):
+    picture, cards = during(scene, 5.5)
+    assert len(cards) == count
+    for card in cards:
+        index = np.s_[12:100, 6:50, 0]
+        assert np.corrcoef(face_in(picture, card)[index].ravel(), card.art[index].ravel())[0, 1] > 0.9
+    top = cards[-1]
+    on_edge, inside = (face_in(picture, each)[:3, 20:40].mean() for each in (replace(top, width=top.width + 3), top))
+    assert on_edge < inside - 10
+
+
+def test_a_hand_holds_a_card_over_a_bright_busy_table():
+    picture, [card] = during(show.in_hand, 1)
+    assert np.median(picture) > 150
+    assert cv2.Canny(picture[:, :400], 40, 100).mean() > 10
+    covered = cv2.absdiff(face_in(picture, card), card.art).max(axis=2)[12:-12, 12:-12] > 80
+    thumb = cv2.erode(covered.astype(np.uint8), np.ones((9, 9), np.uint8))
+    assert 0.02 < thumb.mean() < 0.15
+    assert not thumb[: len(thumb) // 2].any()
 
 
 def test_the_demo_ends_unless_it_is_endless():

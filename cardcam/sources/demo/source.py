@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cardcam.folders import MODELS
 from cardcam.sources.demo import art, show
-from cardcam.sources.demo.table import PlacedCard, render
+from cardcam.sources.demo.table import CLOTH, PlacedCard, render
 from cardcam.sources.source import Frame, Source
 
 FPS = 30
@@ -31,7 +31,7 @@ class Demo(Source):
         self._script: Script | None = None
 
     def hold(self, cards: Sequence[PlacedCard] | Script | None) -> None:
-        """Show these cards, or follow this script, from the next frame on; None resumes the show. For any thread."""
+        """From the next frame, lay these cards or this script's on the cloth; None resumes the show. For any thread."""
         self._script = cards if cards is None or callable(cards) else lambda seconds: cards
 
     def truth(self, index: int) -> Sequence[PlacedCard]:
@@ -42,7 +42,10 @@ class Demo(Source):
     def read(self) -> Frame | None:
         if self.position >= DEMO_FRAMES and not self._endless:
             return None
-        picture = render(self.truth(self.position), seed=self.position, exact=False)
+        script, seconds = self._script, self.position / FPS
+        layers = script(seconds) if script else show.layers_at(seconds, self.names)
+        table = CLOTH if script else show.table_at(seconds)
+        picture = render(layers, background=table, seed=self.position, exact=False)
         self.position += 1
         return Frame(picture, self.name, self.position - 1, time.perf_counter(), moving=True)
 
