@@ -1,17 +1,20 @@
 """Draw each object's outline, label and estimated blur over its picture."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
-from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPolygonF, QTransform
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
 from cardcam.gui import theme
 from cardcam.imaging.arrays import Points
 from cardcam.recognition.result import RecognizedObject, Result
+from cardcam.reporting.labels import Label, Labeller, lines_of, noted_blur, text_scale
+from cardcam.reporting.visibility import FAINT, split_outline
 
-LONGEST_LABEL = 12  # in text heights; a longer name ends in an ellipsis
+SMALLEST_LABEL = 11  # pixels of text
 UNKNOWN_SIZE = 0.8  # of a name's size, so that names stand out on a crowded table
 KEPT_LABELS = 128
 
@@ -25,6 +28,9 @@ class Overlay:
     named: bool = True
     """Solid and blue, or else dashed and orange."""
     selected: bool = False
+    covers: Sequence[Points] = ()
+    """Under these, the outline is faint."""
+    track: int = 0
 
 
 def overlays_of(result: Result, selected: RecognizedObject | None = None, *, hidden: bool = False) -> list[Overlay]:
@@ -32,15 +38,10 @@ def overlays_of(result: Result, selected: RecognizedObject | None = None, *, hid
     judged = bool(result.gallery.classes)
     overlays = []
     for each in result.objects:
-        estimate = each.verdict.blur
-        blur = "" if estimate is None or estimate.kind == "sharp" else str(estimate)
-        if hidden or each.label or not judged:
-            overlay = Overlay(each.found.outline, "?" if hidden else each.label or "", blur)
-        elif each.found.cut_off:
-            overlay = Overlay(each.found.outline, "cut off", named=False)
-        else:
-            overlay = Overlay(each.found.outline, "unknown", blur, named=False)
-        overlays.append(replace(overlay, selected=each is selected))
+        named = hidden or each.label is not None or not judged
+        text = "?" if hidden else (each.label or "") if named else "cut off" if each.found.cut_off else "unknown"
+        blur = noted_blur(each)
+        overlays.append(Overlay(each.found.outline, text, blur, named, each is selected, each.covers, each.track))
     return overlays
 
 
@@ -49,54 +50,89 @@ def polygon(points: Points) -> QPolygonF:
 
 
 def paint_overlays(
-    painter: QPainter, overlays: Sequence[Overlay], to_screen: QTransform, bounds: QRectF, text_height: float
+    painter: QPainter,
+    overlays: Sequence[Overlay],
+    to_screen: QTransform,
+    bounds: QSize,
+    text_height: float,
+    labeller: Labeller,
 ) -> None:
-    """`to_screen` maps picture pixels to the painter's. Labels are `text_height` pixels high and stay in `bounds`."""
+    """`to_screen` scales and shifts picture pixels to the painter's. Text is up to `text_height` pixels high."""
+
+    def on_screen(points: Points) -> Points:
+        return np.asarray(points * (to_screen.m11(), to_screen.m22()) + (to_screen.dx(), to_screen.dy()))
+
+    size, ratio, width = (bounds.width(), bounds.height()), painter.device().devicePixelRatioF(), text_height / 8
+    outlines = [on_screen(each.outline) for each in overlays]
+    text_height *= text_scale([each.text + each.detail for each in overlays], outlines, text_height, size)
+    images = [_label_of(each, text_height, ratio) for each in overlays]
+    labels = [
+        Label(outline, [on_screen(cover) for cover in each.covers], _size(image), each.track)
+        for each, outline, image in zip(overlays, outlines, images, strict=True)
+    ]
+    places = labeller.place(labels, size)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    shapes = [to_screen.map(polygon(overlay.outline)) for overlay in overlays]
-    for overlay, shape in zip(overlays, shapes, strict=True):
-        _paint_outline(painter, overlay, shape, text_height / 8)
-    ratio = painter.device().devicePixelRatioF()
-    taken = list(shapes)
-    for overlay, shape in zip(overlays, shapes, strict=True):
-        if overlay.text:
-            height = round(text_height if overlay.named else UNKNOWN_SIZE * text_height)
-            image = _label(overlay.text, overlay.detail, overlay.named, height, ratio)
-            spot = place_label(image.deviceIndependentSize(), shape, bounds, [it for it in taken if it is not shape])
-            painter.drawImage(spot.topLeft().toPoint(), image)
-            taken.append(QPolygonF(spot))
+    for overlay, label, place in sorted(zip(overlays, labels, places, strict=True), key=lambda each: each[0].selected):
+        _paint_outline(painter, overlay, label, width)
+        if place.leader is not None:
+            _paint_leader(painter, place.leader, _color(overlay.named), width)
+    for image, place in zip(images, places, strict=True):
+        painter.drawImage(QPointF(place.left, place.top).toPoint(), image)
 
 
 def _color(named: bool) -> QColor:
     return QColor(theme.NAMED if named else theme.UNKNOWN)
 
 
-def _paint_outline(painter: QPainter, overlay: Overlay, shape: QPolygonF, width: float) -> None:
+def _size(image: QImage) -> tuple[float, float]:
+    size = image.deviceIndependentSize()
+    return size.width(), size.height()
+
+
+def _paint_outline(painter: QPainter, overlay: Overlay, label: Label, width: float) -> None:
+    shown, hidden = split_outline(label.outline, label.covers)
     style = Qt.PenStyle.SolidLine if overlay.named else Qt.PenStyle.DashLine
+    solid, faint = _color(overlay.named), _color(overlay.named)
+    faint.setAlphaF(2 * FAINT if overlay.selected else FAINT)
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.setPen(QPen(_color(overlay.named), width * (1.7 if overlay.selected else 1.2), style))
-    painter.drawPolygon(shape)
-    if overlay.selected:
-        painter.setPen(QPen(QColor("white"), width))
-        box, arm = shape.boundingRect().adjusted(-3 * width, -3 * width, 3 * width, 3 * width), 6 * width
-        for x, across in ((box.left(), arm), (box.right(), -arm)):
-            for y, down in ((box.top(), arm), (box.bottom(), -arm)):
-                painter.drawPolyline([QPointF(x + across, y), QPointF(x, y), QPointF(x, y + down)])
+    for stretches, color, weight in ((hidden, faint, 0.6), (shown, solid, 1.2)):
+        painter.setPen(QPen(color, width * weight * (1.6 if overlay.selected else 1), style))
+        for stretch in stretches:
+            painter.drawPolyline(polygon(stretch))
+    if overlay.selected and label.covers:  # marks at its corners would frame its neighbors too
+        showing = _path(label.outline)
+        for cover in label.covers:
+            showing -= _path(cover)
+        solid.setAlphaF(FAINT)
+        painter.fillPath(showing, solid)
+    elif overlay.selected:
+        points, arm = label.outline, 6 * width
+        (left, top), (right, bottom) = points.min(axis=0) - 3 * width, points.max(axis=0) + 3 * width
+        for color, weight in ((theme.STAGE, 1.9), ("white", 1)):  # white alone is lost on a bright table
+            painter.setPen(QPen(QColor(color), weight * width))
+            for x, across in ((left, arm), (right, -arm)):
+                for y, down in ((top, arm), (bottom, -arm)):
+                    painter.drawPolyline([QPointF(x + across, y), QPointF(x, y), QPointF(x, y + down)])
 
 
-def place_label(size: QSizeF, own: QPolygonF, bounds: QRectF, taken: Sequence[QPolygonF]) -> QRectF:
-    """Above its object or else below it, clear of a card's corner marks; with no room for either, in its middle."""
-    box = own.boundingRect()
-    middle = QRectF(QPointF(), size)
-    middle.moveCenter(box.center())
-    middle.moveLeft(max(bounds.left(), min(middle.left(), bounds.right() - size.width())))
-    behind = own.intersected(QPolygonF(QRectF(middle.left(), box.top(), size.width(), box.height()))).boundingRect()
-    for top in (behind.top() - size.height(), behind.bottom()):
-        spot = QRectF(QPointF(middle.left(), top), size)
-        inside = bounds.top() <= spot.top() and spot.bottom() <= bounds.bottom()
-        if inside and not any(other.intersects(QPolygonF(spot)) for other in taken):
-            return spot
-    return middle
+def _path(outline: Points) -> QPainterPath:
+    path = QPainterPath()
+    path.addPolygon(polygon(outline))
+    return path
+
+
+def _paint_leader(painter: QPainter, leader: Points, color: QColor, width: float) -> None:
+    line = polygon(leader)
+    painter.setPen(QPen(color, 0.8 * width))
+    painter.drawPolyline(line)
+    painter.setPen(QPen(QColor(theme.STAGE), width / 2))
+    painter.setBrush(color)
+    painter.drawEllipse(line.first(), 2 * width, 2 * width)
+
+
+def _label_of(overlay: Overlay, text_height: float, ratio: float) -> QImage:
+    height = max(round(text_height if overlay.named else UNKNOWN_SIZE * text_height), SMALLEST_LABEL)
+    return _label(overlay.text, overlay.detail, overlay.named, height, ratio) if overlay.text else QImage()
 
 
 @lru_cache(KEPT_LABELS)
@@ -106,10 +142,10 @@ def _label(text: str, detail: str, named: bool, height: int, ratio: float) -> QI
     large.setPixelSize(height)
     large.setBold(True)
     small.setPixelSize(round(0.75 * height))
-    text = QFontMetricsF(large).elidedText(text, Qt.TextElideMode.ElideRight, LONGEST_LABEL * height)
-    text_width = QFontMetricsF(large).horizontalAdvance(text) + height
+    lines, metrics = lines_of(text), QFontMetricsF(large)
+    text, text_width = "\n".join(lines), max(map(metrics.horizontalAdvance, lines)) + 0.7 * height
     detail_width = QFontMetricsF(small).horizontalAdvance(detail) + height if detail else 0
-    box = QRectF(0, 0, round(text_width + detail_width), round(1.6 * height))
+    box = QRectF(0, 0, round(text_width + detail_width), round(1.6 * height + (len(lines) - 1) * metrics.lineSpacing()))
     name_box, detail_box = box.adjusted(0, 0, -detail_width, 0), box.adjusted(text_width, 0, 0, 0)
 
     image = QImage((box.size() * ratio).toSize(), QImage.Format.Format_ARGB32_Premultiplied)

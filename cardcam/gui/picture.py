@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from cardcam.gui import theme
 from cardcam.gui.overlays import Overlay, paint_overlays
 from cardcam.imaging.arrays import Picture
+from cardcam.reporting.labels import Labeller
 
 SMALLEST_TEXT = 13  # pixels
 _NOTICE_SHARE = 0.035  # of the widget's height
@@ -53,6 +54,7 @@ class PictureView(QWidget):
         self.placeholder = ""
         """Shown while there is no picture."""
         self._text_share = text_share
+        self._labeller = Labeller()
         self._scaled: QImage | None = None
 
     def show_picture(self, picture: Picture | None, overlays: Sequence[Overlay] = ()) -> None:
@@ -102,7 +104,7 @@ class PictureView(QWidget):
             painter.drawImage(area.topLeft(), self._image(self.picture, area))
             self.paint_over(painter)
             text_height = max(SMALLEST_TEXT, self._text_share * area.height())
-            paint_overlays(painter, self.overlays, self.to_screen(), QRectF(self.rect()), text_height)
+            paint_overlays(painter, self.overlays, self.to_screen(), self.size(), text_height, self._labeller)
 
     def paint_over(self, painter: QPainter) -> None:
         """For subclasses: draw between the picture and its overlays."""

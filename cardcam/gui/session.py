@@ -1,5 +1,6 @@
 """What the pages share: a source, a gallery and a recognizer, and the newest reading that they give."""
 
+import math
 from collections import deque
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -13,6 +14,7 @@ from cardcam.gui.trainer import Trainer
 from cardcam.gui.worker import Reading, Region, Setup, Worker
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import RecognizedObject, Result
+from cardcam.reporting.visibility import object_at
 from cardcam.sources.source import Frame
 
 RECENT_READINGS = 8  # a quarter of a second: enough to reach back past the jolt of a key press
@@ -118,7 +120,7 @@ class Session(QObject):
         self.updated.emit()
 
     def select_at(self, x: float, y: float) -> None:
-        if self.result and (chosen := next((each for each in self.result.objects if each.found.contains(x, y)), None)):
+        if self.result and (chosen := object_at(self.result.objects, x, y)):
             self.select(chosen)
 
     def select_next(self, step: int = 1) -> None:
@@ -197,6 +199,12 @@ def successor(earlier: RecognizedObject | None, result: Result) -> RecognizedObj
     """The same object in another result. Its place counts before its track, which starts anew after every edit."""
     if earlier is None:
         return None
+
+    def unlikeness(each: RecognizedObject) -> tuple[bool, float]:
+        """In a fan, many cards are in one place."""
+        same = (each.track, each.label) == (earlier.track, earlier.label)
+        return not same, math.dist(each.found.center, earlier.found.center)
+
     there = [each for each in result.objects if each.found.contains(*earlier.found.center)]
-    tracked = [each for each in there or result.objects if each.track == earlier.track]
-    return next(iter(tracked + there), None)
+    tracked = [each for each in result.objects if each.track == earlier.track]
+    return min(there or tracked, key=unlikeness, default=None)

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
-from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QFont, QFontMetrics, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -22,6 +22,8 @@ from cardcam.gui import theme
 
 GAP = 8  # pixels between neighbors
 PADDING = 12  # pixels inside a panel, and around a page
+SMALLEST_FITTED = 10  # pixels of text
+_WRAPPED = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
 
 STRETCH = None
 """In a `row` or `column`: the space that is left over."""
@@ -48,6 +50,24 @@ class ElidedLabel(QLabel):
         shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), shown)
+
+
+class FittedLabel(ElidedLabel):
+    """Plain text in the height of one line. It shrinks, and then wraps, so that a name stays whole."""
+
+    def fitted_font(self) -> QFont:
+        font = self.font()
+        for pixels in range(self.fontInfo().pixelSize(), SMALLEST_FITTED - 1, -1):
+            font.setPixelSize(pixels)
+            if self.rect().contains(QFontMetrics(font).boundingRect(self.rect(), _WRAPPED, self.text())):
+                break
+        return font
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setFont(self.fitted_font())
+            too_wide = painter.boundingRect(self.rect(), _WRAPPED, self.text()).width() > self.width()
+            painter.drawText(self.rect(), _WRAPPED | Qt.TextFlag.TextWrapAnywhere * too_wide, self.text())
 
 
 def set_role(widget: QWidget, role: str) -> None:

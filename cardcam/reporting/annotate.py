@@ -1,11 +1,15 @@
 """Draw a result on its picture."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
-from cardcam.imaging.arrays import Picture
+from cardcam.imaging.arrays import Mask, Picture, Points
 from cardcam.recognition.result import RecognizedObject, Result
+from cardcam.reporting.labels import Label, Labeller, lines_of, noted_blur, text_scale
 from cardcam.reporting.lettering import lettering
+from cardcam.reporting.visibility import FAINT, split_outline
 
 # Blue-green-red. Sky blue and orange stay apart in every common kind of color blindness.
 NAMED_COLOR = (233, 180, 86)
@@ -15,36 +19,72 @@ _TEXT_SIZE = 1 / 48  # of the picture's longer side
 _MIN_TEXT_SIZE = 12  # pixels
 
 
-def annotate(picture: Picture, result: Result) -> Picture:
-    """A copy with each object's outline, label and estimated blur."""
+def annotate(picture: Picture, result: Result, labeller: Labeller | None = None) -> Picture:
+    """A copy with each object's outline, label and estimated blur. One `labeller` keeps a video's labels steady."""
     canvas = picture.copy()
     size = max(round(_TEXT_SIZE * max(picture.shape[:2])), _MIN_TEXT_SIZE)
-    for recognized in result.objects:
-        outline = recognized.found.outline.round().astype(np.int32)
-        cv2.polylines(canvas, [outline], True, _color(recognized), max(size // 8, 2), cv2.LINE_AA)
-    # Tags go on last, so that no neighbor's outline crosses one.
-    for recognized in result.objects:
-        x, top = recognized.found.center[0], float(recognized.found.outline[:, 1].min())
-        _draw_tag(canvas, caption(recognized), x, top, size, _color(recognized))
+    thickness, (height, width) = max(size // 8, 2), picture.shape[:2]
+    _draw_outlines(canvas, result.objects, thickness)
+    texts = [caption(each) for each in result.objects]
+    scale = text_scale(texts, [each.found.outline for each in result.objects], size, (width, height))
+    text_size = max(round(size * scale), _MIN_TEXT_SIZE)
+    inks = [_ink(text, text_size) for text in texts]
+    labels = [
+        Label(each.found.outline, each.covers, (ink.shape[1], ink.shape[0]), each.track)
+        for each, ink in zip(result.objects, inks, strict=True)
+    ]
+    places = (labeller or Labeller()).place(labels, (width, height))
+    for recognized, place in zip(result.objects, places, strict=True):
+        if place.leader is not None:
+            start, end = place.leader.round().astype(int).tolist()
+            cv2.line(canvas, start, end, _color(recognized), max(thickness - 1, 2), cv2.LINE_AA)
+            for radius, color in ((2 * thickness + 2, (0, 0, 0)), (2 * thickness, _color(recognized))):
+                cv2.circle(canvas, start, radius, color, cv2.FILLED, cv2.LINE_AA)
+    # Tags go on last, so that no line crosses one.
+    for recognized, ink, place in zip(result.objects, inks, places, strict=True):
+        _draw_tag(canvas, ink, place.left, place.top, _color(recognized))
     if note := result.advice or ("" if result.objects else "no object"):
-        _draw_tag(canvas, note, canvas.shape[1] / 2, canvas.shape[0] - size / 2, size, NOTE_COLOR)
+        ink = lettering(note, size)
+        _draw_tag(canvas, ink, (width - ink.shape[1]) / 2, height - size / 2 - len(ink), NOTE_COLOR)
     return canvas
 
 
 def caption(recognized: RecognizedObject) -> str:
     """Such as "Q♥", "unknown" or "Q♥ (motion 25%)"."""
-    blur = recognized.verdict.blur
-    return (recognized.label or "unknown") + (f" ({blur})" if blur and blur.kind != "sharp" else "")
+    blur = noted_blur(recognized)
+    return (recognized.label or "unknown") + (f" ({blur})" if blur else "")
 
 
 def _color(recognized: RecognizedObject) -> tuple[int, int, int]:
     return NAMED_COLOR if recognized.label else UNKNOWN_COLOR
 
 
-def _draw_tag(canvas: Picture, text: str, x: float, bottom: float, size: int, color: tuple[int, int, int]) -> None:
-    """Black text on a colored tag, centered on x and kept inside the picture."""
-    ink = lettering(text, size)[: canvas.shape[0], : canvas.shape[1]]
-    height, width = ink.shape
-    left = int(np.clip(x - width / 2, 0, canvas.shape[1] - width))
-    top = int(np.clip(bottom - height, 0, canvas.shape[0] - height))
-    canvas[top : top + height, left : left + width] = (1 - ink[..., None] / 255) * color
+def _draw_outlines(canvas: Picture, objects: Sequence[RecognizedObject], thickness: int) -> None:
+    def draw(on: Picture, lines: list[Points], recognized: RecognizedObject, width: int) -> None:
+        cv2.polylines(
+            on, [line.round().astype(np.int32) for line in lines], False, _color(recognized), width, cv2.LINE_AA
+        )
+
+    split = [(each, *split_outline(each.found.outline, each.covers)) for each in objects]
+    if any(hidden for _, _, hidden in split):
+        faint = canvas.copy()
+        for each, _, hidden in split:
+            draw(faint, hidden, each, max(thickness // 2, 1))
+        cv2.addWeighted(faint, FAINT, canvas, 1 - FAINT, 0, canvas)
+    for each, shown, _ in split:
+        draw(canvas, shown, each, thickness)
+
+
+def _ink(text: str, size: int) -> Mask:
+    lines = [lettering(line, size) for line in lines_of(text)]
+    width = max(line.shape[1] for line in lines)
+    return np.vstack([np.pad(line, ((0, 0), (0, width - line.shape[1]))) for line in lines])
+
+
+def _draw_tag(canvas: Picture, ink: Mask, left: float, top: float, color: tuple[int, int, int]) -> None:
+    """Black text on a colored tag. One that is larger than the picture is shrunk, so that it stays whole."""
+    room = np.array(canvas.shape[:2])
+    if (scale := (room / ink.shape).min()) < 1:
+        ink = cv2.resize(ink, [max(int(side * scale), 1) for side in ink.shape[::-1]], interpolation=cv2.INTER_AREA)
+    y, x = np.clip((top, left), 0, room - ink.shape).astype(int)
+    canvas[y : y + ink.shape[0], x : x + ink.shape[1]] = (1 - ink[..., None] / 255) * color

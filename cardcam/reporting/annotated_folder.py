@@ -9,6 +9,7 @@ from pathlib import Path
 from cardcam.enrolling.file_names import FileNames
 from cardcam.recognition.result import Result
 from cardcam.reporting.annotate import annotate
+from cardcam.reporting.labels import Labeller
 from cardcam.reporting.outputs import start_of, write_signed_picture
 from cardcam.sources.demo.source import DEMO_SPECS
 from cardcam.sources.source import Frame
@@ -25,6 +26,7 @@ class AnnotatedFolder:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._names = FileNames()
+        self._labeller = Labeller()
         self._places: dict[tuple[str, int], tuple[Path, bytes]] = {}
         self._earlier: dict[bytes, Path] = {}  # what was passed on the way to a free name, by signature
 
@@ -34,7 +36,8 @@ class AnnotatedFolder:
             signature = _signature(frame)
             self._places[key] = self._place_for(frame, signature), signature
         place, signature = self._places[key]
-        write_signed_picture(_file_in(place, frame), annotate(frame.picture, result), signature)
+        labeller = self._labeller if frame.moving else None
+        write_signed_picture(_file_in(place, frame), annotate(frame.picture, result, labeller), signature)
 
     def _place_for(self, frame: Frame, signature: bytes) -> Path:
         """A still's file, or a moving source's folder."""

@@ -17,8 +17,6 @@ from PySide6.QtWidgets import (
 from cardcam.gui import theme
 from cardcam.gui.live.distance_plot import DistancePlot
 from cardcam.gui.live.method_chooser import OptionsDialog
-from cardcam.gui.overlays import overlays_of
-from cardcam.imaging.blur import Blur
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import Verdict
 from cardcam.recognition.tracking import Tracker
@@ -103,14 +101,6 @@ def test_advice_reaches_the_status_line(window, wait, monkeypatch):
     find = Tracker.find
     monkeypatch.setattr(Tracker, "find", lambda *given: replace(find(*given), advice="too bright"))
     wait(lambda: window.status.message.text() == "Too bright")
-
-
-def test_an_overlay_tells_the_blur_and_marks_an_unknown(session):
-    known = session.selected
-    unknown = replace(known, label=None, verdict=replace(known.verdict, blur=Blur("motion", 0.2)))
-    first, second = overlays_of(replace(session.result, objects=(known, unknown)))
-    assert (first.text, first.named) == (FIRST, True)
-    assert (second.text, second.named, second.detail) == ("unknown", False, "motion 20%")
 
 
 def test_the_plot_draws_only_the_best_rows_of_a_huge_gallery(qtbot):

@@ -11,37 +11,44 @@ from cardcam.gui.live.match import MatchView
 from cardcam.gui.live.method_chooser import MethodChooser
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import run_task
-from cardcam.gui.widgets import PADDING, ElidedLabel, Throttle, action_button, column, label, row
+from cardcam.gui.widgets import PADDING, FittedLabel, Throttle, action_button, column, label, row
 from cardcam.gui.worker import Reading
+from cardcam.recognition.result import Verdict
 
 if TYPE_CHECKING:
     from cardcam.gui.live.distance_plot import DistancePlot
 
 REFRESH_INTERVAL = 125  # milliseconds; rows that change places faster cannot be read
 PLOT_DELAY = 15  # milliseconds; the plot is slow to draw, so it lets the picture and the words go first
+MOSTLY_VISIBLE = 0.9  # of an object; above this, the share is not worth telling
+CALIBRATED_LEGEND = (
+    "Each bar is a measured distance: by PBTIs of tiles, a coarse print and color.\n"
+    "A name needs enough confidence, and a bar that ends before the limit."
+)
 
 
 class AnswerPanel(QWidget):
     def __init__(self, session: Session, correct: QAction) -> None:
         super().__init__()
         self._session = session
-        self.answer, self.reason = ElidedLabel(role="answer"), ElidedLabel(role="muted")
+        self.answer, self.reason = FittedLabel(role="answer"), FittedLabel(role="muted")
         self.answer.setAccessibleName("Answer")
         self._match = MatchView()
         self.plot: DistancePlot | None = None
         self._plot_area = QWidget()
-        self._legend = QLabel()
+        self.legend = QLabel()
         self.method = MethodChooser(session.trainer)
 
-        top = row(self.answer, action_button(correct))
-        top.setStretch(0, 1)
+        self.reason.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
+        below = row(self.reason, action_button(correct))
+        below.setStretch(0, 1)
         heading = label("Distance to each class", "heading")
         parts = column(
-            column(top, self.reason, gap=0),
+            column(self.answer, below, gap=0),
             self._match,
             heading,
             self._plot_area,
-            self._legend,
+            self.legend,
             self.method,
             margin=PADDING,
         )
@@ -96,7 +103,8 @@ class AnswerPanel(QWidget):
             self.plot.show_verdict(verdict, session.result.gallery.names)
         elif self.plot:
             self.plot.clear()
-        self._legend.setText(self._legend_text(verdict.pbti_distances is not None) if verdict else " ")
+        self.legend.setText(self._legend_text(verdict) if verdict else " ")
+        self.legend.setToolTip(CALIBRATED_LEGEND if verdict and verdict.confidence is not None else "")
 
     def _words(self) -> tuple[str, str]:
         session, selected = self._session, self._session.selected
@@ -119,14 +127,16 @@ class AnswerPanel(QWidget):
                 if verdict.confidence is None
                 else f"{min(verdict.confidence, 0.99):.0%} sure"
             )
-            return selected.label, sure + (f" · {verdict.blur}" if verdict.blur else "")
+            shows = f"{selected.visible:.0%} shows" if selected.visible < MOSTLY_VISIBLE else None
+            return selected.label, " · ".join(str(part) for part in (sure, verdict.blur, shows) if part)
         if verdict.is_enrolled:
             return "Unknown", "Too close to call. Space enrolls it."
         return "Unknown", "No class fits. Space enrolls it."
 
-    def _legend_text(self, with_pbti: bool) -> str:
+    def _legend_text(self, verdict: Verdict) -> str:
         colors = theme.colors()
-        keys = [("■", colors.accent, self._session.trainer.method)] + [("◆", colors.text, "PBTI")] * with_pbti
-        keys.append(("┆", colors.warning, "rejection line"))
+        keys = [("■", colors.accent, "distance")]
+        keys += [("◆", colors.text, "tile PBTIs alone")] * (verdict.pbti_distances is not None)
+        keys.append(("┆", colors.warning, "limit"))
         entries = (f'<b style="color:{color}">{mark}</b> {name}' for mark, color, name in keys)
         return f'<span style="color:{colors.muted}">{"&nbsp;&nbsp;&nbsp; ".join(entries)}</span>'

@@ -15,7 +15,7 @@ from cardcam.recognition.result import Verdict
 
 ROW_HEIGHT = 22  # pixels
 AXIS_HEIGHT = 24
-NAME_WIDTHS = (40, 130)  # least and most
+NAME_WIDTHS = (40, 180)  # least and most
 
 
 def ranking(verdict: Verdict) -> Integers:
@@ -63,7 +63,7 @@ class DistancePlot(QWidget):
         if self._shown and verdict.distances is self._shown[0].distances and names is self._shown[1]:
             return
         if not self._shown or names is not self._shown[1]:
-            longest = self.fontMetrics().horizontalAdvance(max(names, key=len))
+            longest = self.fontMetrics().horizontalAdvance(max(names, key=len)) + 8  # others may have wider letters
             if (width := float(np.clip(longest + 12, *NAME_WIDTHS))) != self._names.fixedWidth:
                 self._names.setWidth(width)
                 self._plot.ci.layout.activate()  # left for later, it would have the plot painted twice
@@ -132,6 +132,6 @@ class DistancePlot(QWidget):
     def _name_rows(self, names: list[str]) -> None:
         if names != self.rows or not names:
             self.rows = names
-            room, right = NAME_WIDTHS[1] - 12, Qt.TextElideMode.ElideRight
-            shown = (self.fontMetrics().elidedText(name, right, room) for name in names)
+            room, middle = int(self._names.fixedWidth) - 8, Qt.TextElideMode.ElideMiddle
+            shown = (self.fontMetrics().elidedText(name, middle, room) for name in names)
             self._names.setTicks([list(enumerate(shown))])

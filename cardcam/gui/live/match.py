@@ -40,6 +40,8 @@ class MatchView(QWidget):
         view = to_qimage(shown.view.picture(shown.verdict.turns if shown.label else 0)) if shown else None
         caption = f"Nearest: {shown.nearest}" if snapshot and shown and not shown.label else "Snapshot"
         half = (self.width() - GAP) / 2
+        if self.fontMetrics().horizontalAdvance(caption) > half:
+            caption = "Nearest snapshot"  # the plot's first row has the whole name
         with QPainter(self) as painter:
             self._paint_side(painter, QRectF(0, 0, half, HEIGHT), view, "View")
             self._paint_side(painter, QRectF(half + GAP, 0, half, HEIGHT), matched, caption)

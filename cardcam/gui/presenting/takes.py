@@ -14,6 +14,7 @@ from cardcam.gui.tasks import Task, run_task
 from cardcam.gui.worker import Reading
 from cardcam.recognition.result import Result
 from cardcam.reporting.annotate import annotate
+from cardcam.reporting.labels import Labeller
 from cardcam.reporting.records import CSV_COLUMNS, CsvFile, csv_rows
 from cardcam.sources.recording import Recorder
 from cardcam.sources.source import Frame
@@ -115,6 +116,7 @@ class AnnotatedVideo(_Video):
         super().__init__(session, path)
         self._drawing: Task | None = None
         self._reading: Reading | None = None
+        self._labeller = Labeller()
         self._repeater = QTimer(self, interval=REPEAT_INTERVAL)
         self._repeater.timeout.connect(self._draw)
         self.ended.connect(self._repeater.stop)
@@ -128,7 +130,9 @@ class AnnotatedVideo(_Video):
         reading, recorder, now = self._reading, self._recorder, time.perf_counter()
         if reading and recorder and not (self._drawing and self._drawing.running):
             result = without_answers(reading.result) if self._session.answers_hidden else reading.result
-            self._drawing = self._in_turn(lambda: recorder.write(annotate(reading.frame.picture, result), now))
+            self._drawing = self._in_turn(
+                lambda: recorder.write(annotate(reading.frame.picture, result, self._labeller), now)
+            )
 
 
 class Log(Take):
