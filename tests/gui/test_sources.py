@@ -88,7 +88,7 @@ def test_a_plugged_in_camera_is_listed_and_set_up_by_the_guide(window, session, 
     guide = window.live.side.guest
     assert isinstance(guide, Guide)
     assert window.live.stage.picking_region
-    wait(lambda: guide.background_note.text().startswith("✓") and guide.lock.isEnabled())
+    wait(lambda: guide.object_note.text().startswith("✓") and guide.lock.isEnabled())
     guide.lock.click()
     assert camera.settings.exposure == 0.7
 

@@ -20,19 +20,19 @@ class Guide(Guest):
         self.cameras = QComboBox(placeholderText="No camera is on")
         self.cameras.setAccessibleName("Camera")
         self.cameras.activated.connect(self._pick)
-        self.camera_note, self.background_note = label(wrap=True), label(wrap=True)
+        self.camera_note, self.object_note = label(wrap=True), label(wrap=True)
         self._whole = button("Use the whole picture", lambda: session.set_region(None))
         self.lock = QCheckBox("Lock exposure")
         self.lock.clicked.connect(self._lock)
         self._lock_note = label(role="muted", wrap=True)
         done = button("Done", self._finish, "primary")
 
-        dark = "Hold a card against a dark shirt, or lay it on a dark cloth or table."
-        busy = "If the room is busy, drag a box on the picture around the place where cards will be."
+        show = "Hold it up, or lay it on any table, in good light and with all of it in view."
+        busy = "To ignore the rest of the room, drag a box on the picture around the place where objects will be."
         steps: tuple[tuple[str, QWidget, QWidget | QLayout], ...] = (
             ("Pick a camera", self.cameras, self.camera_note),
-            ("Find something dark", label(dark, "muted", wrap=True), self.background_note),
-            ("Leave out the room", label(busy, "muted", wrap=True), row(self._whole, STRETCH)),
+            ("Show an object", label(show, "muted", wrap=True), self.object_note),
+            ("Leave out the room, if you like", label(busy, "muted", wrap=True), row(self._whole, STRETCH)),
             ("Keep white from burning out", self._lock_note, self.lock),
         )
         parts = [column(label(f"{n}  {title}", "heading"), *rest, gap=6) for n, (title, *rest) in enumerate(steps, 1)]
@@ -80,9 +80,9 @@ class Guide(Guest):
 
         advice = result.advice if result else None
         whole = bool(result and any(not each.found.cut_off for each in result.objects))
-        seen = "✓ An object stands out." if whole else "No object stands out yet."
-        self.background_note.setText(f"{advice[0].upper()}{advice[1:]}." if advice else seen)
-        set_role(self.background_note, "warning" if advice else "")
+        seen = "✓ An object is outlined." if whole else "No object is outlined yet."
+        self.object_note.setText(f"{advice[0].upper()}{advice[1:]}." if advice else seen)
+        set_role(self.object_note, "warning" if advice else "")
 
         self._whole.setEnabled(session.region is not None)
         can_lock = camera is not None and camera.readout.exposure is not None
