@@ -25,6 +25,8 @@ class Standing:
     other: float
     """To the nearest of the rest; infinite if there is none."""
     nearest: str
+    """The class that it favors. For `verified`, that is the likeliest, which need not have the least distance."""
+    favors_own: bool
     refused: bool = False
     """Whether `verified` would answer "unknown". The others are judged by the nearest class alone, as in the paper."""
     limit: float = np.inf
@@ -32,7 +34,7 @@ class Standing:
 
     @property
     def right(self) -> bool:
-        return self.own <= self.other and not self.refused
+        return self.favors_own and not self.refused
 
 
 Standings = dict[str, Standing]
@@ -84,10 +86,11 @@ def contest(trial: Trial, progress: Progress, *, knob: Knob, earlier: Sweep | No
 def standings(trial: Trial, progress: Progress) -> Standings:
     match, found = trial.match, {}
 
-    def standing(distances: Floats) -> Standing:
-        other = nearest_other(distances, match.index)
-        nearest = match.rivals.gallery.names[distances.argmin()]
-        return Standing(float(distances[match.index]), np.inf if other is None else float(distances[other]), nearest)
+    def standing(distances: Floats, favorite: int | None = None) -> Standing:
+        rival = nearest_other(distances, match.index)
+        own, other = float(distances[match.index]), np.inf if rival is None else float(distances[rival])
+        name = match.rivals.gallery.names[distances.argmin() if favorite is None else favorite]
+        return Standing(own, other, name, own <= other if favorite is None else favorite == match.index)
 
     if trial.outlined:
         found["pixels"] = standing(_pixel_distances(trial, progress))
@@ -95,7 +98,8 @@ def standings(trial: Trial, progress: Progress) -> Standings:
             found[method] = standing(match.rivals.judge(method, trial.sighting, progress).distances)
     if verified := trial.verified(progress):
         verdict = verified.verdict
-        found["verified"] = replace(standing(verdict.distances), refused=not verdict.accepted, limit=verdict.limit)
+        judged = standing(verdict.distances, verdict.nearest)
+        found["verified"] = replace(judged, refused=not verdict.accepted, limit=verdict.limit)
     return found
 
 

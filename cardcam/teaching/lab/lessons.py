@@ -80,8 +80,8 @@ LESSONS = (
         "This queen looks the same after a half turn, as most of an ordinary deck does. Her phases are all 0° or 180°, "
         "so her dials point about straight up. So do those of her nine rivals, which come about as near as she does.",
         "Why can no invariant to every symmetric blur tell two such cards apart?",
-        "A symmetric card could itself be a blur, of a single point of light, so the invariant must ignore it. The "
-        "Verifier tab allows only the blurs that cameras make.",
+        "A symmetric card could itself be a blur, of a single point of light, so the invariant must ignore it. Her "
+        "parts are not symmetric, so cardcam ranks by the PBTIs of tiles, and then checks as the Verifier tab shows.",
         "Pipeline",
         Conditions(defocus=8),
         card="QH",

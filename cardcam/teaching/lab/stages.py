@@ -72,11 +72,8 @@ def stages(trial: Trial, progress: Progress, *, radius: float) -> Stages:
     change = phases.shown * Phases.of(trial.specimen.gray).shown.conj()
     comparison = _compare(trial, radius, progress) if trial.specimen.match else None
     view = trial.sighting.view.picture(trial.turns)
-    mask = (
-        255 * filled(trial.found.outline, trial.picture.shape)
-        if trial.found
-        else np.zeros(trial.picture.shape[:2], np.uint8)
-    )
+    shape = trial.picture.shape
+    mask = 255 * filled(trial.outlined.outline, shape) if trial.outlined else np.zeros(shape[:2], np.uint8)
     return Stages(trial, mask, view, phases, change.real < 0, (change**2).real < 0, radius, comparison)
 
 

@@ -1,5 +1,6 @@
 """What the verifier saw, as pictures."""
 
+import math
 from dataclasses import dataclass
 
 import cv2
@@ -10,6 +11,7 @@ from cardcam.imaging.arrays import Picture
 from cardcam.imaging.light import to_picture
 from cardcam.imaging.view import SIDE
 from cardcam.progress import Progress
+from cardcam.recognition.confidence import NAMING_CONFIDENCE
 from cardcam.recognition.result import Verdict
 from cardcam.teaching.lab.rivals import view_of
 from cardcam.teaching.lab.trial import Trial
@@ -27,7 +29,8 @@ class Verification:
     kernel: Picture
     expected: Picture
     seen: Picture
-    residual: Picture
+    differs: Picture
+    """The judge's map of where the print differs, whatever the light."""
 
 
 def verification(trial: Trial, progress: Progress) -> Verification:
@@ -52,3 +55,17 @@ def verification(trial: Trial, progress: Progress) -> Verification:
         stretched(evidence.seen),
         cv2.applyColorMap(differs, cv2.COLORMAP_INFERNO),
     )
+
+
+def decision(verdict: Verdict, name: str) -> str:
+    """Why the likeliest class, which has this name, is the answer or is not."""
+    confidence = verdict.confidence or 0.0
+    sure, needed = f"{min(math.floor(100 * confidence), 99)}%", f"a name needs {NAMING_CONFIDENCE:.0%}"
+    if verdict.accepted:
+        return f"{name}: {sure} sure, and {needed}."
+    if confidence >= NAMING_CONFIDENCE:
+        distance = verdict.distances[verdict.nearest or 0]
+        return f"Unknown: {name} is likeliest, but at a distance of {distance:.2f}; the limit is {verdict.limit:.2f}."
+    if verdict.is_enrolled:
+        return f"Unknown: too close to call. {name} is only {sure} likely, and {needed}."
+    return f"Unknown: probably no enrolled class. Even {name} is only {sure} likely, and {needed}."

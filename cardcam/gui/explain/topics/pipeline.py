@@ -1,4 +1,4 @@
-"""From frame to PBTIs, stage by stage."""
+"""From frame to the paper's PBTIs of the whole view, stage by stage."""
 
 import math
 from functools import partial
@@ -67,7 +67,7 @@ class PipelineTopic(Topic):
         tripod = outcome.trial.conditions.tripod
         show_frame(self.frame, outcome.trial, "outline held still" if tripod else "around the object")
         self.foreground.show_picture(outcome.mask)
-        self.foreground.describe("what stands out")
+        self.foreground.describe("inside the outline")
         self.view.show_picture(outcome.view)
         self.view.describe(SYMMETRIC if outcome.trial.specimen.symmetric else "what the outline holds")
 
@@ -104,7 +104,7 @@ class PipelineTopic(Topic):
         )
 
     def _summary(self, outcome: Stages, count: int) -> str:
-        entries = [(theme.colors().accent, "▬", f"{count} PBTIs now")]
+        entries = [(theme.colors().accent, "▬", f"{count} PBTIs of the whole view")]
         if against := outcome.comparison:
             entries.append((CLASS_COLOR, "▬", f"{self.named(against.name)}, at distance {against.distance:.1f}"))
             if against.other:
