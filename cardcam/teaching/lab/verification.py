@@ -17,6 +17,7 @@ from cardcam.teaching.lab.rivals import view_of
 from cardcam.teaching.lab.trial import Trial
 
 SHOWN_SIDE = 2 * SIDE  # pixels
+GHOST = 0.2  # of the view, under the judge's map, which is all black where nothing differs
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,15 +46,16 @@ def verification(trial: Trial, progress: Progress) -> Verification:
     def stretched(square: Picture) -> Picture:
         return cv2.resize(square, (round(SHOWN_SIDE * snapshot.aspect), SHOWN_SIDE), interpolation=cv2.INTER_CUBIC)
 
-    differs = stretched(np.asarray(255 * evidence.differs, np.uint8))
+    seen = stretched(evidence.seen)
+    differs = cv2.applyColorMap(stretched(np.asarray(255 * evidence.differs, np.uint8)), cv2.COLORMAP_INFERNO)
     return Verification(
         verdict,
         recognized.nearest,
         snapshot.picture(),
         stretched(to_picture(evidence.kernel / evidence.kernel.max())),
         stretched(evidence.expected),
-        stretched(evidence.seen),
-        cv2.applyColorMap(differs, cv2.COLORMAP_INFERNO),
+        seen,
+        cv2.addWeighted(differs, 1, seen, GHOST, 0),
     )
 
 

@@ -22,7 +22,7 @@ class VerifierTopic(Topic):
 
     def present(self, outcome: Verification) -> None:
         snapshot, kernel, expected, seen, differs = self.figures
-        # The map of differences is a ghost of the snapshot, so it would give the answer away too.
+        # The map of differences shows where the snapshot has other print, so it would give the answer away too.
         for figure, picture in (
             (snapshot, outcome.snapshot),
             (expected, outcome.expected),
