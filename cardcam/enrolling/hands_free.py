@@ -210,7 +210,7 @@ class EnrollingRun:
     def _waiting_hint(self) -> str:
         thing = "card" if self._cards else "object"
         if not self._stays:
-            return f"Hold the {thing} against something dark."
+            return f"Hold the {thing} up, with all of it in view."
         if known_as := self._stays[0].known_as:
             return f"That is {known_as}. Show the next {thing}."
         return f"Take this {thing} away, then show the next."

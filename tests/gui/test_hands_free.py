@@ -31,7 +31,7 @@ def test_each_card_is_named_and_backs_are_passed_over(window, session, table, st
 
     def show(card, until):
         table.lay()
-        wait(lambda: "something dark" in panel.hint.text())
+        wait(lambda: "all of it in view" in panel.hint.text())
         table.lay(card)
         wait(until)
 

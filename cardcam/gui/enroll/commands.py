@@ -6,7 +6,8 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QImage
 
 from cardcam.enrolling.hands_free import EnrollingRun
-from cardcam.enrolling.subject import subject_of
+from cardcam.enrolling.outlining import offered_box
+from cardcam.enrolling.subject import main_object
 from cardcam.gui.choices import own_gallery
 from cardcam.gui.enroll import correcting
 from cardcam.gui.enroll.hands_free import HandsFreePanel
@@ -18,6 +19,8 @@ from cardcam.gui.picture import from_qimage
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import run_task
 from cardcam.gui.widgets import action
+from cardcam.gui.worker import Region
+from cardcam.imaging.arrays import Picture
 from cardcam.progress import Progress
 from cardcam.recognition.result import RecognizedObject
 from cardcam.wording import counted
@@ -42,7 +45,9 @@ class EnrollCommands(QObject):
 
         def find(_: Progress) -> Candidate:
             picture = from_qimage(image)
-            found = subject_of(picture, "That picture")
+            found = main_object(picture)
+            if found is None:
+                return _box_to_drag(picture)
             known_as = recognizer.identify(picture, found).label if recognizer else None
             return Candidate([(picture, found)], known_as, known_as)
 
@@ -54,15 +59,20 @@ class EnrollCommands(QObject):
     def add_snapshot(self, name: str) -> None:
         if selected := self._session.selected:
             self._name("Add a snapshot", Candidate(self._appearances(), selected.label, name))
+        elif frame := self._session.frame:
+            self._name("Add a snapshot", _box_to_drag(frame.picture, self._session.region, name))
         else:
-            self._session.told.emit("No object is in view; show one first.")
+            self._session.told.emit("There is no picture; choose a source first.")
 
     def _follow(self) -> None:
         session, panel, on_screen = self._session, self._side.guest, self._side.isVisible()
         free = on_screen and not isinstance(panel, NamingPanel | NameListPanel | HandsFreePanel)
         # Not `selected`, which is None for a moment after every edit: the buttons would flicker.
         count = len(session.recent[-1].result.objects) if session.recent else 0
-        self.enroll.setEnabled(count > 0 and (free or (on_screen and isinstance(panel, HandsFreePanel))))
+        self.enroll.setEnabled(
+            (free and bool(session.recent) and not session.opening)
+            or (count > 0 and on_screen and isinstance(panel, HandsFreePanel))
+        )
         self.enroll_all.setEnabled(free and count > 1)
         self.correct.setEnabled(free and count > 0 and bool(session.gallery.classes))
         self.hands_free.setEnabled(not isinstance(panel, HandsFreePanel))
@@ -73,6 +83,8 @@ class EnrollCommands(QObject):
         elif selected := self._session.selected:
             known_as = None if self._session.answers_hidden else selected.label
             self._name("Name this object", Candidate(self._appearances(), known_as, known_as))
+        elif self._session.frame and self._session.result:
+            self._name("Outline and name it", _box_to_drag(self._session.frame.picture, self._session.region))
 
     def _correct(self) -> None:
         session = self._session
@@ -117,6 +129,12 @@ class EnrollCommands(QObject):
 
     def _start_run(self, names: list[str], cards: bool) -> None:
         self._side.host(HandsFreePanel(self._session, EnrollingRun(names, cards=cards)))
+
+
+def _box_to_drag(picture: Picture, region: Region | None = None, name: str = "") -> Candidate:
+    """It suggests no name of its own, so that a stray Enter cannot store a piece of the room."""
+    height, width = picture.shape[:2]
+    return Candidate([(picture, offered_box((width, height), region))], suggestion=name, offered=True)
 
 
 def in_reading_order(objects: Sequence[RecognizedObject], *, mirrored: bool) -> list[RecognizedObject]:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QCompleter, QLineEdit, QListView, QWidget
 
 from cardcam.errors import CardcamError
 from cardcam.gallery.model import Snapshot, class_name
+from cardcam.gui.enroll.shot_pane import ShotPane
 from cardcam.gui.enroll.shot_view import ShotView
 from cardcam.gui.enroll.shots import Appearance, Shot, best_shot, feedback
 from cardcam.gui.gallery import edits
@@ -20,7 +21,7 @@ from cardcam.gui.tasks import run_task
 from cardcam.gui.turns import in_steps
 from cardcam.gui.widgets import PADDING, STRETCH, button, column, label, row, scrolled
 
-LARGE_SHOT, SMALL_SHOT = (260, 260), (68, 68)  # pixels, for one object and for several
+SMALL_SHOT = (68, 68)  # pixels, for one of several objects
 
 
 @dataclass(frozen=True)
@@ -31,24 +32,34 @@ class Candidate:
     """What the name field starts with; None for a name like "Object 7"."""
     track: int | None = None
     """Of the object in the picture, which then shows the name as it is typed."""
+    offered: bool = False
+    """Whether nothing was outlined, and its outline is only a box to drag."""
 
 
 class _Entry(QWidget):
-    def __init__(self, session: Session, known_as: str | None, *, alone: bool, leaves_demo: bool) -> None:
+    def __init__(self, session: Session, candidate: Candidate, *, alone: bool, leaves_demo: bool) -> None:
         super().__init__()
-        self._session, self._known_as, self._alone = session, known_as, alone
+        self._session, self._known_as = session, None if leaves_demo else candidate.known_as
         self._leaves_demo = leaves_demo
-        self.shot: Shot | None = None
-        self._view = ShotView(*(LARGE_SHOT if alone else SMALL_SHOT))
+        self.pane = ShotPane(offered=candidate.offered)
+        self.pane.changed.connect(self._comment)
         self.field = QLineEdit(placeholderText="Name" if alone else "No name: skipped")
         self.field.setAccessibleName("Name")
         self.field.textChanged.connect(self._comment)
         self.effect, self.warning = label(role="muted", wrap=True), label(role="warning", wrap=True)
         words = column(self.field, self.effect, self.warning, STRETCH, gap=4)
-        self.setLayout(
-            column(row(STRETCH, self._view, STRETCH), words, gap=PADDING) if alone else row(self._view, words)
-        )
+        if alone:
+            self.setLayout(column(self.pane, words, gap=PADDING))
+        else:
+            view, self.outline = ShotView(*SMALL_SHOT), button("Outline…", self._toggle_pane)
+            self.pane.changed.connect(lambda: view.show_picture(self.shot and self.shot.portrait))
+            self.pane.hide()
+            self.setLayout(column(row(view, words, column(self.outline, STRETCH)), self.pane))
         self._comment()
+
+    @property
+    def shot(self) -> Shot | None:
+        return self.pane.shot
 
     def name(self) -> str:
         """Empty for none. Raises CardcamError for a name that a gallery cannot keep."""
@@ -60,10 +71,8 @@ class _Entry(QWidget):
         popup.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.field.setCompleter(completer)
 
-    def take(self, shot: Shot) -> None:
-        self.shot = shot
-        self._view.show_picture(shot.portrait)
-        self._comment()
+    def _toggle_pane(self) -> None:
+        self.pane.setVisible(self.pane.isHidden())
 
     def _comment(self) -> None:
         try:
@@ -95,14 +104,16 @@ class NamingPanel(Guest):
         if leaves_demo:  # The gallery that is not open yet may have an Object 1, which would gain this snapshot.
             unused = itertools.repeat("")
         self.entries = [
-            _Entry(session, None if leaves_demo else each.known_as, alone=len(candidates) == 1, leaves_demo=leaves_demo)
-            for each in candidates
+            _Entry(session, each, alone=len(candidates) == 1, leaves_demo=leaves_demo) for each in candidates
         ]
         for entry, candidate in zip(self.entries, candidates, strict=True):
             entry.field.setText(next(unused) if candidate.suggestion is None else candidate.suggestion)
             entry.field.selectAll()
             entry.field.returnPressed.connect(partial(self._enter, entry))
             entry.field.textChanged.connect(self._show_drafts)
+            entry.pane.editor.entered.connect(partial(self._leave_editor, entry))
+            entry.pane.changed.connect(self._accept_if_waiting)
+            entry.pane.failed.connect(self._fail)
         suggesting = (partial(entry.suggest, names) for entry in self.entries)
         in_steps(self, lambda: names.setStringList(session.gallery.names), *suggesting)
         run_task(self, lambda _: [best_shot(each.appearances) for each in candidates], self._take, self._fail)
@@ -121,7 +132,7 @@ class NamingPanel(Guest):
             return  # the entry says what is wrong
         snapshots = [(name, shot.snapshot) for name, shot in named if shot]
         self._accepted = len(snapshots) < len(named)
-        if snapshots:
+        if snapshots and not self._accepted:
             self._store(snapshots)
             self.finished.emit()
 
@@ -144,9 +155,14 @@ class NamingPanel(Guest):
         elif self.isVisible():
             self.accept()
 
+    def _leave_editor(self, entry: _Entry) -> None:
+        entry.field.setFocus(Qt.FocusReason.TabFocusReason)
+
     def _take(self, shots: list[Shot]) -> None:
         for entry, shot in zip(self.entries, shots, strict=True):
-            entry.take(shot)
+            entry.pane.take(shot)
+
+    def _accept_if_waiting(self) -> None:
         if self._accepted:
             self.accept()
 

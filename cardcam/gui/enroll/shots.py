@@ -21,6 +21,9 @@ class Shot:
     snapshot: Snapshot
     portrait: Picture
     flaws: tuple[Flaw, ...]
+    picture: Picture
+    """The whole frame, so that the outline can be corrected. It is never stored."""
+    found: FoundObject
 
 
 def appearances(chosen: RecognizedObject, readings: Sequence[Reading]) -> list[Appearance]:
@@ -39,7 +42,7 @@ def best_shot(candidates: Sequence[Appearance]) -> Shot:
     judged = [(assess(picture, found), picture, found) for picture, found in breathing(candidates)]
     quality, picture, found = min(judged, key=lambda each: (each[2].cut_off, each[0].blur))
     snapshot = take_snapshot(picture, found)
-    return Shot(snapshot, portrait(snapshot), quality.flaws)
+    return Shot(snapshot, portrait(snapshot), quality.flaws, picture, found)
 
 
 def feedback(flaws: Sequence[Flaw], known_as: str | None, name: str) -> list[str]:

@@ -113,7 +113,7 @@ class AnswerPanel(QWidget):
         if session.opening:
             return "Opening", "The gallery is being read."
         if selected is None and session.result:
-            return "No object", "Hold one up, or lay it in view."
+            return "No object", "Show one, or press Space to drag a box."
         if session.answers_hidden:
             return "?", "Guess first."
         if not session.gallery.classes:
