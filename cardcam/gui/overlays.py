@@ -108,8 +108,8 @@ def _paint_outline(painter: QPainter, overlay: Overlay, label: Label, width: flo
     elif overlay.selected:
         points, arm = label.outline, 6 * width
         (left, top), (right, bottom) = points.min(axis=0) - 3 * width, points.max(axis=0) + 3 * width
-        for color, weight in ((theme.STAGE, 1.9), ("white", 1)):  # white alone is lost on a bright table
-            painter.setPen(QPen(QColor(color), weight * width))
+        for ink, weight in ((theme.STAGE, 1.9), ("white", 1)):  # white alone is lost on a bright table
+            painter.setPen(QPen(QColor(ink), weight * width))
             for x, across in ((left, arm), (right, -arm)):
                 for y, down in ((top, arm), (bottom, -arm)):
                     painter.drawPolyline([QPointF(x + across, y), QPointF(x, y), QPointF(x, y + down)])

@@ -140,7 +140,7 @@ class _CostMap:
 
     def take(self, place: Place, size: tuple[float, float]) -> Place:
         if place.leader is not None:
-            x, y = self._cells(np.linspace(*place.leader, 64)).T
+            x, y = self._cells(np.linspace(place.leader[0], place.leader[1], 64)).T
             self._costs[y, x] = np.maximum(self._costs[y, x], _CELLS * _ON_LEADER)
         (left, top), (right, bottom) = self._cells(np.add([(0, 0), size], (place.left, place.top)))
         self._costs[top : bottom + 1, left : right + 1] = _ON_LABEL

@@ -52,7 +52,7 @@ class _Entry(QWidget):
             self.setLayout(column(self.pane, words, gap=PADDING))
         else:
             view, self.outline = ShotView(*SMALL_SHOT), button("Outline…", self._toggle_pane)
-            self.pane.changed.connect(lambda: view.show_picture(self.shot and self.shot.portrait))
+            self.pane.changed.connect(lambda: view.show_picture(self.shot.portrait if self.shot else None))
             self.pane.hide()
             self.setLayout(column(row(view, words, column(self.outline, STRETCH)), self.pane))
         self._comment()

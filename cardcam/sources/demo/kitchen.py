@@ -5,7 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from cardcam.imaging.arrays import Picture
+from cardcam.imaging.arrays import Floats, Picture
 from cardcam.sources.demo.pen import CIRCLE, Color, Pen, box
 from cardcam.sources.demo.table import SIZE
 
@@ -28,14 +28,15 @@ def kitchen_table() -> Picture:
     things = cv2.resize(cv2.cvtColor(cv2.absdiff(sheet, bare), cv2.COLOR_BGR2GRAY), SIZE) > 0
     shadow = cv2.blur(np.pad(things, (7, 0))[:-7, :-7].astype(np.float32), (13, 13)) * ~things
     light = (1 - 0.3 * shadow) * np.linspace(1, 0.9, SIZE[0], dtype=np.float32)
-    picture = cv2.convertScaleAbs(cv2.resize(sheet, SIZE, interpolation=cv2.INTER_AREA) * light[..., None])
+    picture: Picture = cv2.convertScaleAbs(cv2.resize(sheet, SIZE, interpolation=cv2.INTER_AREA) * light[..., None])
     picture.flags.writeable = False
     return picture
 
 
 def _planks() -> Picture:
     chance = np.random.default_rng(3)
-    grain = cv2.resize(chance.normal(1, 0.03, (240, 7)).astype(np.float32), SIZE, interpolation=cv2.INTER_CUBIC)
+    streaks = chance.normal(1, 0.03, (240, 7)).astype(np.float32)
+    grain: Floats = cv2.resize(streaks, SIZE, interpolation=cv2.INTER_CUBIC)
     grain *= chance.uniform(0.93, 1.03, SIZE[1] // _PLANK + 1).repeat(_PLANK)[: SIZE[1], None]
     grain[_PLANK::_PLANK] *= 0.6
     return cv2.convertScaleAbs(grain[..., None] * np.array(WOOD, np.float32))
