@@ -20,12 +20,16 @@ from cardcam.imaging.geometry import UNIT_SQUARE, area, clockwise, filled
 from cardcam.imaging.pyramid import Pyramid
 
 SCALES = (160, 320)  # a subject is mostly large
-WIDEST_BORDER = 0.07  # of a card's width; a black border looks like a thin strip of dark table, but is even
-PRINT_AT_RIM = 0.35  # the finder's mean probability of a card, along the picture's edge
+WIDEST_BORDER = 0.065  # of a card's width; a black border looks like a thin strip of dark table, but is even
+PRINT_AT_RIM = (
+    0.35,
+    0.7,
+)  # the finder's mean probability of a card at the picture's edge, around a small or large outline
 SHEET_SCALES = (176, 400, 700)
 SPECK = 0.1  # of the largest object on a sheet
 CAMERA_SHAPES = (4 / 3, 16 / 9)  # a scan has its object's proportions, and these only by chance
 SQUARE_ON = 0.02  # of an object's size: no hand holds a camera as straight as a scanner is
+PURE_WHITE = 252
 LEAST_DETAIL = 4.0  # codes
 SMALLEST_SIDE = 24  # pixels
 
@@ -76,6 +80,8 @@ def main_object(picture: Picture, opaque: Mask | None = None) -> FoundObject | N
     if opaque is not None:
         outline = _largest(opaque)
         return None if outline is None else FoundObject.of(outline)
+    if (outline := _cut_out(pyramid)) is not None:
+        return FoundObject.of(outline)
     seen = survey(pyramid, SCALES)
     best = max(seen.objects(), key=lambda proposal: _prominence(proposal, pyramid), default=None)
     from_camera = any(abs(max(pyramid.size) / min(pyramid.size) - each) < 0.004 for each in CAMERA_SHAPES)
@@ -83,8 +89,7 @@ def main_object(picture: Picture, opaque: Mask | None = None) -> FoundObject | N
         return whole_picture(picture) if pyramid.resized((24, 24)).std(axis=(0, 1)).max() > LEAST_DETAIL else None
     if best is None:
         return None
-    outline = on_edges(pyramid, best.outline) if best.is_card else _cut_out(pyramid)
-    return FoundObject.of(best.outline if outline is None else outline, pyramid.size)
+    return FoundObject.of(on_edges(pyramid, best.outline) if best.is_card else best.outline, pyramid.size)
 
 
 def _prominence(proposal: Proposal, pyramid: Pyramid) -> float:
@@ -99,9 +104,11 @@ def _is_scan(pyramid: Pyramid, seen: Survey, best: Proposal | None) -> bool:
         return True
     size, chart = np.array(pyramid.size), seen.marks[0].card
     share, off_center = area(best.outline) / size.prod(), np.abs(best.hull.mean(axis=0) / size - 0.5).max()
+    print_at_rim = np.concatenate([chart[0], chart[-1], chart[:, 0], chart[:, -1]]).mean()
+    if print_at_rim > PRINT_AT_RIM[int(share > 0.4)] and not (best.is_card and best.strength > SURE_CARD):
+        return True
     if not best.is_card:
-        print_at_rim = np.concatenate([chart[0], chart[-1], chart[:, 0], chart[:, -1]]).mean()
-        return bool(print_at_rim > PRINT_AT_RIM or not _stands_alone(pyramid, best))
+        return not _stands_alone(pyramid, best)
     corners = on_edges(pyramid, best.outline)
     skew = float(np.abs(corners - np.roll(corners, 1, axis=0)).min(axis=1).max() / math.sqrt(area(corners)))
     margins = np.minimum(corners, size - 1 - corners) / size.min()
@@ -125,19 +132,20 @@ def _stands_alone(pyramid: Pyramid, proposal: Proposal) -> bool:
 
 
 def _cut_out(pyramid: Pyramid) -> Points | None:
-    """A shop's picture has the background painted pure white. All else is the object, white parts too."""
-    contrast = contrast_of(pyramid)
-    if contrast is None or contrast.noise > 0.5 or pyramid.picture[[0, 0, -1, -1], [0, -1, 0, -1]].min() < 253:
+    """A shop's picture is one lump on a background that is painted pure white. The lump's white parts belong to it."""
+    if pyramid.picture[[0, 0, -1, -1], [0, -1, 0, -1]].min() < PURE_WHITE:
         return None
-    reach = len(contrast.codes) // 16
-    padded = np.pad(contrast.codes > 6, 2 * reach).astype(np.uint8)
-    closed = cv2.morphologyEx(
-        padded, cv2.MORPH_CLOSE, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1,) * 2)
-    )
-    outline = _largest(cv2.morphologyEx(closed, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)))
-    if outline is not None and area(outline) > 0.8 * area(hull := cv2.convexHull(outline).reshape(-1, 2)):
-        outline = hull  # its white sides left dents
-    return None if outline is None else (outline - 2 * reach + 0.5) * pyramid.size / contrast.codes.shape[::-1] - 0.5
+    scale = 200 / max(pyramid.size)
+    size = (max(round(pyramid.size[0] * scale), 1), max(round(pyramid.size[1] * scale), 1))
+    darkest = np.pad(pyramid.resized(size).min(axis=2), 24, constant_values=255)
+    ink = cv2.morphologyEx((darkest < PURE_WHITE - 12).astype(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))
+    outline = _largest(cv2.morphologyEx(ink, cv2.MORPH_CLOSE, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (21, 21))))
+    if outline is None or ink[filled(outline, ink.shape) > 0].sum() < 0.98 * ink.sum():
+        return None
+    hull = cv2.convexHull(outline).reshape(-1, 2)
+    if np.min(np.ptp(hull, axis=0) / size) > 0.85:  # print that reaches all round is a scan's
+        return None
+    return np.asarray(((hull if area(outline) > 0.8 * area(hull) else outline) - 24) / scale - 0.5)
 
 
 def _outlines(mask: Mask) -> list[Points]:

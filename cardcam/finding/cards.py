@@ -1,5 +1,6 @@
 """Link the finder's corners into quadrilaterals, from four, three or two of them."""
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -7,16 +8,17 @@ import numpy as np
 from cardcam.finding.finder import Marks
 from cardcam.finding.proposal import Proposal
 from cardcam.imaging.arrays import Floats, Points
-from cardcam.imaging.geometry import is_plausible, overlaps
+from cardcam.imaging.geometry import is_plausible
 
 ANGLE_ERROR = 0.22  # radians, of a side's direction as a corner gives it
 LENGTH_ERROR = 0.4  # logarithm
 WORST_LINK = 7.0  # squared errors
 LINKS_EACH = 3
-WEAKEST = 0.16
-SAME_PLACE = 0.88  # intersection over union
-MOST_PROPOSALS = 160
+WEAKEST = 0.2
+SAME_PLACE = 0.05  # diagonals by which corners may differ
+MOST_PROPOSALS = 400
 
+_ROLLS = (np.arange(4) + np.arange(4)[:, None]) % 4
 _ALONG = np.linspace(0.12, 0.88, 7)[:, None]
 _X, _Y = (axis.ravel() for axis in np.meshgrid(*2 * [np.linspace(0.22, 0.78, 6)]))
 _WITHIN = np.c_[(1 - _X) * (1 - _Y), _X * (1 - _Y), _X * _Y, (1 - _X) * _Y]  # each point's share of each corner
@@ -26,12 +28,13 @@ def card_proposals(scales: Iterable[Marks]) -> list[Proposal]:
     """Strongest first."""
     found = sorted((each for marks in scales for each in _linked(marks)), key=lambda each: -each[0])
     kept: list[Proposal] = []
-    taken = np.empty((MOST_PROPOSALS, 4, 2), np.float32)
+    taken = np.empty((MOST_PROPOSALS, 4, 4), np.complex64)
     for strength, corners in found:
         if strength < WEAKEST or len(kept) == MOST_PROPOSALS:
             break
-        if is_plausible(corners) and not (overlaps(corners, taken[: len(kept)], SAME_PLACE) > SAME_PLACE).any():
-            taken[len(kept)] = corners
+        apart = np.abs(taken[: len(kept)] - corners @ np.array([1, 1j], np.complex64)).max(axis=2)
+        if not (apart < SAME_PLACE * math.dist(corners[0], corners[2])).any() and is_plausible(corners):
+            taken[len(kept)] = corners[_ROLLS] @ (1, 1j)
             kept.append(Proposal(corners, strength))
     return kept
 

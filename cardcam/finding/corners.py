@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -23,12 +24,12 @@ class Corner:
     behind: Points
     strength: float
 
-    @property
+    @cached_property
     def size(self) -> float:
         """The side of a square as large as the card."""
         return math.sqrt(math.hypot(*self.ahead) * math.hypot(*self.behind))
 
-    @property
+    @cached_property
     def inside(self) -> Points:
         """A point that surely belongs to the card."""
         return np.asarray(self.at + 0.08 * (self.ahead + self.behind))
@@ -52,9 +53,17 @@ def part_of_face(corner: int) -> Points:
 
 def single_corners(scales: Iterable[Marks]) -> list[Corner]:
     """Strongest first, each once."""
-    every = (Corner(*row) for m in scales for row in zip(m.corners, m.ahead, m.behind, m.scores.tolist(), strict=True))
+    every = []
+    for marks in scales:
+        corners = [
+            Corner(*row)
+            for row in zip(marks.corners, marks.ahead, marks.behind, marks.scores.tolist(), strict=True)
+            if row[3] > WEAKEST
+        ]
+        on_card = marks.at(marks.card, np.array([[each.inside for each in corners]]))[0] if corners else []
+        every += [corner for corner, card in zip(corners, on_card, strict=True) if card > 0.5]
     kept: list[Corner] = []
-    for corner in sorted((each for each in every if each.strength > WEAKEST), key=lambda each: -each.strength):
+    for corner in sorted(every, key=lambda each: -each.strength):
         if all(math.dist(corner.inside, other.inside) > SAME_CORNER * corner.size for other in kept):
             kept.append(corner)
     return kept

@@ -17,7 +17,7 @@ STRIDE = 4  # pixels to a cell of its maps
 BLOCK = 32  # it takes pictures whose sides are multiples of this
 SIDE_UNIT = 64  # pixels; it gives the logarithm of a side's length in these
 FAINTEST_CORNER = 0.13
-MOST_CORNERS = 300
+MOST_CORNERS = 400
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,17 +2,21 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from cardcam.finding.cards import card_proposals
-from cardcam.finding.finder import Marks, marks_in
+from cardcam.finding.finder import STRIDE, Marks, marks_in
 from cardcam.finding.proposal import Proposal
 from cardcam.finding.shapes import shape_proposals
 from cardcam.imaging.arrays import Points
-from cardcam.imaging.geometry import area, corners_of, overlap, shared_area
+from cardcam.imaging.geometry import area, overlap, quad_around, shared_area
 from cardcam.imaging.pyramid import Pyramid
 
 SCALES = (176, 400)  # sides of the finder's copies: for what fills the frame, and for what is a twentieth as wide
+CROWD, SMALL_SIDE = 12, 60  # so many corners with sides this short, in the finest copy, call for a closer look
+CLOSER = 1.7
 MOST_ENLARGED = 1.2
-ROUGH_FILL = 0.9  # a shape that fills this much of a quadrilateral may be a card that the finder missed
+ROUGH_FILL = 0.87  # a shape that fills this much of a quadrilateral may be a card that the finder missed
 PLAIN_CARD = 0.5  # strengths of a proposal
 SURE_CARD = 0.7
 PLAIN_SHAPE = 0.45
@@ -28,19 +32,25 @@ class Survey:
 
     def objects(self) -> list[Proposal]:
         """What is there whatever the gallery holds, each thing once."""
-        shapes = _each_once([each for each in self.shapes if each.strength > PLAIN_SHAPE])
+        shapes = [each for each in self.shapes if each.strength > PLAIN_SHAPE]
         cards = sorted((each for each in self.cards if each.strength > PLAIN_CARD), key=lambda each: -each.strength)
-        cards = [card for card in cards if not any(_is_panel_of(card, other) for other in cards)]
-        sure = [card for card in cards if card.strength > SURE_CARD or not any(_is_part_of(card, s) for s in shapes)]
-        return _each_once(sure + shapes)
+        cards = _each_once([card for card in cards if not any(_is_panel_of(card, other) for other in cards)])
+        return _each_once([card for card in cards if not _is_part_of_thing(card, cards, shapes)] + shapes)
 
 
 def survey(pyramid: Pyramid, scales: tuple[int, ...] = SCALES) -> Survey:
     native = (pyramid.size[0] * pyramid.size[1]) ** 0.5
     marks = [marks_in(pyramid, side) for side in scales if side == scales[0] or side < MOST_ENLARGED * native]
+    sides = np.hypot(*marks[-1].ahead[marks[-1].scores > 0.4].T) / marks[-1].cell.mean() * STRIDE
+    if np.sum(sides < SMALL_SIDE) >= CROWD and CLOSER * scales[-1] < MOST_ENLARGED * native:
+        marks.append(marks_in(pyramid, CLOSER * scales[-1]))
     shapes = shape_proposals(pyramid, marks[0].hand)
-    boxy = [(corners_of(shape.outline, ROUGH_FILL), shape.strength) for shape in shapes]
-    boxes = [Proposal(corners, PLAIN_CARD * strength) for corners, strength in boxy if corners is not None]
+    boxy = [(quad_around(shape.outline), shape) for shape in shapes]
+    boxes = [
+        Proposal(at, SURE_CARD * shape.strength * (area(shape.outline) / area(at)) ** 4)
+        for at, shape in boxy
+        if at is not None and area(shape.outline) > ROUGH_FILL * area(at)
+    ]
     return Survey(card_proposals(marks) + boxes, shapes, marks)
 
 
@@ -57,13 +67,17 @@ def _each_once(proposals: list[Proposal]) -> list[Proposal]:
     return kept
 
 
-def _is_part_of(card: Proposal, shape: Proposal) -> bool:
-    """Whether the card is only the squarest part of a thing."""
-    return (
-        coincide(card.hull, shape.hull)
-        and area(shape.outline) > 0.5 * area(card.outline)
-        and overlap(card.hull, shape.hull) < 0.87
+def _is_part_of_thing(card: Proposal, cards: list[Proposal], shapes: list[Proposal]) -> bool:
+    """Whether it is only the squarest part of a shape, which is not a heap of cards."""
+    around = [
+        each for each in shapes if coincide(card.hull, each.hull) and area(each.outline) > 0.5 * area(card.outline)
+    ]
+    if not around or any(overlap(card.hull, each.hull) > 0.87 for each in around):
+        return False
+    alone = not any(
+        other is not card and other.strength > SURE_CARD and shared_area(other.hull, around[0].hull) for other in cards
     )
+    return card.strength < SURE_CARD or (alone and around[0].strength > card.strength + 0.14)
 
 
 def _is_panel_of(inner: Proposal, outer: Proposal) -> bool:

@@ -6,7 +6,8 @@ import numpy as np
 from cardcam.imaging.arrays import Floats, Mask, Points
 
 UNIT_SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
-QUAD_FILL = 0.955  # of the tightest quadrilateral; a card's rounded corners and bowed sides leave it about 0.98
+ROUNDEST_CORNER = 0.075  # widths by which an outline may miss a corner; a carton's gable misses by more
+QUAD_FILL = 0.95  # of the tightest quadrilateral; a card's rounded corners and bowed sides leave it about 0.98
 
 
 def from_unit_square(corners: Points) -> Floats:
@@ -38,6 +39,12 @@ def side_lengths(corners: Points) -> Floats:
     return np.asarray(np.hypot(*(corners[[1, 2, 3, 0]] - corners).T))
 
 
+def length_of(corners: Points) -> float:
+    """The second side over the first, each averaged with its opposite."""
+    lengths = side_lengths(corners)
+    return float(lengths[1::2].sum() / lengths[::2].sum())
+
+
 def upright(corners: Points) -> Points:
     """Clockwise, starting with the upper of the two short sides."""
     corners = clockwise(corners)
@@ -58,8 +65,6 @@ def is_plausible(corners: Points) -> bool:
 
 def shared_area(first: Points, second: Points) -> float:
     """Of two convex outlines."""
-    if (first.min(axis=0) > second.max(axis=0)).any() or (second.min(axis=0) > first.max(axis=0)).any():
-        return 0.0
     return max(float(cv2.intersectConvexConvex(clockwise(first), clockwise(second))[0]), 0.0)
 
 
@@ -74,13 +79,22 @@ def box_around(outline: Points) -> Points:
     return upright(cv2.boxPoints(cv2.minAreaRect(outline.astype(np.float32))))
 
 
-def corners_of(outline: Points, least_fill: float = QUAD_FILL) -> Points | None:
+def corners_of(outline: Points) -> Points | None:
     """The corners of an outline that is a quadrilateral, rounded or not; None for any other shape."""
+    corners = quad_around(outline)
+    if corners is None or area(outline) < QUAD_FILL * area(corners):
+        return None
+    closed = outline.astype(np.float32)
+    cut = max(-cv2.pointPolygonTest(closed, corner, True) for corner in corners.tolist())
+    return corners if cut < ROUNDEST_CORNER * side_lengths(corners).min() else None
+
+
+def quad_around(outline: Points) -> Points | None:
+    """The tightest quadrilateral, if a camera could see a rectangle so."""
     hull = cv2.convexHull(outline.astype(np.float32)).reshape(-1, 2)
     if len(hull) > 4:
         hull = cv2.approxPolyN(hull[:, None], 4).reshape(-1, 2)
-    fits = len(hull) == 4 and area(outline) >= least_fill * area(hull) and (len(outline) == 4 or is_plausible(hull))
-    return upright(hull) if fits else None
+    return upright(hull) if len(hull) == 4 and (len(outline) == 4 or is_plausible(hull)) else None
 
 
 def filled(outline: Points, shape: tuple[int, ...]) -> Mask:
@@ -97,12 +111,3 @@ def oriented(corners: Points, orientation: int) -> Points:
 def turned(square: Floats, orientation: int) -> Floats:
     """One of a square's eight orientations: 0 to 3 are quarter turns as `np.rot90` counts them, 4 to 7 mirror first."""
     return np.rot90(square[:, ::-1] if orientation >= 4 else square, orientation)
-
-
-def overlaps(corners: Points, others: Points, least: float) -> Floats:
-    """`overlap` with each of n × 4 × 2 others; 0 where their middles are too far apart for it to reach `least`."""
-    reach = (1 - least) * float(np.hypot(*(corners[0] - corners[2])))
-    shares = np.zeros(len(others))
-    for index in np.flatnonzero(np.hypot(*(others.sum(axis=1) - corners.sum(axis=0)).T) < 4 * reach):
-        shares[index] = overlap(corners, others[index])
-    return shares

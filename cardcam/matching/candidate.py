@@ -54,12 +54,9 @@ class Candidate:
 
     @property
     def is_akin(self) -> bool:
-        return (
-            not self.fit.template.part
-            and self.fit.agreement > AKIN
-            and self.visible > 0.5
-            and float(self.opinion.differs.mean()) < 0.35
-        )
+        fit = self.fit
+        whole_card = not (fit.template.part or fit.template.solid) and self.visible > 0.5
+        return whole_card and fit.agreement > AKIN and float(self.opinion.differs.mean()) < 0.35
 
     @property
     def distance(self) -> float:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from cardcam.imaging.arrays import Floats, Picture, Points
-from cardcam.imaging.geometry import UNIT_SQUARE, corners_of, filled, from_unit_square, mapped, side_lengths
+from cardcam.imaging.geometry import UNIT_SQUARE, corners_of, filled, from_unit_square, length_of, mapped
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.signature import VIEW, Signature, transfers
 from cardcam.matching.template import Template
@@ -54,10 +54,10 @@ def part_entry_of(crop: Picture, outline: Points, part: Points) -> Floats:
 
 
 def _entry(view: Picture, corners: Points, face: Points, solid: bool) -> Floats:
-    signature, lengths = Signature.of(view), side_lengths(face)
+    signature = Signature.of(view)
     geometry = [
         solid,
-        lengths[1::2].sum() / lengths[::2].sum(),
+        length_of(face),
         *mapped(face, np.linalg.inv(from_unit_square(corners))).ravel(),
     ]
     parts = [part.view(np.float32) for part in (signature.tiles, signature.print, signature.color)]

@@ -8,7 +8,7 @@ import numpy as np
 
 from cardcam.imaging.arrays import Floats, Mask, Picture, Points, Spectrum
 from cardcam.imaging.fft import rfft2
-from cardcam.imaging.geometry import UNIT_SQUARE, box_around, corners_of, filled, from_unit_square, mapped
+from cardcam.imaging.geometry import UNIT_SQUARE, box_around, corners_of, filled, from_unit_square, length_of, mapped
 from cardcam.imaging.light import to_light
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.lighting import resized
@@ -25,6 +25,8 @@ class Template:
     solid: bool
     """Any shape but a quadrilateral. It will show other sides as it turns."""
     colorless: bool
+    length: float
+    """The face's height over its width, in the snapshot."""
     part: bool = False
     """Whether it holds only the piece at one corner of a card."""
 
@@ -47,7 +49,14 @@ class Template:
         picture = cv2.resize(pyramid.sample(fine), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
         inside = _card() if shape is None else filled(shape * (2 * FACE - 1) + 2 * MARGIN, fine.shape)
         alpha = cv2.resize(inside * pyramid.within(fine), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
-        return cls(picture, alpha, UNIT_SQUARE if shape is None else shape, shape is not None, is_colorless(crop))
+        return cls(
+            picture,
+            alpha,
+            UNIT_SQUARE if shape is None else shape,
+            shape is not None,
+            is_colorless(crop),
+            length_of(corners),
+        )
 
     @staticmethod
     def corners_in(outline: Points) -> Points:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cardcam.imaging.arrays import Floats
-from cardcam.imaging.geometry import signed_area
+from cardcam.imaging.geometry import length_of, side_lengths, signed_area
 from cardcam.matching import kernel as kernels
 from cardcam.matching.candidate import Candidate
 
@@ -36,6 +36,12 @@ def measurements(candidate: Candidate) -> dict[str, float]:
         "differs": float(opinion.differs.mean()),
         "worst": float(opinion.differs.max()),
         "bend": float(np.abs(fit.pose.bend[3:]).sum()),
+        "stretch": abs(math.log(length_of(fit.pose.corners) / fit.template.length)),
+        "keystone": float(
+            np.abs(np.log(side_lengths(fit.pose.corners)[:2] / side_lengths(fit.pose.corners)[2:])).sum()
+        ),
+        "busy": float((np.abs(fit.details[1]) * fit.inside).sum() / (fit.inside.sum() + 1e-6)),
+        "pixels": 0.5 * math.log(abs(signed_area(fit.pose.flat)) + 1),
         "part": float(fit.template.part),
     }
 

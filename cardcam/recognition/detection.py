@@ -56,6 +56,10 @@ class Detection:
         return self.best.hypothesis.template if self.best and self.named else None
 
     @property
+    def is_part(self) -> bool:
+        return bool(self.best and self.best.fit.template.part)
+
+    @property
     def shown_area(self) -> float:
         """In pixels: what the judge saw of it."""
         if not (self.best and self.explains):

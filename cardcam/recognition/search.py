@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from cardcam.finding.corners import single_corners
+from cardcam.finding.finder import Marks
 from cardcam.finding.proposal import Proposal
 from cardcam.finding.survey import Survey
 from cardcam.imaging.arrays import Points
@@ -31,11 +32,11 @@ BUSY = 0.004  # share of a frame that must be unexplained edges, for keypoints t
 @dataclass(frozen=True)
 class Effort:
     failures: int
-    """How many proposals may come to nothing."""
+    """How many more proposals may come to nothing than to something."""
     keypoints: bool
 
 
-THOROUGH = Effort(16, keypoints=True)
+THOROUGH = Effort(10, keypoints=True)
 
 
 class Search:
@@ -53,12 +54,9 @@ class Search:
         self._best_first(seen.cards * (not solid.all()) + seen.shapes * bool(solid.any()), effort.failures)
         self._by_corners(seen, effort.failures)
         pyramid = self._matcher.sight.pyramid
-        explained = [
-            each.found.outline
-            for each in self._settled
-            if each.named or (each.found.corners is not None and not each.covers)
-        ]
-        if effort.keypoints and _is_busy(pyramid, explained):
+        explained = [each.found.outline for each in self._settled if each.named and not each.is_part]
+        cornerless = not explained or solid.any() or _shows_more_cards(seen.marks[-1], explained)
+        if effort.keypoints and cornerless and _is_busy(pyramid, explained):
             for proposal in self._verifier.keypoints.proposals(pyramid, explained)[: effort.failures]:
                 if not self._is_explained(proposal, by_named=True):
                     self.ask(proposal)
@@ -95,9 +93,9 @@ class Search:
                 shortlist = self._behind_others(proposal).shortlist(proposal)
                 heapq.heappush(queue, (shortlist.hypotheses[0].distance - proposal.strength, place, shortlist))
             else:
-                failures -= not self.ask(proposal, shortlist).explains
+                failures += 1 if self.ask(proposal, shortlist).explains else -1
 
-    def _by_corners(self, seen: Survey, failures: int) -> None:
+    def _by_corners(self, seen: Survey, failures: float) -> None:
         """A card that shows whole must fit whole, so its corners are not asked alone."""
         whole = [each.outline for each in seen.cards if each.strength > WHOLE_CARD]
         for corner in single_corners(seen.marks):
@@ -112,7 +110,9 @@ class Search:
                 detection = Detection.of(*held, self._matcher.sight)
                 self.detections.append(detection)
                 self._settled += [detection] * detection.named
-                failures -= not detection.named
+                failures += 1 if detection.named else -1
+            else:
+                failures -= 0.5
 
     def _is_explained(self, proposal: Proposal, *, by_named: bool = False) -> bool:
         """Whether known objects take most of it, or it is drawn around one."""
@@ -133,6 +133,13 @@ class Search:
         ]
         covers = [each.found.outline for each in touching if each.best is None or each.best.shows_within(proposal.hull)]
         return replace(self._matcher, sight=Sight(self._matcher.sight.pyramid, covers))
+
+
+def _shows_more_cards(marks: Marks, explained: Sequence[Points]) -> bool:
+    """Whether the finder sees a good part of a card that is not explained."""
+    taken = np.max([filled((outline + 0.5) / marks.cell - 0.5, marks.card.shape) for outline in explained], axis=0)
+    left = (marks.card > 0.7) & (cv2.dilate(taken, np.ones((3, 3), np.uint8)) == 0)
+    return bool(left.sum() > 0.15 * taken.sum() / len(explained))
 
 
 def _is_busy(pyramid: Pyramid, explained: Sequence[Points]) -> bool:
