@@ -10,12 +10,16 @@ from models import training
 from models.drawing.scenes import SIZE, STRIDE, Scene, draw_scene
 from models.training import Residual, convolution
 
-STEPS = 14_000
+STEPS = 19_600
 BATCH = 16
 FRESH = 3  # scenes drawn per step; the rest of a batch are earlier ones, turned and recolored
 KEPT = 12_000
 SIDE_UNIT = 64  # pixels; the network gives the logarithm of a side's length in these
 _SPREAD = 3.2  # pixels, of a corner's mark
+_INSET = (
+    0.14,
+    6.0,
+)  # of the shorter side, and in pixels at most: a mark lies inside, so that touching corners stay apart
 
 
 class Finder(nn.Module):
@@ -63,10 +67,13 @@ def _example(rng: np.random.Generator, scene: Scene) -> tuple[Floats, Floats]:
     truth[..., 1:4] = maps / 255
     cells = np.dstack(np.indices(maps.shape[:2], np.float32)[::-1]) * STRIDE + (STRIDE - 1) / 2
     for corner in corners:
-        column, row = (corner[:2] // STRIDE).astype(int)
+        sides = corner[2:].reshape(2, 2)
+        lengths = np.hypot(*sides.T)
+        middle = corner[:2] + (sides / lengths[:, None]).sum(axis=0) * min(_INSET[0] * lengths.min(), _INSET[1])
+        column, row = np.maximum(middle // STRIDE, 0).astype(int)
         near = np.s_[max(row - 2, 0) : row + 3, max(column - 2, 0) : column + 3]
-        steps, sides = corner[:2] - cells[near], corner[2:].reshape(2, 2)
-        mark, lengths = np.exp(-np.square(steps).sum(axis=2) / (2 * _SPREAD**2)), np.hypot(*sides.T)
+        steps = corner[:2] - cells[near]
+        mark = np.exp(-np.square(middle - cells[near]).sum(axis=2) / (2 * _SPREAD**2))
         own, part = mark > truth[near][..., 0], truth[near]
         part[own, 0], part[own, 4:6], part[own, 12] = mark[own], steps[own] / STRIDE, mark[own] ** 2
         part[own, 6:12] = [*(sides / lengths[:, None]).ravel(), *np.log(lengths / SIDE_UNIT)]

@@ -84,6 +84,32 @@ def on_background(background, art, **pose):
     return noisy(to_picture(on_black + uncovered * to_light(background)), 1.5)
 
 
+def on_white(art, **pose):
+    """White on white: only a faint shadow marks the edge."""
+    corners = PlacedCard(art, **{"center": MIDDLE, "width": 170, **pose}).corners
+    table = cv2.fillPoly(np.full((*SIZE[::-1], 3), 232, np.uint8), [np.int32(corners + 1)], (170, 170, 170))
+    return on_background(cv2.GaussianBlur(table, (0, 0), 2.5), art, **pose)
+
+
+def clutter(seed=0):
+    rng, picture = np.random.default_rng(seed), np.full((*SIZE[::-1], 3), 150, np.uint8)
+    for _ in range(90):
+        at, size = rng.integers(0, 640, 2).tolist(), rng.integers(4, 70, 2).tolist()
+        cv2.ellipse(picture, at, size, rng.uniform(0, 180), 0, 360, rng.integers(0, 256, 3).tolist(), -1, cv2.LINE_AA)
+    return picture
+
+
+def with_foil(art):
+    y, x = np.indices(art.shape[:2])
+    return np.uint8(0.75 * art + 32 * (1 + np.cos((x + y)[..., None] / 50 + np.array([0, 2.1, 4.2]))))
+
+
+def cover(seed):
+    """Densely printed, from edge to edge."""
+    art = cv2.resize(clutter(seed + 10), (330, 470), interpolation=cv2.INTER_AREA)
+    return cv2.putText(art, f"Volume {seed}", (20, 250), cv2.FONT_HERSHEY_SIMPLEX, 1.8, (255, 255, 255), 5)
+
+
 def wood():
     grain = cv2.resize(np.random.default_rng(1).normal(size=(120, 6)), SIZE, interpolation=cv2.INTER_CUBIC)
     return np.clip((1 + 0.2 * grain)[..., None] * (35, 58, 92), 0, 255).astype(np.uint8)

@@ -131,7 +131,7 @@ def _detected(
     """n × 2 × 2, each keypoint and the tip of its arrow, and their RootSIFT descriptors."""
     width, height = (max(round(side * scale), 1) for side in pyramid.size)
     gray = cv2.cvtColor(pyramid.resized((width, height)), cv2.COLOR_BGR2GRAY)
-    mask = np.zeros_like(gray)
+    mask: Mask = np.zeros_like(gray)
     for outline in outlines:
         mask |= filled(outline * scale, gray.shape)
     points, descriptors = cv2.SIFT.create(most, contrastThreshold=0.02).detectAndCompute(

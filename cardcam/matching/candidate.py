@@ -75,11 +75,11 @@ class Candidate:
     def shown_places(self) -> Points:
         """Points of the frame, spread over what shows of the object."""
         inner = np.s_[MARGIN // CELL : -MARGIN // CELL]
-        return self.fit.pose.places(SIDE // CELL)[inner, inner][self._shown > 0.5]
+        return np.asarray(self.fit.pose.places(SIDE // CELL)[inner, inner][self._shown > 0.5])
 
     def shows_at(self, places: Points) -> Floats:
         cells = mapped(places, np.linalg.inv(from_unit_square(self.fit.pose.corners))) * _CELLS - 0.5
-        return cv2.remap(self._shown, cells[None, :, 0], cells[None, :, 1], cv2.INTER_NEAREST)[0]
+        return cv2.remap(self._shown, cells[None, :, 0], cells[None, :, 1], cv2.INTER_NEAREST).ravel()
 
     def shows_within(self, outline: Points) -> bool:
         """Whether it lies on top, where it overlaps that outline."""

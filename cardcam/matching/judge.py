@@ -53,4 +53,4 @@ def exhibit(fit: Fit) -> Picture:
         shown,
         np.array(numbers)[:, None, None],
     )
-    return np.clip(255 * planes + 0.5, 0, 255).astype(np.uint8)
+    return np.asarray(np.clip(255 * planes + 0.5, 0, 255), np.uint8)

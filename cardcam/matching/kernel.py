@@ -81,7 +81,7 @@ def reoriented(kernel: Floats, orientation: int) -> Floats:
 
 def gaussian(softness: float) -> Floats:
     profile = np.exp(-np.square(_offsets(SIDE) / max(softness, 0.1)) / 2)
-    return np.outer(profile, profile) / profile.sum() ** 2
+    return np.asarray(np.outer(profile, profile) / profile.sum() ** 2)
 
 
 def spread(kernel: Floats) -> float:

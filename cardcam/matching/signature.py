@@ -16,7 +16,7 @@ from cardcam.imaging.arrays import Floats, Integers, Picture, Spectrum
 from cardcam.imaging.fft import rfft2
 from cardcam.imaging.geometry import turned
 from cardcam.imaging.light import to_light
-from cardcam.invariants.phase import coefficients, frequencies
+from cardcam.invariants.phase import frequencies
 
 VIEW = 48  # pixels a side
 TILE, TILE_STEP, TILE_PADDED = 28, 10, 32
@@ -66,8 +66,8 @@ def _tile_pbtis(light: Floats, visible: Floats) -> Spectrum:
     means = (tiles * windows).sum(axis=(1, 2), keepdims=True) / (windows.sum(axis=(1, 2), keepdims=True) + 1e-6)
     padded = np.zeros((9, TILE_PADDED, TILE_PADDED), np.float32)
     padded[:, :TILE, :TILE] = (tiles - means) * windows
-    u = frequencies(TILE_RADIUS)
-    single, double = np.moveaxis(coefficients(padded, np.stack([u, 2 * u])), 1, 0)
+    spectra, u = rfft2(padded), frequencies(TILE_RADIUS)
+    single, double = spectra[:, u[:, 1], u[:, 0]], spectra[:, 2 * u[:, 1], 2 * u[:, 0]]
     powers = [each.real**2 + each.imag**2 + 1e-9 for each in (single, double)]
     # Twice 2φ(u) − φ(2u), without taking an angle. A phase's variance goes as one over its power.
     invariants = np.square(np.square(single) / powers[0] * double.conj()) / powers[1]
@@ -87,7 +87,7 @@ def _color(view: Picture, visible: Floats) -> Spectrum:
     """Opponent colors against the palest part; then their means, the hue of the ink, and a constant for no color."""
     small, shown = (cv2.resize(each, (VIEW // 2,) * 2, interpolation=cv2.INTER_AREA) for each in (view, visible))
     shown, pixels = shown * _taper(VIEW // 2), small.reshape(-1, 3).astype(np.float32)
-    pale = (pixels.min(axis=1) / 255) ** 6 * shown.ravel() + 1e-12
+    pale = (np.minimum(np.minimum(*pixels.T[:2]), pixels[:, 2]) / 255) ** 6 * shown.ravel() + 1e-12
     logs = np.log(small / (pale @ pixels / pale.sum() + 1) + 0.1, dtype=np.float32)
     planes = cv2.transform(logs, _OPPONENTS)
     opponents = planes.transpose(2, 0, 1)[1:] * (shown / (shown.sum() + 1e-6))
@@ -114,7 +114,12 @@ def _local_mean(values: Floats, visible: Floats, reach: int) -> Floats:
 
 
 def _tiles(square: Floats) -> Floats:
-    windows = np.lib.stride_tricks.sliding_window_view(square, (TILE, TILE))
+    return np.asarray(square.take(_tile_pixels()))
+
+
+@cache
+def _tile_pixels() -> Integers:
+    windows = np.lib.stride_tricks.sliding_window_view(np.arange(VIEW**2).reshape(VIEW, VIEW), (TILE, TILE))
     return windows[::TILE_STEP, ::TILE_STEP].reshape(9, TILE, TILE)
 
 

@@ -118,7 +118,9 @@ class Detection:
             measured[candidate.hypothesis.template] = candidate.distance
         distances, tiles = (np.minimum.reduceat(each, starts) for each in (measured, shortlist.tile_distances))
         if best is None:
-            return Verdict(distances, FARTHEST, AXIS, False, snapshots[measured.argmin()], 0, tiles, confidence=0.0)
+            return Verdict(
+                distances, FARTHEST, AXIS, False, snapshots[int(measured.argmin())], 0, tiles, confidence=0.0
+            )
         fit, planes = best.fit, exhibit(best.fit).transpose(1, 2, 0)
         corners = fit.pose.corners
         return Verdict(

@@ -17,6 +17,7 @@ from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.contest import Contest, Matcher, Shortlist
 from cardcam.matching.fit import Sight
 from cardcam.recognition.detection import Detection
+from cardcam.recognition.pieces import Pieces
 from cardcam.recognition.verifier import Verifier
 
 BEST_DISTANCE = 0.25  # hoped for, of a proposal that is not ranked yet
@@ -25,7 +26,6 @@ EXPLAINED = 0.7  # share of a proposal that known objects take
 TRIED = 0.8  # intersection over union with a proposal that failed
 TRIES_IN_ONE_PLACE = 4
 WHOLE_CARD = 0.75  # strength
-FARTHEST_PIECE = 0.55
 BUSY = 0.004  # share of a frame that must be unexplained edges, for keypoints to be worth their time
 
 
@@ -52,7 +52,8 @@ class Search:
     def run(self, seen: Survey, effort: Effort) -> None:
         solid = self._verifier.index.solid
         self._best_first(seen.cards * (not solid.all()) + seen.shapes * bool(solid.any()), effort.failures)
-        self._by_corners(seen, effort.failures)
+        if self._verifier.pieces:
+            self._by_corners(self._verifier.pieces, seen, effort.failures)
         pyramid = self._matcher.sight.pyramid
         explained = [each.found.outline for each in self._settled if each.named and not each.is_part]
         cornerless = not explained or solid.any() or _shows_more_cards(seen.marks[-1], explained)
@@ -95,7 +96,7 @@ class Search:
             else:
                 failures += 1 if self.ask(proposal, shortlist).explains else -1
 
-    def _by_corners(self, seen: Survey, failures: float) -> None:
+    def _by_corners(self, pieces: Pieces, seen: Survey, failures: float) -> None:
         """A card that shows whole must fit whole, so its corners are not asked alone."""
         whole = [each.outline for each in seen.cards if each.strength > WHOLE_CARD]
         for corner in single_corners(seen.marks):
@@ -106,7 +107,7 @@ class Search:
                 np.hypot(*(quad - corner.at).T).min() < near for quad in whole
             ):
                 continue
-            if held := self._verifier.corner_contest(corner, self._matcher, FARTHEST_PIECE):
+            if held := pieces.contest(corner, self._matcher):
                 detection = Detection.of(*held, self._matcher.sight)
                 self.detections.append(detection)
                 self._settled += [detection] * detection.named

@@ -70,7 +70,7 @@ def draw_examples(rng: Generator) -> Iterator[Example]:
     enrolled = [_enrolled(rng, _carton(rng, face) if carton else face, length, loose or carton, part) for face in faces]
     for own, face in enumerate(faces):
         copy = _another_copy(rng, _carton(rng, face) if carton else face, dense)
-        shot = _shown(rng, copy, length, faces[1 - own], part, loose=loose, solid=loose or carton)
+        shot = shown(rng, copy, length, faces[1 - own], part, loose=loose, solid=loose or carton)
         error = rng.normal(0, (0.028 if part is None else 0.015) * rng.random(), (4, 2))
         sight, colorless = (
             Sight(Pyramid(shot.picture), shot.covers),
@@ -130,11 +130,11 @@ def _placed(rng: Generator, width: float, length: float, room: float, slant: flo
     return (int(size[0]), int(size[1])), card - card.mean(axis=0) + size / 2
 
 
-def _enrolled(
-    rng: Generator, face: Picture, length: float, solid: bool, part: Points | None
-) -> tuple[Template, Points]:
-    """A template, and its corners in the face's own coordinates."""
-    width, scan = log_uniform(rng, 75, 150 if part is None else 220) * min(1, 1.6 / length), rng.random() < 0.25
+def snapshot(
+    rng: Generator, face: Picture, length: float, *, solid: bool, widest: float = 150
+) -> tuple[Picture, Points, Points]:
+    """A picture to enroll, the outline as it would be found, and the face's true corners."""
+    width, scan = log_uniform(rng, 75, widest) * min(1, 1.6 / length), rng.random() < 0.25
     size, corners = _placed(rng, width, length, 0.06, 0.03)
     stage = Stage(rng, paint.surface(rng, size, paint.color(rng)))
     stage.lay(face, corners, SUBJECT, 0 if scan else 0.025 * rng.random() ** 2)
@@ -148,13 +148,21 @@ def _enrolled(
     if solid:
         contours = cv2.findContours(np.uint8(stage.owners == SUBJECT), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
         outline = max(contours, key=cv2.contourArea).reshape(-1, 2).astype(np.float32)
+    return picture, outline, corners
+
+
+def _enrolled(
+    rng: Generator, face: Picture, length: float, solid: bool, part: Points | None
+) -> tuple[Template, Points]:
+    """A template, and its corners in the face's own coordinates."""
+    picture, outline, corners = snapshot(rng, face, length, solid=solid, widest=150 if part is None else 220)
     if part is not None:
         outline = mapped(part, from_unit_square(outline))
     template = Template.of(picture, outline)
     return template, mapped(Template.corners_in(outline), np.linalg.inv(from_unit_square(corners)))
 
 
-def _shown(
+def shown(
     rng: Generator, face: Picture, length: float, neighbor: Picture, part: Points | None, *, loose: bool, solid: bool
 ) -> Shot:
     width = log_uniform(rng, *((48, 135) if part is None else (70, 190))) * min(1, 1.6 / length)
@@ -162,9 +170,10 @@ def _shown(
     dark = rng.random() < 0.35
     backdrop = paint.surface(rng, size, paint.color(rng, 5, 60, 0.2) if dark else paint.color(rng, 120, 250, 0.4))
     stage, covers = Stage(rng, backdrop if dark or loose else paint.backdrop(rng, size)), []
-    beside = lambda: (
-        (corners - corners[0]) @ turn(rng.normal(0, 0.3)) + corners[0] + _step(rng) * (width, width * length)
-    )  # noqa: E731
+
+    def beside() -> Points:
+        return (corners - corners[0]) @ turn(rng.normal(0, 0.3)) + corners[0] + _step(rng) * (width, width * length)
+
     if part is not None and rng.random() < 0.6:
         stage.lay(neighbor, mapped(UNIT_SQUARE - _beyond(rng, part), from_unit_square(corners)), SUBJECT + 1)
     elif not solid and rng.random() < 0.2:

@@ -62,7 +62,7 @@ def draw_scene(rng: Generator) -> Scene:
 
 def _layout(rng: Generator, length: float) -> tuple[float, list[Points]]:
     """The cards' width, and their corners from the bottom one up."""
-    kind, width = rng.random(), log_uniform(rng, 20, 165) * min(1, 1.5 / length)
+    kind, width = rng.random(), log_uniform(rng, 23, 165) * min(1, 1.5 / length)
     frame = SQUARE * SIZE - 0.5
     if kind < 0.08:
         return width, []
@@ -72,7 +72,7 @@ def _layout(rng: Generator, length: float) -> tuple[float, list[Points]]:
         margin = log_uniform(rng, 0.015, 0.16)
         return 150, [grown(frame, -margin) + rng.uniform(-0.7, 0.7, (4, 2)) * margin * SIZE[0]]
     card = (SQUARE - 0.5) * (width, width * length)
-    if kind < 0.62:
+    if kind < 0.56:
         count = 1 + int(rng.random() * min(6, 170 / width))
         quads = [
             card @ turn(_angle(rng)) + rng.uniform(-0.5, 0.5, 2) * np.maximum(np.array(SIZE) - width, 60)
@@ -100,12 +100,12 @@ def _group(rng: Generator, card: Points, width: float, length: float) -> list[Po
     if kind < 0.3:
         step, pivot = rng.uniform(0.1, 0.4), np.array([rng.uniform(-0.5, 0), length * rng.uniform(0.35, 1.2)]) * width
         return [(card - pivot) @ turn(place * step + rng.normal(0, 0.025)) + pivot for place in places]
-    if kind < 0.7:
+    if kind < 0.68:
         step = rng.uniform((0.17, -0.1), (0.9, 0.1)) if rng.random() < 0.5 else rng.uniform((-0.06, 0.22), (0.06, 0.7))
         return [
             card @ turn(rng.normal(0, 0.035)) + (step * place + rng.normal(0, 0.025, 2)) * width for place in places
         ]
-    gap, reach = 0.3 * rng.random() ** 2, 1 + (width < 45)
+    gap, reach = 0.3 * rng.random() ** 2, 1 + (width < 60)
     cells = [(x, y) for x in range(-reach, reach + 1) for y in range(-1, 2) if rng.random() < 0.85]
     return [card @ turn(rng.normal(0, 0.1 * gap)) + np.array(cell) * (1 + gap, length + gap) * width for cell in cells]
 

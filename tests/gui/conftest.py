@@ -157,7 +157,11 @@ def at_rest(session, wait):
     """After freezing, `at_rest()` waits for the last reading: a frame or its checks may still be on their way."""
     feed = session.feed
     return lambda: wait(
-        lambda: feed.status.phase == "paused" and session.frame is feed.capture.newest and session.recent[-1].frame is feed.capture.newest
+        lambda: (
+            feed.status.phase == "paused"
+            and session.frame is feed.capture.newest
+            and session.recent[-1].frame is feed.capture.newest
+        )
     )
 
 

@@ -7,12 +7,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from cardcam.vision.segment import find_objects, main_object
 
 from cardcam.enrolling.quality import edge_width
+from cardcam.enrolling.subject import main_object
 from cardcam.errors import CardcamError
+from cardcam.gallery.model import Gallery
 from cardcam.imaging.blur import Blur
 from cardcam.imaging.view import flatten
+from cardcam.recognition.recognizer import Recognizer
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import PlacedCard, render
 from cardcam.teaching.experiments.card_run.folder import CardRun, saved_runs
@@ -34,7 +36,7 @@ def frame(name="Alba", center=(240, 180), width=WIDTH, **pose):
 
 def show(guide, picture):
     """Hold a picture before the camera for a few seconds, and keep it if the guide would."""
-    objects = find_objects(picture).objects
+    objects = [seen.found for seen in Recognizer(Gallery()).recognize(picture).objects]
     guide.clock = getattr(guide, "clock", 0) + 10
     sight = [guide.look(picture, objects, guide.clock + seconds) for seconds in (0, 5)][-1]
     if sight.ready:

@@ -1,39 +1,19 @@
 """Each test is one way of getting a name wrong, or of not getting one."""
 
-from functools import cache
-
 import cv2
 import numpy as np
 import pytest
-from cardcam.recognition.methods.verified.classifier import Verifier
-from cardcam.vision.signature import coarse_print
 
 from cardcam.imaging.blur import Blur, disc_kernel, line_kernel
-from cardcam.progress import unwatched
-from cardcam.recognition.methods.verified import index
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.tracking import Tracker
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import PlacedCard, render
 from tests import scenes
+from tests.recognition.decks import HAND, POSE, deck, knowing, labels
 from tests.scenes import SIZE, gallery_of, held, relit, shot
 
-HAND = ("4S", "5S", "6S", "6C", "6H", "6D", "AS", "QH", "QD", "KC")
-POSE = {"angle": 205, "tilt": (18, -12), "width": 150}
 BLURS = [Blur("defocus", 0.07), Blur("motion", 0.25, 50), Blur("shake", 0.18, 3)]
-
-
-def knowing(arts, background=scenes.BLACK):
-    return Recognizer(gallery_of({name: shot(face, background, width=220) for name, face in arts.items()}))
-
-
-@cache
-def deck(*names):
-    return knowing({name: art.card(name) for name in names or HAND})
-
-
-def labels(recognizer, picture, tracker=None):
-    return sorted(seen.label for seen in recognizer.recognize(picture, tracker).objects if seen.label)
 
 
 @pytest.mark.parametrize("blur", [Blur("sharp"), *BLURS], ids=str)
@@ -90,6 +70,13 @@ CONDITIONS = {
     "in a hand": lambda face: held(face, **POSE),
     "a hand in a dark sleeve": lambda face: held(face, sleeve=True, **POSE),
     "a moving hand": lambda face: scenes.blurred(held(face, **POSE), line_kernel(22, 100)),
+    "a white table": lambda face: scenes.on_white(face, **POSE),
+    "clutter": lambda face: scenes.on_background(scenes.clutter(), face, **POSE),
+    "clutter and blur": lambda face: scenes.blurred(
+        scenes.on_background(scenes.clutter(1), face, **POSE), line_kernel(20, 30)
+    ),
+    "foil": lambda face: shot(scenes.with_foil(face), **POSE),
+    "a mirror": lambda face: shot(face, **POSE)[:, ::-1],
     "a shirt in a bright room": lambda face: held(face, scenes.PALE, scenes.room(), width=140, angle=15),
 }
 
@@ -207,103 +194,80 @@ def test_cards_that_touch_keep_their_own_names():
     assert labels(deck(), render(cards, SIZE)) == names
 
 
-def film(recognizer, names, others=()):
-    tracker = Tracker()
-    for step, name in enumerate(names):
-        cards = [PlacedCard(art.card(name), (120 + 2 * step, 240), 130, step)]
-        cards += [PlacedCard(art.card(other), (330 + 180 * i, 240), 130) for i, other in enumerate(others)]
-        yield min(recognizer.recognize(render(cards, SIZE, seed=step), tracker).objects, key=lambda s: s.found.center)
+def test_a_scan_names_the_card_in_a_hand():
+    recognizer = Recognizer(gallery_of({name: art.card(name) for name in ("6S", "6C", "QH")}))
+    assert [labels(recognizer, held(art.card(name), background=scenes.room(), **POSE)) for name in ("6C", "QH")] == [
+        ["6C"],
+        ["QH"],
+    ]
 
 
-@pytest.mark.parametrize("phase", range(3))
-@pytest.mark.parametrize(("known", "after"), [(HAND, "6C"), (("6S",), None)], ids=["enrolled", "stranger"])
-def test_a_card_swapped_for_its_twin_loses_its_name_by_the_third_frame(known, after, phase):
-    seen = list(film(deck(*known), ["6S"] * (3 + phase) + ["6C"] * 4, others=("QH", "KC")))
-    assert [one.label for one in seen[: 3 + phase]] == ["6S"] * (3 + phase)
-    assert [one.label for one in seen[-2:]] == [after] * 2
-    assert len({one.track for one in seen}) == 1
+def test_a_gray_picture_does_not_choose_between_colors():
+    inks = {"green": (50, 130, 20), "purple": (130, 35, 100), "red": (40, 40, 200)}
+    recognizer = knowing({name: oval(ink) for name, ink in inks.items()} | {"KC": art.card("KC")})
+    for face, expected in [*((oval(ink), None) for ink in inks.values()), (art.card("KC"), "KC")]:
+        gray = cv2.cvtColor(cv2.cvtColor(shot(face, **POSE), cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
+        assert [seen.label for seen in recognizer.recognize(gray).objects] == [expected]
 
 
-def test_a_plainly_different_card_is_renamed_at_once():
-    assert [seen.label for seen in film(deck(), ["6S", "6S", "QH"])] == ["6S", "6S", "QH"]
+def test_a_blurred_snapshot_never_gives_a_wrong_name():
+    names = ("5S", "6S", "7S", "6C")
+    recognizer = Recognizer(gallery_of({name: shot(art.card(name), blur=Blur("defocus", 0.09)) for name in names}))
+    for name in names:
+        (seen,) = recognizer.recognize(shot(art.card(name), **POSE)).objects
+        assert seen.label in (name, None)
 
 
-def test_a_card_that_arrives_or_leaves_is_noticed_while_others_are_followed():
-    tracker = Tracker()
-    staying, visiting = PlacedCard(art.card("6S"), (150, 240), 130), PlacedCard(art.card("QH"), (450, 240), 130)
-    tables = [[staying]] + 4 * [[staying, visiting]] + [[staying]]
-    names = [labels(deck(), render(cards, SIZE), tracker) for cards in tables]
-    assert names[3:] == [["6S", "QH"], ["6S", "QH"], ["6S"]]
+def test_a_cover_that_the_frame_cuts_is_named_by_its_keypoints():
+    covers = {str(seed): scenes.cover(seed) for seed in range(3)}
+    recognizer = Recognizer(gallery_of(covers))
+    assert labels(recognizer, shot(covers["1"], width=560, angle=8)) == ["1"]
 
 
-def test_a_tracker_forgets_names_when_the_gallery_changes():
-    tracker, picture = Tracker(), shot(art.card("6S"))
-    assert labels(deck(), picture, tracker) == ["6S"]
-    assert labels(deck("QH"), picture, tracker) == []
+def test_an_unknown_card_is_outlined_with_no_blur_figure_and_little_confidence():
+    (seen,) = deck().recognize(shot(art.generated_card(3), blur=BLURS[1], **POSE)).objects
+    assert (seen.label, seen.verdict.blur) == (None, None)
+    assert seen.confidence < 0.2
+    assert seen.found.width == pytest.approx(POSE["width"], rel=0.15)
 
 
-def test_evidence_is_pooled_while_a_card_stays():
-    tracker = Tracker()
-    sizes = [0.2, 0.2, 0.2, 0.24, 0.24, 0.24, 0.28]
-    pictures = [shot(art.card("6C"), blur=Blur("motion", size, 30), **POSE) for size in sizes]
-    tracked = [deck().recognize(picture, tracker).objects[0] for picture in pictures]
-    assert tracked[-1].verdict.memory.decision.looks > 1
-    assert tracked[-1].distance != deck().recognize(pictures[-1]).objects[0].distance
+def test_every_distance_is_measured_whatever_else_is_enrolled():
+    picture = shot(art.card("QH"), **POSE)
+    few, many = (each.recognize(picture).objects[0].verdict for each in (deck("QH", "4S", "AS"), deck()))
+    assert few.distances[1:] == pytest.approx(many.distances[[HAND.index("4S"), HAND.index("AS")]], abs=0.02)
+    assert few.distances[0] < 0.1 < 0.4 < few.distances[1:].min()
+    assert few.confidence > 0.9
 
 
-def test_a_label_holds_steady_while_the_blur_comes_and_goes():
-    tracker = Tracker()
-    blurs = [Blur("motion", size, 30) for size in np.sin(np.linspace(0, np.pi, 14)) * 0.3]
-    names = [labels(deck(), shot(art.card("6C"), blur=blur, **POSE), tracker) for blur in blurs]
-    assert names == [["6C"]] * len(blurs)
+def test_a_page_of_cards_is_named_card_by_card():
+    cards = [
+        PlacedCard(art.card(name), (115 + 102 * (i % 5), 170 + 142 * (i // 5)), 100) for i, name in enumerate(HAND)
+    ]
+    assert labels(deck(), render(cards, SIZE)) == sorted(HAND)
 
 
-def test_the_early_result_is_checked_afterwards():
-    tracker, pairs = Tracker(), []
-    for name in ["6S"] + 3 * ["6C"]:
-        early = []
-        result = deck().recognize(shot(art.card(name)), tracker, early=early.append)
-        pairs.append((early[0].objects[0].label, result.objects[0].label))
-    assert pairs[0] == ("6S", "6S")
-    assert ("6S", "6C") in pairs
-    assert pairs[-1][1] == "6C"
+def test_a_region_limits_the_search_and_keeps_the_coordinates():
+    picture = render([PlacedCard(art.card("KC"), (150, 240), 130), PlacedCard(art.card("QH"), (470, 250), 130)], SIZE)
+    (seen,) = deck().recognize(picture, region=(320, 100, 320, 300)).objects
+    assert seen.label == "QH"
+    assert seen.found.center == pytest.approx((470, 250), abs=2)
 
 
-@pytest.mark.parametrize("count", [1, 5, 6, 7, 12])
-def test_in_a_hurry_every_card_is_still_checked_every_sixth_frame(count, monkeypatch):
-    cards = [PlacedCard(art.card("KC"), (80 + 160 * (i % 4), 80 + 160 * (i // 4)), 90) for i in range(count)]
-    picture, tracker, checked, judge = render(cards, SIZE), Tracker(), [], Verifier.judge
-
-    def noting(verifier, sighting, previous):
-        checked[-1].add(tuple(np.floor_divide(sighting.found.center, 160)))
-        return judge(verifier, sighting, previous)
-
-    monkeypatch.setattr(Verifier, "judge", noting)
-    for _ in range(16):
-        checked.append(set())
-        deck("KC").recognize(picture, tracker, hurried=lambda: True)
-    assert max(map(len, checked[1:])) == -(-count // 6)
-    assert all(len(set.union(*checked[start : start + 6])) == count for start in range(11))
+@pytest.mark.parametrize("level", [0, 20, 128, 255])
+@pytest.mark.parametrize("noise", [0, 3, 60])
+def test_an_empty_frame_has_no_object(level, noise):
+    result = deck().recognize(scenes.noisy(np.full((360, 640, 3), level, np.uint8), noise))
+    assert result.objects == ()
+    assert (result.advice == "too dark: add light") == (level <= 20 and noise < 60) or noise == 60
 
 
-@pytest.fixture
-def small_blocks(monkeypatch):
-    monkeypatch.setattr(index, "BLOCK", 4)
+@pytest.mark.parametrize("shape", [(1, 1), (16, 16), (17, 3000), (3000, 20)], ids=str)
+def test_pictures_of_any_shape_are_searched(shape):
+    assert deck().recognize(scenes.noisy(np.full((*shape, 3), 90, np.uint8), 3)).objects == ()
 
 
-@pytest.mark.parametrize("edit", [np.s_[:], np.s_[1:], np.s_[:5], np.s_[::-1], np.s_[:8:2]], ids=str)
-def test_an_edited_index_ranks_like_a_new_one(edit, small_blocks):
-    snapshots = deck().gallery.snapshots
-    view = deck().recognize(shot(art.card("QD"), **POSE)).objects[0].view
-    edited = index.Index(snapshots[edit], unwatched, index.Index(snapshots[:-1], unwatched, None))
-    whole = deck().classifier._index.rank(view, coarse_print(view))
-    assert edited.rank(view, coarse_print(view)).scores == pytest.approx(whole.scores[edit], abs=1e-4)
-
-
-def test_a_large_gallery_ranks_only_the_leaders_again_and_still_notices_a_twin(small_blocks):
-    birds = {f"bird {seed}": art.generated_card(seed) for seed in range(6)}
-    recognizer = knowing({**birds, "6S": art.card("6S"), "6C": art.card("6C")})
-    before, *_, after = film(recognizer, ["6S"] + 3 * ["6C"])
-    assert (before.label, after.label) == ("6S", "6C")
-    same = before.verdict.memory.ranking.best == after.verdict.memory.ranking.best
-    assert same.tolist() == 6 * [True] + 2 * [False]
+def test_past_the_limit_the_user_is_told(monkeypatch):
+    for module in ("choice", "recognizer"):
+        monkeypatch.setattr(f"cardcam.recognition.{module}.MAX_OBJECTS", 2)
+    result = deck().recognize(render([PlacedCard(art.card("KC"), (130 + 190 * i, 240), 120) for i in range(3)], SIZE))
+    assert (len(result.objects), result.advice) == (2, "too many objects: only 2 are shown")

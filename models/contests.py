@@ -1,0 +1,94 @@
+"""Real contests with their right answers, from drawn scenes and from labelled photographs."""
+
+import csv
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from cardcam.enrolling.subject import main_object
+from cardcam.finding.survey import survey
+from cardcam.gallery.model import Gallery, GalleryClass, take_snapshot
+from cardcam.imaging.arrays import Picture
+from cardcam.imaging.found import FoundObject
+from cardcam.imaging.pyramid import Pyramid
+from cardcam.matching.candidate import Candidate
+from cardcam.progress import unwatched
+from cardcam.recognition.confidence import measurements
+from cardcam.recognition.search import THOROUGH, Search
+from cardcam.recognition.verifier import Verifier
+from cardcam.sources.image_file import read_picture
+from models.drawing import pairs
+from models.drawing.families import Family
+
+Label = tuple[str, float, float]
+"""A class, or nothing for a stranger, and a point on the object."""
+
+
+@dataclass(frozen=True)
+class Answered:
+    candidates: list[dict[str, float]]
+    """Each one's measurements."""
+    right: int | None
+    """None if "unknown" is right."""
+
+
+def drawn(families: int, seed: int) -> Iterator[Answered]:
+    """Per family, a chain of five twins, of which four are enrolled."""
+    for number in range(families):
+        rng = np.random.default_rng([seed, number])
+        family, members = Family.any(rng), []
+        for _ in range(5):
+            members.append(family.twin(rng, members[-1]) if members else family.member(rng))
+        faces = {str(traits): family.face(traits) for traits in members}
+        snapshots = {
+            name: pairs.snapshot(rng, face, family.length, solid=False)[:2] for name, face in list(faces.items())[:4]
+        }
+        gallery = _gallery({name: (picture, FoundObject.of(outline)) for name, (picture, outline) in snapshots.items()})
+        verifier = Verifier(gallery, unwatched, None)
+        for name, face in faces.items():
+            shot = pairs.shown(
+                rng, face, family.length, family.face(family.member(rng)), None, loose=False, solid=False
+            )
+            yield from _answered(gallery, verifier, shot.picture, [(name, *shot.corners.mean(axis=0))], complete=True)
+
+
+def photographed(suite: Path) -> Iterator[Answered]:
+    pictures = {path.stem: read_picture(path) for path in sorted((suite / "enroll").iterdir())}
+    gallery = _gallery(
+        {name: (picture, found) for name, picture in pictures.items() if (found := main_object(picture))}
+    )
+    verifier, stills = Verifier(gallery, unwatched, None), defaultdict(list)
+    with (suite / "truth.csv").open(encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file):
+            stills[suite / (row.get("folder") or row["case"]) / row["file"]].append(row)
+    for path, rows in stills.items():
+        if path.suffix != ".mp4":
+            labels = [(row["label"], float(row["x"]), float(row["y"])) for row in rows]
+            yield from _answered(
+                gallery, verifier, read_picture(path), labels, complete=rows[0].get("complete") != "no"
+            )
+
+
+def _gallery(shots: dict[str, tuple[Picture, FoundObject]]) -> Gallery:
+    return Gallery(tuple(GalleryClass(name, (take_snapshot(*shot),)) for name, shot in shots.items()))
+
+
+def _answered(
+    gallery: Gallery, verifier: Verifier, picture: Picture, labels: list[Label], *, complete: bool
+) -> Iterator[Answered]:
+    def names_under(candidate: Candidate) -> list[str]:
+        hull = cv2.convexHull(candidate.outline)
+        return [name for name, x, y in labels if cv2.pointPolygonTest(hull, (x, y), False) >= 0]
+
+    pyramid = Pyramid(picture)
+    search = Search(verifier, pyramid, [])
+    search.run(survey(pyramid), THOROUGH)
+    for detection in search.detections:
+        candidates = detection.contest.candidates if detection.contest else []
+        if candidates and (complete or names_under(candidates[0])):
+            right = [gallery.names[each.hypothesis.template] in names_under(each) for each in candidates]
+            yield Answered([measurements(each) for each in candidates], right.index(True) if any(right) else None)

@@ -1,0 +1,23 @@
+"""Recognizers that several test files share."""
+
+from functools import cache
+
+from cardcam.recognition.recognizer import Recognizer
+from cardcam.sources.demo import art
+from tests.scenes import BLACK, gallery_of, shot
+
+HAND = ("4S", "5S", "6S", "6C", "6H", "6D", "AS", "QH", "QD", "KC")
+POSE = {"angle": 205, "tilt": (18, -12), "width": 150}
+
+
+def knowing(arts, background=BLACK):
+    return Recognizer(gallery_of({name: shot(face, background, width=220) for name, face in arts.items()}))
+
+
+@cache
+def deck(*names):
+    return knowing({name: art.card(name) for name in names or HAND})
+
+
+def labels(recognizer, picture, tracker=None):
+    return sorted(seen.label for seen in recognizer.recognize(picture, tracker).objects if seen.label)
