@@ -80,9 +80,8 @@ def reliability(suites: Mapping[str, Sequence[Answered]], weights: Mapping[str, 
     lines = ["| Confidence | Contests | Mean confidence | Right |", "|---|--:|--:|--:|"]
     for low, high in pairwise(BINS):
         if (within := (said >= low) & (said < high)).any():
-            lines.append(
-                f"| {low:g} to {min(high, 1):g} | {within.sum()} | {said[within].mean():.1%} | {right[within].mean():.1%} |"
-            )
+            shares = f"{said[within].mean():.1%} | {right[within].mean():.1%}"
+            lines.append(f"| {low:g} to {min(high, 1):g} | {within.sum()} | {shares} |")
     return "\n".join(lines)
 
 

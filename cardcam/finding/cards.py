@@ -20,7 +20,7 @@ MOST_PROPOSALS = 400
 
 _ROLLS = (np.arange(4) + np.arange(4)[:, None]) % 4
 _ALONG = np.linspace(0.12, 0.88, 7)[:, None]
-_X, _Y = (axis.ravel() for axis in np.meshgrid(*2 * [np.linspace(0.22, 0.78, 6)]))
+_X, _Y = (axis.ravel() for axis in np.meshgrid(*2 * [np.linspace(0.22, 0.78, 9)]))
 _WITHIN = np.c_[(1 - _X) * (1 - _Y), _X * (1 - _Y), _X * _Y, (1 - _X) * _Y]  # each point's share of each corner
 
 
@@ -65,7 +65,7 @@ def _linked(marks: Marks) -> list[tuple[float, Points]]:
     within = np.einsum("pc,qcx->qpx", _WITHIN, quads)
     edges = marks.at(marks.edge, on_sides).mean(axis=1)
     # Corners of two cards also make a quadrilateral, but it has their edges, or the table, inside.
-    whole = np.sort(marks.at(marks.card * (1 - marks.edge), within), axis=1)[:, : len(_WITHIN) // 3].mean(axis=1)
+    whole = np.sort(marks.at(marks.card * (1 - marks.edge), within), axis=1)[:, : len(_WITHIN) // 6].mean(axis=1)
     corners = np.array([score for score, _ in chains.values()]) / 4
     return list(zip(np.minimum((0.8 * corners + 0.4 * edges) * (0.4 + 0.6 * whole), 1).tolist(), quads, strict=True))
 

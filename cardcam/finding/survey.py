@@ -9,7 +9,7 @@ from cardcam.finding.finder import STRIDE, Marks, marks_in
 from cardcam.finding.proposal import Proposal
 from cardcam.finding.shapes import shape_proposals
 from cardcam.imaging.arrays import Points
-from cardcam.imaging.geometry import area, overlap, quad_around, shared_area
+from cardcam.imaging.geometry import area, from_unit_square, mapped, overlap, quad_around, shared_area
 from cardcam.imaging.pyramid import Pyramid
 
 SCALES = (176, 400)  # sides of the finder's copies: for what fills the frame, and for what is a twentieth as wide
@@ -81,6 +81,7 @@ def _is_part_of_thing(card: Proposal, cards: list[Proposal], shapes: list[Propos
 
 
 def _is_panel_of(inner: Proposal, outer: Proposal) -> bool:
-    size = area(inner.outline)
-    within = shared_area(inner.hull, outer.hull) > 0.95 * size and 0.15 < size / area(outer.outline) < 0.6
-    return within and outer.strength > 0.8 * inner.strength
+    """A panel has a margin all round. A card within an outline drawn around two has none."""
+    if outer.strength < 0.8 * inner.strength or not 0.15 < area(inner.outline) / area(outer.outline) < 0.6:
+        return False
+    return bool(np.abs(mapped(inner.outline, np.linalg.inv(from_unit_square(outer.outline))) - 0.5).max() < 0.47)

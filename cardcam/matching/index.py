@@ -27,7 +27,7 @@ def card_view(pyramid: Pyramid, corners: Points) -> Picture:
 
 
 def shape_view(pyramid: Pyramid, outline: Points, angle: float) -> tuple[Picture, Points]:
-    """A shape has no corners, so it is posed by its moments, and shown light on black. Also gives the view's corners."""
+    """A shape is posed by its moments, and shown light on black. Also gives the view's corners."""
     moments = cv2.moments(outline.astype(np.float32))
     size = moments["m00"] or 1.0
     middle = np.array([moments["m10"], moments["m01"]]) / size

@@ -52,7 +52,7 @@ class Signature:
 
 
 def transfers(kernel: Floats) -> Floats:
-    """8 × n: what a blur does to each coefficient of the print, in each orientation. The kernel has the view's pixels."""
+    """8 × n: what a blur, in the view's pixels, does to each coefficient of the print, in each orientation."""
     u, offsets = frequencies(PRINT_RADIUS), np.fft.fftfreq(len(kernel), 1 / len(kernel))
     waves = np.exp(-2j * np.pi * np.arange(-PRINT_RADIUS, PRINT_RADIUS + 1)[:, None] * offsets / VIEW)
     transfer = (waves @ kernel @ waves.T).real[u[:, 1] + PRINT_RADIUS, u[:, 0] + PRINT_RADIUS]

@@ -48,7 +48,7 @@ def measurements(candidate: Candidate) -> dict[str, float]:
 
 def log_odds(candidates: Sequence[Candidate]) -> Floats:
     return np.array(
-        [m["judge"] - 1 + m["keypoints"] - 30 * max(m["misfit"] + 0.6, 0) for m in map(measurements, candidates)]
+        [m["judge"] + 0.5 * m["keypoints"] - 30 * max(m["misfit"] + 0.6, 0) for m in map(measurements, candidates)]
     )
 
 

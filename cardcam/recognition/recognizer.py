@@ -8,6 +8,7 @@ import numpy as np
 from cardcam.gallery.model import Gallery
 from cardcam.imaging.arrays import Picture
 from cardcam.imaging.found import FoundObject
+from cardcam.imaging.geometry import mapped
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.imaging.view import View, flatten
 from cardcam.progress import Progress, unwatched
@@ -75,7 +76,9 @@ class Recognizer:
         if left or top:
             shift = np.array([[1.0, 0, left], [0, 1, top], [0, 0, 1]])
             objects = [
-                replace(each, found=each.found.moved(shift), covers=tuple(cover + (left, top) for cover in each.covers))
+                replace(
+                    each, found=each.found.moved(shift), covers=tuple(mapped(cover, shift) for cover in each.covers)
+                )
                 for each in objects
             ]
         return Result(tuple(objects), self.gallery, self.method, 1000 * (time.perf_counter() - start), advice)

@@ -1,7 +1,7 @@
 """Colors, textures and lettering.
 
-The sample photographs are scikit-image's (public domain or CC0) and scikit-learn's two (CC BY 2.0, by danielbuechele
-and vultilion on Flickr). The fonts are Matplotlib's DejaVu and STIX.
+The sample photographs are scikit-image's (public domain or CC0) and scikit-learn's two (CC BY 2.0, credited there to
+danielbuechele). The fonts are Matplotlib's DejaVu and STIX.
 """
 
 from functools import cache
