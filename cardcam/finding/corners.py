@@ -12,8 +12,8 @@ from cardcam.imaging.arrays import Points
 from cardcam.imaging.geometry import UNIT_SQUARE
 
 PART = (0.22, 0.30)  # of a card's width and height: the piece at a corner that is compared
-WEAKEST = 0.2
-SIZES = (0.8, 1.0, 1.25)  # the finder guesses the length of a hidden side only so well
+WEAKEST = 0.14
+SIZES = (0.72, 0.86, 1.0, 1.2)  # the finder guesses the length of a hidden side only so well
 SAME_CORNER = 0.07  # of the card's size
 
 

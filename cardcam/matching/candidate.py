@@ -9,6 +9,7 @@ import numpy as np
 from cardcam.imaging.arrays import Floats, Points
 from cardcam.imaging.geometry import from_unit_square, mapped
 from cardcam.imaging.light import to_picture
+from cardcam.matching import kernel as kernels
 from cardcam.matching.fit import Fit
 from cardcam.matching.index import apart
 from cardcam.matching.judge import CELL, RIM, Opinion
@@ -16,7 +17,7 @@ from cardcam.matching.lighting import resized
 from cardcam.matching.pose import FACE, MARGIN, ROUGH, SIDE
 from cardcam.matching.signature import Signature
 
-AKIN = 0.8  # a fit that agrees this well has found an object, even if it is only the template's twin
+AKIN = 0.8  # a fit that agrees this well has found an object, if only the template's twin; blur asks more
 
 _CELLS = FACE // CELL
 _FACE_CELLS = np.s_[(MARGIN - RIM) // CELL : (RIM - MARGIN) // CELL]
@@ -56,7 +57,11 @@ class Candidate:
     def is_akin(self) -> bool:
         fit = self.fit
         whole_card = not (fit.template.part or fit.template.solid) and self.visible > 0.5
-        return whole_card and fit.agreement > AKIN and float(self.opinion.differs.mean()) < 0.35
+        return (
+            whole_card
+            and fit.agreement > AKIN + min(kernels.spread(fit.kernel), 0.12)
+            and float(self.opinion.differs.mean()) < 0.35
+        )
 
     @property
     def distance(self) -> float:

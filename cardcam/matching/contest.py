@@ -12,7 +12,7 @@ from cardcam.imaging.geometry import oriented, signed_area
 from cardcam.imaging.light import to_light, to_picture
 from cardcam.matching import kernel as kernels
 from cardcam.matching.candidate import Candidate, Hypothesis
-from cardcam.matching.fit import Fit, Sight, fine_fit, rough_fit
+from cardcam.matching.fit import Fit, Sight, correlation, fine_fit, rough_fit, sharp_fit
 from cardcam.matching.index import Index, Ranking, card_view, shape_view
 from cardcam.matching.judge import judged
 from cardcam.matching.pose import MARGIN, ROUGH, Pose
@@ -20,12 +20,14 @@ from cardcam.matching.signature import Signature
 from cardcam.matching.template import Template
 
 SHAPE_ANGLES = 5  # in a quarter turn
-MIRROR_COST = 0.02  # added to a mirrored distance, so that a symmetric print is taken the right way round
+MIRROR_COST = 0.035  # added to a mirrored distance, so that a symmetric print is taken the right way round
 ROUGH_FITS = 6
 RANKING_SLACK = 0.16  # how much farther than the nearest a template may rank, and still be fitted
 HOPELESS = 0.4  # a rough fit that agrees less is not pursued
+NEARLY_SYMMETRIC = 0.6  # correlation with its own half turn
+MANY_KEYPOINTS = 20
 FINE_FITS = 3
-MISFIT_SLACK = 2.2  # times the best rough fit's disagreement
+MISFIT_SLACK = 2.0  # times the best rough fit's disagreement
 
 _FACE = np.s_[..., MARGIN // 2 : -MARGIN // 2, MARGIN // 2 : -MARGIN // 2]
 
@@ -106,20 +108,38 @@ class Matcher:
         return [Candidate(*pair, fit, opinion) for pair, fit, opinion in zip(fits, fine, judged(fine), strict=True)]
 
     def rough(self, hypothesis: Hypothesis) -> Fit:
-        return rough_fit(self.sight, self.template(hypothesis.template), Pose(hypothesis.corners), hypothesis.kernel)
+        template, pose = self.template(hypothesis.template), Pose(hypothesis.corners)
+        if hypothesis.keypoints:
+            return sharp_fit(self.sight, template, pose)
+        return rough_fit(self.sight, template, pose, hypothesis.kernel)
 
     def _finalists(self, fits: list[tuple[Hypothesis, Fit]]) -> list[Candidate]:
+        most = max([1, *(each.keypoints for each, _ in fits)])
+
+        nearest = min((each.distance for each, _ in fits), default=0)
+
         def misfit(pair: tuple[Hypothesis, Fit]) -> float:
             """The rough fit is gray, so the ranking speaks for color."""
-            return 1.03 - pair[1].agreement + 0.3 * pair[0].distance
+            each, fit = pair
+            lacking = (1 - each.keypoints / most) * (most > MANY_KEYPOINTS)
+            return 1.02 - fit.agreement + 0.15 * (each.distance - nearest) + 0.5 * lacking
 
         best: dict[int, tuple[Hypothesis, Fit]] = {}
         for pair in sorted(fits, key=misfit):
             best.setdefault(int(self.classes[pair[0].template]), pair)
-        ahead = [pair for pair in best.values() if pair[1].agreement > HOPELESS][:FINE_FITS]
-        return (
-            self.candidates([pair for pair in ahead if misfit(pair) < MISFIT_SLACK * misfit(ahead[0])]) if ahead else []
-        )
+        ahead = [
+            pair for pair in best.values() if pair[1].agreement > HOPELESS / (1 + (pair[0].keypoints > MANY_KEYPOINTS))
+        ][:FINE_FITS]
+        close = [self._right_way_up(*pair) for pair in ahead if misfit(pair) < MISFIT_SLACK * misfit(ahead[0])]
+        return self.candidates(close) if close else []
+
+    def _right_way_up(self, hypothesis: Hypothesis, fit: Fit) -> tuple[Hypothesis, Fit]:
+        """Only a fit can tell which way up a nearly symmetric print lies."""
+        expected = fit.details[1]
+        if self.orientations == 1 or correlation(expected, np.rot90(expected, 2), fit.inside) < NEARLY_SYMMETRIC:
+            return hypothesis, fit
+        other = replace(hypothesis, corners=oriented(fit.pose.corners, 2), kernel=kernels.reoriented(fit.kernel, 2))
+        return max((hypothesis, fit), (other, self.rough(other)), key=lambda pair: pair[1].agreement)
 
     def _shortlist_again(self, fit: Fit, proposed: Points) -> Shortlist:
         """A first fit, even of the wrong template, tells the blur and takes the background out of it."""
@@ -143,16 +163,14 @@ class Matcher:
             distances[..., self.left_out] = np.inf
         distances[:, self.orientations :] = np.inf
         views, nearest = distances.argmin(axis=0), distances.min(axis=0)
-        places = np.argpartition(nearest, min(4 * ROUGH_FITS, nearest.size - 1), axis=None)[: 4 * ROUGH_FITS]
+        places = np.argpartition(nearest, min(8 * ROUGH_FITS, nearest.size - 1), axis=None)[: 8 * ROUGH_FITS]
         hypotheses: list[Hypothesis] = []
         for place in places[np.argsort(nearest.flat[places])]:
             orientation, template = divmod(int(place), nearest.shape[1])
             distance = float(nearest[orientation, template])
             if len(hypotheses) == ROUGH_FITS or not distance < nearest.min() + RANKING_SLACK * (1 + solid):
                 break
-            # A print that is nearly symmetric needs its half turn tried too, but not all its mirror images.
-            tried = [each for each in hypotheses if each.template == template]
-            if not tried or (len(tried) == 1 and template == hypotheses[0].template):
+            if all(each.template != template for each in hypotheses):
                 corners = self.index.face(template, oriented(rankings[views[orientation, template]][1], orientation))
                 blur = None if kernel is None else kernels.reoriented(kernel, orientation)
                 hypotheses.append(Hypothesis(template, corners, distance, kernel=blur))

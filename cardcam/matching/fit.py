@@ -84,7 +84,9 @@ class Fit:
     def details(self) -> tuple[Floats, Floats]:
         """Of the view, and of the expected picture."""
         expected = _root_gray(self.expected)
-        return detail(expected + (_root_gray(self.seen) - expected) * self.visible, 0.7), detail(expected, 0.7)
+        softness = 0.7 + 0.12 * kernels.spread(self.kernel) * self.side  # what is finer than the blur is only noise
+        seen = expected + (_root_gray(self.seen) - expected) * self.visible
+        return detail(seen, softness), detail(expected, softness)
 
     @cached_property
     def agreement(self) -> float:
@@ -105,23 +107,42 @@ def rough_fit(sight: Sight, template: Template, pose: Pose, kernel: Floats | Non
     """
     fit = compared(sight, template, pose, kernels.no_blur(ROUGH) if kernel is None else kernel)
     if kernel is None:
+        # A long blur's ramps would pass for shading, or for something in front, so neither is believed yet.
+        light = fit.lighting
+        even = replace(light, gain=np.median(light.gain[:, 16:-16:4, 16:-16:4]), trust=np.ones_like(light.trust))
+        fit = compared(sight, template, pose, kernels.simple(*_sharp_and_seen(replace(fit, lighting=even))))
         fit = _aligned(sight, _with_simple_blur(fit), 1.6, 5, bending=False)
         fit = _with_simple_blur(fit)
     fit = _aligned(sight, fit, 1.0, 4, bending=False)
     return _aligned(sight, _with_simple_blur(fit), 0.7, 3, bending=True)
 
 
+def sharp_fit(sight: Sight, template: Template, pose: Pose) -> Fit:
+    """A rough fit for a pose from keypoints. They die under blur, so what does not fit here is not blur."""
+    fit = compared(sight, template, pose, kernels.no_blur(ROUGH))
+    for softness, bending in ((1.2, False), (1.0, True), (0.7, True)):
+        fit = _aligned(sight, fit, softness, 4, bending=bending)
+    return fit
+
+
 def fine_fit(sight: Sight, rough: Fit) -> Fit:
     """In color, at full size."""
-    template, slight = rough.template, kernels.spread(rough.kernel) < 1.2 * kernels.SHARP
-    if not slight:
-        rough = _aligned(sight, _with_free_blur(rough), 0.7, 3, bending=True)
-        rough = _with_free_blur(rough)
-    kernel = kernels.gaussian(SOFTNESS_STEP) if slight else kernels.doubled(rough.kernel)
-    fit = compared(sight, template, rough.pose, kernel, rough.lighting.trust)
-    if slight:
-        return _with_slight_blur(_aligned(sight, fit, 0.9, 2, bending=True, channels=3))
-    return compared(sight, template, fit.pose, _with_free_blur(fit).kernel, fit.lighting.trust, 3)
+    spread = kernels.spread(rough.kernel) / kernels.SHARP
+    if spread > 2:
+        return _blurred_fit(sight, rough)
+    fit = compared(sight, rough.template, rough.pose, kernels.gaussian(SOFTNESS_STEP), rough.lighting.trust)
+    fit = _with_slight_blur(_aligned(sight, fit, 0.9, 2, bending=True, channels=3))
+    if spread < 1.2:
+        return fit
+    # A small blur may only be hiding a twin's other print, so it must explain clearly more.
+    blurred = _blurred_fit(sight, rough)
+    return blurred if 1 - blurred.agreement < 0.65 * (1 - fit.agreement) else fit
+
+
+def _blurred_fit(sight: Sight, rough: Fit) -> Fit:
+    rough = _with_free_blur(_aligned(sight, _with_free_blur(rough), 0.7, 3, bending=True))
+    fit = compared(sight, rough.template, rough.pose, kernels.doubled(rough.kernel), rough.lighting.trust)
+    return compared(sight, fit.template, fit.pose, _with_free_blur(fit).kernel, fit.lighting.trust, 3)
 
 
 def compared(

@@ -48,8 +48,7 @@ def entry_of(crop: Picture, outline: Points) -> Floats:
     return _entry(view, corners, face, solid)
 
 
-def part_entry_of(crop: Picture, outline: Points, part: Points) -> Floats:
-    corners = mapped(part, from_unit_square(Template.corners_in(outline)))
+def part_entry_of(crop: Picture, corners: Points) -> Floats:
     return _entry(card_view(Pyramid(crop), corners), corners, corners, False)
 
 

@@ -17,6 +17,7 @@ from cardcam.matching.pose import grid
 
 CELLS = 32  # a side of the copies on which light is fitted
 SHADING_REACH = 3.5  # cells
+CAST_REACH, MOST_CAST = 5.0, 1.2
 BACKGROUND_REACH = 2.0
 MOST_TINT = 1.3  # logarithm of a channel's gain over the mean; an orange lamp takes about this from blue
 VEILS = (-0.35, 0.5)  # of the template's mean light: crushed blacks, and flare
@@ -59,6 +60,11 @@ class Lighting:
         veil = float(np.clip(veil, *np.multiply(VEILS, np.vdot(drawn, inside) / (np.vdot(even, inside) + 1e-9))))
         shading = _smooth_ratio(own, drawn + veil * even, inside, SHADING_REACH)
         model = (model + veil * tint * cover) * shading
+        gain = tint * shading
+        if len(seen) > 1:  # two lamps, or a lens's own cast, tint paper unevenly
+            cast = _smooth_ratio(seen - background * bare, model, pale.reshape(bare.shape), CAST_REACH)
+            cast = np.clip(cast / (cast.mean(axis=0) + 1e-6), 1 / MOST_CAST, MOST_CAST)
+            model, gain = model * cast, gain * cast
         background = _smooth_ratio(seen - model, bare, outside, BACKGROUND_REACH)
 
         expected = np.sqrt(np.clip(model + background * bare, 0, 1))
@@ -66,7 +72,7 @@ class Lighting:
         misfit = (off * off).sum(axis=0) / (len(off) * (PLAIN_MISFIT * max(float(expected.max()), 0.05)) ** 2)
         usual = np.sort(misfit[_MIDDLE], axis=None)
         misfit /= max(1.0, 3 * float(usual[len(usual) // 2]))
-        return cls(tint.ravel(), veil, tint * resized(shading, side), resized(background, side), 1 / (1 + misfit**2))
+        return cls(tint.ravel(), veil, resized(gain, side), resized(background, side), 1 / (1 + misfit**2))
 
     def shown(self, layer: Floats) -> Floats:
         """A template's layer, sharp or blurred, in this light and before this background."""

@@ -10,6 +10,7 @@ from cardcam.imaging.geometry import mapped, overlap, shared_area
 from cardcam.recognition.detection import Detection
 
 MAX_OBJECTS = 64  # per frame; the surest are kept
+ONE_PLACE = 0.75  # intersection over union
 ONE_CARD = 0.55  # intersection over union of two readings of one card, when some of it is covered
 
 
@@ -42,7 +43,11 @@ def _compete(first: Detection, second: Detection) -> bool:
             np.square(pieces[0][2] - pieces[0][0])
         ):
             return True
-    return max(_share_shown_by(first, second), _share_shown_by(second, first)) > 0.5
+    if not (first.is_part or second.is_part) and overlap(first.found.hull, second.found.hull) > ONE_PLACE:
+        return True
+    return any(
+        b.fits_closely >= a.fits_closely and _share_shown_by(a, b) > 0.75 for a, b in ((first, second), (second, first))
+    )
 
 
 def _share_shown_by(first: Detection, second: Detection) -> float:

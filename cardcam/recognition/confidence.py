@@ -4,11 +4,15 @@ Each candidate's log odds against "unknown" are a weighted sum of a few measurem
 weights.
 """
 
+import json
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cache
 
 import numpy as np
 
+from cardcam.errors import CardcamError
+from cardcam.folders import MODELS
 from cardcam.imaging.arrays import Floats
 from cardcam.imaging.geometry import length_of, side_lengths, signed_area
 from cardcam.matching import kernel as kernels
@@ -19,12 +23,12 @@ NAMING_CONFIDENCE = 0.8  # the one threshold
 
 def measurements(candidate: Candidate) -> dict[str, float]:
     fit, opinion, solid = candidate.fit, candidate.opinion, float(candidate.fit.template.solid)
-    misfit = math.log(1.01 - fit.agreement)
+    misfit = math.log(1.004 - fit.agreement)
     return {
         "constant": 1.0,
         "judge": opinion.same,
         "misfit": misfit,
-        "rough": math.log(1.01 - candidate.rough.agreement),
+        "rough": math.log(1.004 - candidate.rough.agreement),
         "distance": math.log(candidate.distance + 0.01),
         "ranked": candidate.hypothesis.distance,
         "color": math.log(candidate.color_distance + 0.005),
@@ -46,10 +50,42 @@ def measurements(candidate: Candidate) -> dict[str, float]:
     }
 
 
+def terms(candidates: Sequence[Mapping[str, float]]) -> list[dict[str, float]]:
+    """What the weights multiply, for each candidate of one contest."""
+    out = []
+    for m in candidates:
+        others = [o for o in candidates if o is not m]
+        t = dict(m)
+        t["judge"] = float(np.clip(m["judge"], -6, 6))
+        for k in ("misfit", "rough", "distance", "color"):
+            t["behind_" + k] = min(max([m[k] - o[k] for o in others] + [0]), 1)
+        t["ahead_misfit"] = min(max(min([o["misfit"] - m["misfit"] for o in others], default=0), 0), 0.7)
+        t["behind_judge"] = min(max([o["judge"] - m["judge"] for o in others] + [0]), 5)
+        t["behind_keypoints"] = min(max([o["keypoints"] - m["keypoints"] for o in others] + [0]), 1)
+        t["many_keypoints"] = max(m["keypoints"] - 3, 0)
+        t["poor"] = max(m["misfit"] + 1.5, 0)
+        for k in ("judge", "misfit", "stretch", "bend", "color", "keypoints"):
+            t["solid_" + k] = m["solid"] * t[k]
+        for k in ("judge", "misfit", "blur"):
+            t["part_" + k] = m["part"] * t[k]
+        for k in ("judge", "misfit", "behind_misfit", "ahead_misfit"):
+            t["blur_" + k] = m["blur"] * t[k]
+        out.append(t)
+    return out
+
+
+@cache
+def weights() -> dict[str, float]:
+    path = MODELS / "confidence.json"
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError) as error:
+        raise CardcamError(f"The calibration {path} is missing or damaged; install cardcam again.") from error
+
+
 def log_odds(candidates: Sequence[Candidate]) -> Floats:
-    return np.array(
-        [m["judge"] + 0.5 * m["keypoints"] - 30 * max(m["misfit"] + 0.6, 0) for m in map(measurements, candidates)]
-    )
+    each = terms([measurements(candidate) for candidate in candidates])
+    return np.array([sum(weights()[name] * value for name, value in own.items()) for own in each])
 
 
 def probabilities(odds: Floats) -> Floats:

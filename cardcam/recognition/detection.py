@@ -22,6 +22,7 @@ from cardcam.recognition.result import Evidence, Verdict
 
 FARTHEST = 0.6  # the rejection line
 AXIS = 1.0
+CLOSE_FIT = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +55,11 @@ class Detection:
     @property
     def template(self) -> int | None:
         return self.best.hypothesis.template if self.best and self.named else None
+
+    @property
+    def fits_closely(self) -> bool:
+        """Whether it explains all that the judge takes to show. White cards hide each other without a trace."""
+        return bool(self.best and self.best.fit.agreement > CLOSE_FIT)
 
     @property
     def is_part(self) -> bool:

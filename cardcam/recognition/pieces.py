@@ -4,51 +4,58 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+import cv2
 import numpy as np
 
 from cardcam.finding.corners import Corner, part_of_face
 from cardcam.finding.proposal import Proposal
 from cardcam.gallery.model import Snapshot
 from cardcam.imaging.arrays import Floats, Integers
-from cardcam.imaging.geometry import clockwise
-from cardcam.matching.contest import Contest, Matcher
-from cardcam.matching.index import Index, part_entry_of
+from cardcam.imaging.geometry import clockwise, from_unit_square, mapped
+from cardcam.imaging.pyramid import Pyramid
+from cardcam.matching.contest import Contest, Matcher, Shortlist
+from cardcam.matching.index import Index, card_view, part_entry_of
 from cardcam.matching.template import Template
 from cardcam.progress import Progress
 from cardcam.recognition.feature_table import FeatureTable
 from cardcam.recognition.method import Sighting
 
-FARTHEST = 0.55  # by the ranking; no piece farther than this is fitted
+TELLING = 0.72  # of the print in a card's busiest corner; a corner with less, such as half a pip, is left out
 
 
 class Pieces:
-    """Four for each of some cards. Which of them tell classes apart is left to the contest."""
+    """The busy corners of some cards. Whether one tells its class from the others is left to the contest."""
 
     def __init__(
         self, snapshots: Sequence[Snapshot], cards: Integers, progress: Progress, earlier: "Pieces | None"
     ) -> None:
-        self._snapshots, self._owners = snapshots, np.repeat(cards, 4)
         chosen = [snapshots[card] for card in cards]
         self._table: FeatureTable = FeatureTable(
             chosen, "pieces", _entries, progress, earlier._table if earlier else None
         )
-        self._index = Index(np.concatenate(self._table.arrays))
+        marks = self._table.rows[..., 0]
+        rows, self._corners = np.nonzero(marks >= TELLING * marks.max(axis=1, keepdims=True))
+        self._snapshots, self._owners = snapshots, cards[rows]
+        self._index = Index(self._table.rows[rows, self._corners, 1:])
 
-    def contest(self, corner: Corner, matcher: Matcher) -> tuple[Proposal, Contest] | None:
-        """Which card has this corner, as a contest of `matcher`'s templates; None if no piece is like it."""
-        owners = self._owners
-        pieces = replace(
+    def shortlist(self, corner: Corner, matcher: Matcher) -> Shortlist:
+        length = float(np.median(matcher.index.lengths[self._owners]))
+        return self._matcher(matcher).shortlist_at(corner.parts(length))
+
+    def _matcher(self, matcher: Matcher) -> Matcher:
+        owners, corners = self._owners, self._corners
+        return replace(
             matcher,
             index=self._index,
-            template=lambda piece: _piece(self._snapshots[owners[piece]], piece % 4, matcher.colorless),
+            template=lambda piece: _piece(self._snapshots[owners[piece]], int(corners[piece]), matcher.colorless),
             classes=matcher.classes[owners],
             orientations=1,
         )
-        shortlist = pieces.shortlist_at(corner.parts(float(np.median(matcher.index.lengths[owners]))))
-        nearest = shortlist.hypotheses[0]
-        if nearest.distance > FARTHEST:
-            return None
-        candidates = pieces.contest(Proposal(nearest.corners, corner.strength), shortlist).candidates
+
+    def contest(self, corner: Corner, shortlist: Shortlist, matcher: Matcher) -> tuple[Proposal, Contest] | None:
+        """Which card has this corner, as a contest of `matcher`'s templates; None if no piece fits."""
+        owners, start = self._owners, Proposal(shortlist.hypotheses[0].corners, corner.strength)
+        candidates = self._matcher(matcher).contest(start, shortlist).candidates
         if not candidates:
             return None
         whole = Proposal(clockwise(candidates[0].outline), corner.strength)
@@ -60,9 +67,12 @@ class Pieces:
 
 
 def _entries(sighting: Sighting) -> Floats:
-    return np.stack(
-        [part_entry_of(sighting.picture, sighting.found.outline, part_of_face(corner)) for corner in range(4)]
-    )
+    """Per corner: how much print it has, then its entry."""
+    crop, outline = sighting.picture, sighting.found.outline
+    parts = [mapped(part_of_face(corner), from_unit_square(Template.corners_in(outline))) for corner in range(4)]
+    inner = [card_view(Pyramid(crop), part)[6:, 6:].min(axis=2) for part in parts]
+    marks = [cv2.morphologyEx(view, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)).mean() for view in inner]
+    return np.array([[mark, *part_entry_of(crop, part)] for mark, part in zip(marks, parts, strict=True)], np.float16)
 
 
 @lru_cache(64)

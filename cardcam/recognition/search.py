@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from cardcam.finding.corners import single_corners
+from cardcam.finding.corners import Corner, single_corners
 from cardcam.finding.finder import Marks
 from cardcam.finding.proposal import Proposal
 from cardcam.finding.survey import Survey
@@ -25,7 +25,9 @@ LEAST_PROMISE = -0.3  # a proposal's strength less its distance
 EXPLAINED = 0.7  # share of a proposal that known objects take
 TRIED = 0.8  # intersection over union with a proposal that failed
 TRIES_IN_ONE_PLACE = 4
-WHOLE_CARD = 0.75  # strength
+WHOLE_CARD = 0.8  # strength
+CORNERS_RANKED = 4  # for each failure that is allowed, and each card that is known
+FARTHEST_PIECE = 0.55
 BUSY = 0.004  # share of a frame that must be unexplained edges, for keypoints to be worth their time
 
 
@@ -96,24 +98,33 @@ class Search:
             else:
                 failures += 1 if self.ask(proposal, shortlist).explains else -1
 
-    def _by_corners(self, pieces: Pieces, seen: Survey, failures: float) -> None:
+    def _by_corners(self, pieces: Pieces, seen: Survey, failures: int) -> None:
         """A card that shows whole must fit whole, so its corners are not asked alone."""
         whole = [each.outline for each in seen.cards if each.strength > WHOLE_CARD]
-        for corner in single_corners(seen.marks):
-            near = corner.size * 0.08
-            if failures <= 0:
-                break
-            if any(each.shows_at(corner.inside) for each in self._settled) or any(
-                np.hypot(*(quad - corner.at).T).min() < near for quad in whole
+
+        def is_free(corner: Corner) -> bool:
+            owned = whole + [
+                each.found.outline for each in self._settled if each.named or each.shown_area > 0.8 * each.found.area
+            ]
+            if any(
+                np.hypot(*(0.84 * outline + 0.16 * outline.mean(axis=0) - corner.inside).T).min() < 0.1 * corner.size
+                for outline in owned
             ):
-                continue
-            if held := pieces.contest(corner, self._matcher):
+                return False
+            return not any(each.fits_closely and each.shows_at(corner.inside) for each in self._settled)
+
+        free = [corner for corner in single_corners(seen.marks) if is_free(corner)][
+            : CORNERS_RANKED * (failures + len(self._settled))
+        ]
+        ranked = [(pieces.shortlist(corner, self._matcher), corner) for corner in free]
+        for shortlist, corner in sorted(ranked, key=lambda each: each[0].hypotheses[0].distance):
+            if not failures or shortlist.hypotheses[0].distance > FARTHEST_PIECE:
+                break
+            if is_free(corner) and (held := pieces.contest(corner, shortlist, self._matcher)):
                 detection = Detection.of(*held, self._matcher.sight)
                 self.detections.append(detection)
                 self._settled += [detection] * detection.named
                 failures += 1 if detection.named else -1
-            else:
-                failures -= 0.5
 
     def _is_explained(self, proposal: Proposal, *, by_named: bool = False) -> bool:
         """Whether known objects take most of it, or it is drawn around one."""

@@ -101,16 +101,17 @@ def _playing_card(style: Generator, traits: Traits) -> Picture:
     paper = color(style, 232, 255, 0.1)
     fill = [color(style, 10, 50, 0.1), paint.hue(style.uniform(-10, 10), style.uniform(0.6, 0.95), 215)][suit % 2]
     pip, glyph = _pip(suit, int(style.integers(7))), lettering(rank, _font(style))
-    size, index = style.uniform(26, 46), style.uniform(17, 30) * (1.5 if style.random() < 0.12 else 1)
+    size, index = style.uniform(22, 44), style.uniform(17, 30) * (1.5 if style.random() < 0.12 else 1)
     across, down = style.uniform(30, 52), style.uniform(62, 88)
     corner, four, framed = style.uniform(6, 10) + index * 0.3, style.random() < 0.35, style.random() < 0.7
-    tall, shared, seed = style.uniform(1, 1.25), style.random() < 0.3, int(style.integers(ENDLESS))
+    tall, shared, seed = style.uniform(1, 1.25), style.random() < 0.7, int(style.integers(ENDLESS))
     sheet = plain(SIZE, paper)
     if rank in "JQK":
         _court(sheet, default_rng([seed, traits[0], suit % 2 if shared else suit]), default_rng(seed), framed)
-        cv2.circle(sheet, (48, 48), int(size * 0.55), paper, -1)
-        cv2.circle(sheet, (WIDTH - 48, HEIGHT - 48), int(size * 0.55), paper, -1)
-        _both_ways(sheet, pip, (48, 48), (size * 0.8, size * 0.8 * tall), fill)
+        at, size = style.uniform((40, 28), (54, 52)), size * style.uniform(0.65, 0.9)
+        for middle in (at, np.array(SIZE) - at):
+            cv2.circle(sheet, pixel(middle), int(size * 0.7), paper, -1)
+        _both_ways(sheet, pip, tuple(at), (size, size * tall), fill)
     else:
         size *= style.uniform(1, 2.6) if rank == "A" and style.random() < 0.5 else 1
         for column, row in suits.pip_places(rank):
@@ -124,6 +125,7 @@ def _playing_card(style: Generator, traits: Traits) -> Picture:
 
 def _court(sheet: Picture, rng: Generator, style: Generator, framed: bool) -> None:
     inks: list[Color] = [(25, 25, 25), (40, 35, 205), (50, 190, 235), color(style, 40, 140), (245, 245, 245)]
+    inks = inks if style.random() < 0.5 else [inks[0], *(color(style, 70, 190, 1.5) for _ in range(3)), inks[4]]
     left, top = pixel(style.uniform((22, 16), (32, 28)))
     robe = paint.litter(rng, plain((WIDTH - 2 * left, HEIGHT // 2 - top), inks[rng.integers(4)]), 22, 32, inks)
     paint.litter(rng, robe, 45, 7, inks)

@@ -1,7 +1,7 @@
 """Examples for the judge: drawn things and their twins, enrolled, shown, and put through the real fitter."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -14,7 +14,7 @@ from cardcam.imaging.geometry import UNIT_SQUARE, area, from_unit_square, mapped
 from cardcam.imaging.light import to_light
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching import kernel as kernels
-from cardcam.matching.fit import Fit, Sight, fine_fit, rough_fit
+from cardcam.matching.fit import Fit, Sight, fine_fit, rough_fit, sharp_fit
 from cardcam.matching.judge import CELL, RIM, SHOWN, exhibit
 from cardcam.matching.pose import SIDE, Pose
 from cardcam.matching.template import Template
@@ -24,6 +24,7 @@ from models.drawing.paint import log_uniform, turn
 from models.drawing.stage import THING, Grip, Stage, grown, solid_shape
 
 SUBJECT = 1
+HARDEST = 0.55  # share of pairs that are a club and a spade, or a heart and a diamond, mostly under blur
 LOST = 0.07  # widths; a true template that ends up farther off than this teaches nothing
 
 
@@ -41,14 +42,22 @@ class Shot:
     corners: Points
     owners: Picture
     covers: list[Points]
+    blurred: bool
 
 
 def draw_examples(rng: Generator) -> Iterator[Example]:
     """Two things, each compared with its own template and with the other's."""
-    family = Family.any(rng)
+    family, hardest = Family.any(rng), rng.random() < HARDEST
+    if hardest:
+        family = replace(
+            family, kind=families.KINDS[int(rng.random() < 0.1)], length=rng.uniform(1.35, 1.6), rounding=0.05
+        )
     traits = family.member(rng)
-    faces = [family.face(traits), family.face(family.twin(rng, traits))]
-    kind, length = rng.random(), family.length
+    if hardest and rng.random() < 0.35:  # courts may share their whole figure
+        traits = (int(rng.integers(10, 13)), traits[1])
+    twin = (traits[0], traits[1] ^ 2) if hardest else family.twin(rng, traits)
+    faces = [family.face(traits), family.face(twin)]
+    kind, length = 0.5 if hardest else rng.random(), family.length
     loose, carton = kind < 0.08, family.kind.draw is families.package and kind < 0.8
     if loose:
         faces, length = [solid_shape(rng), solid_shape(rng)], 1.4
@@ -64,13 +73,22 @@ def draw_examples(rng: Generator) -> Iterator[Example]:
     # Of a covered card, a corner alone is compared.
     part = (
         UNIT_SQUARE * rng.uniform((0.17, 0.26), (0.26, 0.34))
-        if not (loose or carton) and rng.random() < (0.05 if dense else 0.2)
+        if not (loose or carton) and rng.random() < (0.05 if dense else 0.1 if hardest else 0.25)
         else None
     )
     enrolled = [_enrolled(rng, _carton(rng, face) if carton else face, length, loose or carton, part) for face in faces]
     for own, face in enumerate(faces):
         copy = _another_copy(rng, _carton(rng, face) if carton else face, dense)
-        shot = shown(rng, copy, length, faces[1 - own], part, loose=loose, solid=loose or carton)
+        shot = shown(
+            rng,
+            copy,
+            length,
+            faces[1 - own],
+            part,
+            loose=loose,
+            solid=loose or carton,
+            dark_share=0.85 if hardest else 0.3,
+        )
         error = rng.normal(0, (0.028 if part is None else 0.015) * rng.random(), (4, 2))
         sight, colorless = (
             Sight(Pyramid(shot.picture), shot.covers),
@@ -82,7 +100,12 @@ def draw_examples(rng: Generator) -> Iterator[Example]:
             template = template.in_gray() if colorless else template
             truth = mapped(placing, from_unit_square(shot.corners))
             start = Pose(mapped(placing + error, from_unit_square(shot.corners)))
-            first = rough_fit(sight, template, start, first.kernel if first else None)
+            by_keypoints = not (loose or shot.blurred) and part is None and rng.random() < (0.9 if carton else 0.15)
+            first = (
+                sharp_fit(sight, template, start)
+                if by_keypoints
+                else rough_fit(sight, template, start, first.kernel if first else None)
+            )
             fit = fine_fit(sight, first)
             lost = np.abs(fit.pose.corners - truth).mean() > LOST * np.sqrt(area(truth)) * (1 + template.solid)
             if index != own or not lost:
@@ -118,8 +141,11 @@ def _another_copy(rng: Generator, face: Picture, dense: bool) -> Picture:
     if dense and rng.random() < 0.4:
         for at in rng.random((rng.integers(1, 4), 2)) * families.SIZE:
             paint.stamp(colors, paint.words(rng, 8), tuple(at), tuple(rng.uniform((15, 5), (70, 13))), paint.color(rng))
-    if dense and rng.random() < 0.4:
-        colors = cv2.transform(colors, np.c_[np.eye(3) + rng.normal(0, 0.07, (3, 3)), rng.normal(0, 8, 3)])
+    if dense and rng.random() < 0.6:
+        vivid = np.exp(rng.normal(0.1, 0.35))
+        colors = cv2.transform(
+            colors, np.c_[vivid * np.eye(3) + (1 - vivid) / 3 + rng.normal(0, 0.06, (3, 3)), rng.normal(0, 8, 3)]
+        )
     return np.dstack([colors, face[..., 3]])
 
 
@@ -163,11 +189,19 @@ def _enrolled(
 
 
 def shown(
-    rng: Generator, face: Picture, length: float, neighbor: Picture, part: Points | None, *, loose: bool, solid: bool
+    rng: Generator,
+    face: Picture,
+    length: float,
+    neighbor: Picture,
+    part: Points | None,
+    *,
+    loose: bool,
+    solid: bool,
+    dark_share: float = 0.35,
 ) -> Shot:
     width = log_uniform(rng, *((48, 135) if part is None else (70, 190))) * min(1, 1.6 / length)
     size, corners = _placed(rng, width, length, 0.24 if part is None else 0.08, 0.09)
-    dark = rng.random() < 0.35
+    dark = rng.random() < dark_share
     backdrop = paint.surface(rng, size, paint.color(rng, 5, 60, 0.2) if dark else paint.color(rng, 120, 250, 0.4))
     stage, covers = Stage(rng, backdrop if dark or loose else paint.backdrop(rng, size)), []
 
@@ -176,7 +210,7 @@ def shown(
 
     if part is not None and rng.random() < 0.6:
         stage.lay(neighbor, mapped(UNIT_SQUARE - _beyond(rng, part), from_unit_square(corners)), SUBJECT + 1)
-    elif not solid and rng.random() < 0.2:
+    elif not solid and rng.random() < (0.06 if dark else 0.3):
         stage.lay(neighbor, beside(), SUBJECT + 1)
     stage.lay(face, corners, SUBJECT, rng.uniform(0.01, 0.05) if solid else 0.04 * rng.random() ** 2.5)
     if part is not None:
@@ -185,7 +219,7 @@ def shown(
             mapped(UNIT_SQUARE @ turn(rng.normal(0, 0.1)) + _beyond(rng, part), from_unit_square(corners)),
             SUBJECT + 1,
         )
-    elif not solid and rng.random() < 0.2:
+    elif not solid and rng.random() < (0.06 if dark else 0.3):
         cover = beside()
         stage.lay(neighbor[::-1, ::-1].copy() if rng.random() < 0.5 else neighbor, cover, SUBJECT + 1)
         covers += [upright(cover + rng.normal(0, 0.01 * width, (4, 2)))] * (rng.random() < 0.75)
@@ -195,12 +229,12 @@ def shown(
         die = (UNIT_SQUARE - 0.5) * width * rng.uniform(0.3, 0.7) + corners[0] + rng.random(2) * (width, width * length)
         stage.lay(solid_shape(rng), die, THING)
     light = camera.lit(rng, to_light(stage.picture), 0.6 if dark else 1)
-    if rng.random() < (0.7 if dark else 0.35):
+    if blurred := rng.random() < (0.15 if solid and not loose else 0.62 if dark else 0.35):
         light = convolve(light, camera.any_blur(rng, width * (0.15 if part is not None else 1 if dark else 0.6)))
     picture = camera.developed(rng, cv2.GaussianBlur(light, (0, 0), rng.uniform(0.2, 0.9)), 0.6 if dark else 1)
     if rng.random() < 0.05:
         picture = cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
-    return Shot(picture, corners, stage.owners, covers)
+    return Shot(picture, corners, stage.owners, covers, blurred)
 
 
 def _step(rng: Generator) -> Floats:
