@@ -11,7 +11,7 @@ from cardcam.cli import main
 from cardcam.enrolling import name_lists, zips
 from cardcam.gallery import database, model
 from cardcam.recognition import choice
-from cardcam.sources import decoder, image_file
+from cardcam.sources import image_file, video_format
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -42,7 +42,7 @@ def test_the_documented_schema_is_the_real_one():
     "stated",
     [
         f"| {image_file.MAX_PIXELS // 10**6} megapixels",
-        f"| {decoder.MAX_VIDEO_PIXELS // 10**6} megapixels",
+        f"| {video_format.MAX_VIDEO_PIXELS // 10**6} megapixels",
         f"| {zips.MAX_ZIP_ENTRIES:,} entries, and {zips.MAX_ZIP_BYTES // 2**30} GB",
         f"| {zips.MAX_ZIP_PICTURE_BYTES // 2**20} MB",
         f"| {choice.MAX_OBJECTS} |",

@@ -10,7 +10,7 @@ import typer
 
 from cardcam.cli import cameras, enroll, evaluate, experiment, gallery, gui, recognize, register
 from cardcam.cli.output import NOTHING_DONE, complain, say
-from cardcam.errors import CardcamError
+from cardcam.errors import OUT_OF_MEMORY, CardcamError, lacks_memory
 from cardcam.sources.connection import leave_promptly
 
 app = typer.Typer(
@@ -63,6 +63,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except CardcamError as error:
         complain(str(error))
         sys.exit(NOTHING_DONE)
-    except MemoryError:
-        complain("The computer ran out of memory; close other programs, or use smaller pictures.")
+    except Exception as error:
+        if not lacks_memory(error):
+            raise
+        complain(OUT_OF_MEMORY)
         sys.exit(NOTHING_DONE)

@@ -58,7 +58,7 @@ def recognize(
 def _summary(frame: "Frame", result: "Result") -> str:
     from cardcam.reporting.annotate import caption
 
-    where = f"{frame.source} frame {frame.index}" if frame.moving else frame.source
+    where = f"{frame.source} frame {frame.index}" if frame.moving or frame.index else frame.source
     left_to_right = sorted(result.objects, key=lambda recognized: recognized.found.center)
     names = ", ".join(map(caption, left_to_right)) or "no object"
     return f"{where}: {names}" + (f"; {result.advice}" if result.advice else "")

@@ -38,7 +38,8 @@ def run(gallery: Path | None = None, source: str | None = None) -> int:
     window = MainWindow(session)
     window.show()
     sys.excepthook = window.report_fault
-    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))  # the loop may not run yet
+    for ending in (signal.SIGTERM, signal.SIGINT):  # a logout, and Ctrl-C
+        signal.signal(ending, lambda *_: QTimer.singleShot(0, window.close))  # the loop may not run yet
     status = app.exec()
     wait_for_threads(status)
     return status

@@ -9,11 +9,12 @@ from cardcam.progress import Progress, unwatched
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import Result
 from cardcam.recognition.tracking import Tracker
-from cardcam.sources.decoder import VIDEO_SUFFIXES
 from cardcam.sources.demo.source import DEMO_SPECS
 from cardcam.sources.opening import open_source
+from cardcam.sources.reconnecting import spells
 from cardcam.sources.source import Frame
 from cardcam.sources.stills import STILL_SUFFIXES, files_in
+from cardcam.sources.video_format import VIDEO_SUFFIXES
 
 
 def recognize_sources(
@@ -21,16 +22,17 @@ def recognize_sources(
 ) -> Iterator[tuple[Frame, Result]]:
     """A folder stands for all its pictures and videos. `skip` is told of a source that fails, after the frames it had.
 
-    Progress counts sources, or the frames of the only one.
+    A camera or stream that fails is reconnected until it works. Progress counts sources, or the frames of the only one.
     """
     sources = [source for spec in specs for source in _unfolded(spec, skip)]
     for done, spec in enumerate(sources):
         try:
             with open_source(spec) as source:
-                tracker = Tracker()
-                for frame in source:
-                    progress(*((done, len(sources)) if len(sources) > 1 else (frame.index, source.length or 0)))
-                    yield frame, recognizer.recognize(frame.picture, tracker if frame.moving else None)
+                for frames in spells(source, skip):
+                    tracker = Tracker()
+                    for frame in frames:
+                        progress(*((done, len(sources)) if len(sources) > 1 else (frame.index, source.length or 0)))
+                        yield frame, recognizer.recognize(frame.picture, tracker if frame.moving else None)
                 if source.warning:
                     skip(source.warning)
         except CardcamError as error:

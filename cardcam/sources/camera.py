@@ -9,9 +9,10 @@ from dataclasses import dataclass, replace
 import cv2
 from cv2_enumerate_cameras import enumerate_cameras
 
-from cardcam.sources.decoder import USUAL_FPS, frame_size, open_decoder
+from cardcam.imaging.arrays import Picture
 from cardcam.sources.live import OPEN_SECONDS, LiveSource
 from cardcam.sources.source import Frame, SourceUnavailable
+from cardcam.sources.video_format import USUAL_FPS
 
 RESOLUTIONS = ((640, 480), (1280, 720), (1920, 1080), (3840, 2160))
 """Sizes worth offering. A camera grants the nearest that it has."""
@@ -96,6 +97,10 @@ else:  # Windows counts focus in a byte, and exposure in powers of two of a seco
     )
 
 
+def frame_size(decoder: cv2.VideoCapture) -> tuple[int, int]:
+    return round(decoder.get(cv2.CAP_PROP_FRAME_WIDTH)), round(decoder.get(cv2.CAP_PROP_FRAME_HEIGHT))
+
+
 def list_cameras() -> list[CameraInfo]:
     """The cameras attached now. None of them is turned on."""
     found = sorted(enumerate_cameras(_BACKEND), key=lambda camera: camera.index)
@@ -108,7 +113,7 @@ def ask_permission() -> None:
         cv2.VideoCapture(_NO_SUCH_CAMERA, _BACKEND).release()
 
 
-class Camera(LiveSource):
+class Camera(LiveSource[cv2.VideoCapture]):
     """`apply` and `lock_exposure` return at once, on any thread. Settings hold across a reconnection."""
 
     readout: CameraReadout
@@ -165,8 +170,8 @@ class Camera(LiveSource):
         if not same:
             raise self._stalled()
         self.info = same[0]
-        decoder = open_decoder(self.info.index, _BACKEND, self.name)
-        if decoder is None:
+        decoder = cv2.VideoCapture(self.info.index, _BACKEND, ())
+        if not decoder.isOpened():
             raise self._refused()
         if _BACKEND == cv2.CAP_V4L2:
             decoder.set(cv2.CAP_PROP_MODE, 1)
@@ -174,6 +179,10 @@ class Camera(LiveSource):
         self._applied = CameraSettings(frame_size(decoder))
         self._adjust(decoder)
         return decoder
+
+    def _decode(self, decoder: cv2.VideoCapture) -> Picture | None:
+        decoded, picture = decoder.read()
+        return picture if decoded else None
 
     def _adjust(self, decoder: cv2.VideoCapture) -> None:
         settings = self.settings

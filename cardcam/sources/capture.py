@@ -7,12 +7,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from cardcam.errors import CardcamError
+from cardcam.errors import OUT_OF_MEMORY, CardcamError
 from cardcam.sources.camera import ask_permission
 from cardcam.sources.opening import CAMERA_PREFIX, open_source
+from cardcam.sources.reconnecting import ended, retry_seconds
 from cardcam.sources.source import Frame, Source, SourceUnavailable
 
-RETRY_SECONDS = (0.25, 0.5, 1.0, 2.0)  # between attempts to reconnect; the last repeats
 SLIDE_SECONDS = 1.5  # for each picture, when a folder is played
 _EXIT_SECONDS = 0.3  # to finish a frame; Python aborts if a thread comes back from OpenCV while it shuts down
 
@@ -102,6 +102,8 @@ class Capture:
             self._keep_playing(wanted)
         except CardcamError as error:
             self._report(Status("failed", str(error)))
+        except MemoryError:
+            self._report(Status("failed", OUT_OF_MEMORY))
         except Exception:
             self._report(Status("failed", "The source stopped with an unexpected error; open it again."))
             raise
@@ -125,19 +127,20 @@ class Capture:
                 failures = failures + 1 if self.status.phase == "retrying" else 0
                 self._report(Status("retrying", str(error)))
             with self._changed:
-                if self._changed.wait_for(lambda: self._stopped, RETRY_SECONDS[min(failures, len(RETRY_SECONDS) - 1)]):
+                if self._changed.wait_for(lambda: self._stopped, retry_seconds(failures)):
                     return
 
     def _play(self, source: Source) -> None:
-        interval = 1 / source.fps if source.fps else 0 if source.live else SLIDE_SECONDS
+        usual_interval = 1 / source.fps if source.fps else 0 if source.live else SLIDE_SECONDS
         due = time.perf_counter()
         while not self._stopped:
             self._show_next(source)
+            interval = source.frame_seconds or usual_interval
             due = max(due + interval, time.perf_counter() - interval)  # make up for one late frame, but never rush
             with self._changed:
                 while not self._stopped and self._sought is None:
                     if self.status.phase in ("playing", "paused"):
-                        self._report(Status("paused" if self._paused else "playing"))
+                        self._report(Status("paused" if self._paused else "playing", source.notice))
                     if self._ended or (self._paused and not source.live):
                         self._changed.wait()
                     elif not self._changed.wait(max(due - time.perf_counter(), 0)):
@@ -159,7 +162,7 @@ class Capture:
             self._report(Status("failed", str(error)))
             return
         if frame is None and source.live:
-            raise SourceUnavailable(f"{source.name} has ended the stream; check that it is still on.")
+            raise ended(source)
         with self._changed:
             if frame is None:
                 self._ended = self._paused = True
@@ -167,7 +170,7 @@ class Capture:
                 self._report(Status("ended", source.warning))
             elif not self._stopped and not (source.live and self._paused and self.newest):
                 self.newest, self.position = frame, position
-                self._report(Status("paused" if self._paused else "playing"))
+                self._report(Status("paused" if self._paused else "playing", source.notice))
                 self._on_frame(frame)
 
     def _report(self, status: Status) -> None:

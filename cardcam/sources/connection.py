@@ -1,7 +1,5 @@
 """A thread for each camera or stream, and how a program ends while one of them hangs."""
 
-from __future__ import annotations
-
 import atexit
 import os
 import sys
@@ -11,28 +9,31 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, Any, TypeVar
-
-if TYPE_CHECKING:
-    import cv2
+from typing import Any, Generic, Protocol, TypeVar
 
 RELEASE_SECONDS = 0.5  # a working device lets go within a frame or two
 _DRIVER_SECONDS = 12.0  # V4L2 and FFmpeg give up by themselves within this
 
+
+class Device(Protocol):
+    def release(self) -> None: ...
+
+
 T = TypeVar("T")
+DeviceT = TypeVar("DeviceT", bound=Device)
 
 
-class Connection(threading.Thread):
-    """Makes every call to one device, in order. OpenCV's calls cannot be interrupted, but waiting for them can."""
+class Connection(threading.Thread, Generic[DeviceT]):
+    """Makes every call to one device, in order. A driver's calls cannot be interrupted, but waiting for them can."""
 
-    def __init__(self, connect: Callable[[], cv2.VideoCapture]) -> None:
+    def __init__(self, connect: Callable[[], DeviceT]) -> None:
         super().__init__(name="cardcam-device", daemon=True)
         self._connect = connect
-        self._calls: SimpleQueue[tuple[Callable[[cv2.VideoCapture], Any], Future[Any]] | None] = SimpleQueue()
+        self._calls: SimpleQueue[tuple[Callable[[DeviceT], Any], Future[Any]] | None] = SimpleQueue()
         self.opened: Future[None] = Future()
         self.start()
 
-    def submit(self, call: Callable[[cv2.VideoCapture], T]) -> Future[T]:
+    def submit(self, call: Callable[[DeviceT], T]) -> Future[T]:
         answer: Future[T] = Future()
         self._calls.put((call, answer))
         return answer
@@ -42,17 +43,17 @@ class Connection(threading.Thread):
 
     def run(self) -> None:
         try:
-            decoder = self._connect()
+            device = self._connect()
         except Exception as error:
             self.opened.set_exception(error)
             return
         self.opened.set_result(None)
         for call, answer in iter(self._calls.get, None):
             try:
-                answer.set_result(call(decoder))
+                answer.set_result(call(device))
             except Exception as error:
                 answer.set_exception(error)
-        decoder.release()
+        device.release()
 
 
 def leave_promptly(status: int) -> None:
@@ -69,7 +70,7 @@ def leave_promptly(status: int) -> None:
 
 @atexit.register
 def _release_all(seconds: float = _DRIVER_SECONDS) -> bool:
-    """Python aborts if a thread comes back from OpenCV while it shuts down, so none may be left in there."""
+    """Python aborts if a thread comes back from a driver while it shuts down, so none may be left in there."""
     connections = [thread for thread in threading.enumerate() if isinstance(thread, Connection)]
     for connection in connections:
         connection.hang_up()

@@ -1,50 +1,114 @@
-"""What videos, streams and cameras share: opening an OpenCV capture, quietly and within limits."""
+"""What videos and streams share: from FFmpeg's packets to upright pictures."""
 
-import os
-from typing import Any
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Self
 
-import cv2
+import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
 
-from cardcam.errors import CardcamError
+from cardcam.imaging.arrays import Picture
+from cardcam.sources.video_format import USUAL_FPS, check_size
 
-MAX_VIDEO_PIXELS = 36_000_000  # a frame; 8K video has 33 to 35 million
-VIDEO_SUFFIXES = frozenset(
-    {".3gp", ".avi", ".flv", ".m2ts", ".m4v", ".mjpeg", ".mjpg", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts"}
-    | {".ogv", ".ts", ".webm", ".wmv"}
-)
-USUAL_FPS = 30.0
+# FFmpeg also reads playlists, which would let a file posing as a video open other files or addresses.
+_FILE_FORMATS = "asf,avi,dv,flv,h264,hevc,ivf,jpeg_pipe,m4v,matroska,mjpeg,mov,mpeg,mpegts,mpegvideo,mpjpeg,mxf,nut,ogg"
+_FILE_OPTIONS = {"format_whitelist": f"{_FILE_FORMATS},rm,wtv,yuv4mpegpipe", "protocol_whitelist": "file"}
 _PLAUSIBLE_FPS = (0.1, 1000.0)
-_SILENT = 0
-
-# OpenCV's warnings quote stream addresses, passwords and all. The switch has moved between versions.
-getattr(cv2.utils, "logging", cv2).setLogLevel(_SILENT)
-# Otherwise OpenCV opens one video at a time, and a stream that hangs holds up every other source.
-os.environ.setdefault("OPENCV_FFMPEG_IS_THREAD_SAFE", "1")
+_MAX_FAILURES = 300  # in a row; a decoder recovers at the next key frame, at most about 10 s on
 
 
-def open_decoder(target: Any, backend: int, name: str, parameters: tuple[int, ...] = ()) -> cv2.VideoCapture | None:
-    """Open a file object, URL or camera number, which errors call `name`. None if it gives no video."""
-    decoder = cv2.VideoCapture(target, backend, parameters)
-    if not decoder.isOpened():
-        return None
-    try:
-        check_size(*frame_size(decoder), name)
-    except CardcamError:
-        decoder.release()
-        raise
-    decoder.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)  # not the default in every version
-    return decoder
+class NoVideo(Exception):
+    """FFmpeg finds nothing that it can play. Its own errors quote the address, password and all."""
 
 
-def check_size(width: int, height: int, name: str) -> None:
-    if width * height > MAX_VIDEO_PIXELS:
-        raise CardcamError(f"{name} has more than {MAX_VIDEO_PIXELS // 10**6} megapixels a frame; use 8K or less.")
+class Decoder:
+    """One open file or stream. Errors call it `name`."""
 
+    def __init__(self, url: str, name: str, options: dict[str, str], timeouts: tuple[float, float] | None) -> None:
+        self.name = name
+        self.damaged = False
+        """Whether anything had to be skipped so far."""
+        self.broken_off = False
+        """Whether reading failed for good before the end."""
+        try:
+            self.container = av.open(url, "r", container_options=options, timeout=timeouts, metadata_errors="replace")
+        except MemoryError:
+            raise MemoryError from None
+        except av.FFmpegError:
+            raise NoVideo from None
+        try:
+            video = self.container.streams.best("video")
+            if not (isinstance(video, av.VideoStream) and video.codec_context):
+                raise NoVideo
+            check_size(video.width, video.height, name)
+        except BaseException:
+            self.container.close()
+            raise
+        self.video = video
+        self._converter = VideoReformatter()
 
-def frame_size(decoder: cv2.VideoCapture) -> tuple[int, int]:
-    return round(decoder.get(cv2.CAP_PROP_FRAME_WIDTH)), round(decoder.get(cv2.CAP_PROP_FRAME_HEIGHT))
+    @classmethod
+    def of_file(cls, path: Path) -> Self:
+        return cls(f"file:{path}", str(path), _FILE_OPTIONS, None)
 
+    @property
+    def fps(self) -> float:
+        fps = float(self.video.average_rate or self.video.guessed_rate or 0)
+        return fps if _PLAUSIBLE_FPS[0] <= fps <= _PLAUSIBLE_FPS[1] else USUAL_FPS
 
-def frame_rate(decoder: cv2.VideoCapture) -> float:
-    fps = decoder.get(cv2.CAP_PROP_FPS)
-    return fps if _PLAUSIBLE_FPS[0] <= fps <= _PLAUSIBLE_FPS[1] else USUAL_FPS
+    @property
+    def stated_seconds(self) -> float:
+        """How long it says it is; 0 if it does not say."""
+        return (self.container.duration or 0) / av.time_base
+
+    def packets(self) -> Iterator["av.Packet[Any]"]:
+        """Those of every track, on past any damage."""
+        failures = 0
+        while failures < _MAX_FAILURES:
+            try:
+                for packet in self.container.demux():
+                    failures = 0
+                    if packet.size:  # an empty one stands for a repeated frame, or for the end
+                        yield packet
+                return
+            except av.InvalidDataError:
+                failures += 1
+                self.damaged = True
+            except MemoryError:
+                raise MemoryError from None
+            except av.FFmpegError:
+                break
+        self.broken_off = True
+
+    def frames(self) -> Iterator[av.VideoFrame]:
+        """In the order that they are shown, from where the container stands."""
+        for packet in self.packets():
+            if packet.stream is self.video:
+                yield from self.decode(packet)
+        yield from self.decode(None)
+
+    def decode(self, packet: "av.Packet[Any] | None") -> list[av.VideoFrame]:
+        """The frames that this packet completes, or with None those that are still held back."""
+        if packet is not None and packet.is_corrupt:
+            self.damaged = True
+            if self.video.codec_context.codec.intra_only:  # no later frame needs it, and half a picture misleads
+                return []
+        try:
+            frames = self.video.decode(packet)
+        except MemoryError:
+            raise MemoryError from None
+        except av.FFmpegError:
+            self.damaged = True
+            return []
+        self.damaged |= any(frame.is_corrupt for frame in frames)
+        return frames
+
+    def picture(self, frame: av.VideoFrame) -> Picture:
+        """At the frame's own size, and upright whichever way the phone was held."""
+        check_size(frame.width, frame.height, self.name)
+        stored = self._converter.reformat(frame, format="bgr24").to_ndarray()
+        return np.ascontiguousarray(np.rot90(stored, round(frame.rotation / 90)), np.uint8)
+
+    def close(self) -> None:
+        self.container.close()

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,7 +13,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
-from cardcam.errors import CardcamError, unopenable
+from cardcam.errors import CardcamError, lacks_memory, unopenable
 from cardcam.imaging.arrays import Picture
 
 MAX_PIXELS = 128_000_000  # above a 108-megapixel phone photo; a decoded picture takes about 10 bytes a pixel
@@ -22,28 +23,62 @@ PICTURE_SUFFIXES = frozenset(
 )
 # Content decides the format, not the suffix. Pillow knows more formats, but some of those start other programs.
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "PPM", "JPEG2000", "AVIF", "HEIF")
+_PAGED_FORMATS = ("TIFF", "HEIF")
+_SUBFILE_TYPE, _PREVIEW_OR_MASK = 254, 0b101  # a TIFF tag, and its flags
 
 # Pillow's own limit is lower than phones need. It also warns of odd metadata, about which users can do nothing.
 Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
-def read_picture(file: Path | str | bytes, name: str | None = None) -> Picture:
+def read_picture(file: Path | str | bytes, name: str | None = None, *, page: int | None = None) -> Picture:
     """Decode an image file, given by path or content. Transparent parts turn black. Errors call the file `name`."""
-    with open_image(file, name) as image:
+    with open_image(file, name, page=page) as image:
         return picture_of(image)
 
 
 @contextmanager
-def open_image(file: Path | str | bytes, name: str | None = None) -> Iterator[Image.Image]:
-    """An image that is decoded whole and stands upright."""
+def open_image(file: Path | str | bytes, name: str | None = None, *, page: int | None = None) -> Iterator[Image.Image]:
+    """An image that is decoded whole and stands upright. `page` is one of `pages_of`; by default, the main one."""
     name = name or ("The picture" if isinstance(file, bytes) else str(file))
     try:
-        stream = io.BytesIO(file) if isinstance(file, bytes) else Path(file).open("rb")  # noqa: SIM115
+        stream = _opened(file)
     except OSError as error:
         raise unopenable(name, error) from error
-    with stream:
-        yield _decode(stream, name)
+    try:
+        with stream:
+            yield _decode(stream, name, page)
+    except Exception as error:
+        if isinstance(error, CardcamError) or not lacks_memory(error):
+            raise
+        raise CardcamError(f"There is too little free memory for {name}; close other programs.") from error
+
+
+def is_picture(path: Path) -> bool:
+    """By its content. It may still be damaged or too large."""
+    try:
+        with _opened(path) as stream:
+            Image.open(stream, formats=_known_formats())
+    except Exception as error:  # as in `_decode`
+        return isinstance(error, Image.DecompressionBombError | Image.DecompressionBombWarning)
+    return True
+
+
+def pages_of(file: Path | bytes) -> list[int]:
+    """The pages of a scan or the pictures of a HEIF collection, less previews. Empty if the file is one picture."""
+    pages: list[int] = []
+    with suppress(Exception), _opened(file) as stream:  # whoever decodes the file is told what is wrong with it
+        image = Image.open(stream, formats=_known_formats())
+        for page in count() if image.format in _PAGED_FORMATS else ():
+            pages.append(page)  # a page that cannot be reached is listed, so that it is named as damaged
+            try:
+                image.seek(page)
+            except EOFError:
+                pages.pop()
+                break
+            if getattr(image, "tag_v2", {}).get(_SUBFILE_TYPE, 0) & _PREVIEW_OR_MASK:
+                pages.pop()
+    return [] if pages == [0] else pages
 
 
 def picture_of(image: Image.Image) -> Picture:
@@ -68,31 +103,42 @@ def write_picture(path: Path | str, picture: Picture) -> None:
     Path(path).write_bytes(cv2.imencode(Path(path).suffix, picture)[1].tobytes())
 
 
-def _decode(stream: BinaryIO, name: str) -> Image.Image:
+def _opened(file: Path | str | bytes) -> BinaryIO:
+    return io.BytesIO(file) if isinstance(file, bytes) else Path(file).open("rb")
+
+
+def _decode(stream: BinaryIO, name: str, page: int | None) -> Image.Image:
     too_large = CardcamError(f"{name} has more than {MAX_PIXELS // 10**6} megapixels; save a smaller copy.")
     try:
         image = Image.open(stream, formats=_known_formats())
+        if page is not None:
+            image.seek(page)
         if image.width * image.height > MAX_PIXELS:
             raise too_large
         image.load()
     except CardcamError:
         raise
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning, MemoryError) as error:
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise too_large from error
     except UnidentifiedImageError as error:
         raise CardcamError(f"{name} is not a picture that cardcam can read; save it as JPEG or PNG.") from error
     except Exception as error:  # Pillow's decoders report broken data with half a dozen exception types.
+        if lacks_memory(error):
+            raise
         raise CardcamError(f"{name} is damaged or cut off; copy or save it again.") from error
-    with suppress(Exception):  # Viewers show a picture whose metadata is broken, and so do we.
+    try:
         ImageOps.exif_transpose(image, in_place=True)
+    except Exception as error:  # Viewers show a picture whose metadata is broken, and so do we.
+        if lacks_memory(error):
+            raise
     return image
 
 
 @cache
 def _known_formats() -> tuple[str, ...]:
-    import pi_heif
+    import pillow_heif
 
-    pi_heif.register_heif_opener()
+    pillow_heif.register_heif_opener()
     Image.init()
     return tuple(name for name in _FORMATS if name in Image.OPEN)
 

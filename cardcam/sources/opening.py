@@ -6,13 +6,11 @@ from pathlib import Path
 from cardcam.errors import CardcamError
 from cardcam.sources.addresses import public_name, scheme_of
 from cardcam.sources.camera import Camera
-from cardcam.sources.decoder import VIDEO_SUFFIXES
 from cardcam.sources.demo.source import DEMO_SPECS, Demo
-from cardcam.sources.image_file import read_picture
+from cardcam.sources.image_file import is_picture
 from cardcam.sources.source import Source
 from cardcam.sources.stills import STILL_SUFFIXES, Stills
-from cardcam.sources.stream import Stream
-from cardcam.sources.video import Video
+from cardcam.sources.video_format import VIDEO_SUFFIXES
 
 CAMERA_PREFIX = "camera:"
 
@@ -30,19 +28,21 @@ def open_source(spec: str, *, endless: bool = False) -> Source:
             raise CardcamError(f"{spec} names no camera; write camera:N, with a number that `cardcam cameras` lists.")
         return Camera(int(number))
     if scheme_of(spec):
+        from cardcam.sources.stream import Stream  # FFmpeg loads only for those who need it
+
         return Stream(spec)
     path = Path(spec)
     if not (spec and (os.path.isfile(spec) or os.path.isdir(spec))):  # noqa: PTH112, PTH113 (Path's may raise)
         raise CardcamError(f"There is no file or folder called {public_name(spec)}; check the name.")
-    return Stills(path) if path.is_dir() or _is_still(path) else Video(path)
+    if path.is_dir() or _is_still(path):
+        return Stills(path)
+    from cardcam.sources.video import Video
+
+    return Video(path)
 
 
 def _is_still(path: Path) -> bool:
     """FFmpeg would play a picture with an odd suffix too, but ignore its orientation and color profile."""
     if (suffix := path.suffix.lower()) in STILL_SUFFIXES | VIDEO_SUFFIXES:
         return suffix in STILL_SUFFIXES
-    try:
-        read_picture(path)
-    except CardcamError:
-        return False
-    return True
+    return is_picture(path)

@@ -34,14 +34,20 @@ class Source(ABC):
     """For people; never holds a password."""
     live: bool = False
     """Whether it is a camera or stream, which does not wait for its reader and may come back after a failure."""
+    finite: bool = True
+    """Whether it has an end. For a camera or a true stream, running out of frames is a failure."""
     fps: float | None = None
     """The rate to play it at. None for stills, and for live sources, which set their own pace."""
+    frame_seconds: float | None = None
+    """How long the frame that was read last stays on show, where a video states that."""
     length: int | None = None
     """How many frames there are, if it can `seek`. A video's count is an estimate until its end is reached."""
     position: int = 0
     """Which frame `read` gives next, counting from 0."""
     warning: str | None = None
     """What the user should know once `read` has given None, such as that the video is cut off."""
+    notice: str | None = None
+    """What the user should know while frames still come, such as that they are all the same."""
 
     @abstractmethod
     def read(self) -> Frame | None:

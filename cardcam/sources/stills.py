@@ -7,17 +7,18 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path, PurePath
 
 from cardcam.errors import CardcamError
-from cardcam.sources.image_file import PICTURE_SUFFIXES, read_picture
+from cardcam.sources.image_file import PICTURE_SUFFIXES, pages_of, read_picture
 from cardcam.sources.source import Frame, Source
 
 # Listed with the pictures, so that they are named as unreadable instead of being passed over in silence.
 _RAW_SUFFIXES = {".arw", ".cr2", ".cr3", ".dng", ".jxl", ".nef", ".orf", ".psd", ".raf", ".rw2"}
 STILL_SUFFIXES = PICTURE_SUFFIXES | _RAW_SUFFIXES
+_PAGED_SUFFIXES = {".heic", ".heif", ".hif", ".tif", ".tiff"}
 _SYSTEM_FOLDERS = {"__MACOSX", "$RECYCLE.BIN", "System Volume Information", "@eaDir"}
 
 
 class Stills(Source):
-    """One frame per picture. `read` raises for a bad file, and the next `read` goes on with the file after it."""
+    """One frame per picture or page. `read` raises for a bad file, and the next `read` goes on after it."""
 
     def __init__(self, path: Path | Sequence[Path]) -> None:
         """Takes a picture, a folder (subfolders included) or a list of pictures."""
@@ -29,19 +30,24 @@ class Stills(Source):
             self.name = f"{len(path)} pictures"
         if not self.paths:
             raise CardcamError(f"There are no pictures in {path}; choose a folder of JPEG, PNG or HEIC files.")
-        self.length = len(self.paths)
-        self.position = 0
-        """The index in `paths` of the picture that `read` gives next."""
+        alone = len(self.paths) == 1  # looking into every file of a large folder would delay its first picture
+        self._pictures = [
+            (path, index, page)
+            for path in self.paths
+            for index, page in enumerate(_pages(path) if alone or path.suffix.lower() in _PAGED_SUFFIXES else [None])
+        ]
+        self.length = len(self._pictures)
 
     def read(self) -> Frame | None:
-        if self.position >= len(self.paths):
+        if self.position >= len(self._pictures):
             return None
-        path = self.paths[self.position]
+        path, index, page = self._pictures[self.position]
         self.position += 1
-        return Frame(read_picture(path), str(path), 0, time.perf_counter(), moving=False)
+        picture = read_picture(path, None if page is None else f"Page {index + 1} of {path}", page=page)
+        return Frame(picture, str(path), index, time.perf_counter(), moving=False)
 
     def seek(self, position: int) -> None:
-        self.position = min(max(position, 0), len(self.paths) - 1)
+        self.position = min(max(position, 0), len(self._pictures) - 1)
 
     def close(self) -> None:
         """No file stays open."""
@@ -71,6 +77,11 @@ def natural_order(path: PurePath) -> list[tuple[list[str | int], str]]:
         ([int(run) if odd % 2 else run.casefold() for odd, run in enumerate(re.split(r"(\d{1,18})", part))], part)
         for part in path.parts
     ]
+
+
+def _pages(path: Path) -> Sequence[int | None]:
+    """A camera's raw file is a TIFF too, whose pages are previews of one picture."""
+    return (path.suffix.lower() not in _RAW_SUFFIXES and pages_of(path)) or [None]
 
 
 def _walk(folder: Path, above: set[str], skip: Callable[[str], None] | None) -> Iterator[Path]:

@@ -1,26 +1,37 @@
 """Network cameras and other streams."""
 
-from contextlib import suppress
-from pathlib import PurePosixPath
+from collections.abc import Iterator
 
-import cv2
+import av
 
 from cardcam.errors import CardcamError
 from cardcam.imaging.arrays import Picture
 from cardcam.sources.addresses import STREAM_SCHEMES, public_name, scheme_of
-from cardcam.sources.decoder import frame_rate, open_decoder
-from cardcam.sources.image_file import read_picture
+from cardcam.sources.decoder import Decoder, NoVideo
 from cardcam.sources.live import LiveSource
 from cardcam.sources.source import Frame, SourceUnavailable
 
-# FFmpeg's own limits end the calls that nobody waits for any longer.
-_TIMEOUTS = (cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, 8000, cv2.CAP_PROP_READ_TIMEOUT_MSEC, 5000)
-_UNDECODED = -1
-_MAX_BAD_FRAMES = 30  # in a row
-_RECORDING_SUFFIXES = {".avi", ".m4v", ".mkv", ".mov", ".mp4", ".webm"}
+TIMEOUTS = (8.0, 10.0)  # seconds to open, and the longest pause that one connection outlasts
+_OPTIONS = {
+    # No `file`, which a server's playlist could otherwise name.
+    "protocol_whitelist": "crypto,http,httpproxy,https,rtmp,rtmps,rtp,srt,srtp,tcp,tls,udp",
+    "rtsp_flags": "prefer_tcp",  # UDP loses packets on Wi-Fi, and firewalls block it
+    "fpsprobesize": "0",  # measuring the rate would hold back the first frames, and streams set their own pace
+}
 
 
-class Stream(LiveSource):
+class _Reception:
+    """One connection to the server."""
+
+    def __init__(self, url: str, name: str) -> None:
+        self.decoder = Decoder(url, name, _OPTIONS, TIMEOUTS)
+        self.frames: Iterator[av.VideoFrame] = self.decoder.frames()
+
+    def release(self) -> None:
+        self.decoder.close()
+
+
+class Stream(LiveSource[_Reception]):
     """`read` gives None when the server ends the stream."""
 
     def __init__(self, url: str) -> None:
@@ -39,26 +50,31 @@ class Stream(LiveSource):
             raise self._stalled()
         return frame
 
-    def _connect(self) -> cv2.VideoCapture:
-        decoder = open_decoder(self._url, cv2.CAP_FFMPEG, self.name, _TIMEOUTS)
-        if decoder is None:
-            raise SourceUnavailable(f"{self.name} gives no video; check the address, the password and the network.")
-        # A recording arrives as fast as the network allows, so it needs pacing. True streams report made-up rates.
-        recording = PurePosixPath(self._url.partition("?")[0]).suffix.lower() in _RECORDING_SUFFIXES
-        self.fps = frame_rate(decoder) if recording and decoder.get(cv2.CAP_PROP_FRAME_COUNT) > 0 else None
-        # OpenCV forces every frame into the first one's size, which distorts or garbles it once a phone is turned.
-        if decoder.get(cv2.CAP_PROP_FOURCC) == cv2.VideoWriter.fourcc(*"MJPG"):
-            decoder.set(cv2.CAP_PROP_FORMAT, _UNDECODED)
-        return decoder
+    def reconnect(self) -> None:
+        # A stream that only pauses goes on where it was, and many cameras serve just one connection.
+        if self._awaited is None:
+            super().reconnect()
 
-    def _decode(self, decoder: cv2.VideoCapture) -> Picture | None:
-        for _ in range(_MAX_BAD_FRAMES):
-            data = super()._decode(decoder)
-            if data is None or data.ndim == 3:
-                return data
-            with suppress(CardcamError):  # a frame damaged on its way
-                return read_picture(data.tobytes())
-        raise SourceUnavailable(f"{self.name} sends damaged or oversized frames; lower its resolution.")
+    def _connect(self) -> _Reception:
+        try:
+            reception = _Reception(self._url, self.name)
+        except NoVideo:
+            remedy = "check the address, the password and the network"
+            raise SourceUnavailable(f"{self.name} gives no video; {remedy}.") from None
+        decoder, container = reception.decoder, reception.decoder.container
+        # A file on a server arrives as fast as the network allows, so it needs pacing.
+        self.finite = bool(container.size and (decoder.stated_seconds or container.format.name.endswith("_pipe")))
+        self.fps = decoder.fps if self.finite else None
+        return reception
+
+    def _decode(self, reception: _Reception) -> Picture | None:
+        decoder = reception.decoder
+        frame = next(reception.frames, None)
+        if frame is not None:
+            return decoder.picture(frame)
+        if self.finite and (decoder.broken_off or decoder.damaged):
+            self.warning = f"{self.name} did not arrive whole, so frames are missing; download it and try again."
+        return None
 
     def _stalled(self) -> SourceUnavailable:
         return SourceUnavailable(f"{self.name} is sending no frames; check the camera and the network.")

@@ -1,99 +1,138 @@
 """Video files."""
 
 import time
-from io import SEEK_END, BufferedReader
+from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
-import cv2
+import av
 
 from cardcam.errors import CardcamError, unopenable
-from cardcam.sources.decoder import frame_rate, open_decoder
+from cardcam.sources.decoder import Decoder, NoVideo
 from cardcam.sources.source import Frame, Source
+from cardcam.sources.video_ending import ends_in_mid_frame, is_cut_off
+from cardcam.sources.video_survey import Survey, survey
 
-_MAX_BAD_FRAMES = 300  # in a row; a decoder recovers at the next key frame, at most about 10 s on
-_MAX_BOXES = 100_000  # a fragmented MP4 has two for every second or so
-_TS_PACKETS = ((0, 188), (4, 192))  # bytes before the sync byte, and in all: plain, and from a camcorder
+_NEAR_FRAMES = 10  # so few are decoded sooner than sought
+_RUN_UPS = (0, 32, 256)  # frames; where a container has no index, seeking can land after the key frame
+_LONGEST_FRAME_SECONDS = 1.0
+_STATE_NO_END = {"mpeg", "mpegts", "mpegvideo", "m4v", "h264"}
 
 
 class Video(Source):
-    """Frames come upright, whichever way the phone was held."""
+    """Frames come upright and at their own size. Seeking goes by time stamp, so it is exact at a varying rate too."""
 
     def __init__(self, path: Path) -> None:
         self.name = path.name
         self._path = path
         try:
-            self._file = path.open("rb")  # OpenCV cannot open every name that the system allows
+            with path.open("rb") as file:
+                self._cut_off = is_cut_off(file)
         except OSError as error:
             raise unopenable(path, error) from error
-        try:
-            self._cut_off = _is_cut_off(self._file)
-            self._file.seek(0)
-            decoder = open_decoder(self._file, cv2.CAP_FFMPEG, str(path))
-            if decoder is None:
-                raise self._unreadable()
-        except BaseException:
-            self._file.close()
-            raise
-        self._decoder = decoder
-        self.fps = frame_rate(decoder)
-        count = round(decoder.get(cv2.CAP_PROP_FRAME_COUNT))
-        self.length = count if count > 0 else None
+        self._damaged = False
+        self._open()
+        # An AVI's stamps follow the order in which frames are stored, which need not be the order shown.
+        stamped = not (self._decoder.container.format.name == "avi" and self._decoder.video.codec_context.has_b_frames)
+        self._times: list[int] | None = [] if stamped else None
+        """The time stamp of each frame that is known so far. None once they turn out to be of no use."""
+        self.fps = self._decoder.fps
+        self.length = self._decoder.video.frames or round(self._decoder.stated_seconds * self.fps) or None
 
     def read(self) -> Frame | None:
-        for failures in range(_MAX_BAD_FRAMES):
-            decoded, picture = self._decoder.read()
-            if decoded:
-                if failures:
-                    self.warning = f"{self._path} is damaged, so some frames were skipped; copy it again."
-                self.position += 1
-                self.length = self.length and max(self.length, self.position)
-                return Frame(picture, str(self._path), self.position - 1, time.perf_counter(), moving=True)
-        if not self.position:
-            raise self._unreadable()
-        self.length = self.length and min(self.length, self.position)
-        if self._cut_off:
-            self.warning = f"{self._path} is cut off after frame {self.position - 1}; copy it again to see the rest."
-        return None
+        frame = self._advance()
+        if frame is None:
+            self._end()
+            return None
+        stated = float(frame.duration * frame.time_base) if frame.duration and frame.time_base else None
+        self.frame_seconds = stated and min(stated, _LONGEST_FRAME_SECONDS)
+        picture = self._decoder.picture(frame)
+        return Frame(picture, str(self._path), self.position - 1, time.perf_counter(), moving=True)
 
     def seek(self, position: int) -> None:
-        if position != self.position:
-            self._decoder.set(cv2.CAP_PROP_POS_FRAMES, position)
-            self.position = position
+        if not 0 <= position - self.position <= _NEAR_FRAMES and not self._jump(position) and position < self.position:
+            self._rewind()
+        while self.position < position and self._advance():
+            pass
 
     def close(self) -> None:
-        self._decoder.release()
-        self._file.close()
+        self._decoder.close()
+
+    def _open(self) -> None:
+        try:
+            self._decoder = Decoder.of_file(self._path)
+        except NoVideo:
+            raise self._unreadable() from None
+        self._frames: Iterator[av.VideoFrame] = self._decoder.frames()
+        self.position = 0
+
+    def _rewind(self) -> None:
+        self.close()
+        self._open()
+
+    def _advance(self) -> av.VideoFrame | None:
+        self._decoder.damaged = False  # the packets that a seek lands among may lack their key frame
+        frame = next(self._frames, None)
+        self._damaged |= self._decoder.damaged
+        if frame is None:
+            return None
+        times, position = self._times, self.position
+        if times is None or frame.pts is None or (position and frame.pts <= times[position - 1]):
+            self._times = None
+        else:  # frames that could not be decoded give up their numbers
+            times[position : bisect_right(times, frame.pts, position)] = [frame.pts]
+        self.position += 1
+        self.length = self.length and max(self.length, self.position)
+        return frame
+
+    def _jump(self, position: int) -> bool:
+        """Go straight to this frame, if time stamps allow."""
+        if self._times is not None and position >= len(self._times):
+            known, ahead = self._times, self._survey.times
+            self._times = ahead and known + ahead[bisect_right(ahead, known[-1]) if known else 0 :]
+            self.length = len(self._times) if self._times else self._survey.frames
+        if not self._times:
+            return False
+        position = min(position, len(self._times) - 1)
+        wanted = self._times[position]
+        for run_up in _RUN_UPS:
+            with suppress(av.FFmpegError):
+                self._decoder.container.seek(self._times[max(position - run_up, 0)], stream=self._decoder.video)
+                frames = self._decoder.frames()
+                frame = next((frame for frame in frames if frame.pts is None or frame.pts >= wanted), None)
+                if frame and frame.pts == wanted:
+                    self._frames, self.position = chain([frame], frames), position
+                    return True
+        self._rewind()
+        return False
+
+    @cached_property
+    def _survey(self) -> Survey:
+        """It reads the whole file, so it waits until a seek or the end needs it."""
+        try:
+            return survey(self._path)
+        except NoVideo:
+            raise CardcamError(f"{self._path} was moved or changed while it played; open it again.") from None
+
+    def _end(self) -> None:
+        if not self.position:
+            raise self._unreadable()
+        self.length = self.length and self.position
+        if not self._cut_off and self._survey.has_hole:
+            self._damaged = True
+        elif self._cut_off or self._survey.ends_early or self._ends_in_mid_frame():
+            self.warning = f"{self._path} is cut off after frame {self.position - 1}; copy it again to see the rest."
+            return
+        if self._damaged:
+            self.warning = f"{self._path} is damaged, so some frames were skipped; copy it again."
+
+    def _ends_in_mid_frame(self) -> bool:
+        return self._decoder.container.format.name in _STATE_NO_END and ends_in_mid_frame(self._path)
 
     def _unreadable(self) -> CardcamError:
         if self._cut_off:
             return CardcamError(f"{self._path} is cut off before any frame can be read; copy or record it again.")
         return CardcamError(f"{self._path} is not a picture or video that cardcam can read; save it as JPEG or MP4.")
-
-
-def _is_cut_off(file: BufferedReader) -> bool:
-    """Whether the file is shorter than it says it is.
-
-    Counting frames cannot tell: trimmed clips and those with a varying rate hold fewer than they announce.
-    """
-    head = file.read(512)
-    size = file.seek(0, SEEK_END)
-    for lead, packet in _TS_PACKETS:  # a transport stream states no length, but is made of whole packets
-        if head[lead::packet] == b"GGG":
-            return size % packet != 0
-    if head[:4] == b"RIFF":  # AVI
-        return size < 8 + int.from_bytes(head[4:8], "little")
-    if head[:4] == b"\x1a\x45\xdf\xa3":  # Matroska and WebM, whose segment's size is all ones while recording
-        length = head.partition(b"\x18\x53\x80\x67")[2]
-        return length[:2] == b"\x01\x00" and size < len(head) - len(length) + 8 + int.from_bytes(length[1:8])
-    end = 0
-    for _ in range(_MAX_BOXES if head[4:8] == b"ftyp" else 0):  # MP4 and QuickTime: a chain of boxes
-        file.seek(end)
-        box = file.read(16)
-        length_field = int.from_bytes(box[:4])
-        step = int.from_bytes(box[8:]) if length_field == 1 else length_field
-        if step < 8 or not box[4:8].isalnum():  # the end, or a trailer such as some phones append
-            break
-        end += step
-        if end > size:
-            return True
-    return False

@@ -96,7 +96,7 @@ def test_csv_replaces_only_an_earlier_table(cardcam, deck, tmp_path, name):
 
 
 def write_video(path, frames):
-    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), 10, (320, 240))
+    writer = cv2.VideoWriter(str(path), cv2.CAP_OPENCV_MJPEG, cv2.VideoWriter.fourcc(*"MJPG"), 10, (320, 240))
     for _ in range(frames):
         writer.write(photo(1))
     writer.release()

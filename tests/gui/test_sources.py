@@ -16,7 +16,7 @@ from cardcam.gui.main_window import MainWindow
 from cardcam.gui.session import Session
 from cardcam.gui.settings import Remembered, Settings
 from cardcam.gui.source.camera_controls import CameraControls
-from cardcam.sources import capture
+from cardcam.sources import capture, reconnecting
 from cardcam.sources.camera import Camera, CameraInfo, CameraReadout, CameraSettings
 from cardcam.sources.demo.art import PICTURE_NAMES
 from cardcam.sources.demo.source import READY_GALLERIES
@@ -57,7 +57,7 @@ class PretendCamera(Camera):
 def camera(table, monkeypatch):
     """Stands in for every camera and stream."""
     pretend, real = PretendCamera(table), capture.open_source
-    monkeypatch.setattr(capture, "RETRY_SECONDS", (0.02,))
+    monkeypatch.setattr(reconnecting, "RETRY_SECONDS", (0.02,))
     monkeypatch.setattr(
         capture,
         "open_source",

@@ -3,11 +3,11 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import cv2
-import numpy as np
 import pytest
 
-from cardcam.sources import capture, live
+from cardcam.sources import capture, live, reconnecting
 from cardcam.sources.recording import Recorder
+from tests.sources.videos import numbered
 
 PATIENCE = 30  # seconds; only a failing test waits this long
 
@@ -23,10 +23,14 @@ def until():
     return wait
 
 
+@pytest.fixture(autouse=True)
+def quick_retries(monkeypatch):
+    monkeypatch.setattr(reconnecting, "RETRY_SECONDS", (0.02,))
+
+
 @pytest.fixture
-def start_capture(monkeypatch):
+def start_capture():
     """Makes captures that remember their `frames` and `statuses`, and stops them afterwards."""
-    monkeypatch.setattr(capture, "RETRY_SECONDS", (0.02,))
     started = []
 
     def start(source):
@@ -48,14 +52,12 @@ def quick_stalls(monkeypatch):
 
 @pytest.fixture
 def make_video(tmp_path):
-    """Writes a video whose frame n has the gray level 8 n, below a band of noise that makes every frame large."""
+    """Records numbered frames."""
 
     def make(name="clip.mp4", frames=24, fps=100):
         recorder = Recorder(tmp_path / name, fps)
         for index in range(frames):
-            picture = np.full((64, 96, 3), 8 * index, np.uint8)
-            picture[:32] = np.random.default_rng(index).integers(0, 256, (32, 96, 3))
-            recorder.write(picture)
+            recorder.write(numbered(index))
         recorder.close()
         return recorder.path
 
@@ -63,12 +65,16 @@ def make_video(tmp_path):
 
 
 class NetworkCamera(ThreadingHTTPServer):
-    """Serves MJPEG on 127.0.0.1. Its `mode` is "on", "off", "stalled" (in mid-stream) or "mute" (never answers)."""
+    """Serves MJPEG on 127.0.0.1, or the `files` that it is given.
+
+    Its `mode` is "on", "off", "frozen" (on one frame), "stalled" (in mid-stream) or "mute" (never answers). After
+    `limit` frames it hangs up in the middle of the next.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Viewer)
         self.mode, self.size, self.limit, self.login = "on", (96, 64), None, None
-        self.requests = []
+        self.requests, self.files = [], {}
         self.address = f"127.0.0.1:{self.server_port}"
         self.url = f"http://{self.address}/video"
 
@@ -89,15 +95,21 @@ class _Viewer(BaseHTTPRequestHandler):
             self.send_header("WWW-Authenticate", 'Basic realm="camera"')
             return self.end_headers()
         self.send_response(200)
+        if self.path in camera.files:
+            self.send_header("Content-Length", len(camera.files[self.path]))
+            self.end_headers()
+            return self.wfile.write(camera.files[self.path][: camera.limit])
         self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
         self.end_headers()
         sent = 0
-        while camera.mode != "off" and sent != camera.limit:
-            if camera.mode == "on":
-                jpeg = cv2.imencode(".jpg", np.full((*camera.size[::-1], 3), 8 * sent % 256, np.uint8))[1].tobytes()
+        while camera.mode != "off":
+            if camera.mode != "stalled":
+                jpeg = cv2.imencode(".jpg", numbered(sent % 256, camera.size))[1].tobytes()
                 self.wfile.write(b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n" % len(jpeg))
+                if sent == camera.limit:
+                    return self.wfile.write(jpeg[: len(jpeg) // 2])
                 self.wfile.write(jpeg + b"\r\n")
-                sent += 1
+                sent += camera.mode != "frozen"
             time.sleep(0.01)
         return None
 

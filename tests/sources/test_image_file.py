@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, ImageFile
 
 from cardcam.errors import CardcamError
 from cardcam.sources.image_file import read_picture, write_picture
@@ -60,7 +60,7 @@ def test_phone_photos_stand_upright(kind, orientation, stored):
 
 
 def test_a_phone_s_heic_file_is_read():
-    """The decoder cannot write, so blocks.heic holds RGB as another program saved it."""
+    """blocks.heic holds RGB as another program saved it."""
     assert_close(read_picture(Path(__file__).with_name("blocks.heic")), BGR)
 
 
@@ -114,6 +114,25 @@ def test_a_bad_file_is_refused_by_name(tmp_path, content, cause):
     (tmp_path / "bad.png").write_bytes(content)
     with pytest.raises(CardcamError, match=rf"bad\.png .*{cause}"):
         read_picture(tmp_path / "bad.png")
+
+
+@pytest.mark.parametrize(
+    ("owner", "step", "error"),
+    [
+        (ImageFile.ImageFile, "load", MemoryError()),
+        (ImageFile.ImageFile, "load", OSError("out of memory when reading image file")),
+        (Image.Image, "tobytes", MemoryError()),
+        (cv2, "cvtColor", cv2.error("error: (-4:Insufficient memory) Failed to allocate 324000000 bytes")),
+    ],
+)
+def test_lack_of_memory_is_not_blamed_on_the_picture(monkeypatch, owner, step, error):
+    def fail(*_):
+        raise error
+
+    content = saved(Image.fromarray(RGB), "JPEG")
+    monkeypatch.setattr(owner, step, fail)
+    with pytest.raises(CardcamError, match="too little free memory for big"):
+        read_picture(content, "big")
 
 
 def test_a_written_picture_reads_back(tmp_path):

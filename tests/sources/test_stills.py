@@ -1,8 +1,11 @@
 import os
 
+import pillow_heif
 import pytest
+from PIL import Image, TiffImagePlugin
 
 from cardcam.errors import CardcamError
+from cardcam.sources.reconnecting import spells
 from cardcam.sources.stills import Stills, files_in
 from tests.gallery.samples import card_photo, save
 
@@ -19,6 +22,30 @@ def test_a_folder_plays_in_natural_order_and_goes_on_after_a_bad_file(tmp_path):
         frames = [first, *stills]
     assert [frame.source for frame in frames] == [str(tmp_path / name) for name in ["2.png", "10.png", "more/1.png"]]
     assert {(frame.index, frame.moving) for frame in frames} == {(0, False)}
+
+
+@pytest.mark.parametrize("name", ["scan.tif", "burst.heic"])
+def test_every_page_of_a_file_is_a_frame(tmp_path, name):
+    pillow_heif.register_heif_opener()
+    first, *later = (Image.new("RGB", (64, 16 * page)) for page in (1, 2, 3))
+    first.save(tmp_path / name, save_all=True, append_images=later)
+    save(tmp_path / "z.png", card_photo(0))
+    for given, length in ((tmp_path / name, 3), (tmp_path, 4)):
+        with Stills(given) as stills:
+            assert [(frame.index, len(frame.picture)) for frame in stills][:3] == [(0, 16), (1, 32), (2, 48)]
+            stills.seek(1)
+            assert (stills.length, len(stills.read().picture)) == (length, 32)
+
+
+def test_a_preview_is_no_page_and_a_lost_page_is_named(tmp_path):
+    with TiffImagePlugin.AppendingTiffWriter(tmp_path / "scan.tif", new=True) as scan:
+        for height, is_preview in ((16, 0), (4, 1), (32, 0), (48, 0)):
+            Image.new("L", (64, height)).save(scan, "TIFF", tiffinfo={254: is_preview})
+            scan.newFrame()
+    os.truncate(tmp_path / "scan.tif", (tmp_path / "scan.tif").stat().st_size - 1000)
+    told = []
+    assert [len(frame.picture) for frame in next(spells(Stills(tmp_path / "scan.tif"), told.append))] == [16, 32]
+    assert [each.startswith("Page 3 of") for each in told] == [True]
 
 
 def test_a_folder_without_pictures_says_so(tmp_path):

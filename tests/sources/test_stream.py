@@ -3,6 +3,7 @@ import signal
 import sys
 import threading
 from contextlib import contextmanager
+from itertools import chain, islice
 from subprocess import PIPE, STDOUT, Popen
 
 import pytest
@@ -10,11 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cardcam.errors import CardcamError
-from cardcam.sources import decoder, live
+from cardcam.sources import live, video_format
 from cardcam.sources.addresses import public_name
 from cardcam.sources.demo.source import READY_GALLERIES
 from cardcam.sources.opening import open_source
+from cardcam.sources.reconnecting import spells
 from cardcam.sources.source import SourceUnavailable
+from tests.sources.videos import number, write_video
 
 
 def test_a_stream_gives_every_frame_in_order_until_it_ends(network_camera):
@@ -22,8 +25,8 @@ def test_a_stream_gives_every_frame_in_order_until_it_ends(network_camera):
     with open_source(network_camera.url) as stream:
         frames = list(stream)
     assert [frame.index for frame in frames] == list(range(12))
-    assert [round(frame.picture.mean() / 8) for frame in frames] == list(range(12))
-    assert {frame.source for frame in frames} == {network_camera.url}
+    assert [number(frame) for frame in frames] == list(range(12))
+    assert {frame.source for frame in frames} == {f"http://{network_camera.address}/…"}
 
 
 def test_capture_drops_the_frame_when_a_stream_goes_off_and_reconnects(network_camera, start_capture, until):
@@ -57,6 +60,71 @@ def test_a_stall_is_reported_and_outlasted(network_camera, start_capture, until,
     until(lambda: capture.newest)
 
 
+def test_a_stream_that_drops_is_named_once_for_each_outage_and_read_on(network_camera):
+    network_camera.limit, told = 5, []
+    with open_source(network_camera.url) as stream:
+        seen = [[(frame.index, number(frame)) for frame in spell] for spell in islice(spells(stream, told.append), 3)]
+    assert seen == [[(5 * spell + n, n) for n in range(5)] for spell in range(3)]
+    assert told == [f"{stream.name} has ended the stream; check that it is still on. Retrying…"] * 2
+
+
+def test_a_long_outage_is_named_once(network_camera):
+    told = []
+    with open_source(network_camera.url) as stream:
+        stream.read()
+        network_camera.mode = "off"
+        for spell in spells(stream, told.append):
+            if any(True for _ in spell if network_camera.mode == "on"):
+                break
+            if len(network_camera.requests) > 3:
+                network_camera.mode = "on"
+    assert len(told) == 1
+
+
+def test_a_pause_is_outlasted_on_the_same_connection_and_costs_no_frame(network_camera, quick_stalls):
+    told, numbers = [], []
+
+    def resume(sentence):
+        told.append(sentence)
+        network_camera.mode = "on"
+
+    with open_source(network_camera.url) as stream:
+        for frame in chain.from_iterable(spells(stream, resume)):
+            numbers.append(number(frame))
+            if told:
+                break
+            network_camera.mode = "stalled"
+    assert numbers == list(range(len(numbers)))
+    assert (len(network_camera.requests), ["sending no frames" in each for each in told]) == (1, [True])
+
+
+def test_a_frozen_stream_gets_one_notice_while_it_lasts(network_camera, monkeypatch, start_capture, until):
+    monkeypatch.setattr(live, "FROZEN_SECONDS", 0)
+    told = []
+    with open_source(network_camera.url) as stream:
+        frames = next(spells(stream, told.append))
+        assert len(list(islice(frames, 10))) == 10 and not told
+        network_camera.mode = "frozen"
+        until(lambda: next(frames) and told)
+        assert len(list(islice(frames, 10))) == 10
+    assert ["same picture" in each for each in told] == [True]
+    capture = start_capture(network_camera.url)
+    until(lambda: "same picture" in (capture.status.message or ""))
+    assert capture.status.phase == "playing"
+    network_camera.mode = "on"
+    until(lambda: capture.status.message is None)
+
+
+@pytest.mark.parametrize("share", [1, 0.5])
+@pytest.mark.parametrize("name", ["clip.mp4", "clip.mkv"])
+def test_a_video_on_a_server_plays_once_and_says_if_it_broke_off(network_camera, tmp_path, name, share):
+    content = write_video(tmp_path / name, options={"movflags": "faststart"} if "mp4" in name else {}).read_bytes()
+    network_camera.files["/clip"], network_camera.limit = content, round(share * len(content))
+    with open_source(f"http://{network_camera.address}/clip") as stream:
+        frames = list(chain.from_iterable(spells(stream, pytest.fail)))
+    assert (stream.fps, len(frames) == 60, stream.warning is None) == (25, share == 1, share == 1)
+
+
 def test_a_stream_may_change_size(network_camera, start_capture, until):
     capture = start_capture(network_camera.url)
     until(lambda: capture.newest)
@@ -65,7 +133,7 @@ def test_a_stream_may_change_size(network_camera, start_capture, until):
 
 
 def test_a_stream_that_grows_past_the_pixel_limit_is_refused(network_camera, monkeypatch):
-    monkeypatch.setattr(decoder, "MAX_VIDEO_PIXELS", 100 * 100)
+    monkeypatch.setattr(video_format, "MAX_VIDEO_PIXELS", 100 * 100)
     with open_source(network_camera.url) as stream, pytest.raises(CardcamError, match="megapixels"):
         network_camera.size = (200, 200)
         for _ in range(1000):
@@ -137,7 +205,7 @@ def test_ctrl_c_does_not_wait_for_a_hanging_open(network_camera, until, cardcam_
     code = """
 import signal, threading, time, cardcam.cli, cardcam.folders, cardcam.sources.stream as stream
 signal.signal(signal.SIGINT, signal.default_int_handler)
-stream._TIMEOUTS = ()  # FFmpeg then holds on for 30 s
+stream.TIMEOUTS = (30, 30)
 def announce():
     while "gui" in sys.argv and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         time.sleep(0.01)
@@ -155,12 +223,14 @@ cardcam.cli.main(sys.argv[1:])
 def test_secrets_reach_the_camera_but_no_name_error_or_log(network_camera):
     network_camera.login, network_camera.limit = base64.b64encode(b"ann:s3cret").decode(), 3
     code = """
+import logging, traceback
+logging.basicConfig(level=logging.WARNING)
 for url in sys.argv[1:]:
     try:
         with cardcam.open_source(url) as source:
             print("opened", source.name, [frame.source for frame in source])
     except cardcam.CardcamError as error:
-        print("refused", error)
+        print("refused", error, repr(traceback.format_exc()))
 """
     at = network_camera.address
     urls = [f"http://ann:s3cret@{at}/video?token=s3cret", f"http://ann:wrong-s3cret@{at}/video?token=s3cret"]
@@ -174,8 +244,9 @@ for url in sys.argv[1:]:
 @pytest.mark.parametrize(
     ("spec", "shown"),
     [
-        ("rtsp://admin:pw@cam.test:554/Streaming/Channels/101", "rtsp://cam.test:554/Streaming/Channels/101"),
-        ("http://cam.test/video.cgi?user=a&pwd=b", "http://cam.test/video.cgi?…"),
+        ("rtsp://admin:pw@cam.test:554", "rtsp://cam.test:554"),
+        ("http://cam.test:8080/admin/hunter2/video", "http://cam.test:8080/…"),
+        ("http://cam.test?user=a&pwd=b", "http://cam.test/…"),
         ("rtsp://cam.test/user=admin&password=x&channel=1", "rtsp://cam.test/…"),
         ("rtsps://cam.test:7441/5nPr7RCmueGTKMP7?srtp", "rtsps://cam.test:7441/…"),
         ("rtmp://cam.test/live/mykey", "rtmp://cam.test/…"),
@@ -195,7 +266,7 @@ def test_public_names_hide_secrets(spec, shown):
         "a/b@2x.png",
         r"C:\me@home\a.mp4",
         "http://[::1]:8080/",
-        "http://cam.test/mjpg/video.mjpg",
+        "rtsp://cam.test",
     ],
 )
 def test_a_source_without_secrets_keeps_its_name(spec):
@@ -208,6 +279,7 @@ def test_no_password_shows_whatever_it_is_made_of(before, after):
     for url in (
         f"rtsp://me:{password}@cam.test/live",
         f"http://cam.test/live?pw={password}",
+        f"http://cam.test/me/{password}/live",
         f"me:{password}@cam.test",
     ):
         assert "secret" not in public_name(url)

@@ -1,41 +1,121 @@
 import os
 import struct
 import sys
-import time
+from itertools import accumulate
 
-import cv2
 import numpy as np
 import pytest
 
 from cardcam.errors import CardcamError
-from cardcam.sources import decoder, recording
+from cardcam.sources import video_format
 from cardcam.sources.image_file import write_picture
 from cardcam.sources.opening import open_source
-from cardcam.sources.recording import Recorder
+from tests.sources.videos import number, replay, write_video
+
+KINDS = [".mp4", ".mkv", ".webm", ".avi", ".ts", ".m2ts", ".flv", ".mpg", ".wmv"]
+UNEVEN = list(accumulate([0] + [1] * 24 + [4] * 20 + [40] + [1] * 14))  # as a phone slows down in dim light
 
 
-def number(frame):
-    return round(frame.picture[48:].mean() / 8 + 0.2)  # encoders darken a little
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    """The content of a video of 60 frames, by suffix."""
+    folder = tmp_path_factory.mktemp("videos")
+    options = {".mp4": {"movflags": "faststart"}}
+    return {kind: write_video(folder / f"clip{kind}", options=options.get(kind)).read_bytes() for kind in KINDS}
 
 
-def replay(path):
-    with open_source(str(path)) as video:
-        return list(video), video.warning
+@pytest.fixture
+def saved(tmp_path):
+    def save(kind, content):
+        (path := tmp_path / f"clip{kind}").write_bytes(content)
+        return path
+
+    return save
 
 
-@pytest.mark.parametrize("name", ["clip.mp4", "clip.avi", "Dáma ♥ 红桃 100%d.MP4"])
-def test_a_recording_replays_frame_for_frame(make_video, name):
-    frames, warning = replay(make_video(name))
-    assert [number(frame) for frame in frames] == [frame.index for frame in frames] == list(range(24))
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_whole_video_gives_every_frame_and_no_warning(whole, saved, kind):
+    frames, warning = replay(saved(kind, whole[kind]))
+    assert [number(frame) for frame in frames] == [frame.index for frame in frames] == list(range(60))
     assert warning is None
 
 
+@pytest.mark.parametrize("kind", [".mp4", ".mkv", ".avi", ".ts", ".flv"])
+def test_an_uneven_rate_and_a_longer_sound_track_are_no_damage(tmp_path, kind):
+    frames, warning = replay(write_video(tmp_path / f"clip{kind}", UNEVEN, sound=9))
+    assert ([number(frame) for frame in frames], warning) == (list(range(60)), None)
+
+
+@pytest.mark.parametrize("kind", [*KINDS, ".mjpeg", ".h264"])
+def test_seeking_is_exact_at_an_uneven_rate(tmp_path, kind):
+    with open_source(str(write_video(tmp_path / f"clip{kind}", UNEVEN))) as video:
+        for position in (47, 46, 45, 44, 3, 59, 0, 24, 23, 25, 38):
+            video.seek(position)
+            frame = video.read()
+            assert (frame.index, number(frame)) == (position, position)
+        assert ([number(frame) for frame in video], video.warning) == (list(range(39, 60)), None)
+
+
+def test_seeking_is_exact_in_an_avi_whose_frames_are_stored_out_of_order(tmp_path):
+    with open_source(str(write_video(tmp_path / "clip.avi", codec="libx264"))) as video:
+        for position in range(58, 0, -3):
+            video.seek(position)
+            assert number(video.read()) == position
+
+
+def test_a_trimmed_clip_starts_and_seeks_where_it_was_trimmed(tmp_path):
+    with open_source(str(write_video(tmp_path / "clip.mp4", range(-5, 55)))) as video:
+        video.seek(30)
+        assert (number(video.read()), video.length) == (35, 55)
+        video.seek(0)
+        assert ([number(frame) for frame in video], video.warning) == (list(range(5, 60)), None)
+
+
+def test_frames_keep_their_own_size_when_it_changes(tmp_path, saved):
+    parts = [
+        write_video(tmp_path / "a.ts", range(30)),
+        write_video(tmp_path / "b.ts", range(30), size=(48, 80), first=30),
+    ]
+    with open_source(str(saved(".ts", b"".join(part.read_bytes() for part in parts)))) as video:
+        assert [frame.picture.shape[:2] for frame in video] == [(64, 96)] * 30 + [(80, 48)] * 30
+        video.seek(40)  # the time stamps start over, so only counting finds it
+        assert number(video.read()) == 40
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("place", ["middle", "end"])
+def test_a_video_with_a_stretch_of_zeros_says_so(whole, saved, kind, place, capfd):
+    content = bytearray(whole[kind])
+    start, stop = (len(content) * share // 12 for share in ((4, 7) if place == "middle" else (5, 12)))
+    content[start:stop] = bytes(stop - start)
+    frames, warning = replay(saved(kind, content))
+    assert 10 < len(frames) < 60
+    assert "damaged" in warning or (place == "end" and "cut off" in warning)
+    assert place == "end" or number(frames[-1]) == 59
+    assert capfd.readouterr().err == ""
+
+
+def test_stepping_back_through_a_damaged_video_retraces_its_frames(whole, saved):
+    content = bytearray(whole[".mp4"])
+    content[len(content) // 3 : len(content) // 2] = bytes(len(content) // 2 - len(content) // 3)
+    with open_source(str(saved(".mp4", content))) as video:
+        numbers = [number(frame) for frame in video]
+        for position in range(len(numbers) - 1, len(numbers) - 12, -1):
+            video.seek(position)
+            assert number(video.read()) == numbers[position] > position
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("block", [1, 4096])
+def test_a_cut_off_video_gives_the_frames_it_has_and_says_so(whole, saved, kind, block):
+    frames, warning = replay(saved(kind, whole[kind][: len(whole[kind]) * 2 // 3 // block * block - (block == 1)]))
+    assert 20 < len(frames) < 55
+    assert "cut off" in warning or (kind == ".m2ts" and "damaged" in warning)  # cut between two of its packets
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
-def test_a_name_that_is_not_text_plays_but_is_refused_for_recording(make_video, tmp_path):
-    path = make_video().rename(tmp_path / os.fsdecode(b"caf\xe9.mp4"))
-    assert len(replay(path)[0]) == 24
-    with pytest.raises(CardcamError, match="not valid text"):
-        Recorder(path)
+def test_a_name_that_is_not_text_records_and_plays(make_video):
+    assert len(replay(make_video(os.fsdecode(b"caf\xe9.mp4")))[0]) == 24
 
 
 @pytest.mark.parametrize(("cos", "sin", "turns"), [(0, 1, -1), (-1, 0, 2), (0, -1, 1)])
@@ -49,37 +129,8 @@ def test_a_phone_video_is_turned_upright(make_video, cos, sin, turns):
     assert np.array_equal(replay(path)[0][0].picture, np.rot90(stored, turns))
 
 
-@pytest.mark.parametrize("suffix", [".avi", ".mkv"])
-def test_a_cut_off_video_gives_the_frames_it_has_and_says_so(make_video, tmp_path, suffix, capfd):
-    path = tmp_path / f"cut{suffix}"
-    writer = cv2.VideoWriter(str(path), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*"MJPG"), 30, (96, 64))
-    for frame in replay(make_video())[0]:
-        writer.write(frame.picture)
-    writer.release()
-    assert replay(path)[1] is None
-    os.truncate(path, path.stat().st_size * 2 // 3)
-    frames, warning = replay(path)
-    assert 10 < len(frames) < 20
-    assert "cut off" in warning
-    assert capfd.readouterr().err == ""
-
-
-@pytest.mark.parametrize("name", ["cut.ts", "cut.m2ts"])
-def test_a_cut_off_transport_stream_says_so(make_video, tmp_path, name):
-    path = tmp_path / name
-    writer = cv2.VideoWriter(str(path), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*"mpg2"), 30, (96, 64))
-    for frame in replay(make_video())[0]:
-        writer.write(frame.picture)
-    writer.release()
-    assert replay(path)[1] is None
-    os.truncate(path, 4096)
-    frames, warning = replay(path)
-    assert 0 < len(frames) < 24
-    assert "cut off" in warning
-
-
-def test_an_mp4_that_lost_its_index_is_called_cut_off(make_video):
-    path = make_video()
+def test_an_mp4_that_lost_its_index_is_called_cut_off(tmp_path):
+    path = write_video(tmp_path / "clip.mp4")
     os.truncate(path, path.stat().st_size // 2)
     with pytest.raises(CardcamError, match="cut off"):
         replay(path)
@@ -101,9 +152,15 @@ def test_a_playlist_posing_as_a_video_fetches_nothing(tmp_path, network_camera):
     assert network_camera.requests == []
 
 
+def test_a_list_of_files_posing_as_a_video_opens_none_of_them(make_video, saved):
+    listed = make_video("private.mp4").name
+    with pytest.raises(CardcamError, match="not a picture or video"):
+        replay(saved(".mp4", f"ffconcat version 1.0\nfile {listed}\n".encode()))
+
+
 def test_a_video_past_the_pixel_limit_is_refused(make_video, monkeypatch):
     path = make_video()
-    monkeypatch.setattr(decoder, "MAX_VIDEO_PIXELS", 96 * 64 - 1)
+    monkeypatch.setattr(video_format, "MAX_VIDEO_PIXELS", 96 * 64 - 1)
     with pytest.raises(CardcamError, match="megapixels"):
         open_source(str(path))
 
@@ -158,53 +215,3 @@ def test_capture_reports_a_missing_file_and_ends(start_capture):
     capture = start_capture("missing.mp4")
     assert capture.join(30)
     assert [status.phase for status in capture.statuses] == ["failed"]
-
-
-@pytest.mark.parametrize("fps", [15, 30, 60])
-def test_a_recording_keeps_real_time_at_any_frame_rate(tmp_path, fps):
-    recorder = Recorder(tmp_path / "clip.avi")
-    for index in range(15):
-        recorder.write(np.zeros((64, 96, 3), np.uint8), 100 + index / fps)
-    recorder.close()
-    assert len(replay(recorder.path)[0]) == pytest.approx(15 * 30 / fps, abs=2)
-
-
-def test_a_recording_fits_in_frames_of_another_size(tmp_path):
-    recorder = Recorder(tmp_path / "clip.mp4")
-    recorder.write(np.full((63, 127, 3), 200, np.uint8))
-    recorder.write(np.full((300, 300, 3), 200, np.uint8))
-    recorder.close()
-    first, second = (frame.picture > 100 for frame in replay(recorder.path)[0])
-    assert first.shape == second.shape == (64, 128, 3)
-    assert second[:, 34:94].all()
-    assert not second[:, :30].any()
-
-
-def test_a_recording_that_fails_says_so(tmp_path):
-    with pytest.raises(CardcamError, match="cannot be written"):
-        Recorder(tmp_path / "missing" / "clip.mp4")
-    with pytest.raises(CardcamError, match="nothing was recorded"):
-        Recorder(tmp_path / "empty.mp4").close()
-    assert not (tmp_path / "empty.mp4").exists()
-    (tmp_path / "stick").mkdir()
-    recorder = Recorder(tmp_path / "stick" / "clip.mp4")
-    (tmp_path / "stick").rename(tmp_path / "unplugged")
-    recorder.write(np.zeros((64, 96, 3), np.uint8))
-    with pytest.raises(CardcamError, match="could not be written"):
-        recorder.close()
-
-
-def test_a_recording_that_is_far_behind_closes_without_catching_up(tmp_path, monkeypatch):
-    monkeypatch.setattr(recording, "_CATCH_UP_SECONDS", 0)
-    recorder, fitted = Recorder(tmp_path / "clip.avi"), recording._fitted
-
-    def stalled_until_closing(picture, size):
-        while recorder._deadline == float("inf"):
-            time.sleep(0.001)
-        return fitted(picture, size)
-
-    monkeypatch.setattr(recording, "_fitted", stalled_until_closing)
-    for second in range(10):
-        recorder.write(np.full((64, 96, 3), 20 * second, np.uint8), 100 + second)
-    recorder.close()
-    assert [round(frame.picture.mean() / 20) for frame in replay(recorder.path)[0]] == list(range(10))

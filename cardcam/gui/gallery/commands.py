@@ -17,9 +17,9 @@ from cardcam.gui.keeper import Kept, unused_path
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import run_task
 from cardcam.gui.widgets import action, menu_text
-from cardcam.sources.decoder import VIDEO_SUFFIXES
 from cardcam.sources.demo.source import READY_GALLERIES
 from cardcam.sources.image_file import PICTURE_SUFFIXES
+from cardcam.sources.video_format import VIDEO_SUFFIXES
 from cardcam.wording import counted
 
 SUFFIX = ".cardcam"

@@ -18,7 +18,7 @@ from cardcam.gui.session import Session
 from cardcam.gui.tasks import run_task
 from cardcam.gui.widgets import action, button
 
-VIDEO_KINDS = "Video (*.mp4 *.avi)"
+VIDEO_KINDS = "Video (*.mp4)"
 CLOCK_INTERVAL = 500  # milliseconds
 
 
@@ -62,7 +62,7 @@ class Presenter(QObject):
         window.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """The window stays open until every take is on disk: an MP4 that is cut off cannot be played at all."""
+        """The window stays open until every take is on disk, to its last frame."""
         if event.type() != QEvent.Type.Close:
             return False
         self.full_screen.set_on(False)

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -16,8 +17,10 @@ from cardcam.recognition.result import Result
 from cardcam.reporting.annotate import annotate
 from cardcam.reporting.labels import Labeller
 from cardcam.reporting.records import CSV_COLUMNS, CsvFile, csv_rows
-from cardcam.sources.recording import Recorder
 from cardcam.sources.source import Frame
+
+if TYPE_CHECKING:
+    from cardcam.sources.recording import Recorder
 
 REPEAT_INTERVAL = 200  # milliseconds without a reading, after which the last one is recorded again
 
@@ -81,9 +84,11 @@ class Take(QObject):
 
 
 class _Video(Take):
-    _recorder: Recorder | None = None
+    _recorder: "Recorder | None" = None
 
     def _open(self) -> None:
+        from cardcam.sources.recording import Recorder  # loading FFmpeg would slow every launch
+
         self._recorder = Recorder(self.path)
 
     def _close(self) -> None:

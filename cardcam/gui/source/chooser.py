@@ -10,8 +10,8 @@ from cardcam.gui.feed import DEMO_TITLES
 from cardcam.gui.session import Session
 from cardcam.gui.widgets import action, action_button, button, menu_text, row
 from cardcam.sources.addresses import scheme_of
-from cardcam.sources.decoder import VIDEO_SUFFIXES
 from cardcam.sources.image_file import PICTURE_SUFFIXES
+from cardcam.sources.video_format import VIDEO_SUFFIXES
 
 TITLE_WIDTH = 190  # pixels
 NO_CAMERA = "No camera was found; plug one in, or open a video or a folder of pictures from the Source menu."

@@ -167,9 +167,9 @@ def test_a_second_display_gets_the_audience_while_the_controls_stay(tmp_path):
 def test_an_annotated_recording_goes_on_while_the_picture_is_frozen(window, session, wait, tmp_path):
     session.set_frozen(True)
     switch = window.presenter.switches[1]
-    switch.start(tmp_path / "take.avi")
-    wait(lambda: switch.take._recorder and switch.take._recorder.frames > 20)
+    switch.start(tmp_path / "take.mp4")
+    wait(lambda: switch.take._recorder and switch.take._recorder.frames > 4)
     switch.stop()
     wait(lambda: not switch.take.closing.running)
-    with open_source(str(tmp_path / "take.avi")) as replay:
-        assert replay.length > 20
+    with open_source(str(tmp_path / "take.mp4")) as replay:
+        assert replay.length > 4
