@@ -1,37 +1,29 @@
 """Cameras attached to this computer."""
 
-import math
-import os
 import sys
-from collections.abc import Callable
+import time
 from dataclasses import dataclass, replace
+from functools import cache
 
 import cv2
-from cv2_enumerate_cameras import enumerate_cameras
 
 from cardcam.imaging.arrays import Picture
+from cardcam.sources.camera_systems.linux import LinuxCameras
+from cardcam.sources.camera_systems.macos import MacCameras
+from cardcam.sources.camera_systems.system import CameraInfo, CameraSystem, Controls
+from cardcam.sources.camera_systems.windows import WindowsCameras
 from cardcam.sources.live import OPEN_SECONDS, LiveSource
 from cardcam.sources.source import Frame, SourceUnavailable
-from cardcam.sources.video_format import USUAL_FPS
 
 RESOLUTIONS = ((640, 480), (1280, 720), (1920, 1080), (3840, 2160))
 """Sizes worth offering. A camera grants the nearest that it has."""
 
-_BACKEND = {"win32": cv2.CAP_MSMF, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
-_EXPOSURE_STOPS = 10  # from the short end of the exposure scale to the long end
-_NO_SUCH_CAMERA = 99
+ANSWER_SECONDS = 60.0  # for the user to allow or deny camera access
+_AGAIN_SECONDS = 0.05
+_SILENT = 0
 
-
-@dataclass(frozen=True)
-class CameraInfo:
-    index: int
-    name: str
-    path: str = ""
-
-    @property
-    def spec(self) -> str:
-        """What `open_source` takes."""
-        return f"camera:{self.index}"
+# cardcam reports a camera's failures in its own words. The switch has moved between versions.
+getattr(cv2.utils, "logging", cv2).setLogLevel(_SILENT)
 
 
 @dataclass(frozen=True)
@@ -54,66 +46,59 @@ class CameraReadout:
     exposure: float | None
 
 
-@dataclass(frozen=True)
-class _Control:
-    """How one backend spells a setting that is either automatic or a level from 0 to 1."""
-
-    switch: int
-    automatic: float
-    manual: float
-    level: int
-    encode: Callable[[float], float]
-    decode: Callable[[float], float]
-
-    def set(self, decoder: cv2.VideoCapture, value: float | None) -> None:
-        decoder.set(self.switch, self.automatic if value is None else self.manual)
-        if value is not None:
-            decoder.set(self.level, self.encode(value))
-
-    def get(self, decoder: cv2.VideoCapture) -> float | None:
-        raw = decoder.get(self.level)
-        return None if raw == -1 else min(max(self.decode(raw), 0.0), 1.0)
-
-
-if _BACKEND == cv2.CAP_V4L2:  # in the mode where OpenCV scales every control's range to run from 0 to 1
-    _FOCUS = _Control(cv2.CAP_PROP_AUTOFOCUS, 1, 0, cv2.CAP_PROP_FOCUS, float, float)
-    _EXPOSURE = _Control(
-        cv2.CAP_PROP_AUTO_EXPOSURE,
-        0.75,
-        0.25,
-        cv2.CAP_PROP_EXPOSURE,
-        lambda level: 2 ** (_EXPOSURE_STOPS * (level - 1)),
-        lambda share: 1 + math.log2(max(share, 1e-9)) / _EXPOSURE_STOPS,
-    )
-else:  # Windows counts focus in a byte, and exposure in powers of two of a second
-    _FOCUS = _Control(cv2.CAP_PROP_AUTOFOCUS, 1, 0, cv2.CAP_PROP_FOCUS, lambda level: 255 * level, lambda n: n / 255)
-    _EXPOSURE = _Control(
-        cv2.CAP_PROP_AUTO_EXPOSURE,
-        1,
-        0,
-        cv2.CAP_PROP_EXPOSURE,
-        lambda level: round(_EXPOSURE_STOPS * (level - 1) - 2),
-        lambda power: 1 + (power + 2) / _EXPOSURE_STOPS,
-    )
-
-
-def frame_size(decoder: cv2.VideoCapture) -> tuple[int, int]:
-    return round(decoder.get(cv2.CAP_PROP_FRAME_WIDTH)), round(decoder.get(cv2.CAP_PROP_FRAME_HEIGHT))
+@cache
+def system() -> CameraSystem:
+    if sys.platform == "win32":
+        return WindowsCameras()
+    return MacCameras() if sys.platform == "darwin" else LinuxCameras()
 
 
 def list_cameras() -> list[CameraInfo]:
     """The cameras attached now. None of them is turned on."""
-    found = sorted(enumerate_cameras(_BACKEND), key=lambda camera: camera.index)
-    return [CameraInfo(camera.index, camera.name or "Camera", camera.path or "") for camera in found]
+    return system().cameras()
 
 
 def ask_permission() -> None:
-    """Have macOS ask the user for camera access, which it does only from the main thread. No camera turns on."""
-    if _BACKEND == cv2.CAP_AVFOUNDATION:
-        cv2.VideoCapture(_NO_SUCH_CAMERA, _BACKEND).release()
+    """Have the system ask the user for camera access, if it does that. Call it on the main thread. It does not wait."""
+    system().ask_permission()
 
 
-class Camera(LiveSource[cv2.VideoCapture]):
+class _OpenCamera:
+    """It lives on the connection's thread."""
+
+    def __init__(self, capture: cv2.VideoCapture, info: CameraInfo) -> None:
+        self.capture, self._info = capture, info
+        self.controls = system().prepare(capture, info)
+        self._applied = CameraSettings(self._size())
+
+    def adjust(self, settings: CameraSettings) -> CameraReadout:
+        focus, exposure = self.controls.focus, self.controls.exposure
+        if settings.size != self._applied.size:
+            system().resize(self.capture, self._info, settings.size)
+        if focus and settings.focus != self._applied.focus:
+            focus.set(settings.focus)
+        if exposure and settings.exposure != self._applied.exposure:
+            exposure.set(settings.exposure)
+        self._applied = settings
+        return CameraReadout(self._size(), focus.level() if focus else None, exposure.level() if exposure else None)
+
+    def hold_exposure(self) -> float | None:
+        if exposure := self.controls.exposure:
+            exposure.hold()  # only then do most cameras report the true value
+            self._applied = replace(self._applied, exposure=exposure.level())
+        return self._applied.exposure
+
+    def release(self) -> None:
+        # A camera remembers manual settings, and would spoil the user's next video call with them.
+        self.adjust(CameraSettings(self._applied.size))
+        self.controls = Controls()
+        self.capture.release()
+
+    def _size(self) -> tuple[int, int]:
+        return round(self.capture.get(cv2.CAP_PROP_FRAME_WIDTH)), round(self.capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
+
+
+class Camera(LiveSource[_OpenCamera]):
     """`apply` and `lock_exposure` return at once, on any thread. Settings hold across a reconnection."""
 
     readout: CameraReadout
@@ -132,13 +117,17 @@ class Camera(LiveSource[cv2.VideoCapture]):
             )
         self.info, self.name = info, info.name
         self._others = set(cameras) - {info}
-        self._applied = CameraSettings()
+        deadline = time.monotonic() + ANSWER_SECONDS
+        while system().ask_permission() and time.monotonic() < deadline:
+            time.sleep(_AGAIN_SECONDS)
         super().__init__()
 
     def read(self) -> Frame:
-        frame = super().read()
-        if frame is None:
-            raise self._stalled()
+        started = time.monotonic()
+        while (frame := super().read()) is None:
+            if not system().reads_time_out or time.monotonic() > started + self._patience:
+                raise self._stalled()
+            time.sleep(_AGAIN_SECONDS)
         return frame
 
     def apply(self, settings: CameraSettings) -> None:
@@ -150,65 +139,32 @@ class Camera(LiveSource[cv2.VideoCapture]):
     def lock_exposure(self) -> None:
         """Hold the exposure where it is now, if the camera allows. `settings.exposure` then tells where that is."""
 
-        def lock(decoder: cv2.VideoCapture) -> None:
-            if self.readout.exposure is not None:
-                decoder.set(_EXPOSURE.switch, _EXPOSURE.manual)  # only then do most cameras report the true value
-                self.settings = replace(self.settings, exposure=_EXPOSURE.get(decoder))
-                self._adjust(decoder)
+        def lock(device: _OpenCamera) -> None:
+            self.settings = replace(self.settings, exposure=device.hold_exposure())
+            self._adjust(device)
 
         self._connection.submit(lock)
 
-    def close(self) -> None:
-        # A camera remembers manual settings, and would spoil the user's next video call with them.
-        self._connection.submit(lambda decoder: self._set_controls(decoder, CameraSettings()))
-        super().close()
-
-    def _connect(self) -> cv2.VideoCapture:
+    def _connect(self) -> _OpenCamera:
         # Numbers shift when cameras come and go, and a different camera must never turn on in this one's place.
         known = {(camera.name, camera.path) for camera in self._others}
         same = [each for each in list_cameras() if each.name == self.name and (each.name, each.path) not in known]
         if not same:
             raise self._stalled()
         self.info = same[0]
-        decoder = cv2.VideoCapture(self.info.index, _BACKEND, ())
-        if not decoder.isOpened():
-            raise self._refused()
-        if _BACKEND == cv2.CAP_V4L2:
-            decoder.set(cv2.CAP_PROP_MODE, 1)
-            decoder.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))  # USB 2 fits 10 raw 720p frames a second
-        self._applied = CameraSettings(frame_size(decoder))
-        self._adjust(decoder)
-        return decoder
+        capture = cv2.VideoCapture(self.info.backend_index, self.info.backend)
+        if not capture.isOpened():
+            raise SourceUnavailable(system().refusal(self.info))
+        device = _OpenCamera(capture, self.info)
+        self._adjust(device)
+        return device
 
-    def _decode(self, decoder: cv2.VideoCapture) -> Picture | None:
-        decoded, picture = decoder.read()
+    def _decode(self, device: _OpenCamera) -> Picture | None:
+        decoded, picture = device.capture.read()
         return picture if decoded else None
 
-    def _adjust(self, decoder: cv2.VideoCapture) -> None:
-        settings = self.settings
-        if settings.size != self._applied.size:
-            decoder.set(cv2.CAP_PROP_FRAME_WIDTH, settings.size[0])
-            decoder.set(cv2.CAP_PROP_FRAME_HEIGHT, settings.size[1])
-            decoder.set(cv2.CAP_PROP_FPS, USUAL_FPS)
-        self._set_controls(decoder, settings)
-        fixed = _BACKEND == cv2.CAP_AVFOUNDATION
-        focus, exposure = (None if fixed else control.get(decoder) for control in (_FOCUS, _EXPOSURE))
-        self.readout = CameraReadout(frame_size(decoder), focus, exposure)
-
-    def _set_controls(self, decoder: cv2.VideoCapture, settings: CameraSettings) -> None:
-        if settings.focus != self._applied.focus:
-            _FOCUS.set(decoder, settings.focus)
-        if settings.exposure != self._applied.exposure:
-            _EXPOSURE.set(decoder, settings.exposure)
-        self._applied = settings
-
-    def _refused(self) -> SourceUnavailable:
-        if _BACKEND != cv2.CAP_V4L2:
-            remedy = "allow camera access in the system's privacy settings, and close other programs that use it"
-            return SourceUnavailable(f"{self.name} is blocked or busy; {remedy}.")
-        if not os.access(self.info.path, os.R_OK | os.W_OK):
-            return SourceUnavailable(f"Access to {self.name} is denied; join the “video” group and log in again.")
-        return SourceUnavailable(f"{self.name} is busy; close the other program that uses it.")
+    def _adjust(self, device: _OpenCamera) -> None:
+        self.readout = device.adjust(self.settings)
 
     def _stalled(self) -> SourceUnavailable:
         if not any(camera.name == self.name for camera in list_cameras()):

@@ -147,7 +147,7 @@ def test_a_bad_file_is_named_and_skipped(cardcam, deck, tmp_path):
     ],
 )
 def test_when_nothing_can_be_done_one_sentence_says_why(cardcam, deck, tmp_path, monkeypatch, command, cause):
-    monkeypatch.setattr(camera, "enumerate_cameras", lambda backend: [])
+    monkeypatch.setattr(camera, "list_cameras", list)
     save(tmp_path / "table.png", photo(None))
     before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
     run = cardcam(*command.split())

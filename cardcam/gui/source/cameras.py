@@ -3,7 +3,8 @@
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from cardcam.gui.tasks import Task, run_task
-from cardcam.sources.camera import CameraInfo, list_cameras
+from cardcam.sources.camera import list_cameras
+from cardcam.sources.camera_systems.system import CameraInfo
 
 POLL_INTERVAL = 2000  # milliseconds
 

@@ -1,0 +1,1 @@
+"""How each operating system lists, opens and controls its cameras."""
