@@ -1,4 +1,4 @@
-"""Try an installed cardcam from outside the checkout: its ready galleries, its window and its reports."""
+"""Try an installed cardcam from outside the checkout: its ready galleries, its video, its window and its reports."""
 
 import faulthandler
 import json
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 import cardcam
 from cardcam.gui import app, choices
 from cardcam.gui.session import Session
+from cardcam.sources.recording import Recorder
 
 PATIENCE = 120  # seconds
 
@@ -28,6 +29,13 @@ def check_command_line() -> None:
         subprocess.run(["cardcam", *command.split()], check=True, timeout=PATIENCE)
     assert list(Path("evaluation").glob("*.html"))
     assert list(Path("experiment").rglob("*.html"))
+
+
+def check_video() -> None:
+    recorder = Recorder(Path("clip.mp4"))
+    recorder.write(cardcam.read_picture(next(Path("cards").glob("*/1.png"))))
+    recorder.close()
+    subprocess.run(["cardcam", "recognize", "my.cardcam", "clip.mp4"], check=True, timeout=PATIENCE)
 
 
 def check_window() -> None:
@@ -52,4 +60,5 @@ def check_window() -> None:
 if __name__ == "__main__":
     assert "site-packages" in cardcam.__file__, f"{cardcam.__file__} is not an installed copy"
     check_command_line()
+    check_video()
     check_window()

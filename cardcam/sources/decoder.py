@@ -14,6 +14,8 @@ from cardcam.sources.video_format import USUAL_FPS, check_size
 # FFmpeg also reads playlists, which would let a file posing as a video open other files or addresses.
 _FILE_FORMATS = "asf,avi,dv,flv,h264,hevc,ivf,jpeg_pipe,m4v,matroska,mjpeg,mov,mpeg,mpegts,mpegvideo,mpjpeg,mxf,nut,ogg"
 _FILE_OPTIONS = {"format_whitelist": f"{_FILE_FORMATS},rm,wtv,yuv4mpegpipe", "protocol_whitelist": "file"}
+# Python 3.11 gets PyAV 18, which unless told refuses a video whose title is not UTF-8.
+_ANY_METADATA: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 _PLAUSIBLE_FPS = (0.1, 1000.0)
 _MAX_FAILURES = 300  # in a row; a decoder recovers at the next key frame, at most about 10 s on
 
@@ -32,7 +34,7 @@ class Decoder:
         self.broken_off = False
         """Whether reading failed for good before the end."""
         try:
-            self.container = av.open(url, "r", container_options=options, timeout=timeouts, metadata_errors="replace")
+            self.container = av.open(url, "r", container_options=options, timeout=timeouts, **_ANY_METADATA)
         except MemoryError:
             raise MemoryError from None
         except av.FFmpegError:
@@ -41,7 +43,7 @@ class Decoder:
             video = self.container.streams.best("video")
             if not (isinstance(video, av.VideoStream) and video.codec_context):
                 raise NoVideo
-            check_size(video.width, video.height, name)
+            check_size(video.codec_context.width, video.codec_context.height, name)
         except BaseException:
             self.container.close()
             raise

@@ -15,16 +15,16 @@ TIMEOUTS = (8.0, 10.0)  # seconds to open, and the longest pause that one connec
 _OPTIONS = {
     # No `file`, which a server's playlist could otherwise name.
     "protocol_whitelist": "crypto,http,httpproxy,https,rtmp,rtmps,rtp,srt,srtp,tcp,tls,udp",
-    "rtsp_flags": "prefer_tcp",  # UDP loses packets on Wi-Fi, and firewalls block it
     "fpsprobesize": "0",  # measuring the rate would hold back the first frames, and streams set their own pace
 }
+_RTSP_OPTIONS = _OPTIONS | {"rtsp_flags": "prefer_tcp"}  # UDP loses packets on Wi-Fi, and firewalls block it
 
 
 class _Reception:
     """One connection to the server."""
 
     def __init__(self, url: str, name: str) -> None:
-        self.decoder = Decoder(url, name, _OPTIONS, TIMEOUTS)
+        self.decoder = Decoder(url, name, _RTSP_OPTIONS if url.startswith("rtsp") else _OPTIONS, TIMEOUTS)
         self.frames: Iterator[av.VideoFrame] = self.decoder.frames()
 
     def release(self) -> None:

@@ -24,7 +24,8 @@ def test_a_recording_is_in_the_format_that_browsers_play_and_keeps_its_colors(tm
     recorder.write(colors.repeat(32, 0).repeat(32, 1))
     recorder.close()
     with av.open(recorder.path) as file:
-        assert (file.streams.video[0].codec_context.name, file.streams.video[0].pix_fmt) == ("h264", "yuv420p")
+        codec = file.streams.video[0].codec_context
+        assert (codec.name, codec.pix_fmt) == ("h264", "yuv420p")
     assert replay(recorder.path)[0][0].picture[16, 16::32] == pytest.approx(colors[0].astype(int), abs=4)
 
 

@@ -63,6 +63,11 @@ def test_seeking_is_exact_in_an_avi_whose_frames_are_stored_out_of_order(tmp_pat
             assert number(video.read()) == position
 
 
+def test_a_title_in_an_old_code_page_does_not_cost_the_video(whole, saved):
+    assert b"Lavf" in whole[".avi"]
+    assert len(replay(saved(".avi", whole[".avi"].replace(b"Lavf", b"K\xf6ln")))[0]) == 60
+
+
 def test_a_trimmed_clip_starts_and_seeks_where_it_was_trimmed(tmp_path):
     with open_source(str(write_video(tmp_path / "clip.mp4", range(-5, 55)))) as video:
         video.seek(30)

@@ -27,9 +27,14 @@ def write_video(path, ticks=range(60), *, size=(96, 64), first=0, sound=0, codec
     """`ticks` are the frames' times, in 25ths of a second. `sound` is the length of a sound track, in seconds."""
     with av.open(f"file:{path}", "w", container_options=options) as file:
         codec = codec or CODECS.get(path.suffix, "libx264")
-        video = file.add_stream(codec, 25, {"g": "12", "sc_threshold": "0" if codec == "libx264" else "1000000000"})
-        video.width, video.height = size
-        video.pix_fmt, video.bit_rate = "yuvj420p" if codec == "mjpeg" else "yuv420p", 600_000
+        # To the encoders, each frame of noise looks like a new scene, which would get a key frame.
+        steady = {"libx264": {"sc_threshold": "0"}, "libvpx": {}, "mjpeg": {}}.get(
+            codec, {"sc_threshold": "1000000000"}
+        )
+        video = file.add_stream(codec, 25, {"g": "12"} | steady)
+        encoder = video.codec_context
+        encoder.width, encoder.height = size
+        encoder.pix_fmt, encoder.bit_rate = "yuvj420p" if codec == "mjpeg" else "yuv420p", 600_000
         audio = file.add_stream("aac", 8000, layout="mono") if sound else None
         for index, tick in enumerate(ticks, first):
             frame = av.VideoFrame.from_ndarray(numbered(index, size), format="bgr24")
