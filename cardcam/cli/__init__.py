@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from cardcam.cli import cameras, enroll, evaluate, experiment, gallery, gui, recognize, register
+from cardcam.cli import cameras, enroll, evaluate, experiment, gallery, gui, launcher, recognize, register
 from cardcam.cli.output import NOTHING_DONE, complain, say
 from cardcam.errors import OUT_OF_MEMORY, CardcamError, lacks_memory
 from cardcam.sources.connection import leave_promptly
@@ -28,6 +28,7 @@ app.add_typer(gallery.app, name="gallery")
 app.command()(cameras.cameras)
 app.command()(experiment.experiment)
 app.command()(register.register)
+app.command()(launcher.launcher)
 
 
 @app.callback(invoke_without_command=True)
@@ -53,8 +54,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     # threadpoolctl could do it later, but deadlocks with a thread that loads a library meanwhile.
     for library in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(library, "1")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # for names that the terminal's encoding lacks
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Windows would write a file or pipe in a code page that lacks ♠
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(arguments, prog_name="cardcam")
     except SystemExit as end:

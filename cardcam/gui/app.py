@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from cardcam.gui import preflight
 from cardcam.progress import set_window
+from cardcam.sources.connection import exit_at_once
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -76,6 +77,4 @@ def wait_for_threads(status: int) -> None:
     for thread in others:
         thread.join(deadline - time.monotonic())
     if any(thread.is_alive() for thread in others):
-        sys.stdout.flush()
-        sys.stderr.flush()
-        os._exit(status)  # Python would wait for that thread, or abort when it came back
+        exit_at_once(status)  # Python would wait for that thread, or abort when it came back

@@ -5,18 +5,23 @@ import os
 import sys
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from cardcam.errors import CardcamError
 
 NO_DISPLAY = "There is no display to open the window on; start cardcam from a desktop, or use `cardcam recognize`."
 
 
-def check() -> None:
-    """Raise CardcamError if a system library or the display is missing."""
+def load_qt() -> ModuleType:
     try:
-        qt = import_module("PySide6.QtWidgets")
+        return import_module("PySide6.QtWidgets")
     except ImportError as error:
         raise _missing_library(error) from error
+
+
+def check() -> None:
+    """Raise CardcamError if a system library or the display is missing."""
+    qt = load_qt()
     if sys.platform != "linux":
         return
     wayland = os.environ.get("WAYLAND_DISPLAY")

@@ -56,14 +56,19 @@ class Connection(threading.Thread, Generic[DeviceT]):
         device.release()
 
 
+def exit_at_once(status: int) -> None:
+    for stream in filter(None, (sys.stdout, sys.stderr)):  # from the Start menu, there are none
+        with suppress(OSError, ValueError):
+            stream.flush()
+    os._exit(status)
+
+
 def leave_promptly(status: int) -> None:
     """Should a device still hang when the program ends, end with this status instead of waiting for it."""
 
     def leave() -> None:
         if not _release_all(RELEASE_SECONDS):
-            with suppress(OSError, ValueError):
-                sys.stdout.flush()
-            os._exit(status)
+            exit_at_once(status)
 
     atexit.register(leave)
 

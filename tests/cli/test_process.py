@@ -12,7 +12,7 @@ from PIL import Image
 
 from tests.gallery.samples import card_photo, save
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and terminals")
+posix_only = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and terminals")
 ROOT = Path(__file__).parents[2]
 PATIENCE = 120  # seconds
 
@@ -33,6 +33,7 @@ def running():
         process.kill()
 
 
+@posix_only
 def test_ctrl_c_ends_quietly_with_whole_lines(running):
     running.send_signal(signal.SIGINT)
     assert all(json.loads(line) for line in running.stdout)
@@ -50,9 +51,18 @@ def test_help_loads_no_heavy_library():
     assert not {b"numpy", b"cv2", b"PySide6", b"PIL"} & set(imports.split())
 
 
+def test_redirected_output_holds_any_name(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")  # as Windows has it
+    picture = save(tmp_path / "A♠.png", card_photo(0))
+    out, complaint = start("-m", "cardcam", "enroll", tmp_path / "g.cardcam", picture, "K♥.png").communicate(
+        timeout=PATIENCE
+    )
+    assert ("A♠" in out.decode(), "K♥" in complaint.decode()) == (True, True)
+
+
+@posix_only
 def test_progress_goes_to_a_terminal_and_never_into_the_results(tmp_path, monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
-    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     picture = save(tmp_path / "红桃.png", card_photo(0))
     screen, terminal = os.openpty()
     out, _ = start("-m", "cardcam", "enroll", tmp_path / "g.cardcam", picture, stderr=terminal).communicate(
@@ -62,7 +72,7 @@ def test_progress_goes_to_a_terminal_and_never_into_the_results(tmp_path, monkey
     os.close(terminal)
     os.close(screen)
     assert b"Enrolling" in shown
-    assert out == b"Enrolled 1 snapshot of \\u7ea2\\u6843.\n"
+    assert out == "Enrolled 1 snapshot of 红桃.\n".encode()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")

@@ -1,0 +1,61 @@
+import configparser
+import plistlib
+import shlex
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from cardcam.cli import main
+from cardcam.gui import launcher
+
+ENTRIES = {"linux": "cardcam.desktop", "darwin": "cardcam.app", "win32": "cardcam.lnk"}
+
+
+@pytest.fixture(autouse=True)
+def menu(tmp_path, monkeypatch):
+    """Keep away from the user's own launcher."""
+    folder = tmp_path / "applications"
+    monkeypatch.setattr(launcher.platformdirs, "user_data_path", lambda: tmp_path)
+    if find_spec("desktop_app"):
+        monkeypatch.setattr("desktop_app.windows.get_start_menu", lambda: folder)
+        monkeypatch.setattr("desktop_app.windows.unredirect_appdata", lambda path: None)
+        monkeypatch.setattr("desktop_app.macos.get_user_applications", lambda: folder)
+    return folder
+
+
+def test_the_command_adds_one_entry_and_removes_it(menu, capsys):
+    entry = ENTRIES[sys.platform]
+    for arguments, status, left in (([], 0, [entry]), ([], 0, [entry]), (["--remove"], 0, []), (["--remove"], 2, [])):
+        with pytest.raises(SystemExit) as ending:
+            main(["launcher", *arguments])
+        assert (ending.value.code, [path.name for path in menu.iterdir()]) == (status, left)
+    assert str(menu / entry) in capsys.readouterr().out
+
+
+def test_a_desktop_entry_starts_from_a_folder_with_any_name(monkeypatch):
+    monkeypatch.setattr(sys, "executable", '/home/Zoë/my "100%" cards/.venv/bin/python')
+    entry = configparser.ConfigParser(interpolation=None)
+    entry.read(launcher.add("linux"), "utf-8")
+    command = entry["Desktop Entry"]["Exec"].replace("\\\\", "\\").replace("%%", "%")
+    assert shlex.split(command) == [sys.executable, "-P", "-m", "cardcam"]
+
+
+@pytest.mark.skipif(not find_spec("desktop_app"), reason="it has no wheel for this platform")
+def test_a_mac_app_says_why_it_uses_the_camera_and_has_an_icon():
+    contents = launcher.add("darwin") / "Contents"
+    info = plistlib.loads((contents / "Info.plist").read_bytes())
+    assert info["NSCameraUsageDescription"]
+    assert (contents / "MacOS" / info["CFBundleExecutable"]).is_file()
+    with Image.open(contents / "Resources" / info["CFBundleIconFile"]) as icon:
+        assert icon.getpixel((528, 515)) == (0xD5, 0x5E, 0x00, 0xFF)  # the diamond
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows writes its shortcuts")
+def test_a_start_menu_entry_opens_no_console():
+    content = launcher.add().read_bytes()
+    assert Path(sys.executable).with_name("pythonw.exe").is_file()
+    assert b"pythonw.exe" in content
+    assert "-P -m cardcam".encode("utf-16-le") in content
