@@ -5,14 +5,19 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QGridLayout, QMenu, QMessageBox, QWidget
 
 from cardcam import __version__
+from cardcam.gui import keys
 from cardcam.gui.widgets import STRETCH, column, label, row
 
 COLUMNS = 3
-_OUTSIDE_MENUS = {
-    "In the picture": [("Select the next object", "Tab"), ("Go on to the controls", "F6"), ("Step", "← →")],
-    "Classes": [("Rename", "F2"), ("Delete", "Del"), ("Search", "Ctrl+F")],
-    "Hands-free": [("Skip a name", "→"), ("Go back", "←"), ("That was a back", "B"), ("Stop", "Esc")],
-}
+
+
+def _outside_menus() -> dict[str, list[tuple[str, str]]]:
+    classes = {"Rename": keys.rename(), "Delete": keys.delete(), "Search": "Ctrl+F"}
+    return {
+        "In the picture": [("Select the next object", "Tab"), ("Go on to the controls", "F6"), ("Step", "← →")],
+        "Classes": [(what, keys.shown(key)) for what, key in classes.items()],
+        "Hands-free": [("Skip a name", "→"), ("Go back", "←"), ("That was a back", "B"), ("Stop", "Esc")],
+    }
 
 
 def shortcuts(menus: dict[str, QMenu]) -> dict[str, list[tuple[str, str]]]:
@@ -25,7 +30,7 @@ def shortcuts(menus: dict[str, QMenu]) -> dict[str, list[tuple[str, str]]]:
         ]
         for title, menu in menus.items()
     }
-    return {title: entries for title, entries in listed.items() if entries} | _OUTSIDE_MENUS
+    return {title: entries for title, entries in listed.items() if entries} | _outside_menus()
 
 
 def show_shortcuts(parent: QWidget, menus: dict[str, QMenu]) -> None:
@@ -38,9 +43,9 @@ def show_shortcuts(parent: QWidget, menus: dict[str, QMenu]) -> None:
         heading = label(title, "heading")
         heading.setContentsMargins(0, 10, 0, 0)
         grid.addWidget(heading, grid.rowCount(), 0)
-        for what, keys in entries:
+        for what, pressed in entries:
             grid.addWidget(label(what), line := grid.rowCount(), 0)
-            grid.addWidget(label(keys, "muted"), line, 1, Qt.AlignmentFlag.AlignRight)
+            grid.addWidget(label(pressed, "muted"), line, 1, Qt.AlignmentFlag.AlignRight)
         lines += len(entries) + 1
     dialog = QDialog(parent)
     dialog.setWindowTitle("Keyboard shortcuts")

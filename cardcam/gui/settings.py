@@ -28,30 +28,45 @@ class Remembered:
 
 
 class Settings:
-    """Written after every change, off the GUI thread. A file that cannot be read or written costs only the memory."""
+    """Written after every change, off the GUI thread. A file that cannot be read or written costs only the memory.
+
+    On Windows, a program that has the file open can keep it from being replaced, or even read.
+    """
 
     def __init__(self) -> None:
         self._path = data_folder() / "settings.json"
+        self._draft = self._path.with_suffix(".new")
         self._writer = ThreadPoolExecutor(1, "cardcam settings")
+        self._changes: dict[str, Any] = {}
         self.now = Remembered()
-        with suppress(OSError, ValueError, AttributeError):
-            saved = json.loads(self._path.read_bytes())
-            fit = {key: saved[key] for key, usual in asdict(self.now).items() if type(saved.get(key)) is type(usual)}
-            self.now = Remembered(**fit)
-            self.now.recent_galleries[:] = map(str, self.now.recent_galleries)
+        with suppress(OSError):
+            self.now = self._read()
 
     def remember(self, **changes: Any) -> None:
-        if (changed := replace(self.now, **changes)) != self.now:
-            self.now = changed
+        if changes := {key: value for key, value in changes.items() if value != getattr(self.now, key)}:
+            self.now = replace(self.now, **changes)
+            self._changes = self._changes | changes
             with suppress(RuntimeError):  # after `close`
-                self._writer.submit(self._write, changed)
+                self._writer.submit(self._write, self._changes)
 
     def close(self) -> None:
         self._writer.shutdown(wait=False)
 
-    def _write(self, remembered: Remembered) -> None:
+    def _read(self) -> Remembered:
+        """A whole draft is one that could not take the file's place, so it is the newer."""
+        for path in (self._draft, self._path):
+            with suppress(FileNotFoundError, ValueError, AttributeError):
+                saved = json.loads(path.read_bytes())
+                usual = asdict(Remembered())
+                read = Remembered(**{key: saved[key] for key in usual if type(saved.get(key)) is type(usual[key])})
+                read.recent_galleries[:] = map(str, read.recent_galleries)
+                return read
+        return Remembered()
+
+    def _write(self, changes: dict[str, Any]) -> None:
+        """Only this run's changes: what could not be read at the start must not be overwritten with defaults."""
         with suppress(OSError):
+            remembered = replace(self._read(), **changes)
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            draft = self._path.with_suffix(".new")
-            draft.write_text(json.dumps(asdict(remembered), indent=2), encoding="ascii")
-            draft.replace(self._path)
+            self._draft.write_text(json.dumps(asdict(remembered), indent=2), encoding="ascii")
+            self._draft.replace(self._path)

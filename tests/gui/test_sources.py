@@ -17,7 +17,8 @@ from cardcam.gui.session import Session
 from cardcam.gui.settings import Remembered, Settings
 from cardcam.gui.source.camera_controls import CameraControls
 from cardcam.sources import capture, reconnecting
-from cardcam.sources.camera import Camera, CameraInfo, CameraReadout, CameraSettings
+from cardcam.sources.camera import Camera, CameraReadout, CameraSettings
+from cardcam.sources.camera_systems.system import CameraInfo
 from cardcam.sources.demo.art import PICTURE_NAMES
 from cardcam.sources.demo.source import READY_GALLERIES
 from cardcam.sources.image_file import write_picture

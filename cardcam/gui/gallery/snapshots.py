@@ -4,6 +4,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 
 from cardcam.gallery.model import Snapshot
+from cardcam.gui import keys
 from cardcam.gui.gallery import edits
 from cardcam.gui.gallery.tiles import Tiles
 from cardcam.gui.session import Session
@@ -25,7 +26,9 @@ class SnapshotsPanel(Panel):
         self.tiles.setMinimumHeight(TILE.height())
         self.tiles.selectionModel().currentChanged.connect(self._follow_selection)
         self._delete = button("Delete snapshot", self.delete_current)
-        key = QShortcut(QKeySequence.StandardKey.Delete, self.tiles, context=Qt.ShortcutContext.WidgetShortcut)
+        key = QShortcut(self.tiles)
+        key.setContext(Qt.ShortcutContext.WidgetShortcut)
+        key.setKeys([QKeySequence(each) for each in keys.DELETE])
         key.activated.connect(self.delete_current)
         self.setLayout(column(self._title, self.tiles, row(self._count, STRETCH, self._delete), margin=PADDING))
         session.gallery_changed.connect(self._follow)

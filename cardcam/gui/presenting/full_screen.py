@@ -4,6 +4,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QAction, QGuiApplication, QScreen
 from PySide6.QtWidgets import QMainWindow, QWidget
 
+from cardcam.gui import keys
 from cardcam.gui.pages import Pages
 from cardcam.gui.presenting.audience import Audience
 from cardcam.gui.session import Session
@@ -59,7 +60,7 @@ class FullScreen(QObject):
         self.audience.show_on(other or here)
         if other:
             self._window.activateWindow()
-            self._session.told.emit("Presenting on the other display. F11 ends it.")
+            self._session.told.emit(f"Presenting on the other display. {keys.shown(keys.full_screen())} ends it.")
         else:
             self.audience.activateWindow()
             self.audience.tell("Esc leaves full screen · F freezes · G hides the answers")

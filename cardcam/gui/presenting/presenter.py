@@ -9,6 +9,7 @@ from PySide6.QtCore import QBuffer, QEvent, QObject, QTimer, QUrl
 from PySide6.QtGui import QDesktopServices, QImage
 from PySide6.QtWidgets import QMainWindow, QMenu
 
+from cardcam.gui import keys
 from cardcam.gui.pages import Pages
 from cardcam.gui.presenting.card_sheets import local_paper, write_cards
 from cardcam.gui.presenting.files import SaveDialogs, dated, save
@@ -28,7 +29,7 @@ class Presenter(QObject):
         self.window, self.session = window, session
         self._dialogs = SaveDialogs()
         self.full_screen = FullScreen(window, session, pages)
-        filling = action(self, "&Full screen", self.full_screen.set_on, "F11", checked=False)
+        filling = action(self, "&Full screen", self.full_screen.set_on, keys.full_screen(), checked=False)
         self.full_screen.changed.connect(filling.setChecked)
 
         guessing = action(self, "&Guess first", session.set_answers_hidden, "G", checked=False)
