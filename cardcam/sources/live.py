@@ -29,6 +29,8 @@ class LiveSource(Source, Generic[DeviceT]):
     live = True
     finite = False
     _connection: Connection[DeviceT]
+    _awaited: Future[Picture | None] | None
+    """The read that stalled, which may still give its frame."""
 
     def __init__(self) -> None:
         self._hanging: list[Connection[DeviceT]] = []
@@ -75,8 +77,7 @@ class LiveSource(Source, Generic[DeviceT]):
 
     def _open(self) -> None:
         self._patience = OPEN_SECONDS
-        self._awaited: Future[Picture | None] | None = None
-        """The read that stalled, which may still give its frame."""
+        self._awaited = None
         self._connection = Connection(self._connect)
         try:
             self._wait_for(self._connection.opened)

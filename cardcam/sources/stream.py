@@ -16,6 +16,7 @@ _OPTIONS = {
     # No `file`, which a server's playlist could otherwise name.
     "protocol_whitelist": "crypto,http,httpproxy,https,rtmp,rtmps,rtp,srt,srtp,tcp,tls,udp",
     "fpsprobesize": "0",  # measuring the rate would hold back the first frames, and streams set their own pace
+    "analyzeduration": "1000000",  # microseconds; RTMP would wait 5 s for a sound track
 }
 _RTSP_OPTIONS = _OPTIONS | {"rtsp_flags": "prefer_tcp"}  # UDP loses packets on Wi-Fi, and firewalls block it
 

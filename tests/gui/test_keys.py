@@ -4,6 +4,7 @@ from PySide6.QtGui import QAction, QKeySequence
 
 from cardcam.gui import help, keys
 from cardcam.gui.gallery import edits
+from cardcam.gui.gallery.page import GalleryPage
 
 
 @pytest.fixture
@@ -23,7 +24,8 @@ def test_either_delete_key_deletes_a_snapshot(window, session, press, wait, key)
     edits.enroll(session, [(first.name, second.snapshots[0])])
     wait(lambda: len(session.gallery.by_name[first.name].snapshots) == 2)
     window.show_page("Gallery")
-    snapshots = window.pages.page("Gallery").snapshots
+    wait(lambda: isinstance(window.pages.currentWidget(), GalleryPage))
+    snapshots = window.pages.currentWidget().snapshots
     snapshots.show_classes(first.name)
     snapshots.tiles.make_current(1)
     snapshots.tiles.setFocus()
