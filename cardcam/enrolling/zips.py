@@ -2,6 +2,7 @@
 
 import io
 import shutil
+import sys
 import zipfile
 from pathlib import Path, PurePosixPath
 
@@ -13,6 +14,8 @@ MAX_ZIP_PICTURE_BYTES = 256 * 2**20  # unpacked; a 48-megapixel bitmap takes 144
 _MAX_DIRECTORY_BYTES = 32 * 2**20  # room for long names in every entry
 _ENTRY_MARK = b"PK\x01\x02"
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # flags of an entry
+_MADE_ON_WINDOWS = (0, 10, 11, 14)  # FAT, NTFS by two conventions, and VFAT
+_DOS_CODE_PAGE = "oem" if sys.platform == "win32" else "cp437"
 
 
 class Zips:
@@ -80,6 +83,7 @@ def _too_much(path: object) -> CardcamError:
 
 def _member_path(entry: zipfile.ZipInfo) -> PurePosixPath:
     name = entry.filename
-    if not entry.flag_bits & _UTF8_NAME:  # macOS and Linux write UTF-8 names without setting the flag that says so.
-        name = name.encode("cp437", "replace").decode(errors="surrogateescape")
+    if not entry.flag_bits & _UTF8_NAME:  # macOS and Linux write UTF-8 without the flag; Explorer writes a code page.
+        encoding = _DOS_CODE_PAGE if entry.create_system in _MADE_ON_WINDOWS else "utf-8"
+        name = name.encode("cp437", "replace").decode(encoding, "surrogateescape")
     return PurePosixPath(name.replace("\\", "/"))

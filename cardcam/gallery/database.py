@@ -38,6 +38,7 @@ def create(path: Path, original: sqlite3.Connection | None = None) -> None:
         draft.touch()
         try:
             with closing(sqlite3.connect(draft, isolation_level=None)) as database:
+                database.execute("PRAGMA fullfsync = ON")
                 if original:
                     original.backup(database)
                 else:
@@ -92,13 +93,15 @@ def check_whole(path: Path, database: sqlite3.Connection) -> None:
 
 def connect(path: Path, query: str = "mode=rw") -> sqlite3.Connection:
     """Never creates a file. SQLite falls back to reading where it may not write."""
+    path = path.absolute()
     # The empty authority lets a Windows network path (//server/share) through.
-    uri = "file:////" + path.absolute().as_uri()[7:] if path.drive.startswith("\\\\") else path.absolute().as_uri()
+    uri = "file:////" + path.as_uri()[7:] if path.drive.startswith("\\\\") else path.as_uri()
     database = sqlite3.connect(
         f"{uri}?{query}", timeout=BUSY_TIMEOUT, isolation_level=None, check_same_thread=False, uri=True
     )
     database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)
     database.execute("PRAGMA trusted_schema = OFF")
+    database.execute("PRAGMA fullfsync = ON")  # without it, macOS leaves an edit in the drive's cache
     return database
 
 
