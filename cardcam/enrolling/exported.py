@@ -15,7 +15,8 @@ from cardcam.errors import CardcamError
 from cardcam.gallery.crops import is_fit_outline
 from cardcam.gallery.model import Snapshot, class_name
 from cardcam.imaging.arrays import Mask, Picture
-from cardcam.sources.image_file import open_image, picture_of
+from cardcam.sources.image_file import open_image, pages_of, picture_of
+from cardcam.sources.stills import RAW_SUFFIXES
 
 _NOTE_KEY = "cardcam"
 
@@ -29,6 +30,8 @@ class Sample:
     """If the file is an exported snapshot that nobody has edited."""
     opaque: Mask | None
     """If some of the picture is transparent."""
+    left_out: str | None = None
+    """A sentence, if the file has more pages than this one."""
 
 
 def write_snapshot(path: Path, name: str, snapshot: Snapshot) -> None:
@@ -40,7 +43,10 @@ def write_snapshot(path: Path, name: str, snapshot: Snapshot) -> None:
 
 def read_sample(file: ListedPicture) -> Sample:
     """Decode any picture, exported or not."""
-    with open_image(file.content(), file.origin) as image:
+    content = file.content()
+    pages = len(pages_of(content)) if file.path.suffix.lower() not in RAW_SUFFIXES else 1
+    left_out = f"{file.origin} has {pages} pages, and only one was used; save each as a file." if pages > 1 else None
+    with open_image(content, file.origin) as image:
         picture, text = picture_of(image), image.info.get(_NOTE_KEY)
         opaque = np.asarray(image.convert("RGBA").getchannel("A")) > 127 if image.has_transparency_data else None
     exported_as = snapshot = None
@@ -51,7 +57,7 @@ def read_sample(file: ListedPicture) -> Sample:
             snapshot = kept
         if unicodedata.normalize("NFC", file.path.parent.name) == note["folder"]:  # Renaming it renames the class.
             exported_as = str(note["class"])
-    return Sample(picture, exported_as, snapshot, None if opaque is None or opaque.all() else opaque)
+    return Sample(picture, exported_as, snapshot, None if opaque is None or opaque.all() else opaque, left_out)
 
 
 def class_name_for(file: ListedPicture, text: str) -> str:

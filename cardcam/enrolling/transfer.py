@@ -116,6 +116,8 @@ def new_snapshots(
             except CardcamError as error:
                 imported.skipped.append(str(error))
                 continue
+            if sample.left_out:
+                imported.skipped.append(sample.left_out)
             for label, (snapshot, flaws) in zip(labels, taken, strict=True):
                 known_as = owners.setdefault(snapshot.digest, [])
                 if label in known_as:

@@ -11,8 +11,8 @@ from cardcam.sources.image_file import PICTURE_SUFFIXES, pages_of, read_picture
 from cardcam.sources.source import Frame, Source
 
 # Listed with the pictures, so that they are named as unreadable instead of being passed over in silence.
-_RAW_SUFFIXES = {".arw", ".cr2", ".cr3", ".dng", ".jxl", ".nef", ".orf", ".psd", ".raf", ".rw2"}
-STILL_SUFFIXES = PICTURE_SUFFIXES | _RAW_SUFFIXES
+RAW_SUFFIXES = {".arw", ".cr2", ".cr3", ".dng", ".jxl", ".nef", ".orf", ".psd", ".raf", ".rw2"}
+STILL_SUFFIXES = PICTURE_SUFFIXES | RAW_SUFFIXES
 _PAGED_SUFFIXES = {".heic", ".heif", ".hif", ".tif", ".tiff"}
 _SYSTEM_FOLDERS = {"__MACOSX", "$RECYCLE.BIN", "System Volume Information", "@eaDir"}
 
@@ -81,7 +81,7 @@ def natural_order(path: PurePath) -> list[tuple[list[str | int], str]]:
 
 def _pages(path: Path) -> Sequence[int | None]:
     """A camera's raw file is a TIFF too, whose pages are previews of one picture."""
-    return (path.suffix.lower() not in _RAW_SUFFIXES and pages_of(path)) or [None]
+    return (path.suffix.lower() not in RAW_SUFFIXES and pages_of(path)) or [None]
 
 
 def _walk(folder: Path, above: set[str], skip: Callable[[str], None] | None) -> Iterator[Path]:

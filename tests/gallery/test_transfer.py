@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from cardcam.enrolling import zips
 from cardcam.enrolling.file_names import FileNames, file_name
@@ -27,6 +28,13 @@ def pack(path, members, compression=zipfile.ZIP_DEFLATED):
         for name, content in members.items():
             archive.writestr(name, encoded(card_photo(content)) if isinstance(content, int) else content)
     return path
+
+
+def test_the_later_pages_of_a_scan_are_not_dropped_in_silence(file, tmp_path):
+    first, *later = (Image.fromarray(card_photo(seed)) for seed in range(3))
+    first.save(tmp_path / "scan.tif", save_all=True, append_images=later)
+    imported = import_pictures(file, [tmp_path / "scan.tif"])
+    assert (sizes(file), ["has 3 pages" in each for each in imported.skipped]) == ([("scan", 1)], [True])
 
 
 def test_pictures_are_named_by_stem_and_subfolder_and_clutter_is_ignored(file, tmp_path):

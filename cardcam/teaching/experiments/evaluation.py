@@ -120,6 +120,8 @@ def evaluate(
             except CardcamError as error:
                 skip(str(error))
                 continue
+            if sample.left_out:
+                skip(sample.left_out)
             found = main_object(sample.picture)
             seen = recognizer.identify(sample.picture, found) if found else None
             answer = (seen.label, seen.nearest, seen.distance) if seen else (None, None, None)
