@@ -29,6 +29,7 @@ def allowed_pythons() -> list[str]:
 def problem(target: str, macos: str, python: str) -> str:
     command = [sys.executable, "-m", "uv", "pip", "compile", "--quiet", "pyproject.toml", "--extra", "test"]
     command += ["--only-binary", ":all:", "--python-platform", target, "--python-version", python]
+    command += ["--python", sys.executable]  # or uv would look for each Python, though it builds nothing
     environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": macos}
     resolved = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
     return resolved.stderr or "uv failed" if resolved.returncode else ""

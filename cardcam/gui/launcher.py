@@ -28,11 +28,8 @@ _CAMERA_USE = "cardcam names the objects that you show it. No picture leaves thi
 
 
 def entry_path(system: str = sys.platform) -> Path:
-    if system == "win32":
-        return Path(_library("windows").get_start_menu(), f"{_NAME}.lnk")
-    if system == "darwin":
-        return Path(_library("macos").get_user_applications(), f"{_NAME}.app")
-    return platformdirs.user_data_path() / "applications" / f"{_NAME}.desktop"
+    suffix = {"win32": ".lnk", "darwin": ".app"}.get(system, ".desktop")
+    return platformdirs.user_applications_path() / f"{_NAME}{suffix}"
 
 
 def add(system: str = sys.platform) -> Path:
@@ -68,7 +65,8 @@ def _explained(path: Path) -> Iterator[None]:
 def _add_shortcut(path: Path) -> None:
     windows, without_console = _library("windows"), Path(sys.executable).with_name("pythonw.exe")
     windows.create_shortcut(path, without_console, _ARGUMENTS, Path.home(), f"{_icon_as('.ico')},0", _NAME)
-    windows.unredirect_appdata(path)  # Python from the Microsoft Store writes to a private copy of that folder
+    if "WindowsApps" in sys.base_prefix:  # Python from the Microsoft Store writes to a private copy of that folder
+        windows.unredirect_appdata(path)
 
 
 def _add_bundle(path: Path) -> None:

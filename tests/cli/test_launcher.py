@@ -18,11 +18,7 @@ ENTRIES = {"linux": "cardcam.desktop", "darwin": "cardcam.app", "win32": "cardca
 def menu(tmp_path, monkeypatch):
     """Keep away from the user's own launcher."""
     folder = tmp_path / "applications"
-    monkeypatch.setattr(launcher.platformdirs, "user_data_path", lambda: tmp_path)
-    if find_spec("desktop_app"):
-        monkeypatch.setattr("desktop_app.windows.get_start_menu", lambda: folder)
-        monkeypatch.setattr("desktop_app.windows.unredirect_appdata", lambda path: None)
-        monkeypatch.setattr("desktop_app.macos.get_user_applications", lambda: folder)
+    monkeypatch.setattr(launcher.platformdirs, "user_applications_path", lambda: folder)
     return folder
 
 

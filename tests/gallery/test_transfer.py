@@ -105,7 +105,9 @@ def test_an_unreadable_subfolder_costs_only_its_own_class(file, tmp_path, monkey
 
 
 def test_a_zip_from_a_mac_keeps_its_accents(file, tmp_path):
-    path = pack(tmp_path / "all.zip", {"DXXma/a.png": 0, "b/a.png": 1})
+    from_mac = zipfile.ZipInfo("DXXma/a.png")
+    from_mac.create_system = 3  # Unix, wherever the test runs
+    path = pack(tmp_path / "all.zip", {from_mac: 0, "b/a.png": 1})
     path.write_bytes(path.read_bytes().replace(b"DXXma", "Dáma".encode()))
     import_pictures(file, [path])
     assert file.gallery.names == ("b", "Dáma")

@@ -21,7 +21,7 @@ def test_a_mac_gets_keys_that_it_has(on_mac, window):
 @pytest.mark.parametrize("key", [Qt.Key.Key_Backspace, Qt.Key.Key_Delete])
 def test_either_delete_key_deletes_a_snapshot(window, session, press, wait, key):
     first, second = session.gallery.classes[:2]
-    edits.enroll(session, [(first.name, second.snapshots[0])])
+    edits.enroll(session, [(first.name, second.snapshots[0])], own=False)
     wait(lambda: len(session.gallery.by_name[first.name].snapshots) == 2)
     window.show_page("Gallery")
     wait(lambda: isinstance(window.pages.currentWidget(), GalleryPage))

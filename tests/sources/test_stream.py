@@ -183,11 +183,12 @@ def _python(code, *arguments):
 def test_a_program_does_not_abort_when_a_hanging_open_returns_as_it_ends(network_camera, until):
     network_camera.mode = "mute"
     code = """
-import time
+import threading
 from cardcam.sources.capture import Capture
+(held := threading.Lock()).acquire()
 class SlowShutdown:
-    def __del__(self, sleep=time.sleep):
-        sleep(1)
+    def __del__(self, wait=held.acquire):  # on Windows, time.sleep no longer works by then
+        wait(timeout=1)
 capture, slow = Capture(sys.argv[1]), SlowShutdown()
 input()
 """
