@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from cardcam.gui import preflight
 from cardcam.progress import set_window
+from cardcam.sources.connection import exit_at_once
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -38,7 +39,8 @@ def run(gallery: Path | None = None, source: str | None = None) -> int:
     window = MainWindow(session)
     window.show()
     sys.excepthook = window.report_fault
-    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))  # the loop may not run yet
+    for ending in (signal.SIGTERM, signal.SIGINT):  # a logout, and Ctrl-C
+        signal.signal(ending, lambda *_: QTimer.singleShot(0, window.close))  # the loop may not run yet
     status = app.exec()
     wait_for_threads(status)
     return status
@@ -75,6 +77,4 @@ def wait_for_threads(status: int) -> None:
     for thread in others:
         thread.join(deadline - time.monotonic())
     if any(thread.is_alive() for thread in others):
-        sys.stdout.flush()
-        sys.stderr.flush()
-        os._exit(status)  # Python would wait for that thread, or abort when it came back
+        exit_at_once(status)  # Python would wait for that thread, or abort when it came back
