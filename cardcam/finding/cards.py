@@ -14,7 +14,7 @@ ANGLE_ERROR = 0.22  # radians, of a side's direction as a corner gives it
 LENGTH_ERROR = 0.4  # logarithm
 WORST_LINK = 7.0  # squared errors
 LINKS_EACH = 3
-WEAKEST = 0.2
+WEAKEST = 0.26
 SAME_PLACE = 0.05  # diagonals by which corners may differ
 MOST_PROPOSALS = 400
 

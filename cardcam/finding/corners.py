@@ -34,6 +34,11 @@ class Corner:
         """A point that surely belongs to the card."""
         return np.asarray(self.at + 0.08 * (self.ahead + self.behind))
 
+    def belongs_to(self, outline: Points) -> bool:
+        """Whether it is one of this outline's corners."""
+        within = 0.84 * outline + 0.16 * outline.mean(axis=0)
+        return bool(np.hypot(*(within - self.inside).T).min() < 0.1 * self.size)
+
     def parts(self, length: float) -> list[Points]:
         """Where the piece at this corner may lie, on a card this many widths long. Either side may be the short one."""
         directions = np.array([side / math.hypot(*side) for side in (self.ahead, self.behind)])

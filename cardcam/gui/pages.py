@@ -6,7 +6,6 @@ from importlib import import_module
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from cardcam.gui.session import Session
-from cardcam.gui.tasks import run_task
 from cardcam.gui.turns import in_steps
 
 PAGES = {
@@ -46,9 +45,8 @@ class Pages(QStackedWidget):
         if title in self._built and self.indexOf(self._built[title]) >= 0:
             self._show_wanted(title)
         else:  # importing, building, styling and showing each take a while
-            module = PAGES[title].partition(":")[0]
-            steps = [partial(step, title) for step in (self._close_curtain, self._build, self.page, self._show_wanted)]
-            run_task(self, lambda _: import_module(module), lambda _: in_steps(self, *steps))
+            steps = (self._close_curtain, self._build, self.page, self._show_wanted)
+            in_steps(self, *(partial(step, title) for step in steps))
 
     def set_aside(self, title: str) -> None:
         """Restyling all pages at once would stall the window, so a hidden one waits until it is shown."""

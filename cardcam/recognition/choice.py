@@ -36,6 +36,8 @@ def _compete(first: Detection, second: Detection) -> bool:
         return coincide(first.found.hull, second.found.hull)
     if not shared_area(first.found.hull, second.found.hull):
         return False
+    if not (first.named and second.named) and overlap(first.found.hull, second.found.hull) > ONE_CARD:
+        return True
     if first.template == second.template and overlap(first.found.hull, second.found.hull) > ONE_CARD:
         # Two corners of one card, unless it is the same corner twice: those are two copies in a fan.
         pieces = [each.best.fit.pose.corners for each in (first, second) if each.best and each.best.fit.template.part]

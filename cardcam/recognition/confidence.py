@@ -46,6 +46,7 @@ def measurements(candidate: Candidate) -> dict[str, float]:
         ),
         "busy": float((np.abs(fit.details[1]) * fit.inside).sum() / (fit.inside.sum() + 1e-6)),
         "pixels": 0.5 * math.log(abs(signed_area(fit.pose.flat)) + 1),
+        "hidden": float(opinion.hidden.mean()),
         "part": float(fit.template.part),
     }
 

@@ -62,6 +62,14 @@ class Detection:
         return bool(self.best and self.best.fit.agreement > CLOSE_FIT)
 
     @property
+    def is_whole(self) -> bool:
+        return self.shown_area > 0.8 * self.found.area
+
+    @property
+    def is_solid(self) -> bool:
+        return bool(self.best and self.best.fit.template.solid)
+
+    @property
     def is_part(self) -> bool:
         return bool(self.best and self.best.fit.template.part)
 

@@ -21,7 +21,7 @@ from cardcam.recognition.pieces import Pieces
 from cardcam.recognition.verifier import Verifier
 
 BEST_DISTANCE = 0.25  # hoped for, of a proposal that is not ranked yet
-LEAST_PROMISE = -0.3  # a proposal's strength less its distance
+LEAST_PROMISE = -0.16  # a proposal's strength less its distance
 EXPLAINED = 0.7  # share of a proposal that known objects take
 TRIED = 0.8  # intersection over union with a proposal that failed
 TRIES_IN_ONE_PLACE = 4
@@ -54,11 +54,13 @@ class Search:
     def run(self, seen: Survey, effort: Effort) -> None:
         solid = self._verifier.index.solid
         self._best_first(seen.cards * (not solid.all()) + seen.shapes * bool(solid.any()), effort.failures)
-        if self._verifier.pieces:
+        marks, pyramid = seen.marks[-1], self._matcher.sight.pyramid
+        if self._verifier.pieces and _shows_more_cards(
+            marks, [each.found.outline for each in self._settled if each.is_whole]
+        ):
             self._by_corners(self._verifier.pieces, seen, effort.failures)
-        pyramid = self._matcher.sight.pyramid
         explained = [each.found.outline for each in self._settled if each.named and not each.is_part]
-        cornerless = not explained or solid.any() or _shows_more_cards(seen.marks[-1], explained)
+        cornerless = not explained or solid.any() or _shows_more_cards(marks, explained)
         if effort.keypoints and cornerless and _is_busy(pyramid, explained):
             for proposal in self._verifier.keypoints.proposals(pyramid, explained)[: effort.failures]:
                 if not self._is_explained(proposal, by_named=True):
@@ -103,19 +105,15 @@ class Search:
         whole = [each.outline for each in seen.cards if each.strength > WHOLE_CARD]
 
         def is_free(corner: Corner) -> bool:
-            owned = whole + [
-                each.found.outline for each in self._settled if each.named or each.shown_area > 0.8 * each.found.area
-            ]
-            if any(
-                np.hypot(*(0.84 * outline + 0.16 * outline.mean(axis=0) - corner.inside).T).min() < 0.1 * corner.size
-                for outline in owned
-            ):
+            known = [each for each in self._settled if each.named or each.is_whole]
+            if any(corner.belongs_to(outline) for outline in [*whole, *(each.found.outline for each in known), *tried]):
                 return False
-            return not any(each.fits_closely and each.shows_at(corner.inside) for each in self._settled)
+            return not any(each.fits_closely and each.shows_at(corner.inside) for each in known)
 
-        free = [corner for corner in single_corners(seen.marks) if is_free(corner)][
-            : CORNERS_RANKED * (failures + len(self._settled))
-        ]
+        tried = [each for each in self.failed if len(each) == 1]
+        free = [corner for corner in single_corners(seen.marks) if is_free(corner)]
+        free = free[: CORNERS_RANKED * (failures + len(self._settled))]
+        self.failed += [corner.inside[None] for corner in free]
         ranked = [(pieces.shortlist(corner, self._matcher), corner) for corner in free]
         for shortlist, corner in sorted(ranked, key=lambda each: each[0].hypotheses[0].distance):
             if not failures or shortlist.hypotheses[0].distance > FARTHEST_PIECE:
@@ -129,6 +127,12 @@ class Search:
     def _is_explained(self, proposal: Proposal, *, by_named: bool = False) -> bool:
         """Whether known objects take most of it, or it is drawn around one."""
         settled = [each for each in self._settled if each.named or not by_named]
+        if proposal.is_card:  # a box may be enrolled as a card, and look like a solid thing's twin
+            settled = [
+                each
+                for each in settled
+                if not each.is_solid or overlap(proposal.hull, each.found.hull) < TRIED or by_named
+            ]
         shared = np.array([shared_area(proposal.hull, each.found.hull) for each in settled])
         around = shared > 0.9 * np.array([each.found.area for each in settled])
         return bool(around.any() or shared.sum() > EXPLAINED * area(proposal.hull))
@@ -149,9 +153,11 @@ class Search:
 
 def _shows_more_cards(marks: Marks, explained: Sequence[Points]) -> bool:
     """Whether the finder sees a good part of a card that is not explained."""
+    if not explained:
+        return bool(marks.card.max() > 0.7)
     taken = np.max([filled((outline + 0.5) / marks.cell - 0.5, marks.card.shape) for outline in explained], axis=0)
     left = (marks.card > 0.7) & (cv2.dilate(taken, np.ones((3, 3), np.uint8)) == 0)
-    return bool(left.sum() > 0.15 * taken.sum() / len(explained))
+    return bool(left.sum() > 0.08 * taken.sum() / len(explained))
 
 
 def _is_busy(pyramid: Pyramid, explained: Sequence[Points]) -> bool:

@@ -1,6 +1,5 @@
 """The panel beside the picture: what the selected object is, and why."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QShowEvent
@@ -10,7 +9,6 @@ from cardcam.gui import theme
 from cardcam.gui.live.match import MatchView
 from cardcam.gui.live.method_chooser import MethodChooser
 from cardcam.gui.session import Session
-from cardcam.gui.tasks import run_task
 from cardcam.gui.widgets import PADDING, FittedLabel, Throttle, action_button, column, label, row
 from cardcam.gui.worker import Reading
 from cardcam.recognition.result import Verdict
@@ -75,10 +73,12 @@ class AnswerPanel(QWidget):
         """pyqtgraph takes long to import, so it waits until there is something to plot."""
         if reading.result.gallery.classes:
             self._session.read.disconnect(self._load_plot)
-            run_task(self, lambda _: import_module("cardcam.gui.live.distance_plot").DistancePlot, self._add_plot)
+            self._add_plot()
 
-    def _add_plot(self, plot: "type[DistancePlot]") -> None:
-        self.plot = plot()
+    def _add_plot(self) -> None:
+        from cardcam.gui.live.distance_plot import DistancePlot  # not on another thread: PySide may crash
+
+        self.plot = DistancePlot()
         self._plot_area.setLayout(column(self.plot))
         self._refresh_soon.request()
 
