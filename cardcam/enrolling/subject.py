@@ -50,7 +50,7 @@ def each_object(picture: Picture, origin: str = "The picture", opaque: Mask | No
     else:
         outlines = [
             on_edges(pyramid, each.outline) if each.is_card else each.outline
-            for each in survey(pyramid, SHEET_SCALES).objects()
+            for each in survey(pyramid, SHEET_SCALES).objects
         ]
     objects = [
         found
@@ -83,7 +83,7 @@ def main_object(picture: Picture, opaque: Mask | None = None) -> FoundObject | N
     if (outline := _cut_out(pyramid)) is not None:
         return FoundObject.of(outline)
     seen = survey(pyramid, SCALES)
-    best = max(seen.objects(), key=lambda proposal: _prominence(proposal, pyramid), default=None)
+    best = max(seen.objects, key=lambda proposal: _prominence(proposal, pyramid), default=None)
     from_camera = any(abs(max(pyramid.size) / min(pyramid.size) - each) < 0.004 for each in CAMERA_SHAPES)
     if not from_camera and _is_scan(pyramid, seen, best):
         return whole_picture(picture) if pyramid.resized((24, 24)).std(axis=(0, 1)).max() > LEAST_DETAIL else None

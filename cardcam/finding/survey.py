@@ -1,6 +1,7 @@
 """Run the proposers that need no gallery, and tell which of their proposals are plainly objects."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -30,6 +31,7 @@ class Survey:
     marks: list[Marks]
     """Coarsest first."""
 
+    @cached_property
     def objects(self) -> list[Proposal]:
         """What is there whatever the gallery holds, each thing once."""
         shapes = [each for each in self.shapes if each.strength > PLAIN_SHAPE]

@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass
 import cv2
 import numpy as np
 
-from cardcam.imaging.arrays import Floats, Picture, Points
+from cardcam.imaging.arrays import Floats, Integers, Picture, Points
 from cardcam.imaging.geometry import UNIT_SQUARE, corners_of, filled, from_unit_square, length_of, mapped
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.signature import VIEW, Signature, transfers
@@ -14,6 +14,7 @@ from cardcam.matching.template import Template
 
 TILE_SHARE = 0.3  # of the distance, for a sharp view
 COLOR_SHARE = 0.2
+TELLING_GALLERY = 12  # other snapshots
 SHAPE_REACH = 2.0  # root mean square radii, from a shape's middle to the side of its view
 
 _AXIS = (np.arange(2 * VIEW, dtype=np.float32) + 0.5) / (2 * VIEW)
@@ -86,6 +87,12 @@ class Index:
     def face(self, template: int, view_corners: Points) -> Points:
         """Where a template's face lies, if its view lies at these corners."""
         return mapped(self._faces[template], from_unit_square(view_corners))
+
+    def spacing(self, template: int, classes: Integers) -> float:
+        """How far the nearest other class is. A small gallery says little about twins, so there it counts for less."""
+        own = Signature(*(part[template].view(np.complex64) for part in (self._tiles, self._prints, self._colors)))
+        others = self.ranked(own).distances[:, classes != classes[template]]
+        return float(others.min(initial=0.5)) * min(others.shape[1] / TELLING_GALLERY, 1)
 
     def ranked(self, signature: Signature, kernel: Floats | None = None, *, colorless: bool = False) -> Ranking:
         """With a `kernel`, the prints are compared under that blur, and the tiles count only as far as it lets them."""

@@ -56,25 +56,23 @@ def terms(candidates: Sequence[Mapping[str, float]]) -> list[dict[str, float]]:
     out = []
     for m in candidates:
         others = [o for o in candidates if o is not m]
-        t = dict(m)
+        t = {k: m[k] for k in "constant misfit residual distance color blur solid visible worst bend part spacing".split()}
         t["judge"] = float(np.clip(m["judge"], -6, 6))
-        for k in ("misfit", "rough", "distance", "color"):
+        for k in ("residual", "distance", "color"):
             t["behind_" + k] = min(max([m[k] - o[k] for o in others] + [0]), 1)
-        t["ahead_misfit"] = min(max(min([o["misfit"] - m["misfit"] for o in others], default=0), 0), 0.7)
-        t["behind_judge"] = min(max([o["judge"] - m["judge"] for o in others] + [0]), 5)
+        t["ahead_residual"] = min(max(min([o["residual"] - m["residual"] for o in others], default=0), 0), 0.5)
+        t["rival"] = max([float(np.clip(o["judge"] + 5, 0, 5)) for o in others] + [0])
+        t["twinned"] = max(0.2 - m["spacing"], 0) * (m["spacing"] > 0.02)
         t["behind_keypoints"] = min(max([o["keypoints"] - m["keypoints"] for o in others] + [0]), 1)
         t["many_keypoints"] = max(m["keypoints"] - 3, 0)
-        t["poor"] = max(m["misfit"] + 1.5, 0)
-        for k in ("judge", "misfit", "stretch", "bend", "color", "keypoints"):
-            t["solid_" + k] = m["solid"] * t[k]
-        for k in ("judge", "misfit", "blur"):
-            t["part_" + k] = m["part"] * t[k]
-        for k in ("judge", "misfit", "behind_misfit", "ahead_misfit"):
+        for k in ("judge", "bend", "residual", "spacing"):
+            t["solid_" + k] = m["solid"] * (t | m)[k]
+        for k in ("judge", "residual", "behind_residual", "ahead_residual", "spacing", "rival"):
             t["blur_" + k] = m["blur"] * t[k]
-        out.append(t)
+        out.append({k: v for k, v in t.items() if not any(d in k for d in DROP)})
     return out
 
-
+DROP=[]
 @cache
 def weights() -> dict[str, float]:
     path = MODELS / "confidence.json"

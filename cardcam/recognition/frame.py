@@ -41,7 +41,7 @@ def tracks_in(pyramid: Pyramid, verifier: Verifier | None, tracker: Tracker) -> 
             tracker.failed += [(tracker.frame, place) for place in search.failed[len(tracker.failed) :]]
             detections += search.detections
         explained = [each.found.hull for each in detections if each.explains]
-        plain = [each for each in seen.objects() if not any(coincide(each.hull, other) for other in explained)]
+        plain = [each for each in seen.objects if not any(coincide(each.hull, other) for other in explained)]
         outlined = [search.outlined(each) if search else Detection.of(each, None, Sight(pyramid)) for each in plain]
 
     return tracker.update(

@@ -21,7 +21,7 @@ from cardcam.recognition.pieces import Pieces
 from cardcam.recognition.verifier import Verifier
 
 BEST_DISTANCE = 0.25  # hoped for, of a proposal that is not ranked yet
-LEAST_PROMISE = -0.16  # a proposal's strength less its distance
+LEAST_PROMISE = -0.22  # a proposal's strength less its distance
 EXPLAINED = 0.7  # share of a proposal that known objects take
 TRIED = 0.8  # intersection over union with a proposal that failed
 TRIES_IN_ONE_PLACE = 4
@@ -54,6 +54,10 @@ class Search:
     def run(self, seen: Survey, effort: Effort) -> None:
         solid = self._verifier.index.solid
         self._best_first(seen.cards * (not solid.all()) + seen.shapes * bool(solid.any()), effort.failures)
+        # Heavy blur spoils the ranking, so what is plainly a card is fitted however far it ranks.
+        for proposal in seen.objects * (not solid.all()):
+            if proposal.is_card and not self._is_explained(proposal) and not any(overlap(proposal.hull, each) > TRIED for each in self.failed if len(each) == 4):
+                self.ask(proposal)
         marks, pyramid = seen.marks[-1], self._matcher.sight.pyramid
         if self._verifier.pieces and _shows_more_cards(
             marks, [each.found.outline for each in self._settled if each.is_whole]
