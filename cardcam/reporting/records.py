@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from cardcam.errors import CardcamError, reason
+from cardcam.recognition.events import Event
 from cardcam.recognition.result import RecognizedObject, Result
 from cardcam.sources.source import Frame
 
@@ -25,6 +26,20 @@ def json_record(frame: Frame, result: Result) -> dict[str, Any]:
         "method": result.method,
         "advice": result.advice,
         "objects": [_object_record(frame, recognized) for recognized in result.objects],
+    }
+
+
+def event_record(event: Event) -> dict[str, Any]:
+    """One line of `cardcam recognize --events`."""
+    return {
+        "event": event.kind,
+        "label": event.label,
+        "track": event.track,
+        "source": event.source,
+        "frame": event.frame,
+        "object": event.number,
+        "again": event.again,
+        "confidence": event.confidence and round(float(event.confidence), 3),
     }
 
 

@@ -25,6 +25,13 @@ class Frame:
     """`time.perf_counter()` when it was decoded."""
     moving: bool
     """Whether it continues the frame before it, so that tracking applies. Stills are judged one by one."""
+    played: float | None = None
+    """Seconds into a video or the demo, however fast it is read."""
+
+    @property
+    def seconds(self) -> float:
+        """When it happened, by the source's own clock."""
+        return self.captured if self.played is None else self.played
 
 
 class Source(ABC):
