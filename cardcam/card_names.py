@@ -1,0 +1,15 @@
+"""Names of playing cards, such as "QH" and "Q♥", as they are spoken and shown."""
+
+import re
+
+_RANKS = {"A": "ace", "T": "10", "J": "jack", "Q": "queen", "K": "king"}
+_SUITS = {"♠": "spades", "♥": "hearts", "♦": "diamonds", "♣": "clubs"}
+_SYMBOLS = str.maketrans("SHDCshdc♤♡♢♧", "♠♥♦♣" * 3)
+_CARD = re.compile(r"(10|[2-9ATJQK]) ?([SHDCshdc♠♥♦♣♤♡♢♧])[\ufe0e\ufe0f]?")
+
+
+def spoken(name: str) -> str:
+    """ "QH" is "queen of hearts". Marks that a speech engine would take for commands are left out."""
+    if card := _CARD.fullmatch(name):
+        return f"{_RANKS.get(card[1], card[1])} of {_SUITS[card[2].translate(_SYMBOLS)]}"
+    return " ".join(re.sub(r"[_<>\[\]]", " ", name).split())
