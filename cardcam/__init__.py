@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from cardcam.enrolling.transfer import export_gallery, import_pictures, snapshot_of
     from cardcam.errors import CardcamError
     from cardcam.gallery.store import GalleryFile
+    from cardcam.recognition.events import EventDetector
     from cardcam.recognition.method import MethodOptions
     from cardcam.recognition.recognizer import Recognizer
     from cardcam.recognition.tracking import Tracker
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "CardcamError",
+    "EventDetector",
     "GalleryFile",
     "MethodOptions",
     "Recognizer",
@@ -37,6 +39,7 @@ __all__ = [
 
 _MODULES = {
     "CardcamError": "errors",
+    "EventDetector": "recognition.events",
     "GalleryFile": "gallery.store",
     "MethodOptions": "recognition.method",
     "Recognizer": "recognition.recognizer",

@@ -29,6 +29,7 @@ RETURNS_WITHIN = 5.0  # later, a card in the same place is another copy
 
 LONGEST_STEP = 0.5  # seconds; the rest of a gap between two results is a pause, in which nothing can be missed
 SPEED_SECONDS = 0.2
+AT_ONCE = 0.12  # seconds
 AT_REST, ON_ITS_WAY = 0.05, 1.0  # object widths a second
 EXACTLY, NEARLY, ROUGHLY = 0.03, 0.1, 0.4  # object widths; no card is dealt exactly onto another
 REMEMBERED = 200  # objects that have left
@@ -69,6 +70,7 @@ class _Trail:
             self.places.popleft()
         if seen.label is not None:
             if seen.label != self.label:
+                self.first_step = step if self.label else self.first_step  # under another name, it is another object
                 self.label, self.named_at = seen.label, now
             self.unnamed_at = None
         elif self.unnamed_at is None or seen.found.cut_off:  # hands reach in from the edge
@@ -85,7 +87,7 @@ class _Trail:
     @property
     def velocity(self) -> Points:
         (then, there), (now, here) = self.places[0], self.places[-1]
-        return (here - there) / max(now - then, 1e-3)
+        return np.asarray((here - there) / max(now - then, 1e-3))
 
 
 @dataclass(eq=False)
@@ -119,6 +121,8 @@ class _Known:
         gap = now - self.seen_at
         reach = min(gap, 1.0) * bool(self.speed)
         off = _apart(self.found, seen.found, self.velocity * reach)
+        if gap < AT_ONCE:  # it may have stopped short, but no other can have taken its place
+            off = min(off, _apart(self.found, seen.found))
         if self.interrupted and gap < COVERED_FOR:
             return off < ROUGHLY
         if seen.covers:  # what lies under others was not just dealt

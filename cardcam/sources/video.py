@@ -49,8 +49,9 @@ class Video(Source):
             return None
         stated = float(frame.duration * frame.time_base) if frame.duration and frame.time_base else None
         self.frame_seconds = stated and min(stated, _LONGEST_FRAME_SECONDS)
-        picture = self._decoder.picture(frame)
-        return Frame(picture, str(self._path), self.position - 1, time.perf_counter(), moving=True)
+        picture, index = self._decoder.picture(frame), self.position - 1
+        played = index / self._decoder.fps if self._times is None else frame.time
+        return Frame(picture, str(self._path), index, time.perf_counter(), moving=True, played=played)
 
     def seek(self, position: int) -> None:
         if not 0 <= position - self.position <= _NEAR_FRAMES and not self._jump(position) and position < self.position:

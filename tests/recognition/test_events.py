@@ -80,6 +80,14 @@ def test_cards_dealt_exactly_onto_a_pile(film):
     assert arrivals(film) == ORDER
 
 
+def test_a_card_that_takes_the_track_of_the_one_it_lands_on(film):
+    film.show(1, card("KH", 1))
+    film.slide("7D", 2, 640, 360, card("KH", 1))
+    film.show(0, card("7D", 2, 325))
+    film.show(3, card("7D", 1))
+    assert film.story == "+KH +7D -KH"
+
+
 def test_cards_that_land_on_a_pile_unseen(film):
     for track, name in enumerate(ORDER):
         film.show(0.3, hand())

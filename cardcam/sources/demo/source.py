@@ -47,7 +47,7 @@ class Demo(Source):
         table = CLOTH if script else show.table_at(seconds)
         picture = render(layers, background=table, seed=self.position, exact=False)
         self.position += 1
-        return Frame(picture, self.name, self.position - 1, time.perf_counter(), moving=True)
+        return Frame(picture, self.name, self.position - 1, time.perf_counter(), moving=True, played=seconds)
 
     def close(self) -> None:
         """Nothing is held open."""
