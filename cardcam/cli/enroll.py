@@ -17,7 +17,7 @@ def enroll(
     gallery: GalleryPath,
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="PATH", help="Images, folders or zips.", readable=False, callback=no_address),
+        typer.Argument(metavar="PATH", help="Images, folders, zips or galleries.", readable=False, callback=no_address),
     ],
     name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="Put them all in this class.")] = None,
     whole: Annotated[bool, typer.Option("--whole", help="The whole picture is the object, as in a scan.")] = False,
@@ -29,6 +29,7 @@ def enroll(
 
     An image is a class named by its stem. A subfolder is a class named after it, and so is a zip of numbered images.
     Of several objects in a picture, the main one is taken. An existing name gains a snapshot.
+    Another gallery is merged in.
     """
     from cardcam.enrolling.transfer import Imported, Subject, new_snapshots, warn_of_namesakes
     from cardcam.gallery.model import Gallery

@@ -16,7 +16,7 @@ from cardcam.enrolling.subject import each_object, subject_of, whole_picture
 from cardcam.enrolling.zips import Zips
 from cardcam.errors import CardcamError, reason
 from cardcam.gallery.model import Gallery, Snapshot, class_name, take_snapshot
-from cardcam.gallery.store import GalleryFile
+from cardcam.gallery.store import SUFFIX, GalleryFile
 from cardcam.imaging.arrays import Picture
 from cardcam.progress import Progress, unwatched
 from cardcam.sources.stills import is_clutter
@@ -81,6 +81,7 @@ def import_pictures(
     """Enroll the main object of every picture, as one edit. Bad inputs are skipped, and the rest go on.
 
     Files and folders give the classes their names, as `layout.py` says. With `name`, all pictures go to that class.
+    Another gallery is merged in.
     """
     imported = Imported()
     file.add_all(new_snapshots(file.gallery, map(Path, paths), name, imported, progress, subject), "Import")
@@ -102,8 +103,12 @@ def new_snapshots(
     for entry in gallery.classes:
         for snapshot in entry.snapshots:
             owners.setdefault(snapshot.digest, []).append(entry.name)
+    paths = list(paths)
+    galleries = [path for path in paths if path.suffix.lower() == SUFFIX and not path.is_dir()]
+    for path in galleries:
+        yield from _merged(path, name, owners, imported, progress)
     with closing(Zips()) as zips:
-        pictures = labelled_pictures(paths, zips, imported.skipped.append)
+        pictures = labelled_pictures([path for path in paths if path not in galleries], zips, imported.skipped.append)
         for done, (picture, filing) in enumerate(pictures):
             progress(done, len(pictures))
             try:
@@ -136,6 +141,34 @@ def new_snapshots(
                         imported.note(*filing.doubt)
                     yield label, snapshot
         progress(len(pictures), len(pictures))
+
+
+def _merged(
+    path: Path, name: str | None, owners: dict[str, list[str]], imported: Imported, progress: Progress
+) -> Iterator[tuple[str, Snapshot]]:
+    """Another gallery's snapshots, as they are. Classes of the same name become one."""
+    try:
+        with GalleryFile(path) as file:
+            classes = file.gallery.classes
+    except CardcamError as error:
+        imported.skipped.append(str(error))
+        return
+    if not classes:
+        imported.skipped.append(f"The gallery {path} is empty; choose another.")
+    for done, entry in enumerate(classes):
+        progress(done, len(classes))
+        label, origin = name or entry.name, f"{entry.name} in {path.name}"
+        for snapshot in entry.snapshots:
+            known_as = owners.setdefault(snapshot.digest, [])
+            if label in known_as:
+                imported.known += 1
+            elif known_as:
+                imported.skipped.append(f"{origin} is already enrolled as {known_as[0]}; rename that instead.")
+            else:
+                known_as.append(label)
+                imported.added[label] = imported.added.get(label, 0) + 1
+                imported.origins[snapshot.digest] = origin
+                yield label, snapshot
 
 
 def warn_of_namesakes(gallery: Gallery, imported: Imported, progress: Progress = unwatched) -> None:

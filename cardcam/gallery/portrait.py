@@ -35,7 +35,7 @@ def cutout(snapshot: Snapshot) -> Picture:
     if _card_corners(snapshot.outline) is None:
         cv2.fillPoly(alpha, [np.rint(snapshot.outline).astype(np.int32)], (255,), cv2.LINE_AA)
     else:
-        radius, (height, width) = round(CARD_CORNER * min(alpha.shape)), alpha.shape
+        radius, (height, width) = round(CARD_CORNER * min(alpha.shape)), picture.shape[:2]
         right, bottom = width - 1 - radius, height - 1 - radius
         inner = np.array([[radius, radius], [right, radius], [right, bottom], [radius, bottom]], np.int32)
         cv2.fillPoly(alpha, [inner], (255,))

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -17,6 +17,7 @@ from cardcam.gallery.database import Busy, explained
 from cardcam.gallery.model import Gallery, Snapshot, class_name
 from cardcam.wording import counted
 
+SUFFIX = ".cardcam"
 BATCH_SECONDS = 0.5  # A long import is written this often, so that a crash costs little and others get their turn.
 
 
@@ -89,6 +90,19 @@ class GalleryFile:
             if new in self._contents.rows:
                 raise CardcamError(f"There is already a class called {new}; choose another name.")
             self._apply(edit, rows, [replace(row, name=new) for row in rows])
+
+    def reassign(self, names: Mapping[str, str], title: str = "Rename classes") -> None:
+        """Give several classes other names at once, as one edit. That swaps or shifts names, or merges classes.
+
+        A name that stays in use keeps its place in the gallery.
+        """
+        with self._editing(title) as edit:
+            moves = [(row, class_name(new)) for old, new in names.items() for row in self._rows_of(old)]
+            places = {name: rows[0].class_id for name, rows in self._contents.rows.items()}
+            moves = [(row, new) for row, new in moves if new != row.name]
+            added = [replace(row, name=new, class_id=places.get(new, row.class_id)) for row, new in moves]
+            # A new name goes in last, or it could take the place of one that is only changing hands.
+            self._apply(edit, [row for row, _ in moves], sorted(added, key=lambda row: row.name not in places))
 
     def remove(self, *names: str) -> None:
         """Delete classes, as one edit."""
