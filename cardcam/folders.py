@@ -10,6 +10,7 @@ _PACKAGE = Path(__file__).resolve().parent
 _SHIPPED = _PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent
 RESOURCES = _SHIPPED / "resources"
 MODELS = _SHIPPED / "models"
+DOCS = _SHIPPED / "docs"
 
 
 def data_folder() -> Path:
