@@ -8,8 +8,14 @@ _SYMBOLS = str.maketrans("SHDCshdc♤♡♢♧", "♠♥♦♣" * 3)
 _CARD = re.compile(r"(10|[2-9ATJQK]) ?([SHDCshdc♠♥♦♣♤♡♢♧])[\ufe0e\ufe0f]?")
 
 
+def is_red(name: str) -> bool:
+    """Whether it names a heart or a diamond."""
+    card = _CARD.fullmatch(name)
+    return bool(card and card[2].translate(_SYMBOLS) in "♥♦")
+
+
 def spoken(name: str) -> str:
-    """ "QH" is "queen of hearts". Marks that a speech engine would take for commands are left out."""
+    """Such as "queen of hearts". Marks that a speech engine would take for commands are left out."""
     if card := _CARD.fullmatch(name):
         return f"{_RANKS.get(card[1], card[1])} of {_SUITS[card[2].translate(_SYMBOLS)]}"
     return " ".join(re.sub(r"[_<>\[\]]", " ", name).split())

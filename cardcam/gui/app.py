@@ -16,10 +16,14 @@ from cardcam.sources.connection import exit_at_once
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
+    from cardcam.reporting.server import EventServer
+
 QUIT_SECONDS = 1.0  # for the last edit to reach the disk and a camera to be released
 
 
-def run(gallery: Path | None = None, source: str | None = None) -> int:
+def run(
+    gallery: Path | None = None, source: str | None = None, *, kiosk: bool = False, server: "EventServer | None" = None
+) -> int:
     """Show the window until it is closed. Raises CardcamError if this system cannot show one."""
     preflight.check()
     app = application()
@@ -38,6 +42,10 @@ def run(gallery: Path | None = None, source: str | None = None) -> int:
 
     window = MainWindow(session)
     window.show()
+    if server:
+        window.presenter.reactions.adopt(server)
+    if kiosk:
+        window.presenter.kiosk.set_on(True)
     sys.excepthook = window.report_fault
     for ending in (signal.SIGTERM, signal.SIGINT):  # a logout, and Ctrl-C
         signal.signal(ending, lambda *_: QTimer.singleShot(0, window.close))  # the loop may not run yet

@@ -17,16 +17,21 @@ MAX_RECENT = 8
 def start(session: Session, gallery: Path | None = None, source: str | None = None) -> None:
     """Open what the command line names, and otherwise what was open last time."""
     remembered = session.settings.now
+    is_own = False
     if gallery and str(gallery) in READY_GALLERIES and not gallery.is_file():
         _open_demo_gallery(session, str(gallery))
     elif gallery:
         session.keeper.open(gallery, create=True)
+        is_own = not is_demo_gallery(gallery.absolute())
     elif source is None and remembered.gallery:
         _reopen(session, Path(remembered.gallery))
+        is_own = not is_demo_gallery(Path(remembered.gallery))
     elif (demo := source or remembered.source) in READY_GALLERIES:
         _open_demo_gallery(session, demo)
     else:
         open_own_gallery(session)
+    if is_own and source is None and remembered.source in READY_GALLERIES:
+        return  # everything on the demo's table would be unknown
     if spec := source or remembered.source:
         _open(session, spec)
     else:
@@ -87,7 +92,9 @@ class Memory(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
+        self._path = session.keeper.kept.path
         session.keeper.changed.connect(self._note_gallery)
+        session.keeper.changed.connect(self._leave_demo)
         session.updated.connect(self._note_source)
         self._note_gallery()
 
@@ -98,6 +105,13 @@ class Memory(QObject):
         others = [each for each in settings.now.recent_galleries if each != str(path)]
         own = settings.now.own_gallery if is_demo_gallery(path) else str(path)
         settings.remember(gallery=str(path), own_gallery=own, recent_galleries=[str(path), *others][:MAX_RECENT])
+
+    def _leave_demo(self) -> None:
+        """Another gallery knows none of the demo's cards. An empty one may be about to learn them."""
+        feed, kept, before = self._session.feed, self._session.keeper.kept, self._path
+        self._path = kept.path
+        if before not in (None, kept.path) and feed.is_demo and kept.gallery.classes and not kept.is_demo:
+            feed.show_nothing()
 
     def _note_source(self) -> None:
         session = self._session

@@ -15,7 +15,7 @@ from cardcam.sources.opening import CAMERA_PREFIX
 from cardcam.sources.source import Frame, Source
 
 DEMO_TITLES = {"demo": "Demo: ordinary deck", "demo:pictures": "Demo: picture cards"}
-_NO_SOURCE = Status("failed", "No source is open; choose one from the Source menu.")
+_NO_SOURCE = Status("failed", "Press Use my camera, or open a video or a folder of pictures from the Source menu.")
 
 
 class Feed(QObject):
@@ -75,6 +75,12 @@ class Feed(QObject):
         self.can_reopen = source == self.spec
         self.status = Status("opening")
         self.capture = Capture(source, self._pass_on, partial(self._heard, self._closings))
+        self.interrupted.emit()
+        self.changed.emit()
+
+    def show_nothing(self) -> None:
+        self.close()
+        self.spec, self.can_reopen, self.status = "", False, _NO_SOURCE
         self.interrupted.emit()
         self.changed.emit()
 

@@ -16,6 +16,7 @@ def _outside_menus() -> dict[str, list[tuple[str, str]]]:
     return {
         "In the picture": [("Select the next object", "Tab"), ("Go on to the controls", "F6"), ("Step", "← →")],
         "Classes": [(what, keys.shown(key)) for what, key in classes.items()],
+        "In the tally's list": [("Correct a count", "+ −"), ("Type a count or name", "Enter")],
         "Hands-free": [("Skip a name", "→"), ("Go back", "←"), ("That was a back", "B"), ("Stop", "Esc")],
     }
 

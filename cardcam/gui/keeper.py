@@ -122,6 +122,10 @@ class GalleryKeeper(QObject):
         """
         return self._run(lambda report: change(self._editable(instead_of_demo), report), done, failed, progress)
 
+    def save_copy(self, path: Path, done: Callable[[None], object]) -> None:
+        """The gallery that is open stays so."""
+        self._run(lambda _: self._file.copy_to(path).close() if self._file else None, done, None)
+
     def close(self) -> None:
         """Edits that were asked for still finish."""
         if self._timer.isActive():

@@ -72,7 +72,7 @@ class MainWindow(QMainWindow):
         session.failed.connect(self._warn)
         session.keeper.changed.connect(self._show_title)
         self._show_title()
-        self.presenter = Presenter(self, session, self.pages, self.menu("Present"))
+        self.presenter = Presenter(self, session, self.pages, self.menu("Present"), live.announcer)
 
         if not self.restoreGeometry(QByteArray.fromBase64(session.settings.now.geometry.encode())):
             self.resize(FIRST_SIZE.boundedTo(room := self.screen().availableSize()))

@@ -1,4 +1,4 @@
-"""What the Source, Enroll, View and Help menus hold. The commands themselves belong to their panels."""
+"""What the Source, Enroll, Tally, View and Help menus hold. The commands themselves belong to their panels."""
 
 from collections.abc import Sequence
 
@@ -7,11 +7,12 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from cardcam.gui import help, theme
 from cardcam.gui.live.page import LivePage
+from cardcam.gui.manual import Manual
 from cardcam.gui.settings import Settings
 from cardcam.gui.source.chooser import SourceChooser
 from cardcam.gui.widgets import action
 
-TITLES = ("&File", "&Edit", "&Source", "E&nroll", "&View", "&Present", "&Help")
+TITLES = ("&File", "&Edit", "&Source", "E&nroll", "&Tally", "&View", "&Present", "&Help")
 
 
 def fill(window: QWidget, menus: dict[str, QMenu], sources: SourceChooser, live: LivePage, settings: Settings) -> None:
@@ -26,9 +27,17 @@ def fill(window: QWidget, menus: dict[str, QMenu], sources: SourceChooser, live:
     )
     enrolling = live.enrolling
     _add(menus["Enroll"], [enrolling.enroll, enrolling.enroll_all, enrolling.correct], [enrolling.hands_free])
+    tally = live.tally
+    _add(
+        menus["Tally"],
+        [tally.count, tally.count_all, tally.chime],
+        [tally.undo, tally.clear],
+        [tally.copy, tally.export],
+    )
     _add(menus["View"], ThemeChoices(window, settings).actions())
     shortcuts = action(window, "Keyboard shortcuts", lambda: help.show_shortcuts(window, menus), "F1")
-    _add(menus["Help"], [shortcuts, action(window, "About cardcam", lambda: help.show_about(window))])
+    manual = action(window, "Manual", lambda: Manual(window).show(), "Shift+F1")
+    _add(menus["Help"], [manual, shortcuts, action(window, "About cardcam", lambda: help.show_about(window))])
 
 
 def _add(menu: QMenu, *groups: Sequence[QAction]) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
+from cardcam.card_names import is_red
 from cardcam.gui import theme
 from cardcam.imaging.arrays import Points
 from cardcam.recognition.result import RecognizedObject, Result
@@ -157,7 +158,8 @@ def _label(text: str, detail: str, named: bool, height: int, ratio: float) -> QI
         for area, color in ((box, QColor(theme.DARK.border)), (name_box, _color(named))):
             painter.setBrush(color)
             painter.drawRoundedRect(area, height / 3, height / 3)
-        for area, words, font, ink in ((name_box, text, large, theme.STAGE), (detail_box, detail, small, "white")):
+        name_ink = theme.RED_SUIT if is_red(text) else theme.STAGE
+        for area, words, font, ink in ((name_box, text, large, name_ink), (detail_box, detail, small, "white")):
             painter.setFont(font)
             painter.setPen(QColor(ink))
             painter.drawText(area, Qt.AlignmentFlag.AlignCenter, words)

@@ -13,7 +13,6 @@ PAGES = {
     "Gallery": "cardcam.gui.gallery.page:GalleryPage",
     "Explain": "cardcam.gui.explain.page:ExplainPage",
     "Experiments": "cardcam.gui.experiments.page:ExperimentsPage",
-    "Register": "cardcam.gui.experiments.register_page:RegisterPage",
 }
 
 

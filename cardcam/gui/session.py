@@ -31,6 +31,7 @@ class Session(QObject):
     searched = Signal(Reading)
     """Like `read`, but no frame is left out because the gallery changed meanwhile: labels may be outdated."""
     gallery_changed = Signal()
+    closing = Signal()
     told = Signal(str)
     """Emit a sentence, and the status line shows it for a few seconds."""
     failed = Signal(str)
@@ -131,6 +132,7 @@ class Session(QObject):
 
     def close(self) -> None:
         """Tell every thread to end, without waiting for any."""
+        self.closing.emit()
         self.feed.close()
         self.cameras.close()
         self._worker.stop()

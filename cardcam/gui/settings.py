@@ -22,6 +22,8 @@ class Remembered:
     region: list[float] = field(default_factory=list)
     """Of that camera: left, top, width and height as shares of the picture, or empty for all of it."""
     mirror: bool = False
+    speak: bool = False
+    chime: bool = True
     theme: str = "system"
     geometry: str = ""
     side_width: int = 360

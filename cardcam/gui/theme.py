@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
+from cardcam.card_names import is_red
 from cardcam.folders import RESOURCES
 from cardcam.gui.turns import in_steps
 
@@ -21,6 +22,7 @@ SERIES = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0
 # Overlays lie on the picture, so they are the same in both themes.
 NAMED = "#56B4E9"
 UNKNOWN = "#E69F00"
+RED_SUIT = "#B00012"  # on a label
 STAGE = "#0b0d10"  # behind a picture
 
 
@@ -39,15 +41,18 @@ class Colors:
     warning: str
     bar: str
     """A plotted value that is not the point."""
+    red_suit: str
 
 
 LIGHT = Colors(
     window="#f1f3f6", panel="#ffffff", control="#ffffff", hover="#e6eaef", border="#d3d9e1", text="#1a202a",
     muted="#5c6675", accent="#0072B2", on_accent="#ffffff", accent_wash="#dcedf8", warning="#a84a00", bar="#c0c8d3",
+    red_suit="#C8102E",
 )  # fmt: skip
 DARK = Colors(
     window="#14171c", panel="#1d2128", control="#272c35", hover="#323945", border="#353c48", text="#e9ecf1",
     muted="#9aa4b2", accent="#56B4E9", on_accent="#08131b", accent_wash="#1f3848", warning="#F0B23C", bar="#4b5565",
+    red_suit="#FF7B7B",
 )  # fmt: skip
 CHOICES = ("system", "light", "dark")
 
@@ -65,6 +70,11 @@ changed = _current.changed
 
 def colors() -> Colors:
     return _current.colors
+
+
+def ink(name: str) -> QColor:
+    """For a class's name: hearts and diamonds are red, as on the cards."""
+    return QColor(colors().red_suit if is_red(name) else colors().text)
 
 
 def icon(name: str) -> QIcon:

@@ -66,6 +66,8 @@ class FittedLabel(ElidedLabel):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setFont(self.fitted_font())
+            if self.property("role") == "answer":
+                painter.setPen(theme.ink(self.text()))
             too_wide = painter.boundingRect(self.rect(), _WRAPPED, self.text()).width() > self.width()
             painter.drawText(self.rect(), _WRAPPED | Qt.TextFlag.TextWrapAnywhere * too_wide, self.text())
 

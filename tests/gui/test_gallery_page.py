@@ -3,13 +3,14 @@ import sys
 
 import pytest
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QFileDialog, QLabel, QMessageBox
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QLabel, QMessageBox
 
 from cardcam.gallery.model import Snapshot
+from cardcam.gallery.portrait import portrait
+from cardcam.gallery.store import GalleryFile
 from cardcam.gui import theme
 from cardcam.gui.gallery import edits
 from cardcam.gui.gallery.page import GalleryPage
-from cardcam.gui.gallery.thumbnails import portrait
 from cardcam.gui.gallery.tiles import Tiles
 from cardcam.gui.widgets import tooltip_text
 from cardcam.sources.demo.art import PICTURE_NAMES
@@ -144,3 +145,35 @@ def test_a_page_that_was_hidden_while_the_theme_changed_comes_back_in_the_new_on
     window.show_page("Gallery")
     wait(lambda: page.isVisible() and panel_color() == theme.DARK.panel)
     assert window.pages.currentWidget() is page
+
+
+def test_merge_move_swap_and_save_a_copy(page, session, snapshots, press, command, wait, tmp_path, monkeypatch):
+    def owner(name):
+        return next(entry.name for entry in session.gallery.classes if snapshots[name] in entry.snapshots)
+
+    press(Qt.Key.Key_F2)
+    press(SECOND)
+    press(Qt.Key.Key_Return)
+    wait(lambda: page.findChild(QMessageBox))
+    next(each for each in page.findChild(QMessageBox).buttons() if each.text() == "Merge").click()
+    wait(lambda: owner(FIRST) == owner(SECOND) == SECOND == page.classes.current_name)
+
+    page.snapshots.tiles.make_current(0)
+    page.snapshots.move_current()
+    page.findChild(QInputDialog).setTextValue("moved")
+    page.findChild(QInputDialog).accept()
+    wait(lambda: (owner(FIRST), owner(SECOND)) == ("moved", SECOND))
+
+    page.search.setText("r")
+    page.classes.selectAll()
+    one, other = page.classes.captions
+    page.rearranging.aboutToShow.emit()
+    next(each for each in page.rearranging.actions() if each.text().startswith("Swap")).trigger()
+    wait(lambda: (owner(one), owner(other)) == (other, one))
+
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "copy"), ""))
+    command("Save a copy")
+    wait((tmp_path / "copy.cardcam").exists)
+    with GalleryFile(tmp_path / "copy.cardcam") as copy:
+        assert copy.gallery.classes == session.gallery.classes
+    assert session.keeper.kept.title == "cards"

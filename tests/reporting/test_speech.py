@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from cardcam.card_names import spoken
+from cardcam.card_names import is_red, spoken
 from cardcam.recognition.events import Event
 from cardcam.reporting import speech
 
@@ -38,6 +38,10 @@ def wait_until(condition):
 )
 def test_how_names_are_spoken(name, words):
     assert spoken(name) == words
+
+
+def test_which_names_are_red():
+    assert list(filter(is_red, ["QH", "QS", "10♦", "2♣", "HD", "Ah", "Red"])) == ["QH", "10♦", "Ah"]
 
 
 def test_only_what_is_still_in_view_is_spoken(tmp_path, monkeypatch):

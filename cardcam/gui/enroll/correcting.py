@@ -4,11 +4,11 @@ from PySide6.QtCore import Qt
 
 from cardcam.enrolling.correcting import snapshots_showing
 from cardcam.gallery.model import GalleryClass, Snapshot
+from cardcam.gallery.portrait import portrait
 from cardcam.gui.enroll.naming import Candidate, NamingPanel
 from cardcam.gui.enroll.shot_view import ShotView
 from cardcam.gui.enroll.shots import Shot
 from cardcam.gui.gallery import edits
-from cardcam.gui.gallery.thumbnails import portrait
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import run_task
 from cardcam.gui.widgets import STRETCH, check_box, column, label, row

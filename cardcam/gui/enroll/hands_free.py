@@ -7,6 +7,7 @@ from PySide6.QtGui import QFontMetricsF, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QLabel, QProgressBar, QSizePolicy
 
 from cardcam.enrolling.hands_free import EnrollingRun
+from cardcam.gui import theme
 from cardcam.gui.enroll.runner import Runner, Taken
 from cardcam.gui.enroll.shot_view import ShotView
 from cardcam.gui.live.side import Guest
@@ -30,6 +31,7 @@ class _Prompt(QLabel):
         font.setPixelSize(max(PROMPT_HEIGHTS[0], int(min(shrink * PROMPT_HEIGHTS[1], 0.8 * self.height()))))
         with QPainter(self) as painter:
             painter.setFont(font)
+            painter.setPen(theme.ink(self.text().removesuffix("?")))
             painter.drawText(QRectF(self.rect()), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.text())
 
 

@@ -16,10 +16,10 @@ from cardcam.gui.widgets import PADDING, STRETCH, button, check_box, column, lab
 from cardcam.sources.demo.art import DECK_NAMES
 from cardcam.wording import counted
 
-IN_LETTERS = "Standard deck in letters"
+IN_SYMBOLS = "Standard deck as A♠ to K♣"
 LISTS = {
-    "Standard deck": name_lists.standard_deck(),
-    IN_LETTERS: list(DECK_NAMES),
+    "Standard deck": list(DECK_NAMES),
+    IN_SYMBOLS: name_lists.standard_deck(),
     "Numbers": name_lists.numbers(100),
     "My own names": [],
 }
@@ -36,8 +36,8 @@ class NameListPanel(Guest):
         self.lists = QComboBox()
         self.lists.setAccessibleName("Name list")
         self.lists.addItems(list(LISTS))
-        if any(name in session.gallery.by_name for name in DECK_NAMES):  # or A♠ would become a twin of AS
-            self.lists.setCurrentText(IN_LETTERS)
+        if any(name in session.gallery.by_name for name in LISTS[IN_SYMBOLS]):  # or AS would become a twin of A♠
+            self.lists.setCurrentText(IN_SYMBOLS)
         self.text = QPlainTextEdit(placeholderText="Type or paste names, one on each line.", tabChangesFocus=True)
         self.text.setAccessibleName("Names")
         self.cards = check_box("They are cards with a back", True)

@@ -10,9 +10,9 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from cardcam.enrolling.hands_free import EnrollingRun, Step
+from cardcam.gallery.portrait import portrait
 from cardcam.gui.choices import own_gallery
 from cardcam.gui.enroll.shots import feedback
-from cardcam.gui.gallery.thumbnails import portrait
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import post, run_task
 from cardcam.gui.worker import Reading

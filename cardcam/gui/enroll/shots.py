@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from cardcam.enrolling.quality import Flaw, assess
 from cardcam.gallery.model import Snapshot, take_snapshot
-from cardcam.gui.gallery.thumbnails import portrait
+from cardcam.gallery.portrait import portrait
 from cardcam.gui.session import successor
 from cardcam.gui.worker import Reading
 from cardcam.imaging.arrays import Picture

@@ -1,1 +1,1 @@
-"""The Experiments and Register pages."""
+"""The Experiments page."""

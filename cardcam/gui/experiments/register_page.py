@@ -1,4 +1,4 @@
-"""The Register page: two pictures of one scene, their matches, the aligned picture and the difference."""
+"""Registration: two pictures of one scene, their matches, the aligned picture and the difference."""
 
 from functools import partial
 from pathlib import Path
@@ -91,7 +91,7 @@ class RegisterPage(QWidget):
         inputs.setFixedWidth(SIDE_WIDTH)
         results = column(pictures, self._bar, footer, margin=PADDING)
         results.setStretch(0, 1)
-        self.setLayout(row(inputs, Panel(results), margin=PADDING, gap=PADDING))
+        self.setLayout(row(inputs, Panel(results), gap=PADDING))
 
     def _take_example(self, pair: tuple[Picture, Picture]) -> None:
         if self._example:

@@ -4,11 +4,12 @@ from PySide6.QtCore import QAbstractItemModel, QEvent, QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QListView, QMenu, QToolTip, QWidget
 
+from cardcam.gallery.portrait import portrait
 from cardcam.gui.gallery import edits
-from cardcam.gui.gallery.thumbnails import portrait
+from cardcam.gui.gallery.questions import ask_to_merge
 from cardcam.gui.gallery.tiles import Index, TileDelegate, Tiles
 from cardcam.gui.session import Session
-from cardcam.gui.widgets import action, tooltip_text
+from cardcam.gui.widgets import action, menu_text, tooltip_text
 
 EMPTY = "Nothing is enrolled yet. Show an object on the Live page and press Space, or drop pictures here."
 
@@ -56,6 +57,21 @@ class ClassList(Tiles):
         if names := [self.captions[index.row()] for index in self.selectedIndexes()]:
             edits.remove(self._session, names)
 
+    def offer_rearranging(self, menu: QMenu) -> None:
+        """Adds what can be done with the selected classes. A single one stands for the run from it to the end."""
+        session, names = self._session, [self.captions[index.row()] for index in sorted(self.selectedIndexes())]
+        first = names[0] if len(names) > 1 else "the first"
+        run = names if len(names) != 1 else self.captions[self.captions.index(names[0]) :]
+        span = f" ({run[0]} to {run[-1]})" if len(run) > 1 else ""
+        for text, change, possible in (
+            (f"Merge the selected classes into {first}", lambda: edits.merge(session, names[1:], first), names[1:]),
+            ("Swap the two selected names", lambda: edits.swap(session, *names), len(names) == 2),
+            (f"Give each the next name{span}", lambda: edits.shift(session, run, 1), span),
+            (f"Give each the name before{span}", lambda: edits.shift(session, run, -1), span),
+        ):
+            menu.addAction(entry := action(menu, menu_text(text), change))
+            entry.setEnabled(bool(possible))
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             self.delete_selected()
@@ -67,6 +83,8 @@ class ClassList(Tiles):
             menu = QMenu(self)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             menu.addActions(self.actions())
+            menu.addSeparator()
+            self.offer_rearranging(menu)
             menu.popup(event.globalPos())
 
     def viewportEvent(self, event: QEvent) -> bool:
@@ -76,7 +94,10 @@ class ClassList(Tiles):
         return super().viewportEvent(event)
 
     def _rename(self, old: str, new: str) -> None:
-        edits.rename(self._session, old, new)
+        if (taken := " ".join(new.split())) != old and taken in self._session.gallery.by_name:
+            ask_to_merge(self, self._session, old, taken)
+        else:
+            edits.rename(self._session, old, new)
 
     def _follow(self) -> None:
         gallery, search = self._session.gallery, self._search

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QObject, Signal
-from PySide6.QtGui import QGuiApplication, QImage, QKeySequence
+from PySide6.QtCore import QMimeData, QObject, QUrl, Signal
+from PySide6.QtGui import QDesktopServices, QGuiApplication, QImage, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from cardcam.enrolling.file_names import file_name
 from cardcam.enrolling.transfer import Imported, export_gallery, import_pictures
+from cardcam.gallery.store import SUFFIX
 from cardcam.gui.choices import choose_source, own_gallery
 from cardcam.gui.dialogs import Waiting, warn
 from cardcam.gui.gallery import edits
@@ -22,7 +23,6 @@ from cardcam.sources.image_file import PICTURE_SUFFIXES
 from cardcam.sources.video_format import VIDEO_SUFFIXES
 from cardcam.wording import counted
 
-SUFFIX = ".cardcam"
 _GALLERIES = f"cardcam galleries (*{SUFFIX})"
 _Keys = QKeySequence.StandardKey
 
@@ -45,9 +45,15 @@ class GalleryCommands(QObject):
         ready = file_menu.addMenu("Original demo galleries")
         for path in READY_GALLERIES.values():
             ready.addAction(action(self, f"Demo {path.stem}", partial(session.keeper.open, path)))
+        self._of_the_file = [
+            action(self, "Save a copy…", self._save_copy),
+            action(self, "Show in folder", self._reveal),
+        ]
+        file_menu.addActions(self._of_the_file)
         file_menu.addSeparator()
         file_menu.addAction(action(self, "Import pictures or zips…", self._choose_files, "Ctrl+I"))
         file_menu.addAction(action(self, "Import folder…", self._choose_folder, "Ctrl+Shift+I"))
+        file_menu.addAction(action(self, "Merge another gallery in…", self._choose_gallery))
         file_menu.addAction(action(self, "Export to folders…", self._export, "Ctrl+E"))
 
         self._undo = action(self, "Undo", partial(edits.undo, session), _Keys.Undo)
@@ -90,6 +96,8 @@ class GalleryCommands(QObject):
 
     def _follow(self) -> None:
         kept = self._session.keeper.kept
+        for command in self._of_the_file:
+            command.setEnabled(kept.path is not None)
         for command, verb, title in ((self._undo, "Undo", kept.undo_title), (self._redo, "Redo", kept.redo_title)):
             command.setEnabled(title is not None)
             command.setText(f"{verb} {menu_text(title)}" if title else verb)
@@ -110,6 +118,22 @@ class GalleryCommands(QObject):
                 self._session.failed.emit(f"{path} already exists; choose another name, or open it.")
             else:
                 self._session.keeper.open(path, create=True)
+
+    def _save_copy(self) -> None:
+        session, quietly = self._session, QFileDialog.Option.DontConfirmOverwrite
+        suggested = str(unused_path(Path.home() / f"{file_name(session.keeper.kept.title)} copy{SUFFIX}"))
+        if chosen := QFileDialog.getSaveFileName(self._window, "Save a copy", suggested, _GALLERIES, "", quietly)[0]:
+            path = Path(chosen.removesuffix(SUFFIX) + SUFFIX)
+            session.keeper.save_copy(path, lambda _: session.told.emit(f"Saved a copy as {path}"))
+
+    def _reveal(self) -> None:
+        if path := self._session.keeper.kept.path:
+            QDesktopServices.openUrl(QUrl.fromLocalFile(path.parent))
+            self._session.told.emit(f"The gallery is {path}")
+
+    def _choose_gallery(self) -> None:
+        if chosen := QFileDialog.getOpenFileName(self._window, "Merge another gallery in", filter=_GALLERIES)[0]:
+            self.import_paths([Path(chosen)])
 
     def _open(self) -> None:
         if chosen := QFileDialog.getOpenFileName(self._window, "Open gallery", filter=_GALLERIES)[0]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from cardcam.gallery.model import Snapshot
+from cardcam.gallery.shifting import shifted_names
 from cardcam.gui.choices import own_gallery
 from cardcam.gui.session import Session
 from cardcam.wording import counted
@@ -26,6 +27,8 @@ def enroll(session: Session, snapshots: Sequence[tuple[str, Snapshot]], *, own: 
 
 
 def move_snapshots(session: Session, old: str, snapshots: Sequence[Snapshot], new: str) -> None:
+    if new in ("", old):
+        return
     session.keeper.edit(
         lambda file, _: file.move_snapshots(old, snapshots, new),
         lambda _: session.told.emit(f"Moved {counted(len(snapshots), 'snapshot')} from {old} to {new}. {_UNDO_HINT}"),
@@ -35,6 +38,28 @@ def move_snapshots(session: Session, old: str, snapshots: Sequence[Snapshot], ne
 def rename(session: Session, old: str, new: str) -> None:
     if new != old:
         session.keeper.edit(lambda file, _: file.rename(old, new), lambda _: session.told.emit(f"Renamed {old}."))
+
+
+def merge(session: Session, names: Sequence[str], into: str) -> None:
+    what = names[0] if len(names) == 1 else counted(len(names), "class")
+    _reassign(session, dict.fromkeys(names, into), f"Merge {what} into {into}", f"Merged {what} into {into}.")
+
+
+def swap(session: Session, one: str, other: str) -> None:
+    _reassign(session, {one: other, other: one}, f"Swap {one} and {other}", f"Swapped {one} and {other}.")
+
+
+def shift(session: Session, run: Sequence[str], step: int) -> None:
+    names, spare = shifted_names(session.gallery, run, step)
+    what, (freed, *_, left_over) = counted(len(run), "name"), names
+    news = f"Shifted {what}: {freed} is no longer enrolled, and what was {left_over} is now {spare}."
+    _reassign(session, names, f"Shift {what}", news)
+
+
+def _reassign(session: Session, names: dict[str, str], title: str, news: str) -> None:
+    session.keeper.edit(
+        lambda file, _: file.reassign(names, title), lambda _: session.told.emit(f"{news} {_UNDO_HINT}")
+    )
 
 
 def remove(session: Session, names: Sequence[str]) -> None:

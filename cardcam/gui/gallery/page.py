@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from cardcam.gui import theme
 from cardcam.gui.gallery import edits
@@ -27,16 +27,19 @@ class GalleryPage(QWidget):
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setAccessibleName("Search classes")
         self.search.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
-        self.search.setFixedWidth(220)
+        self.search.setFixedWidth(170)
         self._title, self._count = ElidedLabel(role="title"), ElidedLabel(role="muted")
         self._rename = button("Rename", self.classes.rename_current)
         self._delete = button("Delete", self.classes.delete_selected)
+        self._rearrange = button("  Rearrange", role="menu")
+        self.rearranging = QMenu(self)
+        self.rearranging.aboutToShow.connect(self._offer_rearranging)
+        self._rearrange.setMenu(self.rearranging)
         self._undo = button("Undo", lambda: edits.undo(session))
         self._redo = button("Redo", lambda: edits.redo(session))
 
-        top = row(
-            column(self._title, self._count, gap=0), self._undo, self._redo, self._rename, self._delete, self.search
-        )
+        buttons = self._undo, self._redo, self._rename, self._rearrange, self._delete
+        top = row(column(self._title, self._count, gap=0), *buttons, self.search)
         top.setStretch(0, 1)
         side = column(self.snapshots, self.confusions, gap=PADDING)
         side.setStretch(1, 1)
@@ -60,6 +63,10 @@ class GalleryPage(QWidget):
         find = QShortcut(QKeySequence.StandardKey.Find, self, context=Qt.ShortcutContext.WindowShortcut)
         find.activated.connect(self.search.setFocus)
         self._follow()
+
+    def _offer_rearranging(self) -> None:
+        self.rearranging.clear()
+        self.classes.offer_rearranging(self.rearranging)
 
     def _follow(self) -> None:
         kept, classes = self._session.keeper.kept, self.classes

@@ -6,6 +6,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from cardcam.gallery.model import Snapshot
 from cardcam.gui import keys
 from cardcam.gui.gallery import edits
+from cardcam.gui.gallery.questions import ask_where_to_move
 from cardcam.gui.gallery.tiles import Tiles
 from cardcam.gui.session import Session
 from cardcam.gui.widgets import PADDING, STRETCH, ElidedLabel, Panel, button, column, label, row
@@ -25,12 +26,14 @@ class SnapshotsPanel(Panel):
         self.tiles.placeholder = "Select a class to see its snapshots."
         self.tiles.setMinimumHeight(TILE.height())
         self.tiles.selectionModel().currentChanged.connect(self._follow_selection)
+        self._move = button("Move to…", self.move_current)
         self._delete = button("Delete snapshot", self.delete_current)
         key = QShortcut(self.tiles)
         key.setContext(Qt.ShortcutContext.WidgetShortcut)
         key.setKeys([QKeySequence(each) for each in keys.DELETE])
         key.activated.connect(self.delete_current)
-        self.setLayout(column(self._title, self.tiles, row(self._count, STRETCH, self._delete), margin=PADDING))
+        buttons = row(self._count, STRETCH, self._move, self._delete)
+        self.setLayout(column(self._title, self.tiles, buttons, margin=PADDING))
         session.gallery_changed.connect(self._follow)
         self._follow()
 
@@ -41,6 +44,10 @@ class SnapshotsPanel(Panel):
     def delete_current(self) -> None:
         if (place := self.tiles.currentIndex().row()) >= 0:
             edits.remove_snapshot(self._session, *self._shown[place])
+
+    def move_current(self) -> None:
+        if (place := self.tiles.currentIndex().row()) >= 0:
+            ask_where_to_move(self, self._session, *self._shown[place])
 
     def _follow(self) -> None:
         by_name = self._session.gallery.by_name
@@ -53,4 +60,5 @@ class SnapshotsPanel(Panel):
         self._follow_selection()
 
     def _follow_selection(self) -> None:
-        self._delete.setEnabled(self.tiles.currentIndex().isValid())
+        for command in (self._move, self._delete):
+            command.setEnabled(self.tiles.currentIndex().isValid())

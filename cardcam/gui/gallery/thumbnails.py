@@ -1,11 +1,9 @@
 """Small pictures of snapshots, made off the GUI thread and only when one is about to be painted."""
 
-import math
 from collections import OrderedDict, deque
 from collections.abc import Callable
 
 import cv2
-import numpy as np
 from PySide6.QtCore import QObject, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QBrush, QGuiApplication, QImage, QPainter
 
@@ -16,24 +14,6 @@ from cardcam.imaging.arrays import Picture
 
 CORNER = 0.06  # radius, of the shorter side: about that of a playing card
 KEPT = 300  # more than fit on a screen
-CARD_FILL = 0.95  # of the quadrilateral around it
-
-
-def portrait(snapshot: Snapshot) -> Picture:
-    """A card squared up, upright and without its margin; anything else as it was taken."""
-    crop, hull = snapshot.load(), cv2.convexHull(snapshot.outline)
-    corners = cv2.approxPolyN(hull, 4).reshape(-1, 2) if len(hull) >= 4 else None
-    if corners is None or cv2.contourArea(snapshot.outline) < CARD_FILL * cv2.contourArea(corners):
-        return crop
-    corners = corners if cv2.contourArea(corners, oriented=True) > 0 else corners[::-1]
-    across, down = (np.roll(corners, -1, axis=0) - corners).T
-    lengths = np.hypot(across, down)
-    first_short = int(lengths[1::2].sum() < lengths[::2].sum())
-    top_side = first_short + 2 * int(across[first_short] < 0)
-    corners = np.roll(corners, -top_side, axis=0).astype(np.float32)
-    width, height = (max(1, round(math.dist(corners[side], corners[side + 1]))) for side in (0, 1))
-    upright = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
-    return cv2.warpPerspective(crop, cv2.getPerspectiveTransform(corners, upright), (width, height))
 
 
 def thumbnail(picture: Picture, room: QSize, pixel_ratio: float) -> QImage:

@@ -120,7 +120,7 @@ class TileDelegate(QStyledItemDelegate):
             painter.drawRoundedRect(picture.adjusted(3, 0, -3, 0), 4, 4)
         if len(snapshots) > 1:
             self._paint_count(painter, picture, str(len(snapshots)), metrics.height())
-        painter.setPen(QColor(colors.on_accent if marked else colors.text))
+        painter.setPen(QColor(colors.on_accent) if marked else theme.ink(caption))
         shown = metrics.elidedText(caption, Qt.TextElideMode.ElideRight, int(tile.width()) - 4)
         painter.drawText(tile.adjusted(0, picture.height() + INSET, 0, 0), Qt.AlignmentFlag.AlignCenter, shown)
         painter.restore()

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 REFRESH_INTERVAL = 125  # milliseconds; rows that change places faster cannot be read
 PLOT_DELAY = 15  # milliseconds; the plot is slow to draw, so it lets the picture and the words go first
 MOSTLY_VISIBLE = 0.9  # of an object; above this, the share is not worth telling
+PLAIN_WORDS = "Distance is how unlike they look: 0 is the same. PBTIs are a fingerprint that blur leaves alone."
 CALIBRATED_LEGEND = (
     "Each bar is a measured distance: by PBTIs of tiles, a coarse print and color.\n"
     "A name needs enough confidence, and a bar that ends before the limit."
@@ -41,10 +42,11 @@ class AnswerPanel(QWidget):
         below = row(self.reason, action_button(correct))
         below.setStretch(0, 1)
         heading = label("Distance to each class", "heading")
+        meaning = label(PLAIN_WORDS, "muted", wrap=True)
         parts = column(
             column(self.answer, below, gap=0),
             self._match,
-            heading,
+            column(heading, meaning, gap=0),
             self._plot_area,
             self.legend,
             self.method,

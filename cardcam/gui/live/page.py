@@ -1,8 +1,9 @@
 """The Live page: the picture, its controls and the gallery strip, with the answer beside them."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
 
+from cardcam.gui.announcer import Announcer
 from cardcam.gui.enroll.commands import EnrollCommands
 from cardcam.gui.enroll.guide import Guide
 from cardcam.gui.enroll.hands_free import HandsFreePanel
@@ -13,7 +14,10 @@ from cardcam.gui.live.strip import Strip
 from cardcam.gui.session import Session
 from cardcam.gui.source.camera_controls import CameraControls
 from cardcam.gui.source.transport import Transport
-from cardcam.gui.widgets import PADDING, Panel, action, action_button, column, row
+from cardcam.gui.tally.panel import TallyPanel
+from cardcam.gui.widgets import PADDING, ElidedLabel, Panel, action, action_button, column, row
+
+WHAT_TO_TRY = "This table is simulated. To try your own card: press Use my camera, show it, and press Space."
 
 
 class LivePage(QWidget):
@@ -24,7 +28,10 @@ class LivePage(QWidget):
         self.side = SidePanel()
         self.enrolling = EnrollCommands(session, self.side)
         self.answer = AnswerPanel(session, self.enrolling.correct)
-        self.side.set_resident(self.answer)
+        self.announcer = Announcer(session)
+        self.tally = TallyPanel(session, self.announcer)
+        self.side.set_resident(self._tabbed())
+        self.hint = ElidedLabel(WHAT_TO_TRY, "hint")
 
         self.region = action(self, "Region of interest", self._toggle_region, "R", checked=False)
         self.mirror = action(self, "Mirror preview", session.set_mirrored, "M", checked=False)
@@ -43,7 +50,7 @@ class LivePage(QWidget):
         controls.setStretch(0, 1)
         self.camera_controls.enabledChanged.connect(camera_button.setVisible)
         main = QWidget()
-        main.setLayout(parts := column(self.stage, controls, Panel(column(self.strip, margin=4))))
+        main.setLayout(parts := column(self.hint, self.stage, controls, Panel(column(self.strip, margin=4))))
         parts.setStretchFactor(self.stage, 1)
         self._splitter = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=PADDING)
         self._splitter.addWidget(main)
@@ -58,8 +65,30 @@ class LivePage(QWidget):
         self.side.changed.connect(self._follow_guest)
         self.stage.region_picked.connect(self._follow_guest)
         self.stage.clicked.connect(self._return_keys_to_run)
+        self.tally.wanted.connect(self._show_tally)
+        self.tally.counter.changed.connect(self._follow_tally)
         session.updated.connect(self._follow_session)
         self._follow_session()
+
+    def _tabbed(self) -> QWidget:
+        self.tabs, panels, both = QTabBar(drawBase=False), QStackedWidget(), QWidget()
+        self.tabs.setAccessibleName("Beside the picture")
+        self.tabs.setProperty("role", "panel")
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for title, panel in (("Answer", self.answer), ("Tally", self.tally)):
+            self.tabs.addTab(title)
+            panels.addWidget(panel)
+        self.tabs.currentChanged.connect(panels.setCurrentIndex)
+        both.setLayout(column(self.tabs, panels, gap=0))
+        return both
+
+    def _show_tally(self) -> None:
+        self.tabs.setCurrentIndex(1)
+        self.side.wanted.emit()
+
+    def _follow_tally(self) -> None:
+        counter = self.tally.counter
+        self.tabs.setTabText(1, "● " * counter.on + "Tally" + f" ({counter.tally.total:,})" * bool(counter.tally.total))
 
     def _remember_width(self) -> None:
         self._session.settings.remember(side_width=self.side.width())
@@ -81,6 +110,8 @@ class LivePage(QWidget):
     def _follow_session(self) -> None:
         self.region.setChecked(self._session.region is not None or self.stage.picking_region)
         self.mirror.setChecked(self._session.mirrored)
+        remembered = self._session.settings.now
+        self.hint.setVisible(self._session.feed.is_demo and not (remembered.camera or remembered.own_gallery))
         self.camera_controls.setEnabled(self._session.feed.is_camera)
 
     def _follow_guest(self) -> None:

@@ -9,12 +9,15 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from cardcam.gui import theme
 from cardcam.gui.overlays import Overlay
+from cardcam.gui.presenting.portraits import Portraits
 from cardcam.gui.session import Session
 from cardcam.gui.session_view import SessionView
 from cardcam.gui.widgets import label
 from cardcam.imaging.arrays import Picture
 
 NOTE_SECONDS = 4
+INVITE_AFTER = 1500  # milliseconds, so that it does not flash between two cards
+BEHIND_INVITATION = QColor(0, 0, 0, 150)
 MOST_WITH_BLUR = 2  # objects; with more, labels this large have no room to give the blur as well
 LABEL_SHARE = 1 / 13  # of the picture's height: over 10 cm on a screen 1.5 m high
 
@@ -22,6 +25,34 @@ LABEL_SHARE = 1 / 13  # of the picture's height: over 10 cm on a screen 1.5 m hi
 class RoomView(SessionView):
     def __init__(self, session: Session) -> None:
         super().__init__(session, text_share=LABEL_SHARE, marks_selection=False)
+        self.invitation = ""
+        """Shown once the view has been empty for a moment."""
+        self.portraits = Portraits(self)
+        self._emptying = QTimer(self, singleShot=True, interval=INVITE_AFTER)
+        self._emptying.timeout.connect(self.update)
+        session.updated.connect(self._notice_objects)
+
+    @property
+    def inviting(self) -> bool:
+        return bool(self.invitation and self._session.result and not self.overlays and not self._emptying.isActive())
+
+    def paint_over(self, painter: QPainter) -> None:
+        super().paint_over(painter)
+        if (result := self._session.result) and not self._session.answers_hidden:
+            self.portraits.paint(painter, result.objects, self.to_screen(), QRectF(self.rect()))
+        if self.inviting:
+            font = self.font()
+            font.setPixelSize(round(1.5 * LABEL_SHARE * self.height()))
+            font.setBold(True)
+            painter.setFont(font)
+            band = QRectF(0, 0.38 * self.height(), self.width(), 0.24 * self.height())
+            painter.fillRect(band, BEHIND_INVITATION)
+            painter.setPen(QColor(theme.DARK.text))
+            painter.drawText(band, Qt.AlignmentFlag.AlignCenter, self.invitation)
+
+    def _notice_objects(self) -> None:
+        if self.overlays:
+            self._emptying.start()
 
     def show_picture(self, picture: Picture | None, overlays: Sequence[Overlay] = ()) -> None:
         crowded = len(overlays) > MOST_WITH_BLUR

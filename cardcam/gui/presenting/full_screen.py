@@ -11,7 +11,7 @@ from cardcam.gui.session import Session
 from cardcam.gui.widgets import action
 
 # The others are the presenter's own business: while one is open, the room keeps the picture.
-PAGES_FOR_THE_ROOM = ("Explain", "Experiments", "Register")
+PAGES_FOR_THE_ROOM = ("Explain", "Experiments")
 
 
 class FullScreen(QObject):
@@ -22,6 +22,8 @@ class FullScreen(QObject):
         self.audience: Audience | None = None
         self.keys: list[QAction] = []
         """The actions whose shortcuts work while the audience's window has the keyboard."""
+        self.lasting = False
+        """Whether it shows only the picture, and goes on when a display is lost."""
         self._window, self._session, self._pages = window, session, pages
         self._leave = action(self, "Leave full screen", lambda: self.set_on(False), "Esc")
         pages.currentChanged.connect(self._follow_page)
@@ -66,7 +68,7 @@ class FullScreen(QObject):
             self.audience.tell("Esc leaves full screen · F freezes · G hides the answers")
 
     def _page_for_the_room(self) -> QWidget | None:
-        return self._pages.currentWidget() if self._pages.title in PAGES_FOR_THE_ROOM else None
+        return self._pages.currentWidget() if self._pages.title in PAGES_FOR_THE_ROOM and not self.lasting else None
 
     def _follow_page(self) -> None:
         if self.audience:
@@ -74,5 +76,7 @@ class FullScreen(QObject):
 
     def _screen_removed(self, screen: QScreen) -> None:
         """The system would move the audience's window over the controls."""
-        if self.audience:
+        if self.audience and self.lasting:
+            self.audience.show_on(QGuiApplication.screens()[-1])
+        elif self.audience:
             self.set_on(False)

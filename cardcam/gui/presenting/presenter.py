@@ -10,10 +10,13 @@ from PySide6.QtGui import QDesktopServices, QImage
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from cardcam.gui import keys
+from cardcam.gui.announcer import Announcer
 from cardcam.gui.pages import Pages
 from cardcam.gui.presenting.card_sheets import local_paper, write_cards
 from cardcam.gui.presenting.files import SaveDialogs, dated, save
 from cardcam.gui.presenting.full_screen import FullScreen
+from cardcam.gui.presenting.kiosk import Kiosk
+from cardcam.gui.presenting.reactions import Reactions
 from cardcam.gui.presenting.takes import AnnotatedVideo, Log, RawVideo, Take
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import run_task
@@ -24,13 +27,17 @@ CLOCK_INTERVAL = 500  # milliseconds
 
 
 class Presenter(QObject):
-    def __init__(self, window: QMainWindow, session: Session, pages: Pages, menu: QMenu) -> None:
+    def __init__(self, window: QMainWindow, session: Session, pages: Pages, menu: QMenu, announcer: Announcer) -> None:
         super().__init__(window)
         self.window, self.session = window, session
         self._dialogs = SaveDialogs()
         self.full_screen = FullScreen(window, session, pages)
         filling = action(self, "&Full screen", self.full_screen.set_on, keys.full_screen(), checked=False)
         self.full_screen.changed.connect(filling.setChecked)
+        self.kiosk = Kiosk(session, self.full_screen)
+        unattended = action(self, "&Kiosk", self.kiosk.set_on, checked=False)
+        self.kiosk.changed.connect(unattended.setChecked)
+        self.reactions = reactions = Reactions(window, session, announcer)
 
         guessing = action(self, "&Guess first", session.set_answers_hidden, "G", checked=False)
         reveal = button("Answers hidden: press G", guessing.trigger, "flat")
@@ -54,12 +61,17 @@ class Presenter(QObject):
         )
         takes = [switch.action for switch in self.switches]
         printing = action(self, "&Print demo cards…", self._ask_for_cards, "Ctrl+P")
-        for group in ([filling, guessing], [screenshot, *takes], [printing]):
+        for group in (
+            [filling, unattended, guessing],
+            [reactions.speak, reactions.serve],
+            [screenshot, *takes],
+            [printing],
+        ):
             menu.addActions(group)
             menu.addSeparator()
         # Only the audience's window has this one: the main window has its own.
         freezing = action(self, "Freeze", lambda: session.set_frozen(not session.frozen), "F")
-        self.full_screen.keys = [filling, guessing, screenshot, *takes, freezing]
+        self.full_screen.keys = [filling, guessing, reactions.speak, screenshot, *takes, freezing]
         window.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

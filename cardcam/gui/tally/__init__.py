@@ -1,0 +1,1 @@
+"""The tally beside the picture."""
