@@ -37,7 +37,7 @@ def _start(
 ) -> None:
     """Show a camera an object once; cardcam names it live, at any angle, through heavy blur.
 
-    With no command, it opens the window.
+    With no command, it opens the window, and with only FILE.cardcam, on that gallery.
     """
     if version:
         import cardcam
@@ -57,6 +57,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows would write a file or pipe in a code page that lacks ♠
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments and arguments[0].lower().endswith(".cardcam"):
+        arguments = ["gui", *arguments]
     try:
         app(arguments, prog_name="cardcam")
     except SystemExit as end:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cardcam.cli.options import no_address
+from cardcam.cli.options import Origins, Port, no_address, start_server
 
 
 def gui(
@@ -22,8 +22,11 @@ def gui(
         str | None,
         typer.Option("--source", metavar="SOURCE", help="An image, a folder, a video, a stream URL, camera:N or demo."),
     ] = None,
+    kiosk: Annotated[bool, typer.Option("--kiosk", help="Start full screen, loop videos, and invite a card.")] = False,
+    serve: Port = None,
+    origins: Origins = None,
 ) -> None:
     """Open the window."""
     from cardcam.gui.app import run
 
-    raise typer.Exit(run(gallery, source))
+    raise typer.Exit(run(gallery, source, kiosk=kiosk, server=start_server(serve, origins)))

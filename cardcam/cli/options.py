@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from cardcam.cli.output import progress_bar
+from cardcam.cli.output import complain, progress_bar
 from cardcam.errors import CardcamError
 
 if TYPE_CHECKING:
     from cardcam.gallery.model import Gallery
     from cardcam.recognition.recognizer import Recognizer
+    from cardcam.reporting.server import EventServer
 
 
 def no_address(given: Path | list[Path] | None) -> Path | list[Path] | None:
@@ -46,6 +47,26 @@ Degradations = Annotated[
     str | None, typer.Option(metavar="LIST", help="What a learned method trains on, such as rotation,defocus.")
 ]
 Strength = Annotated[float | None, typer.Option(metavar="X", help="Multiplies the size of those degradations.")]
+Port = Annotated[
+    int | None,
+    typer.Option("--serve", metavar="PORT", min=1, max=65535, help="Serve events and an overlay page on 127.0.0.1."),
+]
+Origins = Annotated[
+    list[str] | None,
+    typer.Option("--allow-origin", metavar="ORIGIN", help="Let web pages from this origin read what is served."),
+]
+
+
+def start_server(port: int | None, origins: list[str] | None) -> "EventServer | None":
+    if port is None:
+        if origins:
+            raise CardcamError("--allow-origin is for the event server; add --serve PORT.")
+        return None
+    from cardcam.reporting.server import EventServer
+
+    server = EventServer(port, origins or ())
+    complain(f"The overlay is at {server.url} and the events at {server.url}events")
+    return server
 
 
 def read_gallery(path: Path) -> "Gallery":

@@ -7,11 +7,24 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cardcam.cli.options import AnyGallery, Degradations, Invariants, MethodName, Slices, Strength, prepare_recognizer
-from cardcam.cli.output import Skips, progress_bar, say
+from cardcam.cli.options import (
+    AnyGallery,
+    Degradations,
+    Invariants,
+    MethodName,
+    Origins,
+    Port,
+    Slices,
+    Strength,
+    prepare_recognizer,
+    start_server,
+)
+from cardcam.cli.output import Skips, complain, progress_bar, say
 from cardcam.errors import CardcamError
+from cardcam.wording import counted
 
 if TYPE_CHECKING:
+    from cardcam.recognition.events import Event
     from cardcam.recognition.result import Result
     from cardcam.sources.source import Frame
 
@@ -25,6 +38,10 @@ def recognize(
     as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON per frame.")] = False,
     csv: Annotated[Path | None, typer.Option("--csv", metavar="FILE", help="Write a row per object.")] = None,
     annotate: Annotated[Path | None, typer.Option(metavar="DIR", help="Save each frame with its labels.")] = None,
+    events: Annotated[bool, typer.Option("--events", help="Print a line when an object appears or leaves.")] = False,
+    tally: Annotated[Path | None, typer.Option("--tally", metavar="FILE", help="Write a count per class.")] = None,
+    serve: Port = None,
+    origins: Origins = None,
     invariants: Invariants = None,
     slices: Slices = None,
     degradations: Degradations = None,
@@ -32,26 +49,60 @@ def recognize(
 ) -> None:
     """Name the objects in every frame. A camera or a stream runs until Ctrl-C."""
     from cardcam.recognition.batch import recognize_sources
+    from cardcam.recognition.events import EventDetector
     from cardcam.reporting.annotated_folder import AnnotatedFolder
+    from cardcam.reporting.counting import Counting
     from cardcam.reporting.outputs import is_replaceable
-    from cardcam.reporting.records import CsvFile, csv_rows, csv_signature, json_record
+    from cardcam.reporting.records import CSV_COLUMNS, CsvFile, csv_rows, csv_signature, event_record, json_record
+    from cardcam.reporting.tally import COLUMNS, Tally, write_csv
 
-    if csv and not is_replaceable(csv, csv_signature()):
-        raise CardcamError(f"--csv would overwrite {csv}, which is not an earlier run's table; choose another name.")
-    recognizer = prepare_recognizer(gallery, method, invariants, slices, degradations, strength)
+    for option, path, columns in (("--csv", csv, CSV_COLUMNS), ("--tally", tally, COLUMNS)):
+        if path and not is_replaceable(path, csv_signature(columns)):
+            raise CardcamError(
+                f"{option} would overwrite {path}, which is not an earlier run's table; choose another name."
+            )
+    if csv and tally and csv.resolve() == tally.resolve():
+        raise CardcamError("--csv and --tally name the same file; give each its own.")
     skips, done = Skips(), False
     with ExitStack() as stack:
+        if server := start_server(serve, origins):
+            stack.enter_context(server)
+        recognizer = prepare_recognizer(gallery, method, invariants, slices, degradations, strength)
+        detector = EventDetector(unknowns=tally is not None)
+        counting = Counting(Tally(recognizer.gallery))
+
+        def announce(happened: "list[Event]") -> None:
+            # Written after every count, since a camera runs until it is stopped.
+            if tally and (counting.take(happened) or not done):
+                write_csv(tally, counting.tally.table())
+            if server:
+                server.publish(happened)
+            for event in happened:
+                if events and event.label is not None:
+                    say(json.dumps(event_record(event)))
+
+        def skip(sentence: str) -> None:
+            skips.add(sentence)
+            if done:  # An unplugged camera gives no frame in which its objects could leave.
+                announce(detector.finish())
+
         table = None
         folder = AnnotatedFolder(annotate) if annotate else None
         progress = stack.enter_context(progress_bar("Recognizing"))
-        for frame, result in recognize_sources(recognizer, sources, skips.add, progress):
+        for frame, result in recognize_sources(recognizer, sources, skip, progress):
             if csv:  # Opened late, so that a mistyped source does not cost the last run's table.
                 table = table or stack.enter_context(CsvFile(csv))
                 table.write(csv_rows(frame, result))
             if folder:
                 folder.save(frame, result)
-            say(json.dumps(json_record(frame, result)) if as_json else _summary(frame, result))
+            announce(detector.update(frame, result))
+            if not events:
+                say(json.dumps(json_record(frame, result)) if as_json else _summary(frame, result))
             done = True
+        if done:
+            announce(detector.finish())
+    if unknown := len(counting.tally.waiting):
+        complain(f"The tally leaves out {'over ' * counting.overflowed}{counted(unknown, 'unknown object')}.")
     skips.finish(done=done)
 
 

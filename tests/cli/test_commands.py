@@ -3,6 +3,7 @@
 import csv
 import json
 from dataclasses import dataclass
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -230,3 +231,31 @@ def test_namesakes_are_enrolled_apart_with_a_word_and_evaluated_as_the_gallery_h
     for day in ("monday", "tuesday"):
         save(tmp_path / "suits" / day / "红桃" / "1.png", photo(2))
     assert cardcam("evaluate", deck, "suits").lines[0].split() == ["right", "100.0%", "4", "of", "4"]
+
+
+def test_events_and_a_tally_of_a_folder(cardcam, deck, tmp_path):
+    for name, number in zip("abcd", (0, 2, 0, 7), strict=True):
+        save(tmp_path / "shown" / f"{name}.png", photo(number))
+    run = cardcam("recognize", deck, "shown", "--events", "--tally", "tally.csv")
+    told = [(event["event"], event["label"]) for event in map(json.loads, run.lines)]
+    assert told == [(kind, NAMES[number]) for number in (0, 2, 0) for kind in ("appeared", "left")]
+    assert (run.status, run.complaints) == (0, ["The tally leaves out 1 unknown object."])
+    assert (tmp_path / "tally.csv").read_text("utf-8-sig").split() == ["label,count", "'=1+1,2", "红桃,1"]
+    refused = cardcam("recognize", deck, "shown", "--tally", deck)
+    assert refused.status == 2 and "would overwrite" in refused.complaints[0]
+
+
+def test_events_of_a_video_go_by_its_own_time(cardcam, deck, tmp_path):
+    clip = cv2.VideoWriter(str(tmp_path / "clip.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 2, (320, 240))
+    for number in [1] * 3 + [None] * 6:
+        clip.write(photo(number))
+    clip.release()
+    events = map(json.loads, cardcam("recognize", deck, "clip.avi", "--events").lines)
+    assert [(event["event"], event["frame"]) for event in events] == [("appeared", 1), ("left", 7)]
+
+
+def test_a_gallery_alone_opens_the_window_on_it(cardcam, monkeypatch):
+    opened = []
+    monkeypatch.setattr("cardcam.gui.app.run", lambda *given, **options: opened.append((given, options)) or 0)
+    assert cardcam("my.cardcam", "--kiosk").status == 0
+    assert opened == [((Path("my.cardcam"), None), {"kiosk": True, "server": None})]
