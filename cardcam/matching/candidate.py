@@ -36,9 +36,10 @@ class Hypothesis:
 @dataclass(frozen=True, eq=False)
 class Candidate:
     hypothesis: Hypothesis
-    rough: Fit
     fit: Fit
     opinion: Opinion
+    spacing: float
+    """How far its template is from the nearest other class."""
 
     @cached_property
     def outline(self) -> Points:

@@ -105,7 +105,11 @@ class Matcher:
 
     def candidates(self, fits: Sequence[tuple[Hypothesis, Fit]]) -> list[Candidate]:
         fine = [fine_fit(self.sight, rough) for _, rough in fits]
-        return [Candidate(*pair, fit, opinion) for pair, fit, opinion in zip(fits, fine, judged(fine), strict=True)]
+        spacings = [self.index.spacing(each.template, self.classes) for each, _ in fits]
+        return [
+            Candidate(each, *rest)
+            for (each, _), rest in zip(fits, zip(fine, judged(fine), spacings, strict=True), strict=True)
+        ]
 
     def rough(self, hypothesis: Hypothesis) -> Fit:
         template, pose = self.template(hypothesis.template), Pose(hypothesis.corners)

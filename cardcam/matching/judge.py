@@ -28,11 +28,14 @@ class Opinion:
     """Per cell, the probability that the print differs there."""
     hidden: Floats
     """Per cell, the probability that something lies in front."""
+    exhibit: Picture
 
 
 def judged(fits: Sequence[Fit]) -> list[Opinion]:
-    same, maps = run_network("judge", np.stack([exhibit(fit) for fit in fits]))
-    return [Opinion(float(odds.item()), *pair) for odds, pair in zip(same, 0.5 + 0.5 * np.tanh(maps / 2), strict=True)]
+    exhibits = np.stack([exhibit(fit) for fit in fits])
+    same, maps = run_network("judge", exhibits)
+    rows = zip(same.ravel().tolist(), 0.5 + 0.5 * np.tanh(maps / 2), exhibits, strict=True)
+    return [Opinion(odds, differs, hidden, shown) for odds, (differs, hidden), shown in rows]
 
 
 def exhibit(fit: Fit) -> Picture:

@@ -26,7 +26,9 @@ def residual(exhibit: Picture) -> float:
         return np.asarray((fine - coarse) * weights).ravel()
 
     marks, basis = band(seen), np.vstack([fields * band(expected), band(expected * expected)])
-    left = marks - np.linalg.solve(basis @ basis.T + 1e-6 * np.eye(len(basis)), basis @ marks).astype(np.float32) @ basis
+    left = (
+        marks - np.linalg.solve(basis @ basis.T + 1e-6 * np.eye(len(basis)), basis @ marks).astype(np.float32) @ basis
+    )
     return math.log(float(left @ left + 1e-6) / float(marks @ marks + 1e-6) + 0.003)
 
 

@@ -14,65 +14,58 @@ import numpy as np
 from cardcam.errors import CardcamError
 from cardcam.folders import MODELS
 from cardcam.imaging.arrays import Floats
-from cardcam.imaging.geometry import length_of, side_lengths, signed_area
 from cardcam.matching import kernel as kernels
 from cardcam.matching.candidate import Candidate
+from cardcam.matching.residual import residual
 
-NAMING_CONFIDENCE = 0.8  # the one threshold
+NAMING_CONFIDENCE = 0.7  # the one threshold
 
 
 def measurements(candidate: Candidate) -> dict[str, float]:
-    fit, opinion, solid = candidate.fit, candidate.opinion, float(candidate.fit.template.solid)
-    misfit = math.log(1.004 - fit.agreement)
+    fit, opinion = candidate.fit, candidate.opinion
     return {
-        "constant": 1.0,
         "judge": opinion.same,
-        "misfit": misfit,
-        "rough": math.log(1.004 - candidate.rough.agreement),
-        "distance": math.log(candidate.distance + 0.01),
-        "ranked": candidate.hypothesis.distance,
-        "color": math.log(candidate.color_distance + 0.005),
-        "blur": math.sqrt(kernels.spread(fit.kernel)),
-        "keypoints": math.log1p(candidate.hypothesis.keypoints),
-        "solid": solid,
-        "mirrored": float(signed_area(fit.pose.flat) < 0),
-        "visible": candidate.visible,
-        "differs": float(opinion.differs.mean()),
         "worst": float(opinion.differs.max()),
+        "residual": residual(opinion.exhibit),
+        "distance": math.log(candidate.distance + 0.01),
+        "color": math.log(candidate.color_distance + 0.005),
+        "keypoints": math.log1p(candidate.hypothesis.keypoints),
+        "blur": math.sqrt(kernels.spread(fit.kernel)),
         "bend": float(np.abs(fit.pose.bend[3:]).sum()),
-        "stretch": abs(math.log(length_of(fit.pose.corners) / fit.template.length)),
-        "keystone": float(
-            np.abs(np.log(side_lengths(fit.pose.corners)[:2] / side_lengths(fit.pose.corners)[2:])).sum()
-        ),
-        "busy": float((np.abs(fit.details[1]) * fit.inside).sum() / (fit.inside.sum() + 1e-6)),
-        "pixels": 0.5 * math.log(abs(signed_area(fit.pose.flat)) + 1),
-        "hidden": float(opinion.hidden.mean()),
+        "visible": candidate.visible,
+        "spacing": candidate.spacing,
+        "solid": float(fit.template.solid),
         "part": float(fit.template.part),
     }
 
 
 def terms(candidates: Sequence[Mapping[str, float]]) -> list[dict[str, float]]:
-    """What the weights multiply, for each candidate of one contest."""
-    out = []
-    for m in candidates:
-        others = [o for o in candidates if o is not m]
-        t = {k: m[k] for k in "constant misfit residual distance color blur solid visible worst bend part spacing".split()}
-        t["judge"] = float(np.clip(m["judge"], -6, 6))
-        for k in ("residual", "distance", "color"):
-            t["behind_" + k] = min(max([m[k] - o[k] for o in others] + [0]), 1)
-        t["ahead_residual"] = min(max(min([o["residual"] - m["residual"] for o in others], default=0), 0), 0.5)
-        t["rival"] = max([float(np.clip(o["judge"] + 5, 0, 5)) for o in others] + [0])
-        t["twinned"] = max(0.2 - m["spacing"], 0) * (m["spacing"] > 0.02)
-        t["behind_keypoints"] = min(max([o["keypoints"] - m["keypoints"] for o in others] + [0]), 1)
-        t["many_keypoints"] = max(m["keypoints"] - 3, 0)
-        for k in ("judge", "bend", "residual", "spacing"):
-            t["solid_" + k] = m["solid"] * (t | m)[k]
-        for k in ("judge", "residual", "behind_residual", "ahead_residual", "spacing", "rival"):
-            t["blur_" + k] = m["blur"] * t[k]
-        out.append({k: v for k, v in t.items() if not any(d in k for d in DROP)})
-    return out
+    """What the weights multiply, from the measurements of one contest's candidates."""
+    return [_terms(own, [other for other in candidates if other is not own]) for own in candidates]
 
-DROP=[]
+
+def _terms(own: Mapping[str, float], rivals: Sequence[Mapping[str, float]]) -> dict[str, float]:
+    def behind(name: str, sign: int = 1) -> float:
+        return min(max([0, *(sign * (own[name] - rival[name]) for rival in rivals)]), 1)
+
+    plain = ("worst", "residual", "distance", "color", "blur", "visible", "spacing", "solid", "part")
+    ahead = min((rival["residual"] - own["residual"] for rival in rivals), default=0)
+    return {
+        "constant": 1.0,
+        "judge": min(max(own["judge"], -6), 6),
+        **{name: own[name] for name in plain},
+        "many keypoints": max(own["keypoints"] - 3, 0),
+        "solid and bent": own["solid"] * own["bend"],
+        "behind in distance": behind("distance"),
+        "behind in color": behind("color"),
+        "behind in keypoints": behind("keypoints", -1),
+        "ahead in residual": min(max(ahead, 0), 0.5),
+        "blurred and behind": own["blur"] * behind("residual"),
+        # Where a twin is enrolled and beaten, there is less fear of one that was never enrolled.
+        "blurred beside a twin": own["blur"] * max([0, *(min(rival["judge"] + 5, 5) for rival in rivals)]),
+    }
+
+
 @cache
 def weights() -> dict[str, float]:
     path = MODELS / "confidence.json"

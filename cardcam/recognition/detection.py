@@ -16,7 +16,7 @@ from cardcam.matching import kernel as kernels
 from cardcam.matching.candidate import Candidate
 from cardcam.matching.contest import Contest
 from cardcam.matching.fit import Sight
-from cardcam.matching.judge import SHOWN, exhibit
+from cardcam.matching.judge import SHOWN
 from cardcam.recognition.confidence import NAMING_CONFIDENCE, log_odds, probabilities
 from cardcam.recognition.result import Evidence, Verdict
 
@@ -135,7 +135,7 @@ class Detection:
             return Verdict(
                 distances, FARTHEST, AXIS, False, snapshots[int(measured.argmin())], 0, tiles, confidence=0.0
             )
-        fit, planes = best.fit, exhibit(best.fit).transpose(1, 2, 0)
+        fit, planes = best.fit, best.opinion.exhibit.transpose(1, 2, 0)
         corners = fit.pose.corners
         return Verdict(
             distances,

@@ -59,10 +59,11 @@ class Pieces:
         if not candidates:
             return None
         whole = Proposal(clockwise(candidates[0].outline), corner.strength)
-        owned = [
-            replace(each, hypothesis=replace(each.hypothesis, template=int(owners[each.hypothesis.template])))
-            for each in candidates
-        ]
+        owned = []
+        for each in candidates:
+            owner = int(owners[each.hypothesis.template])
+            spacing = matcher.index.spacing(owner, matcher.classes)
+            owned.append(replace(each, hypothesis=replace(each.hypothesis, template=owner), spacing=spacing))
         return whole, Contest(matcher.shortlist(whole), owned)
 
 

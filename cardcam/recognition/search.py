@@ -56,7 +56,11 @@ class Search:
         self._best_first(seen.cards * (not solid.all()) + seen.shapes * bool(solid.any()), effort.failures)
         # Heavy blur spoils the ranking, so what is plainly a card is fitted however far it ranks.
         for proposal in seen.objects * (not solid.all()):
-            if proposal.is_card and not self._is_explained(proposal) and not any(overlap(proposal.hull, each) > TRIED for each in self.failed if len(each) == 4):
+            if (
+                proposal.is_card
+                and not self._is_explained(proposal)
+                and not any(overlap(proposal.hull, each) > TRIED for each in self.failed if len(each) == 4)
+            ):
                 self.ask(proposal)
         marks, pyramid = seen.marks[-1], self._matcher.sight.pyramid
         if self._verifier.pieces and _shows_more_cards(
