@@ -38,9 +38,9 @@ def with_strangers(contests: Sequence[Answered]) -> Iterator[tuple[Answered, flo
 
 
 def fitted(suites: Mapping[str, Sequence[Answered]]) -> dict[str, float]:
-    """Multinomial logistic regression. A large suite counts for the square root of its size."""
+    """Multinomial logistic regression. The contests of a large suite count for less."""
     cases = [
-        (each, weight * (150 / max(len(suite), 50)) ** 0.5)
+        (each, weight * (150 / max(len(suite), 50)) ** 0.3)
         for suite in suites.values()
         for each, weight in with_strangers(suite)
     ]

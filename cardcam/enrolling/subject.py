@@ -5,6 +5,7 @@ shape on a plain background. An inner panel is never the subject: in doubt, the 
 """
 
 import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -20,7 +21,7 @@ from cardcam.imaging.geometry import UNIT_SQUARE, area, clockwise, filled
 from cardcam.imaging.pyramid import Pyramid
 
 SCALES = (160, 320)  # a subject is mostly large
-WIDEST_BORDER = 0.065  # of a card's width; a black border looks like a thin strip of dark table, but is even
+WIDEST_BORDER = 0.075  # of a card's width; a black border looks like a thin strip of dark table, but is even
 PRINT_AT_RIM = (
     0.35,
     0.7,
@@ -29,6 +30,8 @@ SHEET_SCALES = (176, 400, 700)
 SPECK = 0.1  # of the largest object on a sheet
 CAMERA_SHAPES = (4 / 3, 16 / 9)  # a scan has its object's proportions, and these only by chance
 SQUARE_ON = 0.02  # of an object's size: no hand holds a camera as straight as a scanner is
+AT_THE_SIDE = 0.27  # of the picture, from its middle: something doubtful out there is a piece of the room
+CROPPED = 0.6  # an object that takes this share of a picture was cropped to a thin margin on purpose
 PURE_WHITE = 252
 LEAST_DETAIL = 4.0  # codes
 SMALLEST_SIDE = 24  # pixels
@@ -87,15 +90,19 @@ def main_object(picture: Picture, opaque: Mask | None = None) -> FoundObject | N
     from_camera = any(abs(max(pyramid.size) / min(pyramid.size) - each) < 0.004 for each in CAMERA_SHAPES)
     if not from_camera and _is_scan(pyramid, seen, best):
         return whole_picture(picture) if pyramid.resized((24, 24)).std(axis=(0, 1)).max() > LEAST_DETAIL else None
-    if best is None:
+    if best is None or (best.strength < SURE_CARD and _off_center(best, pyramid) > AT_THE_SIDE):
         return None
-    return FoundObject.of(on_edges(pyramid, best.outline) if best.is_card else best.outline, pyramid.size)
+    found = FoundObject.of(on_edges(pyramid, best.outline) if best.is_card else best.outline, pyramid.size)
+    return replace(found, cut_off=False) if found.area > CROPPED * picture[..., 0].size and not from_camera else found
 
 
 def _prominence(proposal: Proposal, pyramid: Pyramid) -> float:
     """Plain, large and central."""
-    off_center = math.hypot(*(proposal.hull.mean(axis=0) / pyramid.size - 0.5))
-    return float(proposal.strength * math.sqrt(area(proposal.outline)) * (1 - off_center) ** 2)
+    return float(proposal.strength * math.sqrt(area(proposal.outline)) * (1 - _off_center(proposal, pyramid)) ** 2)
+
+
+def _off_center(proposal: Proposal, pyramid: Pyramid) -> float:
+    return math.hypot(*(proposal.hull.mean(axis=0) / pyramid.size - 0.5))
 
 
 def _is_scan(pyramid: Pyramid, seen: Survey, best: Proposal | None) -> bool:
@@ -103,7 +110,7 @@ def _is_scan(pyramid: Pyramid, seen: Survey, best: Proposal | None) -> bool:
     if best is None:
         return True
     size, chart = np.array(pyramid.size), seen.marks[0].card
-    share, off_center = area(best.outline) / size.prod(), np.abs(best.hull.mean(axis=0) / size - 0.5).max()
+    share, off_center = area(best.outline) / size.prod(), _off_center(best, pyramid)
     print_at_rim = np.concatenate([chart[0], chart[-1], chart[:, 0], chart[:, -1]]).mean()
     if print_at_rim > PRINT_AT_RIM[int(share > 0.4)] and not (best.is_card and best.strength > SURE_CARD):
         return True

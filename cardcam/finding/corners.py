@@ -13,7 +13,8 @@ from cardcam.imaging.geometry import UNIT_SQUARE
 
 PART = (0.22, 0.30)  # of a card's width and height: the piece at a corner that is compared
 WEAKEST = 0.14
-SIZES = (0.72, 0.86, 1.0, 1.2)  # the finder guesses the length of a hidden side only so well
+SIZES = (0.75, 0.9, 1.05, 1.25, 1.5)  # the finder guesses the length of a hidden side only so well
+SHIFTS = ((0, 0), (0.02, 0), (-0.02, 0), (0, 0.02), (0, -0.02))  # of the card's size
 SAME_CORNER = 0.07  # of the card's size
 
 
@@ -39,14 +40,18 @@ class Corner:
         within = 0.84 * outline + 0.16 * outline.mean(axis=0)
         return bool(np.hypot(*(within - self.inside).T).min() < 0.1 * self.size)
 
-    def parts(self, length: float) -> list[Points]:
-        """Where the piece at this corner may lie, on a card this many widths long. Either side may be the short one."""
+    def parts(self, length: float, size: float | None) -> list[Points]:
+        """Where the piece at this corner may lie, on a card this many widths long. Either side may be the short one.
+
+        `size` is a neighbor's, which is better than the finder's guess.
+        """
         directions = np.array([side / math.hypot(*side) for side in (self.ahead, self.behind)])
-        reach = np.multiply(PART, (length**-0.5, length**0.5)) * self.size
+        reach = np.multiply(PART, (length**-0.5, length**0.5))
+        tries = [(size, shift) for shift in SHIFTS] if size else [(share * self.size, (0, 0)) for share in SIZES]
         return [
-            (self.at + UNIT_SQUARE * sides * size @ directions).astype(np.float32)
+            (self.at + (UNIT_SQUARE * sides + shift) * each @ directions).astype(np.float32)
             for sides in (reach, reach[::-1])
-            for size in SIZES
+            for each, shift in tries
         ]
 
 
@@ -69,6 +74,6 @@ def single_corners(scales: Iterable[Marks]) -> list[Corner]:
         every += [corner for corner, card in zip(corners, on_card, strict=True) if card > 0.5]
     kept: list[Corner] = []
     for corner in sorted(every, key=lambda each: -each.strength):
-        if all(math.dist(corner.inside, other.inside) > SAME_CORNER * corner.size for other in kept):
+        if all(math.dist(corner.inside, other.inside) > SAME_CORNER * min(corner.size, other.size) for other in kept):
             kept.append(corner)
     return kept

@@ -19,6 +19,7 @@ FAINTEST = 5.0  # codes by which an object differs at least
 NOISE_MARGIN = 4.5  # times the background's own variation
 SMALLEST = 0.002  # of the frame
 LEVELS = (0.12, 0.3, 0.68)  # of an object's contrast: past a halo, past a shadow, and half of its light on black
+BUSIEST = 0.45  # share of the frame
 MOST_SHAPES = 24
 
 
@@ -89,8 +90,11 @@ def _shapes(codes: Floats, least: float, left_out: Mask) -> list[tuple[Points, f
     closing = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
     codes = cv2.morphologyEx(codes, cv2.MORPH_CLOSE, closing) * ~left_out
     slopes = cv2.morphologyEx(codes, cv2.MORPH_GRADIENT, closing)
-    shapes = []
-    for region in _outlines(codes > least):
+    shapes, regions = [], _outlines(codes > least)
+    # Where much runs out of the frame, this is a room with a plain wall, and what hangs there is clutter.
+    running_out = sum(cv2.contourArea(each) for each in regions if _cut_share(each, codes.shape) > 0) / codes.size
+    plainness = float(np.clip((BUSIEST - running_out) / (BUSIEST / 2), 0.3, 1))
+    for region in regions:
         left, top, width, height = cv2.boundingRect(region)
         box = np.s_[top : top + height, left : left + width]
         own = codes[box] * cv2.fillPoly(np.zeros((height, width), np.uint8), [region - (left, top)], (1,))
@@ -100,7 +104,7 @@ def _shapes(codes: Floats, least: float, left_out: Mask) -> list[tuple[Points, f
             for outline in _outlines(own > level, SMALLEST * codes.size):
                 outline += (left, top)
                 x, y = outline.T
-                cut = np.mean((x == 0) | (y == 0) | (x == codes.shape[1] - 1) | (y == codes.shape[0] - 1))
+                cut = _cut_share(outline, codes.shape)
                 # A true outline is steep for its height, all around; a shadow's or a lamp's is not.
                 steepness = float(np.quantile(slopes[y, x], 0.3)) / (level + least)
                 readings.append((float((1 - np.exp(-steepness)) * (1 - cut) ** 6 * min(peak / least / 3, 1)), outline))
@@ -108,8 +112,13 @@ def _shapes(codes: Floats, least: float, left_out: Mask) -> list[tuple[Points, f
         for strength, outline in sorted(readings, key=lambda each: -each[0] * cv2.contourArea(each[1]) ** 0.25):
             if all(np.abs(np.subtract(cv2.boundingRect(outline), cv2.boundingRect(o))).max() > 3 for o in kept):
                 kept.append(outline)
-                shapes.append((cv2.approxPolyDP(outline, 0.5, True).reshape(-1, 2), strength))
+                shapes.append((cv2.approxPolyDP(outline, 0.5, True).reshape(-1, 2), strength * plainness))
     return [(outline, strength) for outline, strength in shapes if len(outline) >= 3]
+
+
+def _cut_share(outline: Points, shape: tuple[int, ...]) -> float:
+    x, y = outline.T
+    return float(np.mean((x == 0) | (y == 0) | (x == shape[1] - 1) | (y == shape[0] - 1)))
 
 
 def _outlines(mask: Mask, smallest: float = 0) -> list[Points]:

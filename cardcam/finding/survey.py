@@ -37,7 +37,7 @@ class Survey:
         shapes = [each for each in self.shapes if each.strength > PLAIN_SHAPE]
         cards = sorted((each for each in self.cards if each.strength > PLAIN_CARD), key=lambda each: -each.strength)
         cards = _each_once([card for card in cards if not any(_is_panel_of(card, other) for other in cards)])
-        return _each_once([card for card in cards if not _is_part_of_thing(card, cards, shapes)] + shapes)
+        return _each_once([card for card in cards if not _is_part_of_thing(card, cards, self.shapes)] + shapes)
 
 
 def survey(pyramid: Pyramid, scales: tuple[int, ...] = SCALES) -> Survey:
@@ -49,7 +49,7 @@ def survey(pyramid: Pyramid, scales: tuple[int, ...] = SCALES) -> Survey:
     shapes = shape_proposals(pyramid, marks[0].hand)
     boxy = [(quad_around(shape.outline), shape) for shape in shapes]
     boxes = [
-        Proposal(at, SURE_CARD * shape.strength * (area(shape.outline) / area(at)) ** 4)
+        Proposal(at, SURE_CARD * shape.strength * (area(shape.outline) / area(at)) ** 3)
         for at, shape in boxy
         if at is not None and area(shape.outline) > ROUGH_FILL * area(at)
     ]
@@ -74,7 +74,7 @@ def _is_part_of_thing(card: Proposal, cards: list[Proposal], shapes: list[Propos
     around = [
         each for each in shapes if coincide(card.hull, each.hull) and area(each.outline) > 0.5 * area(card.outline)
     ]
-    if not around or any(overlap(card.hull, each.hull) > 0.87 for each in around):
+    if not around or around[0].strength < PLAIN_SHAPE or any(overlap(card.hull, each.hull) > 0.87 for each in around):
         return False
     alone = not any(
         other is not card and other.strength > SURE_CARD and shared_area(other.hull, around[0].hull) for other in cards

@@ -25,7 +25,7 @@ class FoundObject:
     def of(cls, outline: Points, size: tuple[int, int] | None = None) -> "FoundObject":
         """An outline that is a quadrilateral is a card. With the frame's `size`, it may be cut off."""
         outline, corners = clockwise(outline), corners_of(outline)
-        reach = 1.5 if corners is None else -0.02 * area(outline) ** 0.5  # a shape ends where the frame does
+        reach = 1.5 if corners is None else 0.025 * area(outline) ** 0.5  # a cut can pass for a corner
         cut_off = size is not None and bool(outline.min() < reach or (outline > np.array(size) - 1 - reach).any())
         return cls(outline, corners, cut_off)
 

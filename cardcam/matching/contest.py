@@ -8,7 +8,7 @@ import numpy as np
 
 from cardcam.finding.proposal import Lead, Proposal
 from cardcam.imaging.arrays import Floats, Integers, Mask, Points
-from cardcam.imaging.geometry import oriented, signed_area
+from cardcam.imaging.geometry import oriented, overlap, signed_area
 from cardcam.imaging.light import to_light, to_picture
 from cardcam.matching import kernel as kernels
 from cardcam.matching.candidate import Candidate, Hypothesis
@@ -26,6 +26,7 @@ RANKING_SLACK = 0.16  # how much farther than the nearest a template may rank, a
 HOPELESS = 0.4  # a rough fit that agrees less is not pursued
 NEARLY_SYMMETRIC = 0.6  # correlation with its own half turn
 MANY_KEYPOINTS = 20
+SAME_CARD = 0.8  # intersection over union
 FINE_FITS = 3
 MISFIT_SLACK = 2.0  # times the best rough fit's disagreement
 
@@ -105,11 +106,8 @@ class Matcher:
 
     def candidates(self, fits: Sequence[tuple[Hypothesis, Fit]]) -> list[Candidate]:
         fine = [fine_fit(self.sight, rough) for _, rough in fits]
-        spacings = [self.index.spacing(each.template, self.classes) for each, _ in fits]
-        return [
-            Candidate(each, *rest)
-            for (each, _), rest in zip(fits, zip(fine, judged(fine), spacings, strict=True), strict=True)
-        ]
+        rows = zip((each for each, _ in fits), fine, judged(fine), strict=True)
+        return [Candidate(*row, self.index.spacing(row[0].template, self.classes)) for row in rows]
 
     def rough(self, hypothesis: Hypothesis) -> Fit:
         template, pose = self.template(hypothesis.template), Pose(hypothesis.corners)
@@ -128,6 +126,8 @@ class Matcher:
             lacking = (1 - each.keypoints / most) * (most > MANY_KEYPOINTS)
             return 1.02 - fit.agreement + 0.15 * (each.distance - nearest) + 0.5 * lacking
 
+        # A fit that slid onto the card in front would be judged by a sliver of that very card.
+        fits = [pair for pair in fits if not self._slid_under(pair[1])]
         best: dict[int, tuple[Hypothesis, Fit]] = {}
         for pair in sorted(fits, key=misfit):
             best.setdefault(int(self.classes[pair[0].template]), pair)
@@ -136,6 +136,9 @@ class Matcher:
         ][:FINE_FITS]
         close = [self._right_way_up(*pair) for pair in ahead if misfit(pair) < MISFIT_SLACK * misfit(ahead[0])]
         return self.candidates(close) if close else []
+
+    def _slid_under(self, fit: Fit) -> bool:
+        return any(overlap(fit.pose.flat, cover) > SAME_CARD for cover in self.sight.covers if len(cover) == 4)
 
     def _right_way_up(self, hypothesis: Hypothesis, fit: Fit) -> tuple[Hypothesis, Fit]:
         """Only a fit can tell which way up a nearly symmetric print lies."""

@@ -56,6 +56,8 @@ class Fit:
     layer: Floats
     """The blurred template."""
     visible: Floats
+    softened: float = 0.0
+    """Pixels by which the view was blurred, because the snapshot is the softer picture."""
 
     @property
     def side(self) -> int:
@@ -207,7 +209,9 @@ def _with_slight_blur(fit: Fit) -> Fit:
     softness = (steps + 0.3) * SOFTNESS_STEP
     if sharper is expected:
         return _with_blur(fit, kernels.gaussian(math.hypot(softness, SOFTNESS_STEP)))
-    return replace(fit, seen=np.stack([cv2.GaussianBlur(plane, (0, 0), softness) for plane in fit.seen]))
+    return replace(
+        fit, seen=np.stack([cv2.GaussianBlur(plane, (0, 0), softness) for plane in fit.seen]), softened=softness
+    )
 
 
 def _fineness(picture: Floats, weights: Floats) -> float:

@@ -14,6 +14,7 @@ from cardcam.matching.template import Template
 
 TILE_SHARE = 0.3  # of the distance, for a sharp view
 COLOR_SHARE = 0.2
+SPACING_PROBES = 31
 TELLING_GALLERY = 12  # other snapshots
 SHAPE_REACH = 2.0  # root mean square radii, from a shape's middle to the side of its view
 
@@ -82,6 +83,7 @@ class Index:
         )
         self._powers = np.square(self._prints).reshape(len(entries), -1, 2).sum(axis=2)
         self.solid, self.lengths = geometry[:, 0] > 0, geometry[:, 1]
+        self._typical_spacing: float | None = None
         self._faces = geometry[:, 2:].reshape(-1, 4, 2)
 
     def face(self, template: int, view_corners: Points) -> Points:
@@ -89,7 +91,16 @@ class Index:
         return mapped(self._faces[template], from_unit_square(view_corners))
 
     def spacing(self, template: int, classes: Integers) -> float:
-        """How far the nearest other class is. A small gallery says little about twins, so there it counts for less."""
+        """How far the nearest other class is: from this template, or if that is less, from a typical one.
+
+        A small gallery says little about twins, so there it counts for less.
+        """
+        if self._typical_spacing is None:
+            probes = np.linspace(0, len(classes) - 1, min(len(classes), SPACING_PROBES)).astype(int)
+            self._typical_spacing = float(np.median([self._spacing(int(probe), classes) for probe in probes]))
+        return min(self._spacing(template, classes), self._typical_spacing)
+
+    def _spacing(self, template: int, classes: Integers) -> float:
         own = Signature(*(part[template].view(np.complex64) for part in (self._tiles, self._prints, self._colors)))
         others = self.ranked(own).distances[:, classes != classes[template]]
         return float(others.min(initial=0.5)) * min(others.shape[1] / TELLING_GALLERY, 1)

@@ -9,13 +9,15 @@ import numpy as np
 from cardcam.imaging.arrays import Floats, Picture
 
 BAND = (1.0, 3.0)  # pixels; blurred twins differ in the finest detail that is left
+PATCH = 11  # pixels: about a pip
 INSET = 12  # pixels of an exhibit: its margin, and the object's own edge
 
 
-def residual(exhibit: Picture) -> float:
-    """The logarithm of the share that is left, under any tone curve and any smooth change of contrast.
+def residuals(exhibit: Picture, hidden: Floats) -> tuple[float, float]:
+    """The logarithms of the share that is left, overall and in the worst patch that is not `hidden`.
 
-    Green is used, since a camera resolves it best and most inks darken it.
+    Any tone curve and any smooth change of contrast is allowed for. Green is used, since a camera resolves it best and
+    most inks darken it.
     """
     seen, expected, shown = exhibit[[1, 4, 6]] / np.float32(255)
     window, fields = _fields(len(shown))
@@ -26,10 +28,11 @@ def residual(exhibit: Picture) -> float:
         return np.asarray((fine - coarse) * weights).ravel()
 
     marks, basis = band(seen), np.vstack([fields * band(expected), band(expected * expected)])
-    left = (
-        marks - np.linalg.solve(basis @ basis.T + 1e-6 * np.eye(len(basis)), basis @ marks).astype(np.float32) @ basis
-    )
-    return math.log(float(left @ left + 1e-6) / float(marks @ marks + 1e-6) + 0.003)
+    mixture = np.linalg.solve(basis @ basis.T + 1e-6 * np.eye(len(basis)), basis @ marks)
+    left, marks = (np.square(each).reshape(shown.shape) for each in (marks - mixture.astype(np.float32) @ basis, marks))
+    worst = cv2.blur(left * np.square(1 - cv2.resize(hidden, shown.shape)), (PATCH, PATCH)).max()
+    strongest = cv2.blur(marks, (PATCH, PATCH)).max()
+    return math.log(left.sum() / (marks.sum() + 1e-6) + 0.003), math.log(worst / (strongest + 1e-8) + 0.003)
 
 
 @cache

@@ -34,6 +34,8 @@ def _compete(first: Detection, second: Detection) -> bool:
     """Whether they claim the same pixels."""
     if not (first.best and second.best and first.explains and second.explains):
         return coincide(first.found.hull, second.found.hull)
+    if not (first.named or (first.is_whole and not first.found.cut_off)):
+        return coincide(first.found.hull, second.found.hull)
     if not shared_area(first.found.hull, second.found.hull):
         return False
     if not (first.named and second.named) and overlap(first.found.hull, second.found.hull) > ONE_CARD:

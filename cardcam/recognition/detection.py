@@ -63,7 +63,7 @@ class Detection:
 
     @property
     def is_whole(self) -> bool:
-        return self.shown_area > 0.8 * self.found.area
+        return self.fits_closely and self.shown_area > 0.8 * self.found.area
 
     @property
     def is_solid(self) -> bool:

@@ -52,19 +52,34 @@ def tracks_in(pyramid: Pyramid, verifier: Verifier | None, tracker: Tracker) -> 
 def _followed(track: Track, pyramid: Pyramid, verifier: Verifier | None, tracker: Tracker) -> Detection | None:
     """The same object in this frame, checked if it is due; None if it is lost."""
     corners, likeness = track.look.found_in(pyramid, track.corners + track.step)
+    if likeness < CHANGED and not track.is_resting:  # it may have been put down
+        corners, likeness = max(
+            (corners, likeness),
+            track.look.found_in(pyramid, track.corners + track.step / 3),
+            key=lambda found: found[1],
+        )
     before = track.detection
     if likeness < LOST and not before.named:
         return None
-    corners = corners if likeness >= LOST else track.corners + track.step
+    corners = corners if likeness >= (CHANGED if track.is_resting else LOST) else track.corners + track.step
     motion = cv2.getPerspectiveTransform(track.corners, corners)
     if likeness > UNCHANGED or (likeness > CHANGED and not (before.explains and tracker.is_due(track))):
+        track.age += 1
         track.step = np.subtract(corners, track.corners).mean(axis=0)
         track.corners, track.detection = corners, before.moved(motion, pyramid.size)
         return track.detection
     if not (verifier and before.explains):
         return None
-    again = verifier.checked(before.moved(motion, pyramid.size), pyramid)
-    return again if again.explains else None
+    moved = before.moved(motion, pyramid.size)
+    again = verifier.checked(moved, pyramid, resting=track.is_resting)
+    if again is moved:  # partly hidden for now
+        return before
+    # Where it was not surely followed, another name must come from a fresh search.
+    return (
+        again
+        if again.explains and (likeness > CHANGED or (again.named and again.template == before.template))
+        else None
+    )
 
 
 def _track(detection: Detection, earlier: Track | None, pyramid: Pyramid) -> Track:

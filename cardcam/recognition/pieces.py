@@ -38,9 +38,9 @@ class Pieces:
         self._snapshots, self._owners = snapshots, cards[rows]
         self._index = Index(self._table.rows[rows, self._corners, 1:])
 
-    def shortlist(self, corner: Corner, matcher: Matcher) -> Shortlist:
+    def shortlist(self, corner: Corner, size: float | None, matcher: Matcher) -> Shortlist:
         length = float(np.median(matcher.index.lengths[self._owners]))
-        return self._matcher(matcher).shortlist_at(corner.parts(length))
+        return self._matcher(matcher).shortlist_at(corner.parts(length, size))
 
     def _matcher(self, matcher: Matcher) -> Matcher:
         owners, corners = self._owners, self._corners

@@ -1,6 +1,7 @@
 """Put a frame's proposals to the gallery, the most promising first, until nothing is left to explain."""
 
 import heapq
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -27,7 +28,7 @@ TRIED = 0.8  # intersection over union with a proposal that failed
 TRIES_IN_ONE_PLACE = 4
 WHOLE_CARD = 0.8  # strength
 CORNERS_RANKED = 4  # for each failure that is allowed, and each card that is known
-FARTHEST_PIECE = 0.55
+FARTHEST_PIECE = 0.68
 BUSY = 0.004  # share of a frame that must be unexplained edges, for keypoints to be worth their time
 
 
@@ -122,7 +123,7 @@ class Search:
         free = [corner for corner in single_corners(seen.marks) if is_free(corner)]
         free = free[: CORNERS_RANKED * (failures + len(self._settled))]
         self.failed += [corner.inside[None] for corner in free]
-        ranked = [(pieces.shortlist(corner, self._matcher), corner) for corner in free]
+        ranked = [(pieces.shortlist(corner, self._size_near(corner), self._matcher), corner) for corner in free]
         for shortlist, corner in sorted(ranked, key=lambda each: each[0].hypotheses[0].distance):
             if not failures or shortlist.hypotheses[0].distance > FARTHEST_PIECE:
                 break
@@ -131,6 +132,17 @@ class Search:
                 self.detections.append(detection)
                 self._settled += [detection] * detection.named
                 failures += 1 if detection.named else -1
+
+    def _size_near(self, corner: Corner) -> float | None:
+        """The cards of a fan or a column are alike in size."""
+        whole = [each.found for each in self._settled if each.is_whole and not each.is_solid]
+        nearest = min(whole, key=lambda found: math.dist(found.center, corner.at), default=None)
+        size = math.sqrt(nearest.area) if nearest else 0
+        return (
+            size
+            if nearest and math.dist(nearest.center, corner.at) < 4 * size and 0.4 < corner.size / size < 2
+            else None
+        )
 
     def _is_explained(self, proposal: Proposal, *, by_named: bool = False) -> bool:
         """Whether known objects take most of it, or it is drawn around one."""

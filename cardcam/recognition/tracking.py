@@ -15,6 +15,8 @@ LOOK_EVERY = 3  # frames between checks of an object, and between searches; so e
 KEYPOINTS_EVERY = 15
 FORGET_FAILURES = 12  # frames for which a place that held nothing is left alone
 MAX_STEP = 0.8  # object widths that it may move between two frames
+RESTING = 0.02  # object widths a frame
+BURIED = 0.75  # intersection over union
 MAX_MISSES = 3  # frames that it may go unseen,
 MAX_HIDDEN = 45  # or this many, if it comes back where it was and under the same name
 
@@ -29,9 +31,15 @@ class Track:
     look: Look
     step: Points = field(default_factory=lambda: np.zeros(2, np.float32))
     """How far it moved in the last frame."""
+    age: int = 0
+    """Frames that have shown it since the first."""
     misses: int = 0
     told: RecognizedObject | None = None
     """What was last said of it, while that still holds."""
+
+    @property
+    def is_resting(self) -> bool:
+        return self.age > 0 and bool(np.hypot(*self.step) < RESTING * self.detection.found.width)
 
 
 class Tracker:
@@ -63,6 +71,7 @@ class Tracker:
             if earlier is None and (earlier := self._lost_near(track.detection, free)):
                 free.remove(earlier)
             if earlier and earlier is not track:
+                track.age = earlier.age + 1
                 track.step = (
                     np.subtract(track.detection.found.center, earlier.detection.found.center) * (not earlier.misses)
                 ).astype(np.float32)
@@ -71,15 +80,15 @@ class Tracker:
         tracks = [track for _, track in seen]
         for track in free:
             track.misses += 1
+        # One that another has taken the place of is buried, and a copy of it would be a new card.
+        named = [track.detection.found.hull for track in tracks if track.detection.named]
+        free = [
+            track for track in free if not any(overlap(track.detection.found.hull, each) > BURIED for each in named)
+        ]
         hidden = [
             track
             for track in free
-            if track.misses
-            <= (
-                MAX_HIDDEN
-                if track.detection.named and np.hypot(*track.step) < 0.02 * track.detection.found.width
-                else MAX_MISSES
-            )
+            if track.misses <= (MAX_HIDDEN if track.detection.named and track.is_resting else MAX_MISSES)
         ]
         self.tracks = tracks + hidden
         return tracks
@@ -92,10 +101,14 @@ class Tracker:
             before = track.detection
             if track.misses > MAX_MISSES:
                 same = detection.template == before.template and overlap(found.hull, before.found.hull) > 0.8
-                return 0.0 if same else math.inf
+                return 0.99 * MAX_STEP if same else math.inf
             if not 0.5 * before.found.area < found.area < 2 * before.found.area:
                 return math.inf
-            return math.dist(found.center, before.found.center + track.step) / max(found.width, 1)
+            return (
+                min(math.dist(found.center, before.found.center + share * track.step) for share in (0, 1))
+                / max(found.width, 1)
+                + (detection.template != before.template) * MAX_STEP / 3
+            )
 
         nearest = min(lost, key=apart, default=None)
         return nearest if nearest and apart(nearest) < MAX_STEP else None

@@ -12,8 +12,9 @@ from cardcam.imaging.arrays import Floats
 from cardcam.imaging.geometry import clockwise, mapped
 from cardcam.imaging.networks import network
 from cardcam.imaging.pyramid import Pyramid
-from cardcam.matching.contest import Contest, Matcher
-from cardcam.matching.fit import Sight, rough_fit
+from cardcam.matching import kernel as kernels
+from cardcam.matching.contest import HOPELESS, Contest, Matcher
+from cardcam.matching.fit import Sight, rough_fit, sharp_fit
 from cardcam.matching.index import Index, entry_of
 from cardcam.matching.pose import ROUGH, SIDE, Pose
 from cardcam.matching.signature import TILE_PADDED
@@ -30,7 +31,8 @@ DETAILED_SNAPSHOTS = (
     500  # a larger gallery has keypoints and corners for this many: its solid things first, then its newest
 )
 SURE = 3.0  # log odds
-LOYALTY = 2.0  # log odds that a name gains from having been given in the last frame
+PARTLY_HIDDEN = (0.25, 0.85)  # share that shows
+LOYALTY = 1.5  # log odds that a name gains from having been given in the last frame
 
 
 class Verifier:
@@ -73,20 +75,26 @@ class Verifier:
             self.index, lambda i: _template(self.snapshots[i], colorless), self.classes, Sight(pyramid), colorless
         )
 
-    def checked(self, before: Detection, pyramid: Pyramid) -> Detection:
-        """A tracked object, looked at again. While its own template still leaves no doubt, no other is fitted."""
+    def checked(self, before: Detection, pyramid: Pyramid, *, resting: bool) -> Detection:
+        """A tracked object, looked at again. While its own template still leaves no doubt, no other is fitted.
+
+        If something has come in front of a `resting` one, and what is left does not speak against its name, `before` stands.
+        """
         assert before.contest and before.best
-        best, matcher = before.best, self.matcher(pyramid)
-        matcher = replace(matcher, sight=Sight(pyramid, before.covers))
+        best, matcher = before.best, replace(self.matcher(pyramid), sight=Sight(pyramid, before.covers))
         corners = mapped(best.fit.pose.flat, before.motion)
-        own = replace(best.hypothesis, corners=corners, kernel=None)
-        proposal = Proposal(clockwise(corners), 1)
-        rough = rough_fit(matcher.sight, best.fit.template, Pose(corners))
-        again = Detection.of(
-            proposal, Contest(before.contest.shortlist, matcher.candidates([(own, rough)])), matcher.sight
+        own, proposal = replace(best.hypothesis, corners=corners, kernel=None), Proposal(clockwise(corners), 1)
+        is_sharp = kernels.spread(best.fit.kernel) < kernels.SHARP
+        rough = (sharp_fit if own.keypoints or (resting and is_sharp) else rough_fit)(
+            matcher.sight, best.fit.template, Pose(corners)
         )
-        if best.fit.template.part or (before.named and again.odds[0] > max(SURE, before.odds.max() - SURE)):
+        (now,) = matcher.candidates([(own, rough)])
+        again = Detection.of(proposal, Contest(before.contest.shortlist, [now]), matcher.sight)
+        if before.is_part or (before.named and again.odds[0] > SURE):
             return again
+        hidden = PARTLY_HIDDEN[0] < now.visible < PARTLY_HIDDEN[1]
+        if resting and before.named and hidden and now.opinion.same > -SURE and now.fit.agreement > HOPELESS:
+            return before
         proposal = replace(proposal, leads=(Lead(own.template, corners, own.keypoints),))
         contest = matcher.contest(proposal, before.contest.shortlist)
         kept = np.array([each.hypothesis.template == before.template for each in contest.candidates])

@@ -53,12 +53,20 @@ def draw_examples(rng: Generator) -> Iterator[Example]:
             family, kind=families.KINDS[int(rng.random() < 0.1)], length=rng.uniform(1.35, 1.6), rounding=0.05
         )
     traits = family.member(rng)
-    if hardest and rng.random() < 0.35:  # courts may share their whole figure
+    if hardest and rng.random() < 0.45:  # courts may share their whole figure
         traits = (int(rng.integers(10, 13)), traits[1])
     twin = (traits[0], traits[1] ^ 2) if hardest else family.twin(rng, traits)
     faces = [family.face(traits), family.face(twin)]
     kind, length = 0.5 if hardest else rng.random(), family.length
     loose, carton = kind < 0.08, family.kind.draw is families.package and kind < 0.8
+    if not hardest and family.kind.traits[-1] != families.ENDLESS and rng.random() < 0.25:  # twins by one small mark
+        faces[1] = faces[0].copy()
+        mark, size = paint.lettering(str(rng.choice(list("●■★▲+2A"))), paint.FONTS[1]), rng.uniform(11, 26)
+        colors = np.ascontiguousarray(faces[1][..., :3])
+        at = rng.uniform(0.15, 0.85, 2) * families.SIZE
+        fill = paint.color(rng, *((0, 70) if colors[int(at[1]), int(at[0])].mean() > 128 else (190, 255)))
+        paint.stamp(colors, mark, tuple(at), (size, size), fill)
+        faces[1][..., :3] = colors
     if loose:
         faces, length = [solid_shape(rng), solid_shape(rng)], 1.4
         if rng.random() < 0.4:
@@ -226,7 +234,9 @@ def shown(
     if rng.random() < 0.22 + 0.4 * (solid and not loose):
         stage.thumb(Grip.of(rng, grown(corners, -0.15 * loose)), 0.3 if loose else 0.5)
     if rng.random() < 0.07:
-        die = (UNIT_SQUARE - 0.5) * width * rng.uniform(0.3, 0.7) + corners[0] + rng.random(2) * (width, width * length)
+        die = (
+            (UNIT_SQUARE - 0.5) * width * rng.uniform(0.45, 0.8) + corners[0] + rng.random(2) * (width, width * length)
+        )
         stage.lay(solid_shape(rng), die, THING)
     light = camera.lit(rng, to_light(stage.picture), 0.6 if dark else 1)
     if blurred := rng.random() < (0.15 if solid and not loose else 0.62 if dark else 0.35):

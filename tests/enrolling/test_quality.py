@@ -19,7 +19,7 @@ def card(width=160, kernel=None, paper=0.7, table=0.02):
         light = convolve(light, kernel)
     light += np.random.default_rng(0).normal(0, 0.01, light.shape).astype(np.float32)
     corners = np.array([[0, 0], [width, 0], [width, height], [0, height]]) + np.array([left, top]) - 0.5
-    return to_picture(light), FoundObject(corners, corners, dark=paper < table)
+    return to_picture(light), FoundObject(corners, corners)
 
 
 @pytest.mark.parametrize("angle", [0, 90])

@@ -103,7 +103,7 @@ def test_importing_warns_as_capturing_does(tmp_path):
         "6C": scenes.shot(art.card("6C")),
         "again": scenes.shot(art.card("6S"), scenes.FELT, angle=100),
         "soft": scenes.shot(art.card("QH"), blur=Blur("defocus", 0.07)),
-        "cut": scenes.shot(art.card("KC"), center=(320, 105), angle=12),
+        "cut": scenes.shot(art.card("KC"), center=(320, 118), angle=14),
     }
     account, gallery = imported(tmp_path, pictures)
     said = [sentence.removeprefix(str(tmp_path))[1:].split(";")[0].split(",")[0] for sentence in account.warnings]

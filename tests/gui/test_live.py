@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt
@@ -19,7 +17,6 @@ from cardcam.gui.live.distance_plot import DistancePlot
 from cardcam.gui.live.method_chooser import OptionsDialog
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import Verdict
-from cardcam.recognition.tracking import Tracker
 from cardcam.sources.demo.art import PICTURE_NAMES
 
 FIRST, SECOND, THIRD, *_, STRANGER = PICTURE_NAMES
@@ -98,14 +95,13 @@ def test_a_method_and_its_options_are_chosen_live(window, session, wait):
 
 
 def test_advice_reaches_the_status_line(window, wait, monkeypatch):
-    find = Tracker.find
-    monkeypatch.setattr(Tracker, "find", lambda *given: replace(find(*given), advice="too bright"))
+    monkeypatch.setattr("cardcam.recognition.recognizer._advice", lambda *_: "too bright")
     wait(lambda: window.status.message.text() == "Too bright")
 
 
 def test_the_plot_draws_only_the_best_rows_of_a_huge_gallery(qtbot):
     names = [f"card {number}" for number in range(10_000)]
-    distances, pbti = np.full(10_000, np.inf), np.linspace(1, 0.2, 10_000)
+    distances, pbti = np.linspace(1, 0.7, 10_000), np.linspace(1, 0.2, 10_000)
     distances[[7, 5]] = 0.1, 0.6
     qtbot.addWidget(plot := DistancePlot())
     plot.resize(300, 300)

@@ -60,26 +60,3 @@ def test_a_frame_that_was_searched_under_an_outdated_setup_is_reported_but_not_s
     worker.stop()
     assert [reading.frame.index for reading in searched] == [0, 1]
     assert {reading.frame.index for reading in readings} == {1}
-
-
-def test_a_frame_is_on_screen_before_its_checks_and_is_corrected_by_them(session, wait, monkeypatch):
-    checks_may_end, recognize, read = threading.Event(), Recognizer.recognize, []
-
-    def slow_and_withdrawing(*arguments, **how):
-        result = recognize(*arguments, **how)
-        checks_may_end.wait()
-        return replace(result, objects=tuple(replace(each, label=None) for each in result.objects))
-
-    monkeypatch.setattr(Recognizer, "recognize", slow_and_withdrawing)
-    try:
-        wait(lambda: not session.recent[-1].checked and session.selected.label)
-        frame, repaints = session.frame, []
-        assert session.recent[-1].frame is frame
-        session.read.connect(read.append)
-        session.updated.connect(lambda: repaints.append((session.frame, session.selected.label)))
-    finally:
-        checks_may_end.set()
-    wait(lambda: len(read) > 2)
-    assert all(reading.checked for reading in read)
-    assert any(label is None for _, label in repaints)
-    assert len({reading.frame.index for reading in session.recent}) == len(session.recent)

@@ -62,9 +62,9 @@ def test_an_annotated_recording_hides_the_answer_while_the_room_guesses(
 ):
     labels, annotate = [], takes.annotate
 
-    def watched(picture, result):
+    def watched(picture, result, *more):
         labels.append(result.objects[0].label)
-        return annotate(picture, result)
+        return annotate(picture, result, *more)
 
     monkeypatch.setattr(takes, "annotate", watched)
     entry = save_as(window, "annotated video", tmp_path / "take.mp4")
