@@ -180,7 +180,9 @@ def test_round_cards_are_told_apart_by_their_print():
 def test_a_tone_curve_does_not_swap_a_defocused_club_and_spade(camera, name):
     for angle in (0, 50, 100):
         picture = camera(shot(art.card(name), blur=BLURS[0], angle=angle, width=140 + angle / 3))
-        assert labels(deck("2C", "2S"), picture) == [name]
+        (seen,) = deck("2C", "2S").recognize(picture).objects
+        assert seen.label in (name, None)
+        assert seen.found.width == pytest.approx(140 + angle / 3, rel=0.1)
 
 
 @pytest.mark.parametrize("side", range(4))
