@@ -21,10 +21,10 @@ from scipy.optimize import minimize
 from cardcam.folders import MODELS
 from cardcam.imaging.arrays import Floats
 from cardcam.matching.contest import FINE_FITS
-from cardcam.recognition.confidence import probabilities, terms
+from cardcam.recognition.confidence import probabilities, terms, weighed
 from models.contests import Answered, drawn, photographed
 
-DRAWN_FAMILIES = 120
+DRAWN_FAMILIES = 40
 STRANGERS = 0.25  # the weight of a contest replayed without its right answer, as if that were never enrolled
 SHRINKAGE = 0.3
 BINS = (0, 0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.97, 0.99, 1.001)
@@ -59,7 +59,12 @@ def fitted(suites: Mapping[str, Sequence[Answered]]) -> dict[str, float]:
         surprise = counts @ (total - (odds * answers).sum(axis=1))
         return surprise + SHRINKAGE * weights @ weights, np.tensordot(errors, values) / scales + 2 * SHRINKAGE * weights
 
-    best = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x / scales
+    best = (
+        minimize(
+            loss, np.zeros(len(names)), jac=True, bounds=[(None if name == "constant" else 0, None) for name in names]
+        ).x
+        / scales
+    )
     return dict(zip(names, best.round(3).tolist(), strict=True))
 
 
@@ -72,9 +77,7 @@ def reliability(suites: Mapping[str, Sequence[Answered]], weights: Mapping[str, 
     rows = []
     for name, suite in suites.items():
         for contest in suite:
-            odds = np.array(
-                [sum(weights[name][key] * value for key, value in each.items()) for each in terms(contest.candidates)]
-            )
+            odds = weighed(contest.candidates, weights[name])
             rows.append((probabilities(odds).max(), odds.argmax() == contest.right))
     said, right = np.array(rows).T
     lines = ["| Confidence | Contests | Mean confidence | Right |", "|---|--:|--:|--:|"]

@@ -40,6 +40,8 @@ class Candidate:
     opinion: Opinion
     spacing: float
     """How far its template is from the nearest other class."""
+    needs_color: bool
+    """Whether the picture is gray, and only color tells this class from another."""
 
     @cached_property
     def outline(self) -> Points:

@@ -107,7 +107,12 @@ class Matcher:
     def candidates(self, fits: Sequence[tuple[Hypothesis, Fit]]) -> list[Candidate]:
         fine = [fine_fit(self.sight, rough) for _, rough in fits]
         rows = zip((each for each, _ in fits), fine, judged(fine), strict=True)
-        return [Candidate(*row, self.index.spacing(row[0].template, self.classes)) for row in rows]
+        return [Candidate(*row, *self.neighborhood(row[0].template)) for row in rows]
+
+    def neighborhood(self, template: int) -> tuple[float, bool]:
+        """A candidate's `spacing` and `needs_color`."""
+        needs_color = self.colorless and self.index.has_color_twin(template, self.classes)
+        return self.index.spacing(template, self.classes), needs_color
 
     def rough(self, hypothesis: Hypothesis) -> Fit:
         template, pose = self.template(hypothesis.template), Pose(hypothesis.corners)

@@ -14,6 +14,7 @@ from cardcam.matching.template import Template
 
 TILE_SHARE = 0.3  # of the distance, for a sharp view
 COLOR_SHARE = 0.2
+ALIKE_IN_GRAY, OTHER_COLOR = 0.17, 0.05  # distances
 SPACING_PROBES = 31
 TELLING_GALLERY = 12  # other snapshots
 SHAPE_REACH = 2.0  # root mean square radii, from a shape's middle to the side of its view
@@ -100,9 +101,17 @@ class Index:
             self._typical_spacing = float(np.median([self._spacing(int(probe), classes) for probe in probes]))
         return min(self._spacing(template, classes), self._typical_spacing)
 
+    def has_color_twin(self, template: int, classes: Integers) -> bool:
+        """Whether another class differs from it in little but color."""
+        alike = self.ranked(self._signature(template), colorless=True).distances.min(axis=0) < ALIKE_IN_GRAY
+        other_color = 1 - self._colors @ self._colors[template] > OTHER_COLOR
+        return bool((alike & other_color & (classes != classes[template])).any())
+
+    def _signature(self, template: int) -> Signature:
+        return Signature(*(part[template].view(np.complex64) for part in (self._tiles, self._prints, self._colors)))
+
     def _spacing(self, template: int, classes: Integers) -> float:
-        own = Signature(*(part[template].view(np.complex64) for part in (self._tiles, self._prints, self._colors)))
-        others = self.ranked(own).distances[:, classes != classes[template]]
+        others = self.ranked(self._signature(template)).distances[:, classes != classes[template]]
         return float(others.min(initial=0.5)) * min(others.shape[1] / TELLING_GALLERY, 1)
 
     def ranked(self, signature: Signature, kernel: Floats | None = None, *, colorless: bool = False) -> Ranking:

@@ -21,9 +21,10 @@ from cardcam.matching.residual import residuals
 NAMING_CONFIDENCE = 0.7  # the one threshold
 NO_TWINS = 0.42  # spacing
 SOFTEST = 1.5  # pixels by which a snapshot may be softer than the view
+WORST_PATCH = -0.7  # logarithm: half of the strongest mark is left unexplained
 ENOUGH_SEEN = 0.6  # share; the left half of a 6 is a 3
 
-_NO_RIVAL = {"judge": -math.inf, "residual": math.inf, "peak": math.inf}
+_NO_RIVAL = {"judge": -math.inf, "residual": math.inf}
 
 
 def measurements(candidate: Candidate) -> dict[str, float]:
@@ -41,13 +42,18 @@ def measurements(candidate: Candidate) -> dict[str, float]:
         "bend": float(np.abs(fit.pose.bend[3:]).sum()),
         "visible": candidate.visible,
         "spacing": candidate.spacing,
+        "softened": fit.softened,
+        "needs color": float(candidate.needs_color),
         "solid": float(fit.template.solid),
         "part": float(fit.template.part),
     }
 
 
 def terms(candidates: Sequence[Mapping[str, float]]) -> list[dict[str, float]]:
-    """What the weights multiply, from the measurements of one contest's candidates."""
+    """What the weights multiply, from the measurements of one contest's candidates.
+
+    Each term but the constant is signed so that more is better, and its weight is never negative.
+    """
     return [_terms(own, [other for other in candidates if other is not own]) for own in candidates]
 
 
@@ -57,20 +63,24 @@ def _terms(own: Mapping[str, float], rivals: Sequence[Mapping[str, float]]) -> d
 
     # Where a twin is enrolled and beaten, there is less fear of one that was never enrolled.
     twin = max(rivals, key=lambda rival: rival["judge"] - 2 * rival["residual"], default=_NO_RIVAL)
-    plain = ("worst", "residual", "peak", "distance", "color", "blur", "visible", "spacing", "solid", "part")
-    return {
-        "constant": 1.0,
-        "judge": _within(own["judge"], -6, 9),
-        **{name: own[name] for name in plain},
-        "many keypoints": max(own["keypoints"] - 3, 0),
+    lead, likeness = twin["residual"] - own["residual"], _within(twin["judge"] / 4 + 1.25, 0, 1)
+    against = {
+        **{name: own[name] for name in ("worst", "peak", "distance", "color", "blur", "part")},
         "solid and bent": own["solid"] * own["bend"],
         "behind in color": behind("color"),
         "behind in keypoints": behind("keypoints", -1),
-        "beside a twin": _within(twin["judge"] + 4, 0, 5),
-        "lead by the judge": _within(own["judge"] - twin["judge"], -4, 4),
-        "lead in residual": _within(twin["residual"] - own["residual"], -0.6, 0.6),
-        "lead in peak": _within(twin["peak"] - own["peak"], -1, 1),
+        "behind in residual": _within(-lead, 0, 0.6),
+        "blurred and behind": own["blur"] * _within(-lead, 0, 0.6),
     }
+    return {
+        "constant": 1.0,
+        "judge": _within(own["judge"], -6, 9),
+        "visible": own["visible"],
+        "spacing": own["spacing"],
+        "many keypoints": max(own["keypoints"] - 3, 0),
+        "beside a twin": likeness * own["blur"],
+        "ahead of a twin": likeness * _within(lead, 0, 0.4),
+    } | {name: -value for name, value in against.items()}
 
 
 def _within(value: float, least: float, most: float) -> float:
@@ -87,19 +97,23 @@ def weights() -> dict[str, float]:
 
 
 def log_odds(candidates: Sequence[Candidate]) -> Floats:
-    each = terms([measurements(candidate) for candidate in candidates])
-    fitted = [sum(weights()[name] * value for name, value in own.items()) for own in each]
-    return np.array(fitted) - [_caution(candidate) for candidate in candidates]
+    return weighed([measurements(candidate) for candidate in candidates], weights())
 
 
-def _caution(candidate: Candidate) -> float:
-    """Twins also pass for each other in two ways that are too rare among the pictures to be fitted a weight."""
-    template = candidate.fit.template
-    if template.solid or candidate.spacing > NO_TWINS:
+def weighed(candidates: Sequence[Mapping[str, float]], weights: Mapping[str, float]) -> Floats:
+    fitted = [sum(weights[name] * value for name, value in own.items()) for own in terms(candidates)]
+    return np.array(fitted) - [caution(own) for own in candidates]
+
+
+def caution(own: Mapping[str, float]) -> float:
+    """Log odds taken off for ways in which twins pass for each other that are too rare to be fitted a weight."""
+    if own["needs color"]:
+        return 10.0
+    if own["solid"] or own["spacing"] > NO_TWINS:
         return 0.0
-    blurred_snapshot = max(candidate.fit.softened - SOFTEST, 0)
-    unseen = 0 if template.part else max(ENOUGH_SEEN - candidate.visible, 0)
-    return 4 * blurred_snapshot + 8 * unseen
+    blurred_snapshot = max(own["softened"] - SOFTEST, 0)
+    unseen, unexplained = max(ENOUGH_SEEN - own["visible"], 0), max(own["peak"] - WORST_PATCH, 0)
+    return 4 * blurred_snapshot + (0 if own["part"] else 8 * unseen + 4 * unexplained)
 
 
 def probabilities(odds: Floats) -> Floats:
