@@ -21,7 +21,7 @@ from cardcam.matching.residual import residuals
 NAMING_CONFIDENCE = 0.7  # the one threshold
 NO_TWINS = 0.42  # spacing
 SOFTEST = 1.5  # pixels by which a snapshot may be softer than the view
-WORST_PATCH = -0.7  # logarithm: half of the strongest mark is left unexplained
+WORST_PATCH = -0.9  # logarithm: two fifths of the strongest mark is left unexplained
 ENOUGH_SEEN = 0.6  # share; the left half of a 6 is a 3
 
 _NO_RIVAL = {"judge": -math.inf, "residual": math.inf}
@@ -113,7 +113,7 @@ def caution(own: Mapping[str, float]) -> float:
         return 0.0
     blurred_snapshot = max(own["softened"] - SOFTEST, 0)
     unseen, unexplained = max(ENOUGH_SEEN - own["visible"], 0), max(own["peak"] - WORST_PATCH, 0)
-    return 4 * blurred_snapshot + (0 if own["part"] else 8 * unseen + 4 * unexplained)
+    return 4 * blurred_snapshot + (0 if own["part"] else 8 * unseen + 5 * unexplained)
 
 
 def probabilities(odds: Floats) -> Floats:

@@ -22,6 +22,7 @@ from cardcam.recognition.result import Evidence, Verdict
 
 FARTHEST = 0.6  # the rejection line
 AXIS = 1.0
+SURE = 2.8  # log odds
 CLOSE_FIT = 0.9
 
 
@@ -33,6 +34,8 @@ class Detection:
     odds: Floats = field(default_factory=lambda: np.empty(0))
     """Each candidate's log odds against "unknown"."""
     covers: tuple[Points, ...] = ()
+    credit: float = 0.0
+    """1 if it was sure on this frame's evidence alone; it fades with each check that is not."""
     motion: Floats = field(default_factory=lambda: np.eye(3))
     """The homography by which it has moved since the contest."""
 
@@ -46,7 +49,13 @@ class Detection:
             outline = best.outline
         else:
             outline = on_edges(sight.pyramid, proposal.outline)
-        return cls(FoundObject.of(outline, sight.pyramid.size), contest, odds, tuple(sight.covers))
+        return cls(
+            FoundObject.of(outline, sight.pyramid.size),
+            contest,
+            odds,
+            tuple(sight.covers),
+            float(np.max(odds - prior, initial=0) > SURE),
+        )
 
     @cached_property
     def best(self) -> Candidate | None:

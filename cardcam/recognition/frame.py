@@ -1,10 +1,12 @@
 """One frame's way: follow what is tracked, propose, rank, fit, judge, choose, and track."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
 from cardcam.finding.survey import coincide, survey
-from cardcam.imaging.geometry import box_around, overlap
+from cardcam.imaging.geometry import box_around, overlap, shared_area
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.fit import Sight
 from cardcam.recognition.choice import choose
@@ -71,6 +73,17 @@ def _followed(track: Track, pyramid: Pyramid, verifier: Verifier | None, tracker
     if not (verifier and before.explains):
         return None
     moved = before.moved(motion, pyramid.size)
+    lying_on_it = [
+        hull
+        for other in tracker.tracks
+        if other is not track
+        and not other.misses
+        and other.detection.explains
+        and shared_area(hull := other.detection.found.hull, moved.found.hull)
+        if (track.is_resting and other.number > track.number)
+        or any(overlap(hull, cover) > 0.6 for cover in before.covers)
+    ]
+    moved = replace(moved, covers=tuple(lying_on_it))
     again = verifier.checked(moved, pyramid, resting=track.is_resting)
     if again is moved:  # partly hidden for now
         return before

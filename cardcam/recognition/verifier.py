@@ -20,7 +20,7 @@ from cardcam.matching.pose import ROUGH, SIDE, Pose
 from cardcam.matching.signature import TILE_PADDED
 from cardcam.matching.template import Template, is_colorless
 from cardcam.progress import Progress
-from cardcam.recognition.detection import Detection
+from cardcam.recognition.detection import SURE, Detection
 from cardcam.recognition.feature_table import FeatureTable
 from cardcam.recognition.method import Classifier, Sighting
 from cardcam.recognition.pieces import Pieces
@@ -30,9 +30,8 @@ from cardcam.recognition.wisdom import plan_transforms
 DETAILED_SNAPSHOTS = (
     500  # a larger gallery has keypoints and corners for this many: its solid things first, then its newest
 )
-SURE = 3.0  # log odds
-PARTLY_HIDDEN = (0.25, 0.85)  # share that shows
-LOYALTY = 1.5  # log odds that a name gains from having been given in the last frame
+PARTLY_HIDDEN = (0.14, 0.85)  # share that shows
+LOYALTY = 1.5  # log odds that a name gains from having been sure a moment ago
 
 
 class Verifier:
@@ -98,7 +97,12 @@ class Verifier:
         proposal = replace(proposal, leads=(Lead(own.template, corners, own.keypoints),))
         contest = matcher.contest(proposal, before.contest.shortlist)
         kept = np.array([each.hypothesis.template == before.template for each in contest.candidates])
-        return Detection.of(proposal, contest, matcher.sight, LOYALTY * kept)
+        again = Detection.of(proposal, contest, matcher.sight, LOYALTY * before.credit * kept)
+        return (
+            replace(again, credit=max(again.credit, 0.7 * before.credit))
+            if again.template == before.template
+            else again
+        )
 
     def judge(self, sighting: Sighting) -> Verdict:
         """Of an object that is already found."""
