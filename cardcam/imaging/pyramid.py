@@ -38,7 +38,7 @@ class Pyramid:
         halvings = min(math.floor(math.log2(step) + 0.45), 12)
         if halvings:
             places = (places + np.float32(0.5)) * np.float32(0.5**halvings) - np.float32(0.5)
-        return cv2.remap(self.level(halvings), places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload, no-any-return]
+        return cv2.remap(self.level(halvings), places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
     def within(self, places: Points) -> Floats:
         """1 at the places that the picture has, and 0 beyond."""

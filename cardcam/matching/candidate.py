@@ -98,9 +98,8 @@ class Candidate:
 
     @cached_property
     def _shown(self) -> Floats:
-        return self._cells(self.fit.template.alpha * self.fit.visible) * (
-            1 - self.opinion.hidden[_FACE_CELLS, _FACE_CELLS]
-        )
+        unhidden = 1 - self.opinion.hidden[_FACE_CELLS, _FACE_CELLS]
+        return np.asarray(self._cells(self.fit.template.alpha * self.fit.visible) * unhidden)
 
     @staticmethod
     def _cells(plane: Floats) -> Floats:

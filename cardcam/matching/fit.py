@@ -160,7 +160,7 @@ def compared(
 
 
 def _root_gray(planes: Floats) -> Floats:
-    return cv2.sqrt(planes[0] if len(planes) == 1 else planes.sum(axis=0) / 3)
+    return np.asarray(np.sqrt(planes[0] if len(planes) == 1 else planes.sum(axis=0) / 3))
 
 
 def _aligned(sight: Sight, fit: Fit, softness: float, steps: int, *, bending: bool, channels: int = 1) -> Fit:

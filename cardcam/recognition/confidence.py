@@ -102,7 +102,7 @@ def log_odds(candidates: Sequence[Candidate]) -> Floats:
 
 def weighed(candidates: Sequence[Mapping[str, float]], weights: Mapping[str, float]) -> Floats:
     fitted = [sum(weights[name] * value for name, value in own.items()) for own in terms(candidates)]
-    return np.array(fitted) - [caution(own) for own in candidates]
+    return np.array([odds - caution(own) for odds, own in zip(fitted, candidates, strict=True)])
 
 
 def caution(own: Mapping[str, float]) -> float:

@@ -14,7 +14,7 @@ from cardcam.recognition.result import RecognizedObject
 LOOK_EVERY = 3  # frames between checks of an object, and between searches; so even a swapped twin is caught in three
 KEYPOINTS_EVERY = 15
 FORGET_FAILURES = 12  # frames for which a place that held nothing is left alone
-MAX_STEP = 0.8  # object widths that it may move between two frames
+MAX_STEP = 0.9  # object widths that it may move between two frames; twice that under its name
 RESTING = 0.02  # object widths a frame
 BURIED = 0.75  # intersection over union
 MAX_MISSES = 3  # frames that it may go unseen,
@@ -104,11 +104,9 @@ class Tracker:
                 return 0.99 * MAX_STEP if same else math.inf
             if not 0.5 * before.found.area < found.area < 2 * before.found.area:
                 return math.inf
-            return (
-                min(math.dist(found.center, before.found.center + share * track.step) for share in (0, 1))
-                / max(found.width, 1)
-                + (detection.template != before.template) * MAX_STEP / 3
-            )
+            pixels = min(math.dist(found.center, before.found.center + share * track.step) for share in (0, 1))
+            widths = pixels / max(found.width, 1)
+            return widths / 2 if detection.named and detection.template == before.template else widths + 0.25
 
         nearest = min(lost, key=apart, default=None)
         return nearest if nearest and apart(nearest) < MAX_STEP else None

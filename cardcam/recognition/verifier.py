@@ -77,7 +77,7 @@ class Verifier:
     def checked(self, before: Detection, pyramid: Pyramid, *, resting: bool) -> Detection:
         """A tracked object, looked at again. While its own template still leaves no doubt, no other is fitted.
 
-        If something has come in front of a `resting` one, and what is left does not speak against its name, `before` stands.
+        `before` stands if it is `resting` and partly hidden, and what shows does not speak against its name.
         """
         assert before.contest and before.best
         best, matcher = before.best, replace(self.matcher(pyramid), sight=Sight(pyramid, before.covers))

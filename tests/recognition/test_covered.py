@@ -29,7 +29,8 @@ COLUMN = [((400 + 2 * i, 180 + 70 * i), 0) for i in range(4)]
 
 def test_each_card_of_a_column_is_named_once():
     names = ["KC", "QH", "6S", "6D"]
-    assert labels(deck(), picture := laid(names, COLUMN)) == sorted(names)
+    picture = laid(names, COLUMN)
+    assert labels(deck(), picture) == sorted(names)
     objects = {seen.label: seen for seen in deck().recognize(picture).objects}
     assert (objects["6D"].visible > 0.9, objects["6D"].covers) == (True, ())
     assert 0.05 < objects["QH"].visible < 0.5
