@@ -1,8 +1,10 @@
 """Run the proposers that need no gallery, and tell which of their proposals are plainly objects."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
+import cv2
 import numpy as np
 
 from cardcam.finding.cards import card_proposals
@@ -74,7 +76,13 @@ def _is_part_of_thing(card: Proposal, cards: list[Proposal], shapes: list[Propos
     around = [
         each for each in shapes if coincide(card.hull, each.hull) and area(each.outline) > 0.5 * area(card.outline)
     ]
-    if not around or around[0].strength < PLAIN_SHAPE or any(overlap(card.hull, each.hull) > 0.87 for each in around):
+    if not around or around[0].strength < PLAIN_SHAPE:
+        return False
+    # Blur carries a card's light past its edge, alike on opposite sides.
+    concentric = math.dist(card.outline.mean(axis=0), cv2.minAreaRect(around[0].hull)[0]) < 0.025 * math.sqrt(
+        area(card.outline)
+    )
+    if any(overlap(card.hull, each.hull) > 0.87 for each in around if concentric or each.strength > PLAIN_SHAPE):
         return False
     alone = not any(
         other is not card and other.strength > SURE_CARD and shared_area(other.hull, around[0].hull) for other in cards

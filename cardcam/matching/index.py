@@ -6,6 +6,7 @@ from dataclasses import astuple, dataclass
 import cv2
 import numpy as np
 
+from cardcam.finding.finder import marks_in
 from cardcam.imaging.arrays import Floats, Integers, Picture, Points
 from cardcam.imaging.geometry import UNIT_SQUARE, corners_of, filled, from_unit_square, length_of, mapped
 from cardcam.imaging.pyramid import Pyramid
@@ -48,15 +49,26 @@ def entry_of(crop: Picture, outline: Points) -> Floats:
     """A snapshot's row of the index."""
     pyramid, face, solid = Pyramid(crop), Template.corners_in(outline), corners_of(outline) is None
     view, corners = shape_view(pyramid, outline, 0) if solid else (card_view(pyramid, face), face)
-    return _entry(view, corners, face, solid)
+    return _entry(view, corners, face, solid, None if solid else _beside_thumbs(pyramid, face))
+
+
+def _beside_thumbs(pyramid: Pyramid, corners: Points) -> Floats:
+    """Where a snapshot's view is free of fingers. Those reach in from outside; a printed face does not."""
+    marks = marks_in(pyramid, 160)
+    _, blobs = cv2.connectedComponents((marks.hand > 0.4).astype(np.uint8))
+    outside = cv2.dilate(filled((corners + 0.5) / marks.cell - 0.5, blobs.shape), np.ones((3, 3), np.uint8)) == 0
+    thumbs = np.isin(blobs, blobs[outside & (blobs > 0)]).astype(np.float32)
+    return 1 - marks.at(
+        cv2.dilate(thumbs, np.ones((3, 3), np.uint8)), mapped(_GRID[::2, ::2], from_unit_square(corners))
+    )
 
 
 def part_entry_of(crop: Picture, corners: Points) -> Floats:
     return _entry(card_view(Pyramid(crop), corners), corners, corners, False)
 
 
-def _entry(view: Picture, corners: Points, face: Points, solid: bool) -> Floats:
-    signature = Signature.of(view)
+def _entry(view: Picture, corners: Points, face: Points, solid: bool, visible: Floats | None = None) -> Floats:
+    signature = Signature.of(view, visible)
     geometry = [
         solid,
         length_of(face),

@@ -77,7 +77,8 @@ def _terms(own: Mapping[str, float], rivals: Sequence[Mapping[str, float]]) -> d
         "judge": _within(own["judge"], -6, 9),
         "visible": own["visible"],
         "spacing": own["spacing"],
-        "many keypoints": max(own["keypoints"] - 3, 0),
+        # Flat twins share their keypoints, and there the judge sees well enough.
+        "many keypoints": max(own["keypoints"] - 3, 0) * bool(own["solid"] or own["spacing"] > NO_TWINS),
         "beside a twin": likeness * own["blur"],
         "ahead of a twin": likeness * _within(lead, 0, 0.4),
     } | {name: -value for name, value in against.items()}

@@ -66,7 +66,7 @@ def _followed(track: Track, pyramid: Pyramid, verifier: Verifier | None, tracker
     corners = corners if likeness >= (CHANGED if track.is_resting else LOST) else track.corners + track.step
     motion = cv2.getPerspectiveTransform(track.corners, corners)
     if likeness > UNCHANGED or (likeness > CHANGED and not (before.explains and tracker.is_due(track))):
-        track.age += 1
+        track.age, track.doubted = track.age + 1, False
         track.step = np.subtract(corners, track.corners).mean(axis=0)
         track.corners, track.detection = corners, before.moved(motion, pyramid.size)
         return track.detection
@@ -84,8 +84,9 @@ def _followed(track: Track, pyramid: Pyramid, verifier: Verifier | None, tracker
         or any(overlap(hull, cover) > 0.6 for cover in before.covers)
     ]
     moved = replace(moved, covers=tuple(lying_on_it))
-    again = verifier.checked(moved, pyramid, resting=track.is_resting)
+    again = verifier.checked(moved, pyramid, resting=track.is_resting, doubted=track.doubted)
     if again is moved:  # partly hidden for now
+        track.doubted = True
         return before
     # Where it was not surely followed, another name must come from a fresh search.
     return (

@@ -51,9 +51,11 @@ class Search:
         self.failed = list(failed)
         self._verifier, self._matcher = verifier, verifier.matcher(pyramid)
         self._settled = list(known)
+        self._whole: list[Points] = []
 
     def run(self, seen: Survey, effort: Effort) -> None:
         solid = self._verifier.index.solid
+        self._whole = [each.outline for each in seen.objects if each.is_card and each.strength > WHOLE_CARD]
         self._best_first(seen.cards * (not solid.all()) + seen.shapes * bool(solid.any()), effort.failures)
         # Heavy blur spoils the ranking, so what is plainly a card is fitted however far it ranks.
         for proposal in seen.objects * (not solid.all()):
@@ -80,6 +82,8 @@ class Search:
         if shortlist is None or matcher.sight.covers:
             shortlist = matcher.shortlist(proposal)
         detection = Detection.of(proposal, matcher.contest(proposal, shortlist), matcher.sight)
+        if detection.explains and any(_has_slid_off(detection, card) for card in self._whole):
+            detection = Detection.of(proposal, Contest(shortlist, []), matcher.sight)
         self.detections.append(detection)
         if detection.explains:
             self._settled.append(detection)
@@ -111,11 +115,13 @@ class Search:
 
     def _by_corners(self, pieces: Pieces, seen: Survey, failures: int) -> None:
         """A card that shows whole must fit whole, so its corners are not asked alone."""
-        whole = [each.outline for each in seen.cards if each.strength > WHOLE_CARD]
 
         def is_free(corner: Corner) -> bool:
             known = [each for each in self._settled if each.named or each.is_whole]
-            if any(corner.belongs_to(outline) for outline in [*whole, *(each.found.outline for each in known), *tried]):
+            if any(
+                corner.belongs_to(outline)
+                for outline in [*self._whole, *(each.found.outline for each in known), *tried]
+            ):
                 return False
             return not any(each.fits_closely and each.shows_at(corner.inside) for each in known)
 
@@ -169,6 +175,15 @@ class Search:
         ]
         covers = [each.found.outline for each in touching if each.best is None or each.best.shows_within(proposal.hull)]
         return replace(self._matcher, sight=Sight(self._matcher.sight.pyramid, covers))
+
+
+def _has_slid_off(detection: Detection, card: Points) -> bool:
+    """Whether it takes its evidence from a card that shows whole, but lies elsewhere: a 4 on the lower pips of a 5."""
+    found = detection.found
+    if detection.is_solid or not 0.67 < area(card) / found.area < 1.5 or overlap(found.hull, card) > TRIED:
+        return False
+    on_card = [cv2.pointPolygonTest(card, place, False) > 0 for place in detection.shown_places().tolist()]
+    return sum(on_card) > 0.7 * len(on_card)
 
 
 def _shows_more_cards(marks: Marks, explained: Sequence[Points]) -> bool:

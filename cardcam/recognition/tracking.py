@@ -34,6 +34,8 @@ class Track:
     age: int = 0
     """Frames that have shown it since the first."""
     misses: int = 0
+    doubted: bool = False
+    """Whether, in the last frame, it kept its name only because it seemed partly hidden."""
     told: RecognizedObject | None = None
     """What was last said of it, while that still holds."""
 

@@ -74,10 +74,11 @@ class Verifier:
             self.index, lambda i: _template(self.snapshots[i], colorless), self.classes, Sight(pyramid), colorless
         )
 
-    def checked(self, before: Detection, pyramid: Pyramid, *, resting: bool) -> Detection:
+    def checked(self, before: Detection, pyramid: Pyramid, *, resting: bool, doubted: bool) -> Detection:
         """A tracked object, looked at again. While its own template still leaves no doubt, no other is fitted.
 
-        `before` stands if it is `resting` and partly hidden, and what shows does not speak against its name.
+        `before` stands if it is `resting` and partly hidden, and what shows does not speak against its name. If it
+        was `doubted` so in the last frame too, what shows must speak for it.
         """
         assert before.contest and before.best
         best, matcher = before.best, replace(self.matcher(pyramid), sight=Sight(pyramid, before.covers))
@@ -92,7 +93,13 @@ class Verifier:
         if before.is_part or (before.named and again.odds[0] > SURE):
             return again
         hidden = PARTLY_HIDDEN[0] < now.visible < PARTLY_HIDDEN[1]
-        if resting and before.named and hidden and now.opinion.same > -SURE and now.fit.agreement > HOPELESS:
+        if (
+            resting
+            and before.named
+            and hidden
+            and now.opinion.same > (SURE if doubted else -SURE)
+            and now.fit.agreement > HOPELESS
+        ):
             return before
         proposal = replace(proposal, leads=(Lead(own.template, corners, own.keypoints),))
         contest = matcher.contest(proposal, before.contest.shortlist)

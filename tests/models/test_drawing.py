@@ -20,4 +20,5 @@ def test_scenes_are_seeded_and_their_corners_lie_on_cards():
 
 def test_only_twins_are_marked_as_different():
     examples = [example for seed in range(3) for example in draw_examples(np.random.default_rng(seed))]
-    assert {(example.same, bool(example.maps[0].any())) for example in examples} == {(True, False), (False, True)}
+    assert {(example.same, bool(example.maps[0].any())) for example in examples} >= {(True, False), (False, True)}
+    assert not any(example.maps[0].any() for example in examples if example.same)

@@ -84,3 +84,10 @@ def test_a_copy_that_is_dealt_on_top_gets_a_track_of_its_own():
         (frames[-1][0].track, "KC"),
     ]
     assert len(frames[-1]) == 1
+
+
+@pytest.mark.parametrize("stranger", art.PICTURE_NAMES[4:8])
+def test_a_stranger_in_a_resting_cards_place_is_not_taken_for_something_in_front(stranger):
+    tables = [[PlacedCard(art.card(name), (320, 240), 130)] for name in ["Alba"] * 3 + [stranger] * 3]
+    seen = [one.label for (one,) in film(deck(*art.PICTURE_NAMES[:3]), tables)]
+    assert (seen[2], seen[-1]) == ("Alba", None)
