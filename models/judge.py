@@ -1,6 +1,6 @@
 """Train the judge, and write judge.onnx. From the repository's root: python -m models.judge
 
-It first draws its examples into the work folder, about 9 GB, and keeps those that are already there.
+It first draws its examples into the work folder, about 11 GB, and keeps those that are already there.
 """
 
 from itertools import count, islice
@@ -17,9 +17,9 @@ from models import training
 from models.drawing.pairs import draw_examples
 from models.training import Residual, convolution
 
-STEPS = 14_000
+STEPS = 26_000
 BATCH = 48
-SHARDS, SHARD = 50, 2000  # files, and examples in each
+SHARDS, SHARD = 64, 2000  # files, and examples in each
 PLANES = 7  # of an exhibit that are pictures; the rest are numbers
 NUMBERS = 4
 
