@@ -107,12 +107,16 @@ class Matcher:
     def candidates(self, fits: Sequence[tuple[Hypothesis, Fit]]) -> list[Candidate]:
         fine = [fine_fit(self.sight, rough) for _, rough in fits]
         rows = zip((each for each, _ in fits), fine, judged(fine), strict=True)
-        return [Candidate(*row, *self.neighborhood(row[0].template)) for row in rows]
+        return [
+            Candidate(each, fit, opinion, self.index.spacing(each.template, self.classes), self._needs_color(each, fit))
+            for each, fit, opinion in rows
+        ]
 
-    def neighborhood(self, template: int) -> tuple[float, bool]:
-        """A candidate's `spacing` and `needs_color`."""
-        needs_color = self.colorless and self.index.has_color_twin(template, self.classes)
-        return self.index.spacing(template, self.classes), needs_color
+    def _needs_color(self, hypothesis: Hypothesis, fit: Fit) -> bool:
+        if not self.colorless:
+            return False
+        view = Signature.of(card_view(self.sight.pyramid, fit.pose.corners))
+        return self.index.has_color_twin(hypothesis.template, self.classes, view)
 
     def rough(self, hypothesis: Hypothesis) -> Fit:
         template, pose = self.template(hypothesis.template), Pose(hypothesis.corners)

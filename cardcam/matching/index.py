@@ -15,7 +15,7 @@ from cardcam.matching.template import Template
 
 TILE_SHARE = 0.3  # of the distance, for a sharp view
 COLOR_SHARE = 0.2
-ALIKE_IN_GRAY, OTHER_COLOR = 0.17, 0.05  # distances
+ALIKE_IN_GRAY, AS_NEAR, OTHER_COLOR = 0.17, 0.06, 0.05  # distances
 SPACING_PROBES = 31
 TELLING_GALLERY = 12  # other snapshots
 SHAPE_REACH = 2.0  # root mean square radii, from a shape's middle to the side of its view
@@ -113,9 +113,11 @@ class Index:
             self._typical_spacing = float(np.median([self._spacing(int(probe), classes) for probe in probes]))
         return min(self._spacing(template, classes), self._typical_spacing)
 
-    def has_color_twin(self, template: int, classes: Integers) -> bool:
-        """Whether another class differs from it in little but color."""
+    def has_color_twin(self, template: int, classes: Integers, view: Signature) -> bool:
+        """Whether another class differs from it in little but color: as their snapshots show, or as this view does."""
         alike = self.ranked(self._signature(template), colorless=True).distances.min(axis=0) < ALIKE_IN_GRAY
+        from_view = self.ranked(view, colorless=True).distances.min(axis=0)
+        alike |= from_view < from_view[template] + AS_NEAR
         other_color = 1 - self._colors @ self._colors[template] > OTHER_COLOR
         return bool((alike & other_color & (classes != classes[template])).any())
 

@@ -62,7 +62,7 @@ class Pieces:
         owned = []
         for each in candidates:
             owner = int(owners[each.hypothesis.template])
-            spacing = matcher.neighborhood(owner)[0]
+            spacing = matcher.index.spacing(owner, matcher.classes)
             owned.append(replace(each, hypothesis=replace(each.hypothesis, template=owner), spacing=spacing))
         return whole, Contest(matcher.shortlist(whole), owned)
 
