@@ -25,8 +25,8 @@ class FixedSighting(Sighting):
 def fixed_view(before: Sighting, conditions: Conditions) -> View:
     """Put the view back in its place in an otherwise black frame, degrade that, and look at the same place again.
 
-    Starting from the view leaves thumbs and neighbors out, as recognition does. Ending with `flatten` would not do:
-    it takes whatever has left the outline for a thumb or a neighbor, and paints it out.
+    Starting from the view leaves neighbors out. Ending with `flatten` would not do: it takes whatever has left the
+    outline for a neighbor, and paints it out.
     """
     view, step = before.view, before.view.to_frame * SIDE / SAMPLES
     to_frame = np.column_stack([step, before.found.center - step @ np.full(2, (SAMPLES - 1) / 2)])
