@@ -78,14 +78,13 @@ def mixed_precision(wanted: bool = True) -> torch.autocast:
     return torch.autocast("cpu", torch.bfloat16, enabled=wanted and torch.cpu._is_avx512_bf16_supported())
 
 
-def export(network: nn.Module, example: Tensor, path: Path, outputs: list[str]) -> None:
-    """Save for any batch size and picture size."""
-    axes = {name: {0: "batch", 2: f"{name}_rows", 3: f"{name}_columns"} for name in ("pictures", *outputs)}
+def export(network: nn.Module, examples: dict[str, Tensor], path: Path, outputs: list[str], *, any_size: bool) -> None:
+    axes = {name: {2: f"{name}_rows", 3: f"{name}_columns"} for name in ("pictures", *outputs) if any_size}
     torch.onnx.export(
         network.eval(),
-        (example,),
+        tuple(examples.values()),
         path,
-        input_names=["pictures"],
+        input_names=list(examples),
         output_names=outputs,
         dynamic_axes=axes,
         dynamo=False,

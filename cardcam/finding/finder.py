@@ -4,12 +4,14 @@
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from cardcam.imaging.arrays import Floats, Points
+from cardcam.imaging.arrays import Floats, Mask, Points
+from cardcam.imaging.geometry import filled
 from cardcam.imaging.networks import run_network
 from cardcam.imaging.pyramid import Pyramid
 
@@ -39,15 +41,22 @@ class Marks:
 
     def at(self, chart: Floats, points: Points) -> Floats:
         """One of the maps, at rows × columns of points; 0 beyond the frame."""
-        places = ((points + 0.5) / self.cell - 0.5).astype(np.float32)
-        return cv2.remap(chart, places[..., 0], places[..., 1], cv2.INTER_LINEAR)
+        to_cells = np.column_stack([np.diag(1 / self.cell), 0.5 / self.cell - 0.5])
+        return cv2.remap(chart, cv2.transform(np.asarray(points, np.float32), to_cells), None, cv2.INTER_LINEAR)
+
+    def beside(self, outlines: Sequence[Points]) -> Mask:
+        """The cells that are clear of these."""
+        taken = np.zeros(self.card.shape, np.uint8)
+        for outline in outlines:
+            taken |= filled((outline + 0.5) / self.cell - 0.5, taken.shape)
+        return cv2.dilate(taken, np.ones((5, 5), np.uint8)) == 0
 
 
 def marks_in(pyramid: Pyramid, side: float) -> Marks:
     """Look at a copy with about as many pixels as a square of this side. Cards 20 to 170 pixels wide there are seen."""
     scale = side / math.sqrt(pyramid.size[0] * pyramid.size[1])
     width, height = (min(max(round(length * scale / BLOCK), 1), 40) * BLOCK for length in pyramid.size)
-    answer = run_network("finder", pyramid.resized((width, height)).transpose(2, 0, 1)[None])[0][0]
+    answer = run_network("finder", pictures=pyramid.resized((width, height)).transpose(2, 0, 1))[0]
     heat, card, edge, hand = 0.5 + 0.5 * np.tanh(answer[:4] / 2)
     rows, columns = np.nonzero((heat > FAINTEST_CORNER) & (heat >= cv2.dilate(heat, np.ones((3, 3), np.uint8))))
     best = np.argsort(-heat[rows, columns])[:MOST_CORNERS]

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from cardcam.imaging.arrays import Points
+from cardcam.imaging.geometry import area
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,4 +34,8 @@ class Proposal:
 
     @cached_property
     def hull(self) -> Points:
-        return cv2.convexHull(self.outline.astype(np.float32)).reshape(-1, 2)
+        return self.outline if self.is_card else cv2.convexHull(self.outline.astype(np.float32)).reshape(-1, 2)
+
+    @cached_property
+    def area(self) -> float:
+        return area(self.outline)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from cardcam.finding.proposal import Proposal
-from cardcam.imaging.arrays import Floats, Mask, Picture, Points
+from cardcam.imaging.arrays import Floats, Integers, Mask, Picture, Points
 from cardcam.imaging.geometry import clockwise
 from cardcam.imaging.pyramid import Pyramid
 
@@ -21,6 +21,8 @@ SMALLEST = 0.002  # of the frame
 LEVELS = (0.12, 0.3, 0.68)  # of an object's contrast: past a halo, past a shadow, and half of its light on black
 BUSIEST = 0.45  # share of the frame
 MOST_SHAPES = 24
+
+_RESTRAINT = np.diag([1e-6] + 14 * [0.02])
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,15 @@ def contrast_of(pyramid: Pyramid) -> Contrast | None:
     return Contrast(cv2.max(cv2.max(blue, green), red).astype(np.float32), noise)
 
 
+def stands_out(pyramid: Pyramid, where: Mask) -> bool:
+    """Whether anything there differs from a plain background. `where` may have any size."""
+    small = pyramid.resized((2 * SAMPLES, 2 * SAMPLES))
+    background, noise = _background(small)
+    off = cv2.absdiff(small, cv2.resize(background, small.shape[:2]))
+    where = cv2.resize(where.astype(np.uint8), small.shape[:2], interpolation=cv2.INTER_NEAREST_EXACT)
+    return noise <= ROUGHEST and cv2.norm(off, cv2.NORM_INF, where) > 2 * max(FAINTEST, NOISE_MARGIN * noise)
+
+
 def shape_proposals(pyramid: Pyramid, hand: Floats) -> list[Proposal]:
     """Largest first. `hand` is the finder's map, at any size. A shape may come at several levels; the first is best."""
     contrast = contrast_of(pyramid)
@@ -61,29 +72,26 @@ def shape_proposals(pyramid: Pyramid, hand: Floats) -> list[Proposal]:
 
 def _background(small: Picture) -> tuple[Picture, float]:
     """A smooth surface, grown from the picture's rim over all that agrees with it; and how much that varies."""
-    colors = (
-        cv2.resize(small, (SAMPLES, SAMPLES), interpolation=cv2.INTER_NEAREST_EXACT).reshape(-1, 3).astype(np.float32)
-    )
-    terms, rim = _surface_terms()
-    off = np.abs(colors - np.median(colors[rim], axis=0)).max(axis=1)
-    chosen = rim & (off <= np.quantile(off[rim], 0.7))
+    samples = cv2.resize(small, (SAMPLES, SAMPLES), interpolation=cv2.INTER_NEAREST_EXACT)
+    colors, (terms, rim) = samples.reshape(-1, 3).T.astype(float, order="C"), _surface_terms()
+    off = np.abs(colors - np.sort(colors[:, rim])[:, len(rim) // 2, None]).max(axis=0)
+    chosen = np.zeros(len(off), bool)
+    chosen[rim] = off[rim] <= np.sort(off[rim])[len(rim) * 7 // 10]
     for count in (3, 6, 6, 15, 15):
-        basis = terms[chosen, :count]
-        weights = np.linalg.solve(
-            basis.T @ basis + np.diag(0.02 * (np.arange(count) > 0) + 1e-6), basis.T @ colors[chosen]
-        )
-        surface = terms[:, :count] @ weights
-        off = np.abs(colors - surface).max(axis=1)
-        noise = float(np.median(off[rim]))
+        weighted = terms[:count] * chosen
+        weights = cv2.solve(weighted @ terms[:count].T + _RESTRAINT[:count, :count], weighted @ colors.T)[1]
+        surface = weights.T @ terms[:count]
+        off = np.abs(colors - surface).max(axis=0)
+        noise = float(np.sort(off[rim])[len(rim) // 2])
         chosen = off <= 2.5 * noise + 1
-    return np.clip(surface + 0.5, 0, 255).astype(np.uint8).reshape(SAMPLES, SAMPLES, 3), noise
+    return cv2.convertScaleAbs(np.maximum(surface.T, 0).reshape(samples.shape)), noise
 
 
 @cache
-def _surface_terms() -> tuple[Floats, Mask]:
+def _surface_terms() -> tuple[Floats, Integers]:
     x, y = (axis.ravel() for axis in np.meshgrid(*2 * [np.linspace(-1, 1, SAMPLES)]))
     terms = [x**across * y ** (degree - across) for degree in range(5) for across in range(degree + 1)]
-    return np.stack(terms, axis=1), np.maximum(np.abs(x), np.abs(y)) > 0.85
+    return np.array(terms), np.flatnonzero(np.maximum(np.abs(x), np.abs(y)) > 0.85)
 
 
 def _shapes(codes: Floats, least: float, left_out: Mask) -> list[tuple[Points, float]]:

@@ -1,6 +1,7 @@
 """Run the proposers that need no gallery, and tell which of their proposals are plainly objects."""
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +11,7 @@ import numpy as np
 from cardcam.finding.cards import card_proposals
 from cardcam.finding.finder import STRIDE, Marks, marks_in
 from cardcam.finding.proposal import Proposal
-from cardcam.finding.shapes import shape_proposals
+from cardcam.finding.shapes import shape_proposals, stands_out
 from cardcam.imaging.arrays import Points
 from cardcam.imaging.geometry import area, from_unit_square, mapped, overlap, quad_around, shared_area
 from cardcam.imaging.pyramid import Pyramid
@@ -18,6 +19,8 @@ from cardcam.imaging.pyramid import Pyramid
 SCALES = (176, 400)  # sides of the finder's copies: for what fills the frame, and for what is a twentieth as wide
 CROWD, SMALL_SIDE = 12, 60  # so many corners with sides this short, in the finest copy, call for a closer look
 CLOSER = 1.7
+LARGE = 30  # pixels of the coarsest copy: the side of a square as large as a card that is surely seen there
+HINT = 0.5  # of a card, by the finder
 MOST_ENLARGED = 1.2
 ROUGH_FILL = 0.87  # a shape that fills this much of a quadrilateral may be a card that the finder missed
 PLAIN_CARD = 0.5  # strengths of a proposal
@@ -38,13 +41,34 @@ class Survey:
         """What is there whatever the gallery holds, each thing once."""
         shapes = [each for each in self.shapes if each.strength > PLAIN_SHAPE]
         cards = sorted((each for each in self.cards if each.strength > PLAIN_CARD), key=lambda each: -each.strength)
-        cards = _each_once([card for card in cards if not any(_is_panel_of(card, other) for other in cards)])
+        larger = np.array([[0.15], [0.6]]) * [card.area for card in cards]
+        cards = _each_once(
+            cards,
+            lambda card: any(
+                _is_panel_of(card, cards[i]) for i in np.flatnonzero((larger[0] < card.area) & (card.area < larger[1]))
+            ),
+        )
         return _each_once([card for card in cards if not _is_part_of_thing(card, cards, self.shapes)] + shapes)
 
 
-def survey(pyramid: Pyramid, scales: tuple[int, ...] = SCALES) -> Survey:
+def glance(pyramid: Pyramid) -> Survey:
+    """Only the large cards, for a tenth of a survey's time."""
+    marks = marks_in(pyramid, SCALES[0])
+    large = (LARGE * marks.cell.mean() / STRIDE) ** 2
+    return Survey([card for card in card_proposals([marks], PLAIN_CARD) if card.area > large], [], [marks])
+
+
+def shows_more(pyramid: Pyramid, glanced: Survey, explained: Sequence[Points]) -> bool:
+    """Whether a survey may find something beside these outlines."""
+    marks = glanced.marks[0]
+    left = marks.beside(explained)
+    return not explained or bool((marks.card * left).max() > HINT) or stands_out(pyramid, left)
+
+
+def survey(pyramid: Pyramid, scales: tuple[int, ...] = SCALES, glanced: Survey | None = None) -> Survey:
     native = (pyramid.size[0] * pyramid.size[1]) ** 0.5
-    marks = [marks_in(pyramid, side) for side in scales if side == scales[0] or side < MOST_ENLARGED * native]
+    marks = [glanced.marks[0] if glanced else marks_in(pyramid, scales[0])]
+    marks += [marks_in(pyramid, side) for side in scales[1:] if side < MOST_ENLARGED * native]
     sides = np.hypot(*marks[-1].ahead[marks[-1].scores > 0.4].T) / marks[-1].cell.mean() * STRIDE
     if np.sum(sides < SMALL_SIDE) >= CROWD and CLOSER * scales[-1] < MOST_ENLARGED * native:
         marks.append(marks_in(pyramid, CLOSER * scales[-1]))
@@ -63,10 +87,10 @@ def coincide(first: Points, second: Points) -> bool:
     return shared_area(first, second) > SAME_OBJECT * min(area(first), area(second))
 
 
-def _each_once(proposals: list[Proposal]) -> list[Proposal]:
+def _each_once(proposals: list[Proposal], left_out: Callable[[Proposal], bool] = lambda _: False) -> list[Proposal]:
     kept: list[Proposal] = []
     for proposal in proposals:
-        if not any(coincide(proposal.hull, other.hull) for other in kept):
+        if not any(coincide(proposal.hull, other.hull) for other in kept) and not left_out(proposal):
             kept.append(proposal)
     return kept
 
@@ -92,6 +116,6 @@ def _is_part_of_thing(card: Proposal, cards: list[Proposal], shapes: list[Propos
 
 def _is_panel_of(inner: Proposal, outer: Proposal) -> bool:
     """A panel has a margin all round. A card within an outline drawn around two has none."""
-    if outer.strength < 0.8 * inner.strength or not 0.15 < area(inner.outline) / area(outer.outline) < 0.6:
+    if outer.strength < 0.8 * inner.strength or not shared_area(inner.hull, outer.hull):
         return False
     return bool(np.abs(mapped(inner.outline, np.linalg.inv(from_unit_square(outer.outline))) - 0.5).max() < 0.47)

@@ -1,5 +1,7 @@
 """Quadrilaterals and outlines. Corners run clockwise on screen, unless the object is seen in a mirror."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -8,6 +10,8 @@ from cardcam.imaging.arrays import Floats, Mask, Points
 UNIT_SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
 ROUNDEST_CORNER = 0.075  # widths by which an outline may miss a corner; a carton's gable misses by more
 QUAD_FILL = 0.95  # of the tightest quadrilateral; a card's rounded corners and bowed sides leave it about 0.98
+
+_ORIENTATIONS = [np.roll([1, 0, 3, 2] if turns >= 4 else [0, 1, 2, 3], -turns) for turns in range(8)]
 
 
 def from_unit_square(corners: Points) -> Floats:
@@ -56,16 +60,16 @@ def upright(corners: Points) -> Points:
 
 def is_plausible(corners: Points) -> bool:
     """Whether a camera could see a rectangle so: convex, and no sliver."""
-    if not np.isfinite(corners).all() or not cv2.isContourConvex(np.ascontiguousarray(corners, np.float32)):
-        return False
-    lengths = side_lengths(corners)
-    opposite = lengths[:2] / np.maximum(lengths[2:], 1e-6)
-    return bool(area(corners) > max(0.06 * lengths.max() ** 2, 100) and 0.4 < opposite.min() <= opposite.max() < 2.5)
+    points = corners.tolist()
+    a, b, c, d = (math.dist(points[i], points[i - 1]) for i in range(4))
+    alike = 0.4 * a < c < 2.5 * a and 0.4 * b < d < 2.5 * b  # false, too, if a corner is not finite
+    convex = alike and cv2.isContourConvex(np.ascontiguousarray(corners, np.float32))
+    return convex and area(corners) > max(0.06 * max(a, b, c, d) ** 2, 100)
 
 
 def shared_area(first: Points, second: Points) -> float:
     """Of two convex outlines."""
-    return max(float(cv2.intersectConvexConvex(clockwise(first), clockwise(second))[0]), 0.0)
+    return max(float(cv2.intersectConvexConvex(np.asarray(first, np.float32), np.asarray(second, np.float32))[0]), 0.0)
 
 
 def overlap(first: Points, second: Points) -> float:
@@ -82,6 +86,8 @@ def box_around(outline: Points) -> Points:
 def corners_of(outline: Points) -> Points | None:
     """The corners of an outline that is a quadrilateral, rounded or not; None for any other shape."""
     corners = quad_around(outline)
+    if len(outline) == 4:
+        return corners
     if corners is None or area(outline) < QUAD_FILL * area(corners):
         return None
     closed = outline.astype(np.float32)
@@ -105,7 +111,7 @@ def filled(outline: Points, shape: tuple[int, ...]) -> Mask:
 
 def oriented(corners: Points, orientation: int) -> Points:
     """The corners of the view that `turned` gives."""
-    return np.roll(corners[[1, 0, 3, 2]] if orientation >= 4 else corners, -orientation, axis=0)
+    return np.asarray(corners[_ORIENTATIONS[orientation]])
 
 
 def turned(square: Floats, orientation: int) -> Floats:

@@ -10,10 +10,10 @@ from cardcam.folders import MODELS
 from cardcam.imaging.arrays import Floats
 
 
-def run_network(name: str, pictures: Floats) -> list[Floats]:
-    """Both `pictures` and the outputs are [batch, channel, y, x]."""
-    batch = np.ascontiguousarray(pictures, np.float32)
-    return list(network(name).run(None, {"pictures": batch}))
+def run_network(name: str, **inputs: Floats) -> list[Floats]:
+    """Inputs and outputs are [channel, y, x]."""
+    batch = {key: np.ascontiguousarray(planes[None], np.float32) for key, planes in inputs.items()}
+    return [output[0] for output in network(name).run(None, batch)]
 
 
 @cache

@@ -27,20 +27,30 @@ class Pyramid:
 
     def resized(self, size: tuple[int, int]) -> Picture:
         step = min(self.size[0] / size[0], self.size[1] / size[1])
-        source = self.level(max(math.floor(math.log2(step)), 0))
-        return cv2.resize(source, size, interpolation=cv2.INTER_AREA if step > 1 else cv2.INTER_LINEAR)
+        return cv2.resize(self.level(max(math.floor(math.log2(step) + 0.15), 0)), size)
 
     def sample(self, places: Points) -> Picture:
         """The picture at a grid of places. Beyond its edge, the edge is repeated."""
         row, column = (length // 2 for length in places.shape[:2])
         here = places[row, column]
-        step = max(math.sqrt(math.dist(here, places[row + 1, column]) * math.dist(here, places[row, column + 1])), 1)
-        halvings = min(math.floor(math.log2(step) + 0.45), 12)
+        halvings = _halvings(math.dist(here, places[row + 1, column]) * math.dist(here, places[row, column + 1]))
         if halvings:
             places = (places + np.float32(0.5)) * np.float32(0.5**halvings) - np.float32(0.5)
         return cv2.remap(self.level(halvings), places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
-    def within(self, places: Points) -> Floats:
-        """1 at the places that the picture has, and 0 beyond."""
-        inside: Mask = cv2.inRange(places, np.array([-1.0, -1.0]), np.array(self.size, float))
-        return inside * np.float32(1 / 255)
+    def warped(self, to_picture: Floats, side: int) -> Picture:
+        """The same for a square whose pixels a 3 × 3 matrix takes to their places."""
+        (a, b, x), (c, d, y), (e, f, w) = (to_picture @ [[1, 0, side / 2], [0, 1, side / 2], [0, 0, 1]]).tolist()
+        halvings = _halvings(abs((a * w - e * x) * (d * w - f * y) - (b * w - f * x) * (c * w - e * y)) / (w**4 + 1e-12))
+        scale = 0.5**halvings
+        matrix = np.array([[scale, 0, scale / 2 - 0.5], [0, scale, scale / 2 - 0.5], [0, 0, 1]]) @ to_picture
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpPerspective(self.level(halvings), matrix, (side, side), None, flags, cv2.BORDER_REPLICATE)
+
+    def within(self, places: Points) -> Mask:
+        """255 at the places that the picture has, and 0 beyond."""
+        return cv2.inRange(places, np.array([-1.0, -1.0]), np.array(self.size, float))
+
+
+def _halvings(pixels_per_sample: float) -> int:
+    return min(math.floor(math.log2(max(pixels_per_sample, 1)) / 2 + 0.3), 12)

@@ -19,18 +19,24 @@ CARD = SIDE - 2 * MARGIN
 GYRATION = 0.21 * SIDE  # pixels: the root-mean-square radius that a free shape is scaled to
 DARK = 0.2  # of the object's light; on a brighter background, its spill cannot be told from what lies there
 
-_AXIS = ((np.arange(2 * SIDE, dtype=np.float32) + 0.5) / 2 - MARGIN) / CARD  # two samples a pixel; 0 to 1 on a card
-_GRID = np.dstack(np.meshgrid(_AXIS, _AXIS))
+_FROM_SAMPLES = np.array([[0.5, 0, 0.25 - MARGIN], [0, 0.5, 0.25 - MARGIN], [0, 0, CARD]]) / CARD  # 0 to 1 on a card
 
 
 @dataclass(frozen=True, eq=False)
 class View:
     """An object seen from straight above, on black. A card fills a square, so a quarter turn is `np.rot90`."""
 
-    light: Light
-    """SIDE × SIDE × 3."""
+    samples: Picture
+    """With its surroundings, at twice the size."""
+    outline: Points
     to_frame: Floats
     """2 × 2: the step in the frame for a step in the view."""
+
+    @cached_property
+    def light(self) -> Light:
+        """SIDE × SIDE × 3."""
+        light = cv2.resize(to_light(self.samples), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+        return _on_black(light, filled(self.outline, light.shape))
 
     @cached_property
     def gray(self) -> Light:
@@ -62,11 +68,10 @@ def each_turn(square: Floats) -> Floats:
 
 def _view(pyramid: Pyramid, found: FoundObject, corners: Points) -> View:
     to_frame = from_unit_square(corners)
-    light = cv2.resize(to_light(pyramid.sample(mapped(_GRID, to_frame))), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
     outline = mapped(found.outline, np.linalg.inv(to_frame)) * CARD + MARGIN - 0.5
-    sides = np.roll(corners, -1, axis=0) - corners
+    sides = corners[[1, 2, 3, 0]] - corners
     steps = np.stack([sides[0] - sides[2], sides[1] - sides[3]], axis=1) / (2 * CARD)
-    return View(_on_black(light, filled(outline, light.shape)), steps)
+    return View(pyramid.warped(to_frame @ _FROM_SAMPLES, 2 * SIDE), outline, steps)
 
 
 def _on_black(light: Light, inside: Floats) -> Light:

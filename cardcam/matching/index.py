@@ -1,17 +1,18 @@
 """Rank every template against a view, in every orientation, with a few matrix products."""
 
 import math
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from cardcam.finding.finder import marks_in
 from cardcam.imaging.arrays import Floats, Integers, Picture, Points
 from cardcam.imaging.geometry import UNIT_SQUARE, corners_of, filled, from_unit_square, length_of, mapped
 from cardcam.imaging.pyramid import Pyramid
+from cardcam.matching.kernel import Kernel
+from cardcam.matching.pose import ROUGH, to_pixels
 from cardcam.matching.signature import VIEW, Signature, transfers
-from cardcam.matching.template import Template
+from cardcam.matching.template import face_corners, thumbs_on
 
 TILE_SHARE = 0.3  # of the distance, for a sharp view
 COLOR_SHARE = 0.2
@@ -20,14 +21,24 @@ SPACING_PROBES = 31
 TELLING_GALLERY = 12  # other snapshots
 SHAPE_REACH = 2.0  # root mean square radii, from a shape's middle to the side of its view
 
-_AXIS = (np.arange(2 * VIEW, dtype=np.float32) + 0.5) / (2 * VIEW)
-_GRID = np.dstack(np.meshgrid(_AXIS, _AXIS))
+_GRID = (np.dstack(np.indices((VIEW, VIEW), np.float32)[::-1]) + 0.5) / VIEW
 _GEOMETRY = 10  # numbers that start an entry: whether it is solid, its length, and its face's corners in its view
 
 
 def card_view(pyramid: Pyramid, corners: Points) -> Picture:
-    fine = pyramid.sample(mapped(_GRID, from_unit_square(corners)))
+    fine = pyramid.warped(from_unit_square(corners) @ _from_pixels(2 * VIEW), 2 * VIEW)
     return cv2.resize(fine, (VIEW, VIEW), interpolation=cv2.INTER_AREA)
+
+
+def in_view(plane: Floats, window: Floats, corners: Points) -> Floats:
+    """A window's plane of ROUGH pixels, as `card_view` would show it."""
+    matrix = to_pixels(ROUGH) @ cv2.invert(window)[1] @ from_unit_square(corners) @ _from_pixels(VIEW)
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpPerspective(plane, matrix, (VIEW, VIEW), None, flags, cv2.BORDER_REPLICATE)
+
+
+def _from_pixels(side: int) -> Floats:
+    return np.array([[1 / side, 0, 0.5 / side], [0, 1 / side, 0.5 / side], [0, 0, 1]])
 
 
 def shape_view(pyramid: Pyramid, outline: Points, angle: float) -> tuple[Picture, Points]:
@@ -38,7 +49,7 @@ def shape_view(pyramid: Pyramid, outline: Points, angle: float) -> tuple[Picture
     reach = SHAPE_REACH * math.sqrt(max((moments["mu20"] + moments["mu02"]) / size, 1))
     cos, sin = reach * math.cos(angle), reach * math.sin(angle)
     corners = (middle + (2 * UNIT_SQUARE - 1) @ np.array([[cos, sin], [-sin, cos]])).astype(np.float32)
-    inside = filled(mapped(outline, np.linalg.inv(from_unit_square(corners))) * 2 * VIEW - 0.5, _GRID.shape)
+    inside = filled(mapped(outline, np.linalg.inv(from_unit_square(corners))) * 2 * VIEW - 0.5, (2 * VIEW,) * 2)
     alpha = cv2.resize(inside.astype(np.float32), (VIEW, VIEW), interpolation=cv2.INTER_AREA)[..., None]
     view = card_view(pyramid, corners)
     level = float((view * alpha).sum() / (3 * alpha.sum() + 1e-6))
@@ -47,20 +58,9 @@ def shape_view(pyramid: Pyramid, outline: Points, angle: float) -> tuple[Picture
 
 def entry_of(crop: Picture, outline: Points) -> Floats:
     """A snapshot's row of the index."""
-    pyramid, face, solid = Pyramid(crop), Template.corners_in(outline), corners_of(outline) is None
+    pyramid, face, solid = Pyramid(crop), face_corners(outline), corners_of(outline) is None
     view, corners = shape_view(pyramid, outline, 0) if solid else (card_view(pyramid, face), face)
-    return _entry(view, corners, face, solid, None if solid else _beside_thumbs(pyramid, face))
-
-
-def _beside_thumbs(pyramid: Pyramid, corners: Points) -> Floats:
-    """Where a snapshot's view is free of fingers. Those reach in from outside; a printed face does not."""
-    marks = marks_in(pyramid, 160)
-    _, blobs = cv2.connectedComponents((marks.hand > 0.4).astype(np.uint8))
-    outside = cv2.dilate(filled((corners + 0.5) / marks.cell - 0.5, blobs.shape), np.ones((3, 3), np.uint8)) == 0
-    thumbs = np.isin(blobs, blobs[outside & (blobs > 0)]).astype(np.float32)
-    return 1 - marks.at(
-        cv2.dilate(thumbs, np.ones((3, 3), np.uint8)), mapped(_GRID[::2, ::2], from_unit_square(corners))
-    )
+    return _entry(view, corners, face, solid, None if solid else 1 - thumbs_on(pyramid, face, _GRID))
 
 
 def part_entry_of(crop: Picture, corners: Points) -> Floats:
@@ -96,12 +96,13 @@ class Index:
         )
         self._powers = np.square(self._prints).reshape(len(entries), -1, 2).sum(axis=2)
         self.solid, self.lengths = geometry[:, 0] > 0, geometry[:, 1]
+        self._spacings: dict[int, float] = {}
         self._typical_spacing: float | None = None
         self._faces = geometry[:, 2:].reshape(-1, 4, 2)
 
     def face(self, template: int, view_corners: Points) -> Points:
         """Where a template's face lies, if its view lies at these corners."""
-        return mapped(self._faces[template], from_unit_square(view_corners))
+        return mapped(self._faces[template], from_unit_square(view_corners)) if self.solid[template] else view_corners
 
     def spacing(self, template: int, classes: Integers) -> float:
         """How far the nearest other class is: from this template, or if that is less, from a typical one.
@@ -125,31 +126,25 @@ class Index:
         return Signature(*(part[template].view(np.complex64) for part in (self._tiles, self._prints, self._colors)))
 
     def _spacing(self, template: int, classes: Integers) -> float:
-        others = self.ranked(self._signature(template)).distances[:, classes != classes[template]]
-        return float(others.min(initial=0.5)) * min(others.shape[1] / TELLING_GALLERY, 1)
+        if template not in self._spacings:
+            others = self.ranked(self._signature(template)).distances[:, classes != classes[template]]
+            self._spacings[template] = float(others.min(initial=0.5)) * min(others.shape[1] / TELLING_GALLERY, 1)
+        return self._spacings[template]
 
-    def ranked(self, signature: Signature, kernel: Floats | None = None, *, colorless: bool = False) -> Ranking:
+    def ranked(self, signature: Signature, kernel: Kernel | None = None, *, colorless: bool = False) -> Ranking:
         """With a `kernel`, the prints are compared under that blur, and the tiles count only as far as it lets them."""
         query, share = signature.in_each_orientation(), TILE_SHARE
         tiles = 1 - _real(query.tiles) @ self._tiles.T
-        if kernel is None:
+        if kernel is None or kernel.is_none:
             prints = 1 - _real(query.print) @ self._prints.T
         else:
-            transfer = transfers(kernel)
+            transfer = transfers(kernel.weights(ROUGH))
             prints = 1 - _real(query.print * transfer) @ self._prints.T / np.sqrt(transfer**2 @ self._powers.T + 1e-9)
             share *= float(np.abs(transfer).mean())
         distances = share * tiles + (1 - share) * prints
         if not colorless:
             distances += COLOR_SHARE * (1 - _real(query.color) @ self._colors.T - distances)
         return Ranking(distances, tiles)
-
-
-def apart(first: Signature, second: Signature) -> tuple[float, float]:
-    """The ranking's distance between two sharp views as they stand, and that by color alone."""
-    tiles, prints, color = (1 - float(np.vdot(a, b).real) for a, b in zip(astuple(first), astuple(second), strict=True))
-    return max((1 - COLOR_SHARE) * (TILE_SHARE * tiles + (1 - TILE_SHARE) * prints) + COLOR_SHARE * color, 0), max(
-        color, 0
-    )
 
 
 def _real(rows: Floats) -> Floats:

@@ -4,20 +4,24 @@ It is trained to pass over light, glare, foil, shadows, fingers and cameras, and
 picture. `models/judge.py` makes it.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from cardcam.imaging.arrays import Floats, Picture
 from cardcam.imaging.networks import run_network
-from cardcam.matching import kernel as kernels
 from cardcam.matching.fit import Fit
 from cardcam.matching.lighting import MOST_TINT
+from cardcam.matching.pose import SIDE
+from cardcam.matching.residual import Difference, Residual
+from cardcam.matching.window import everywhere
 
 RIM = 8  # pixels of a fit's margin that the judge is not shown
 SHOWN = np.s_[..., RIM:-RIM, RIM:-RIM]
 CELL = 8  # pixels to a cell of its maps
+INPUTS = 12  # planes
+WHITE = 217  # the code of the brightest part of the expected picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,31 +33,48 @@ class Opinion:
     hidden: Floats
     """Per cell, the probability that something lies in front."""
     exhibit: Picture
+    difference: Difference
 
 
-def judged(fits: Sequence[Fit]) -> list[Opinion]:
-    exhibits = np.stack([exhibit(fit) for fit in fits])
-    same, maps = run_network("judge", exhibits)
-    rows = zip(same.ravel().tolist(), 0.5 + 0.5 * np.tanh(maps / 2), exhibits, strict=True)
-    return [Opinion(odds, differs, hidden, shown) for odds, (differs, hidden), shown in rows]
+def judged(fit: Fit) -> Opinion:
+    shown = exhibit(fit)
+    planes = shown * np.float32(1 / 255)
+    residual = Residual.of(planes)
+    same, maps = run_network("judge", pictures=inputs(planes, residual), numbers=circumstances(fit))
+    differs, hidden = 0.5 + 0.5 * np.tanh(maps / 2)
+    return Opinion(same.item(), differs, hidden, shown, Difference.of(planes, residual, hidden))
 
 
 def exhibit(fit: Fit) -> Picture:
-    """What the judge is shown, in 8-bit planes.
-
-    They are the view and the expected picture in root light, where the object should show, and then four numbers:
-    the tint that was put on the template, the blur, and whether it is solid.
-    """
-    seen, expected, shown = np.sqrt(fit.seen[SHOWN]), np.sqrt(fit.expected[SHOWN]), (fit.cover * fit.visible)[SHOWN]
-    seen = expected + (seen - expected) * fit.visible[SHOWN]
+    """Seven planes: the view and the expected picture in root light, and where the object should show."""
+    planes = np.empty((7, *fit.cover[SHOWN].shape), np.float32)
+    seen, expected = np.sqrt(fit.seen[SHOWN], planes[:3]), np.sqrt(fit.expected[SHOWN], planes[3:6])
+    if fit.visible is not everywhere(SIDE):
+        seen += (expected - seen) * (1 - fit.visible[SHOWN])
     white = max(float(np.sort(expected[:, ::4, ::4], axis=None)[-20]), 0.05)
-    blue, green, red = np.log(fit.lighting.tint) / MOST_TINT
-    numbers = [0.5 + (red - blue) / 4, 0.5 + green / 2, 4 * kernels.spread(fit.kernel), fit.template.solid]
-    planes = np.empty((7 + len(numbers), *shown.shape), np.float32)
-    planes[:3], planes[3:6], planes[6], planes[7:] = (
-        seen * (0.85 / white),
-        expected * (0.85 / white),
-        shown,
-        np.array(numbers)[:, None, None],
-    )
-    return np.asarray(np.clip(255 * planes + 0.5, 0, 255), np.uint8)
+    planes[6] = fit.cover[SHOWN] * fit.visible[SHOWN] * (white * 255 / WHITE)
+    return cv2.convertScaleAbs(planes.reshape(-1, planes.shape[2]), alpha=WHITE / white).reshape(planes.shape)
+
+
+def circumstances(fit: Fit) -> Floats:
+    """The tint that was put on the template, the blur, and whether it is solid; each from −2 to 2."""
+    blue, green, red = (np.log(fit.lighting.tint) / MOST_TINT).tolist()
+    numbers = [red - blue, 2 * green, min(16 * fit.kernel.spread, 4) - 2, 4 * fit.template.solid - 2]
+    return np.array(numbers, np.float32)[:, None, None]
+
+
+def inputs(planes: Floats, residual: Residual) -> Floats:
+    """Under heavy blur, twins differ by a few codes, and in shape more than in level. So differences are enlarged."""
+    side = planes.shape[2]
+    given = np.empty((INPUTS, side, side), np.float32)
+    given[:3] = 3 * planes[3:6] - 1.8
+    change = np.subtract(planes[:3], planes[3:6], given[3:6]).reshape(-1, side)
+    broad = cv2.resize(cv2.resize(change, None, fx=1 / CELL, fy=1 / CELL, interpolation=cv2.INTER_AREA), change.shape[::-1])
+    given[6:9] = (20 * (change - broad)).reshape(3, side, side)
+    given[3:6] *= 6
+    given[9] = (given[6] + given[7] + given[8]) * (1 / 3)
+    given[10] = residual.left * (2 / residual.strongest**0.5)
+    np.tanh(given[6:11], given[6:11])
+    given[9] *= planes[6]
+    given[11] = planes[6]
+    return given

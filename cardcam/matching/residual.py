@@ -1,42 +1,83 @@
 """What is left of a view's print once the expected print is taken off. It is the finest measure between twins."""
 
 import math
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
 
-from cardcam.imaging.arrays import Floats, Picture
+from cardcam.imaging.arrays import Floats
+from cardcam.matching.alignment import correlation
 
-BAND = (1.0, 3.0)  # pixels; blurred twins differ in the finest detail that is left
-PATCH = 11  # pixels: about a pip
-INSET = 12  # pixels of an exhibit: its margin, and the object's own edge
+BAND = (0.8, 2.4)  # pixels; blurred twins differ in the finest detail that is left
+PATCH = 13  # pixels: about a pip
+EDGE = 9  # pixels; the object's own edge tells nothing
+FLOOR = 0.003  # share that noise leaves
+
+_OPPONENTS = np.kron(np.eye(2), [[1 / 3, 1 / 3, 1 / 3], [0, -1, 1], [1, -0.5, -0.5]]).astype(np.float32)
 
 
-def residuals(exhibit: Picture, hidden: Floats) -> tuple[float, float]:
-    """The logarithms of the share that is left, overall and in the worst patch that is not `hidden`.
+@dataclass(frozen=True, eq=False)
+class Residual:
+    """In green, since a camera resolves it best and most inks darken it."""
 
-    Any tone curve and any smooth change of contrast is allowed for. Green is used, since a camera resolves it best and
-    most inks darken it.
-    """
-    seen, expected, shown = exhibit[[1, 4, 6]] / np.float32(255)
-    window, fields = _fields(len(shown))
-    weights = np.sqrt(window * np.minimum(2 * shown, 1))
+    weights: Floats
+    marks: Floats
+    left: Floats
 
-    def band(plane: Floats) -> Floats:
-        fine, coarse = (cv2.GaussianBlur(plane, (0, 0), softness) for softness in BAND)
-        return np.asarray((fine - coarse) * weights).ravel()
+    @classmethod
+    def of(cls, planes: Floats) -> "Residual":
+        """Of an exhibit. Any tone curve, any mixing of colors and any smooth change of contrast is allowed for."""
+        inside = cv2.erode(cv2.compare(planes[6], 0.5, cv2.CMP_GT), np.ones((EDGE, EDGE), np.uint8), borderValue=(0,))
+        weights = cv2.boxFilter(inside, cv2.CV_32F, (5, 5)) * np.float32(1 / 255)
+        # One tall picture is quicker to filter than five, and they touch only in their margins.
+        tall = np.concatenate([planes[1], planes[4], planes[3], planes[5], planes[4] * planes[4]])
+        fine, coarse = (cv2.GaussianBlur(tall, (2 * round(2.3 * softness) + 1,) * 2, softness) for softness in BAND)
+        bands = (fine - coarse).reshape(5, -1) * weights.ravel()
+        marks, basis = bands[0], np.concatenate([bands[1:], _fields(len(weights)) * bands[1]])
+        normal = (basis @ basis.T).astype(float) + 1e-6 * np.eye(len(basis))
+        mixture = cv2.solve(normal, (basis @ marks).astype(float)[:, None])[1].ravel().astype(np.float32)
+        return cls(weights, marks.reshape(weights.shape), (marks - mixture @ basis).reshape(weights.shape))
 
-    marks, basis = band(seen), np.vstack([fields * band(expected), band(expected * expected)])
-    mixture = np.linalg.solve(basis @ basis.T + 1e-6 * np.eye(len(basis)), basis @ marks)
-    left, marks = (np.square(each).reshape(shown.shape) for each in (marks - mixture.astype(np.float32) @ basis, marks))
-    worst = cv2.blur(left * np.square(1 - cv2.resize(hidden, shown.shape)), (PATCH, PATCH)).max()
-    strongest = cv2.blur(marks, (PATCH, PATCH)).max()
-    return math.log(left.sum() / (marks.sum() + 1e-6) + 0.003), math.log(worst / (strongest + 1e-8) + 0.003)
+    @cached_property
+    def strongest(self) -> float:
+        """The energy of the strongest mark."""
+        return float(cv2.blur(self.marks * self.marks, (PATCH, PATCH)).max()) + 1e-6
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Between a view and its expected picture, where nothing lies in front."""
+
+    overall: float
+    """The logarithm of the share of the print that is left."""
+    peak: float
+    """The same in the worst patch."""
+    distance: float
+    """One less the correlation of their detail, in color."""
+    hue: float
+    """Between the colors of their inks."""
+
+    @classmethod
+    def of(cls, planes: Floats, residual: Residual, hidden: Floats) -> "Difference":
+        side = len(residual.weights)
+        unhidden = cv2.resize(1 - hidden, (side, side))
+        left, marks = np.square(residual.left * unhidden), residual.marks * unhidden
+        overall = cv2.sumElems(left)[0] / (float(np.vdot(marks, marks)) + 1e-6)
+        peak = float(cv2.blur(left, (PATCH, PATCH)).max()) / residual.strongest
+
+        halved = cv2.resize(planes[:6].reshape(-1, side), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        details = _OPPONENTS @ (halved - cv2.blur(halved, (9, 9))).reshape(6, -1)
+        weights = (residual.weights * unhidden)[::2, ::2].ravel()
+        seen, expected = details.reshape(2, 3, -1)
+        # How color changes with lightness is the same for thin ink, and under blur.
+        inks = [moments[1:] / (moments[0] + 1e-6) for each in (seen, expected) for moments in [each @ (each[0] * weights)]]
+        distance = max(1 - correlation(seen, expected, weights), 0)
+        return cls(math.log(overall + FLOOR), math.log(peak + FLOOR), distance, math.dist(*inks))
 
 
 @cache
-def _fields(side: int) -> tuple[Floats, Floats]:
-    window = cv2.blur(np.pad(np.ones((side - 2 * INSET,) * 2, np.float32), INSET), (7, 7))
+def _fields(side: int) -> Floats:
     x, y = (axis.ravel() for axis in np.meshgrid(*2 * [np.linspace(-1, 1, side, dtype=np.float32)]))
-    return np.maximum(window, 0), np.stack([np.ones_like(x), x, y, x * x, x * y, y * y])
+    return np.stack([x, y, x * x, x * y, y * y])

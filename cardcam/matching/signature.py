@@ -53,10 +53,15 @@ class Signature:
 
 def transfers(kernel: Floats) -> Floats:
     """8 × n: what a blur, in the view's pixels, does to each coefficient of the print, in each orientation."""
-    u, offsets = frequencies(PRINT_RADIUS), np.fft.fftfreq(len(kernel), 1 / len(kernel))
-    waves = np.exp(-2j * np.pi * np.arange(-PRINT_RADIUS, PRINT_RADIUS + 1)[:, None] * offsets / VIEW)
+    u, waves = frequencies(PRINT_RADIUS), _waves(len(kernel))
     transfer = (waves @ kernel @ waves.T).real[u[:, 1] + PRINT_RADIUS, u[:, 0] + PRINT_RADIUS]
     return np.asarray(_shuffled(transfer, PRINT_RADIUS, 1), np.float32)
+
+
+@cache
+def _waves(side: int) -> Spectrum:
+    cycles = np.arange(-PRINT_RADIUS, PRINT_RADIUS + 1)[:, None] * np.fft.fftfreq(side, 1 / side) / VIEW
+    return np.asarray(np.exp(-2j * np.pi * cycles), np.complex64)
 
 
 def _tile_pbtis(light: Floats, visible: Floats) -> Spectrum:

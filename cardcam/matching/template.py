@@ -6,80 +6,130 @@ from functools import cache, cached_property
 import cv2
 import numpy as np
 
-from cardcam.imaging.arrays import Floats, Mask, Picture, Points, Spectrum
-from cardcam.imaging.fft import rfft2
-from cardcam.imaging.geometry import UNIT_SQUARE, box_around, corners_of, filled, from_unit_square, length_of, mapped
+from cardcam.finding.finder import marks_in
+from cardcam.imaging.arrays import Floats, Mask, Picture, Points
+from cardcam.imaging.geometry import UNIT_SQUARE, box_around, corners_of, filled, from_unit_square, mapped
 from cardcam.imaging.light import to_light
 from cardcam.imaging.pyramid import Pyramid
-from cardcam.matching.lighting import resized
-from cardcam.matching.pose import FACE, MARGIN, ROUGH, SIDE, Pose
+from cardcam.matching.alignment import correlation, detail
+from cardcam.matching.pose import FACE, MARGIN, ROUGH, SIDE, Pose, grid
+from cardcam.matching.window import planes_of, resized
+
+_GRAY_AND_ALPHA = np.array([[1 / 3, 1 / 3, 1 / 3, 0], [0, 0, 0, 1]], np.float32)
 
 
 @dataclass(frozen=True, eq=False)
 class Template:
-    picture: Picture
-    """SIDE × SIDE."""
-    alpha: Floats
+    pixels: Picture
+    """SIDE × SIDE × 5: blue, green, red, alpha, and where a thumb hid the print."""
     outline: Points
     """In the face's coordinates."""
     solid: bool
     """Any shape but a quadrilateral. It will show other sides as it turns."""
-    colorless: bool
-    length: float
-    """The face's height over its width, in the snapshot."""
     part: bool = False
     """Whether it holds only the piece at one corner of a card."""
 
     @classmethod
-    def of(cls, crop: Picture, outline: Points) -> "Template":
-        corners = cls.corners_in(outline)
+    def of(cls, pixels: Picture, outline: Points) -> "Template":
+        """`pixels_of` a snapshot, with its outline."""
         if corners_of(outline) is not None:
-            return cls._cut(crop, corners, None)
-        return cls._cut(crop, corners, mapped(outline, np.linalg.inv(from_unit_square(corners))))
+            return cls(pixels, UNIT_SQUARE, False)
+        return cls(pixels, mapped(outline, np.linalg.inv(from_unit_square(face_corners(outline)))), True)
 
     @classmethod
     def of_part(cls, crop: Picture, outline: Points, part: Points) -> "Template":
         """`part` is a quadrilateral in the coordinates of a card's face. The outline stays the whole card's."""
-        cut = cls._cut(crop, mapped(part, from_unit_square(cls.corners_in(outline))), None)
-        return replace(cut, outline=mapped(UNIT_SQUARE, np.linalg.inv(from_unit_square(part))), part=True)
-
-    @classmethod
-    def _cut(cls, crop: Picture, corners: Points, shape: Points | None) -> "Template":
-        pyramid, fine = Pyramid(crop), Pose(corners).places(2 * SIDE)
-        picture = cv2.resize(pyramid.sample(fine), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
-        inside = _card() if shape is None else filled(shape * (2 * FACE - 1) + 2 * MARGIN, fine.shape)
-        alpha = cv2.resize(inside * pyramid.within(fine), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
-        return cls(
-            picture,
-            alpha,
-            UNIT_SQUARE if shape is None else shape,
-            shape is not None,
-            is_colorless(crop),
-            length_of(corners),
-        )
-
-    @staticmethod
-    def corners_in(outline: Points) -> Points:
-        """Where the face of this outline's template lies."""
-        corners = corners_of(outline)
-        return box_around(outline) if corners is None else corners
+        pixels = _cut(Pyramid(crop), mapped(part, from_unit_square(face_corners(outline))), _card())
+        return cls(pixels, mapped(UNIT_SQUARE, np.linalg.inv(from_unit_square(part))), False, True)
 
     @cached_property
-    def layers(self) -> dict[tuple[int, int], tuple[Floats, Spectrum]]:
-        """By size and number of channels: planes of linear light times alpha, then alpha; and their spectra."""
-        color = np.concatenate([to_light(self.picture).transpose(2, 0, 1) * self.alpha, self.alpha[None]])
-        gray = np.stack([color[:3].mean(axis=0), self.alpha])
-        layers = {(SIDE, 3): color, (SIDE, 1): gray, (ROUGH, 1): resized(gray, ROUGH)}
-        return {key: (layer, rfft2(layer)) for key, layer in layers.items()}
+    def colorless(self) -> bool:
+        return is_colorless(self.pixels[..., :3])
+
+    @cached_property
+    def symmetry(self) -> float:
+        """The correlation of its print with its own half turn."""
+        marks = detail(np.sqrt(self._gray[0]), 1.5)
+        return correlation(marks, marks[::-1, ::-1], cv2.erode(self._gray[1], np.ones((7, 7), np.uint8)))
 
     def in_gray(self) -> "Template":
-        gray = cv2.cvtColor(cv2.cvtColor(self.picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
-        return replace(self, picture=gray, colorless=True)
+        gray = cv2.cvtColor(self.pixels[..., :3], cv2.COLOR_BGR2GRAY)
+        return replace(self, pixels=np.dstack([gray, gray, gray, self.pixels[..., 3:]]))
+
+    def drawn(self, pose: Pose, side: int) -> Floats:
+        """In the window: planes of linear light times alpha, then alpha. They are gray at ROUGH pixels."""
+        sources = pose.sources(side)
+        if side == SIDE:
+            return planes_of(cv2.remap(self._color, sources, None, cv2.INTER_LINEAR))
+        layer = np.empty_like(self._gray)
+        for plane, target in zip(self._gray, layer, strict=True):
+            cv2.remap(plane, sources, None, cv2.INTER_LINEAR, target)
+        return layer
+
+    def thumb(self, pose: Pose) -> Floats | None:
+        """In the window, at ROUGH pixels."""
+        return None if self._thumb is None else cv2.remap(self._thumb, pose.sources(ROUGH), None, cv2.INTER_LINEAR)
+
+    @cached_property
+    def _color(self) -> Floats:
+        *colors, alpha, _ = cv2.split(self.pixels)
+        cover = alpha * np.float32(1 / 255)
+        return cv2.merge([*(to_light(plane) * cover for plane in colors), cover])
+
+    @cached_property
+    def _gray(self) -> Floats:
+        halved = cv2.resize(self._color, (ROUGH, ROUGH), interpolation=cv2.INTER_AREA)
+        return (_GRAY_AND_ALPHA @ halved.reshape(-1, 4).T).reshape(2, ROUGH, ROUGH)
+
+    @cached_property
+    def _thumb(self) -> Floats | None:
+        thumb = self.pixels[..., 4]
+        return resized(thumb * np.float32(1 / 255), ROUGH) if thumb.any() else None
+
+
+def face_corners(outline: Points) -> Points:
+    """Where the face of this outline's template lies."""
+    corners = corners_of(outline)
+    return box_around(outline) if corners is None else corners
+
+
+def pixels_of(crop: Picture, outline: Points) -> Picture:
+    pyramid, corners = Pyramid(crop), face_corners(outline)
+    if corners_of(outline) is None:
+        shape = mapped(outline, np.linalg.inv(from_unit_square(corners)))
+        return _cut(pyramid, corners, filled(shape * (2 * FACE - 1) + 2 * MARGIN, (2 * SIDE, 2 * SIDE)))
+    pixels, thumb = _cut(pyramid, corners, _card()), thumbs_on(pyramid, corners, grid(SIDE)) > 0.5
+    if thumb.any():
+        pixels[thumb, :3] = np.median(pixels[(pixels[..., 3] > 0) & ~thumb, :3], axis=0)
+        pixels[thumb, 4] = 255
+    return pixels
+
+
+def thumbs_on(pyramid: Pyramid, corners: Points, places: Points) -> Floats:
+    """Where fingers lie, at these places of a card's face. They reach in from outside; a printed face does not."""
+    if corners.min() < 1 and (corners.max(axis=0) > np.subtract(pyramid.size, 2)).all():  # a scan has no outside
+        return np.zeros(places.shape[:2], np.float32)
+    marks = marks_in(pyramid, 160)
+    _, blobs = cv2.connectedComponents((marks.hand > 0.4).astype(np.uint8))
+    outside = cv2.dilate(filled((corners + 0.5) / marks.cell - 0.5, blobs.shape), np.ones((3, 3), np.uint8)) == 0
+    thumbs = cv2.dilate(np.isin(blobs, blobs[outside & (blobs > 0)]).astype(np.float32), np.ones((3, 3), np.uint8))
+    found = marks.at(thumbs, mapped(places, from_unit_square(corners)))
+    return found if found.mean() < 0.3 else np.zeros_like(found)
+
+
+def _cut(pyramid: Pyramid, corners: Points, inside: Mask) -> Picture:
+    """`inside` has twice a template's size."""
+    places = mapped(grid(2 * SIDE), from_unit_square(corners))
+    colors, alpha = (
+        cv2.resize(each, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+        for each in (pyramid.sample(places), inside * pyramid.within(places))
+    )
+    return np.dstack([colors, alpha, np.zeros_like(alpha)])
 
 
 @cache
 def _card() -> Mask:
-    """At twice a template's size. The corners are left out, since they show what lay behind the card."""
+    """The corners are left out, since they show what lay behind the card."""
     square = filled(UNIT_SQUARE * (2 * FACE - 1) + 2 * MARGIN, (2 * SIDE, 2 * SIDE))
     return cv2.morphologyEx(
         square, cv2.MORPH_OPEN, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (11, 11)), iterations=2
@@ -89,4 +139,5 @@ def _card() -> Mask:
 def is_colorless(picture: Picture) -> bool:
     """Whether it is a black-and-white picture, which says nothing of color."""
     step = max(min(picture.shape[:2]) // 48, 1)
-    return bool(np.ptp(picture[::step, ::step], axis=2).max() <= 1)
+    blue, green, red = cv2.split(picture[::step, ::step])
+    return max(cv2.norm(blue, green, cv2.NORM_INF), cv2.norm(red, green, cv2.NORM_INF)) <= 1

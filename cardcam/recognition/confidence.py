@@ -14,9 +14,7 @@ import numpy as np
 from cardcam.errors import CardcamError
 from cardcam.folders import MODELS
 from cardcam.imaging.arrays import Floats
-from cardcam.matching import kernel as kernels
 from cardcam.matching.candidate import Candidate
-from cardcam.matching.residual import residuals
 
 NAMING_CONFIDENCE = 0.7  # the one threshold
 NO_TWINS = 0.42  # spacing
@@ -29,16 +27,16 @@ _NO_RIVAL = {"judge": -math.inf, "residual": math.inf}
 
 def measurements(candidate: Candidate) -> dict[str, float]:
     fit, opinion = candidate.fit, candidate.opinion
-    overall, peak = residuals(opinion.exhibit, opinion.hidden)
+    overall, peak = opinion.difference.overall, opinion.difference.peak
     return {
         "judge": opinion.same,
         "worst": float(opinion.differs.max()),
         "residual": overall,
         "peak": peak,
         "distance": math.log(candidate.distance + 0.01),
-        "color": math.log(candidate.color_distance + 0.005),
+        "color": opinion.difference.hue,
         "keypoints": math.log1p(candidate.hypothesis.keypoints),
-        "blur": math.sqrt(kernels.spread(fit.kernel)),
+        "blur": math.sqrt(fit.kernel.spread),
         "bend": float(np.abs(fit.pose.bend[3:]).sum()),
         "visible": candidate.visible,
         "spacing": candidate.spacing,

@@ -12,10 +12,10 @@ from cardcam.gallery.model import Snapshot
 from cardcam.imaging.arrays import Floats, Integers, Points
 from cardcam.imaging.found import FoundObject
 from cardcam.imaging.geometry import area, filled, from_unit_square, mapped
-from cardcam.matching import kernel as kernels
 from cardcam.matching.candidate import Candidate
 from cardcam.matching.contest import Contest
-from cardcam.matching.fit import Sight
+from cardcam.matching.pose import SIDE
+from cardcam.matching.window import Sight
 from cardcam.matching.judge import SHOWN
 from cardcam.recognition.confidence import NAMING_CONFIDENCE, log_odds, probabilities
 from cardcam.recognition.result import Evidence, Verdict
@@ -68,7 +68,7 @@ class Detection:
     @property
     def fits_closely(self) -> bool:
         """Whether it explains all that the judge takes to show. White cards hide each other without a trace."""
-        return bool(self.best and self.best.fit.agreement > CLOSE_FIT)
+        return bool(self.best and self.best.agreement > CLOSE_FIT)
 
     @property
     def is_whole(self) -> bool:
@@ -154,12 +154,12 @@ class Detection:
             snapshots[best.hypothesis.template],
             0 if found.corners is None else int(np.hypot(*(found.corners - corners[0]).T).argmin()),
             tiles,
-            kernels.describe(fit.kernel, corners) if self.named else None,
+            fit.kernel.described() if self.named else None,
             Evidence(
                 planes[..., :3].copy(),
                 planes[..., 3:6].copy(),
                 best.opinion.differs,
-                np.fft.fftshift(fit.kernel)[SHOWN],
+                np.fft.fftshift(fit.kernel.weights(SIDE))[SHOWN],
             ),
             self.confidence,
             self.enrolled,

@@ -5,10 +5,10 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from cardcam.finding.survey import coincide, survey
+from cardcam.finding.survey import coincide, glance, survey
 from cardcam.imaging.geometry import box_around, overlap, shared_area
 from cardcam.imaging.pyramid import Pyramid
-from cardcam.matching.fit import Sight
+from cardcam.matching.window import Sight
 from cardcam.recognition.choice import choose
 from cardcam.recognition.detection import Detection
 from cardcam.recognition.following import Look
@@ -34,12 +34,14 @@ def tracks_in(pyramid: Pyramid, verifier: Verifier | None, tracker: Tracker) -> 
     detections = list(origins)
     outlined = [each for each in origins if not each.explains]
     if len(origins) < max(len(shown), 1) or tracker.frame % LOOK_EVERY == 0:
-        seen, settled = survey(pyramid), [each for each in origins if each.explains]
-        search = None
-        if verifier:
-            search = Search(verifier, pyramid, settled, [place for _, place in tracker.failed])
-            live = Effort(LIVE_FAILURES, tracker.frame % KEYPOINTS_EVERY == 0)
-            search.run(seen, live if tracker.frame else THOROUGH)
+        seen, settled = glance(pyramid), [each for each in origins if each.explains]
+        search = Search(verifier, pyramid, settled, [place for _, place in tracker.failed]) if verifier else None
+        if not (search and search.is_done_with(seen)):
+            seen = survey(pyramid, glanced=seen)
+            if search:
+                live = Effort(LIVE_FAILURES, tracker.frame % KEYPOINTS_EVERY == 0)
+                search.run(seen, live if tracker.frame else THOROUGH)
+        if search:
             tracker.failed += [(tracker.frame, place) for place in search.failed[len(tracker.failed) :]]
             detections += search.detections
         explained = [each.found.hull for each in detections if each.explains]

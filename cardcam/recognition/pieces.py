@@ -15,7 +15,7 @@ from cardcam.imaging.geometry import clockwise, from_unit_square, mapped
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.contest import Contest, Matcher, Shortlist
 from cardcam.matching.index import Index, card_view, part_entry_of
-from cardcam.matching.template import Template
+from cardcam.matching.template import Template, face_corners
 from cardcam.progress import Progress
 from cardcam.recognition.feature_table import FeatureTable
 from cardcam.recognition.method import Sighting
@@ -70,7 +70,7 @@ class Pieces:
 def _entries(sighting: Sighting) -> Floats:
     """Per corner: how much print it has, then its entry."""
     crop, outline = sighting.picture, sighting.found.outline
-    parts = [mapped(part_of_face(corner), from_unit_square(Template.corners_in(outline))) for corner in range(4)]
+    parts = [mapped(part_of_face(corner), from_unit_square(face_corners(outline))) for corner in range(4)]
     inner = [card_view(Pyramid(crop), part)[6:, 6:].min(axis=2) for part in parts]
     marks = [cv2.morphologyEx(view, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)).mean() for view in inner]
     return np.array([[mark, *part_entry_of(crop, part)] for mark, part in zip(marks, parts, strict=True)], np.float16)

@@ -11,12 +11,12 @@ import numpy as np
 from cardcam.finding.corners import Corner, single_corners
 from cardcam.finding.finder import Marks
 from cardcam.finding.proposal import Proposal
-from cardcam.finding.survey import Survey
+from cardcam.finding.survey import Survey, shows_more
 from cardcam.imaging.arrays import Points
 from cardcam.imaging.geometry import area, filled, overlap, shared_area
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.contest import Contest, Matcher, Shortlist
-from cardcam.matching.fit import Sight
+from cardcam.matching.window import Sight
 from cardcam.recognition.detection import Detection
 from cardcam.recognition.pieces import Pieces
 from cardcam.recognition.verifier import Verifier
@@ -53,6 +53,16 @@ class Search:
         self._settled = list(known)
         self._whole: list[Points] = []
 
+    def is_done_with(self, glanced: Survey) -> bool:
+        """Ask about what is plain at a glance. Most frames show nothing else."""
+        if self._verifier.index.solid.any():
+            return False
+        for proposal in glanced.objects:
+            if proposal.strength > WHOLE_CARD and not (self._is_explained(proposal) or self._was_tried(proposal)):
+                self.ask(proposal)
+        explained = [each.found.outline for each in self._settled]
+        return not shows_more(self._matcher.sight.pyramid, glanced, explained)
+
     def run(self, seen: Survey, effort: Effort) -> None:
         solid = self._verifier.index.solid
         self._whole = [each.outline for each in seen.objects if each.is_card and each.strength > WHOLE_CARD]
@@ -66,7 +76,7 @@ class Search:
             ):
                 self.ask(proposal)
         marks, pyramid = seen.marks[-1], self._matcher.sight.pyramid
-        if self._verifier.pieces and _shows_more_cards(
+        if False and self._verifier.pieces and _shows_more_cards(
             marks, [each.found.outline for each in self._settled if each.is_whole]
         ):
             self._by_corners(self._verifier.pieces, seen, effort.failures)

@@ -1,24 +1,26 @@
 """The default method, `verified`: a gallery made ready for matching."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
 from cardcam.finding.keypoints import KeypointIndex, keypoints_of
 from cardcam.finding.proposal import Lead, Proposal
 from cardcam.gallery.model import Gallery, Snapshot
-from cardcam.imaging.arrays import Floats
+from cardcam.imaging.arrays import Floats, Picture
 from cardcam.imaging.geometry import clockwise, mapped
 from cardcam.imaging.networks import network
 from cardcam.imaging.pyramid import Pyramid
-from cardcam.matching import kernel as kernels
 from cardcam.matching.contest import HOPELESS, Contest, Matcher
-from cardcam.matching.fit import Sight, rough_fit, sharp_fit
+from cardcam.matching.fit import rough_fit, sharp_fit
+from cardcam.matching.kernel import SHARP
+from cardcam.matching.window import Sight
 from cardcam.matching.index import Index, entry_of
-from cardcam.matching.pose import ROUGH, SIDE, Pose
+from cardcam.matching.pose import ROUGH, SIDE
 from cardcam.matching.signature import TILE_PADDED
-from cardcam.matching.template import Template, is_colorless
+from cardcam.matching.template import Template, face_corners, is_colorless, pixels_of
 from cardcam.progress import Progress
 from cardcam.recognition.detection import SURE, Detection
 from cardcam.recognition.feature_table import FeatureTable
@@ -30,6 +32,7 @@ from cardcam.recognition.wisdom import plan_transforms
 DETAILED_SNAPSHOTS = (
     500  # a larger gallery has keypoints and corners for this many: its solid things first, then its newest
 )
+TEMPLATES_KEPT = 120
 PARTLY_HIDDEN = (0.14, 0.85)  # share that shows
 LOYALTY = 1.5  # log odds that a name gains from having been sure a moment ago
 
@@ -54,6 +57,11 @@ class Verifier:
         self.keypoints = KeypointIndex(
             dict(zip(chosen.tolist(), self._keypoints.arrays, strict=True)), self.index.lengths
         )
+        self._pixels: FeatureTable = FeatureTable(
+            [self.snapshots[i] for i in chosen], "template", _pixels, progress, before._pixels if before else None
+        )
+        self._cut = dict(zip(chosen.tolist(), self._pixels.arrays, strict=True))
+        self._template = lru_cache(TEMPLATES_KEPT)(partial(_template, self.snapshots, self._cut))
         cards = chosen[~self.index.solid[chosen]]
         self.pieces: Pieces | None = (
             Pieces(self.snapshots, cards, progress, before.pieces if before else None) if len(cards) else None
@@ -71,7 +79,7 @@ class Verifier:
     def matcher(self, pyramid: Pyramid) -> Matcher:
         colorless = is_colorless(pyramid.picture)
         return Matcher(
-            self.index, lambda i: _template(self.snapshots[i], colorless), self.classes, Sight(pyramid), colorless
+            self.index, lambda i: self._template(i, colorless), self.classes, Sight(pyramid), colorless
         )
 
     def checked(self, before: Detection, pyramid: Pyramid, *, resting: bool, doubted: bool) -> Detection:
@@ -82,11 +90,11 @@ class Verifier:
         """
         assert before.contest and before.best
         best, matcher = before.best, replace(self.matcher(pyramid), sight=Sight(pyramid, before.covers))
-        corners = mapped(best.fit.pose.flat, before.motion)
-        own, proposal = replace(best.hypothesis, corners=corners, kernel=None), Proposal(clockwise(corners), 1)
-        is_sharp = kernels.spread(best.fit.kernel) < kernels.SHARP
+        corners = mapped(best.fit.pose.corners, before.motion)
+        own, proposal = replace(best.hypothesis, corners=corners), Proposal(clockwise(corners), 1)
+        is_sharp = best.fit.kernel.spread < SHARP
         rough = (sharp_fit if own.keypoints or (resting and is_sharp) else rough_fit)(
-            matcher.sight, best.fit.template, Pose(corners)
+            matcher.sight, best.fit.template, corners
         )
         (now,) = matcher.candidates([(own, rough)])
         again = Detection.of(proposal, Contest(before.contest.shortlist, [now]), matcher.sight)
@@ -98,7 +106,7 @@ class Verifier:
             and before.named
             and hidden
             and now.opinion.same > (SURE if doubted else -SURE)
-            and now.fit.agreement > HOPELESS
+            and now.agreement > HOPELESS
         ):
             return before
         proposal = replace(proposal, leads=(Lead(own.template, corners, own.keypoints),))
@@ -127,10 +135,14 @@ def _entry(sighting: Sighting) -> Floats:
 
 
 def _keypoints(sighting: Sighting) -> Floats:
-    return keypoints_of(sighting.picture, sighting.found.outline, Template.corners_in(sighting.found.outline))
+    return keypoints_of(sighting.picture, sighting.found.outline, face_corners(sighting.found.outline))
 
 
-@lru_cache(100)
-def _template(snapshot: Snapshot, colorless: bool) -> Template:
-    template = Template.of(snapshot.load(), snapshot.outline)
+def _pixels(sighting: Sighting) -> Picture:
+    return pixels_of(sighting.picture, sighting.found.outline)
+
+
+def _template(snapshots: Sequence[Snapshot], cut: Mapping[int, Picture], number: int, colorless: bool) -> Template:
+    snapshot = snapshots[number]
+    template = Template.of(cut[number] if number in cut else _pixels(Sighting.of(snapshot)), snapshot.outline)
     return template.in_gray() if colorless else template

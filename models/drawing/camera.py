@@ -40,8 +40,11 @@ def lit(rng: Generator, light: Light, harshness: float = 1) -> Light:
     return light
 
 
-def developed(rng: Generator, light: Light, harshness: float = 1) -> Picture:
-    """Exposure, white balance, tone curve, sharpening, noise and JPEG."""
+def developed(rng: Generator, light: Light, harshness: float = 1, coarseness: float = 1) -> Picture:
+    """Exposure, white balance, tone curve, sharpening, noise and JPEG.
+
+    A low `coarseness` stands for a larger picture, whose noise has been averaged away.
+    """
     warmth = rng.uniform(-0.6, 1.1) * harshness * rng.random() ** 2
     balance = np.exp([-warmth * 1.2, rng.normal(0, 0.05) - warmth * 0.3, warmth * 0.4])
     exposure = rng.uniform(0.45, 1.0) if rng.random() > 0.4 * harshness else log_uniform(rng, 0.05, 2.6)
@@ -53,10 +56,10 @@ def developed(rng: Generator, light: Light, harshness: float = 1) -> Picture:
     picture = cv2.LUT(to_picture(light), (255 * curve).astype(np.float32))
     saturation = np.exp(rng.normal(0, 0.22 * harshness))
     picture = cv2.transform(picture, saturation * np.eye(3) + (1 - saturation) * np.array([[0.11, 0.59, 0.3]]))
-    if rng.random() < 0.4:
+    if rng.random() < 0.4 * coarseness:
         amount = rng.uniform(0, 1)
         picture = cv2.addWeighted(picture, 1 + amount, cv2.GaussianBlur(picture, (0, 0), 1.1), -amount, 0)
-    grain = thrice(rng.standard_normal(picture.shape[:2], np.float32) * np.float32(4 * rng.random() ** 2))
+    grain = thrice(rng.standard_normal(picture.shape[:2], np.float32) * np.float32(4 * coarseness * rng.random() ** 2))
     picture = cv2.add(picture, grain, dtype=cv2.CV_8U)
-    encoded = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, int(rng.uniform(65, 99))])[1]
+    encoded = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 100 - int(coarseness * rng.uniform(1, 35))])[1]
     return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR))

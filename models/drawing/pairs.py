@@ -9,28 +9,28 @@ from numpy.random import Generator
 
 from cardcam.imaging.arrays import Floats, Picture, Points
 from cardcam.imaging.blur import convolve
-from cardcam.imaging.fft import rfft2
 from cardcam.imaging.geometry import UNIT_SQUARE, area, from_unit_square, mapped, upright
 from cardcam.imaging.light import to_light
 from cardcam.imaging.pyramid import Pyramid
-from cardcam.matching import kernel as kernels
-from cardcam.matching.fit import Fit, Sight, fine_fit, rough_fit, sharp_fit
-from cardcam.matching.judge import CELL, RIM, SHOWN, exhibit
-from cardcam.matching.pose import SIDE, Pose
-from cardcam.matching.template import Template
+from cardcam.matching.fit import TRUSTED, Fit, fine_fit, finished, rival_fit, rough_fit, sharp_fit
+from cardcam.matching.judge import CELL, RIM, SHOWN, circumstances, exhibit
+from cardcam.matching.pose import SIDE, grid, to_pixels
+from cardcam.matching.template import Template, face_corners, pixels_of
+from cardcam.matching.window import Sight
 from models.drawing import camera, families, paint
 from models.drawing.families import Family
 from models.drawing.paint import log_uniform, turn
 from models.drawing.stage import THING, Grip, Stage, grown, solid_shape
 
 SUBJECT = 1
-HARDEST = 0.55  # share of pairs that are a club and a spade, or a heart and a diamond, mostly under blur
+HARDEST = 0.45  # share of pairs that are a club and a spade, or a heart and a diamond, mostly under blur
 LOST = 0.07  # widths; a true template that ends up farther off than this teaches nothing
 
 
 @dataclass(frozen=True)
 class Example:
     exhibit: Picture
+    circumstances: Floats
     same: bool
     maps: Picture
     """Per cell: how much the print differs, and how much of it is hidden."""
@@ -81,7 +81,7 @@ def draw_examples(rng: Generator) -> Iterator[Example]:
     # Of a covered card, a corner alone is compared.
     part = (
         UNIT_SQUARE * rng.uniform((0.17, 0.26), (0.26, 0.34))
-        if not (loose or carton) and rng.random() < (0.05 if dense else 0.1 if hardest else 0.25)
+        if not (loose or carton) and rng.random() < (0.05 if dense else 0.17 if hardest else 0.3)
         else None
     )
     enrolled = [_enrolled(rng, _carton(rng, face) if carton else face, length, loose or carton, part) for face in faces]
@@ -102,24 +102,21 @@ def draw_examples(rng: Generator) -> Iterator[Example]:
             Sight(Pyramid(shot.picture), shot.covers),
             bool(np.ptp(shot.picture[::9, ::9], axis=2).max() == 0),
         )
-        first: Fit | None = None
+        lead: Fit | None = None
         for index in rng.permutation(2):
             template, placing = enrolled[index]
             template = template.in_gray() if colorless else template
-            truth = mapped(placing, from_unit_square(shot.corners))
-            start = Pose(mapped(placing + error, from_unit_square(shot.corners)))
-            by_keypoints = not (loose or shot.blurred) and part is None and rng.random() < (0.9 if carton else 0.15)
-            first = (
-                sharp_fit(sight, template, start)
-                if by_keypoints
-                else rough_fit(sight, template, start, first.kernel if first else None)
-            )
-            fit = fine_fit(sight, first)
+            truth, start = (mapped(each, from_unit_square(shot.corners)) for each in (placing, placing + error))
+            by_marks = not (loose or shot.blurred) and rng.random() < (0.9 if carton or part is not None else 0.15)
+            if lead and lead.agreement > TRUSTED and not template.solid:
+                rough = rival_fit(lead, template, UNIT_SQUARE)
+            else:
+                lead = rough = (sharp_fit if by_marks else rough_fit)(sight, template, start)
+            fit = fine_fit(finished(rough))
             lost = np.abs(fit.pose.corners - truth).mean() > LOST * np.sqrt(area(truth)) * (1 + template.solid)
             if index != own or not lost:
-                yield Example(
-                    exhibit(fit), bool(index == own), _maps(fit, shot, face, faces[index], placing, colorless)
-                )
+                maps = _maps(fit, shot, face, faces[index], placing, colorless)
+                yield Example(exhibit(fit), circumstances(fit), bool(index == own), maps)
 
 
 def _carton(rng: Generator, face: Picture) -> Picture:
@@ -149,11 +146,10 @@ def _another_copy(rng: Generator, face: Picture, dense: bool) -> Picture:
     if dense and rng.random() < 0.4:
         for at in rng.random((rng.integers(1, 4), 2)) * families.SIZE:
             paint.stamp(colors, paint.words(rng, 8), tuple(at), tuple(rng.uniform((15, 5), (70, 13))), paint.color(rng))
-    if dense and rng.random() < 0.6:
-        vivid = np.exp(rng.normal(0.1, 0.35))
-        colors = cv2.transform(
-            colors, np.c_[vivid * np.eye(3) + (1 - vivid) / 3 + rng.normal(0, 0.06, (3, 3)), rng.normal(0, 8, 3)]
-        )
+    if rng.random() < 0.6:
+        vivid, stray = np.exp(rng.normal(0.1, 0.35) if dense else rng.normal(0, 0.2)), 1 if dense else 0.4
+        mixing = vivid * np.eye(3) + (1 - vivid) / 3 + rng.normal(0, 0.06 * stray, (3, 3))
+        colors = cv2.transform(colors, np.c_[mixing, rng.normal(0, 8 * stray, 3)])
     return np.dstack([colors, face[..., 3]])
 
 
@@ -177,7 +173,8 @@ def snapshot(
     light = to_light(stage.picture) if scan else camera.lit(rng, to_light(stage.picture), 0.45)
     if rng.random() < 0.04:
         light = convolve(light, camera.any_blur(rng, 0.6 * width))
-    picture = camera.developed(rng, cv2.GaussianBlur(light, (0, 0), rng.uniform(0.2, 0.8)), 0.3 if scan else 0.6)
+    light = cv2.GaussianBlur(light, (0, 0), rng.uniform(0.2, 0.8))
+    picture = camera.developed(rng, light, 0.3 if scan else 0.6, rng.random())
     outline = grown(corners, rng.normal(0, 0.01, 2)) + rng.normal(0, 0.005 * width, (4, 2))
     if solid:
         contours = cv2.findContours(np.uint8(stage.owners == SUBJECT), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
@@ -190,10 +187,12 @@ def _enrolled(
 ) -> tuple[Template, Points]:
     """A template, and its corners in the face's own coordinates."""
     picture, outline, corners = snapshot(rng, face, length, solid=solid, widest=150 if part is None else 220)
-    if part is not None:
+    if part is None:
+        template = Template.of(pixels_of(picture, outline), outline)
+    else:
         outline = mapped(part, from_unit_square(outline))
-    template = Template.of(picture, outline)
-    return template, mapped(Template.corners_in(outline), np.linalg.inv(from_unit_square(corners)))
+        template = Template.of_part(picture, outline, UNIT_SQUARE)
+    return template, mapped(face_corners(outline), np.linalg.inv(from_unit_square(corners)))
 
 
 def shown(
@@ -207,7 +206,7 @@ def shown(
     solid: bool,
     dark_share: float = 0.35,
 ) -> Shot:
-    width = log_uniform(rng, *((48, 135) if part is None else (70, 190))) * min(1, 1.6 / length)
+    width = log_uniform(rng, *((52, 145) if part is None else (70, 190))) * min(1, 1.6 / length)
     size, corners = _placed(rng, width, length, 0.24 if part is None else 0.08, 0.09)
     dark = rng.random() < dark_share
     backdrop = paint.surface(rng, size, paint.color(rng, 5, 60, 0.2) if dark else paint.color(rng, 120, 250, 0.4))
@@ -241,7 +240,9 @@ def shown(
     light = camera.lit(rng, to_light(stage.picture), 0.6 if dark else 1)
     if blurred := rng.random() < (0.15 if solid and not loose else 0.62 if dark else 0.35):
         light = convolve(light, camera.any_blur(rng, width * (0.15 if part is not None else 1 if dark else 0.6)))
-    picture = camera.developed(rng, cv2.GaussianBlur(light, (0, 0), rng.uniform(0.2, 0.9)), 0.6 if dark else 1)
+    coarseness = rng.uniform(0, 0.3) if rng.random() < (0.7 if blurred else 0.25) else 1
+    light = cv2.GaussianBlur(light, (0, 0), rng.uniform(0.2, 0.9))
+    picture = camera.developed(rng, light, 0.6 if dark else 1, coarseness)
     if rng.random() < 0.05:
         picture = cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
     return Shot(picture, corners, stage.owners, covers, blurred)
@@ -259,11 +260,13 @@ def _beyond(rng: Generator, part: Points) -> Floats:
 
 
 def _maps(fit: Fit, shot: Shot, face: Picture, enrolled: Picture, placing: Points, colorless: bool) -> Picture:
-    hidden = cv2.remap(np.float32(shot.owners > SUBJECT), fit.pose.places(SIDE), None, cv2.INTER_LINEAR)
-    places = (Pose(placing).places(SIDE) * families.SIZE - 0.5).astype(np.float32)
+    places = mapped(grid(SIDE), fit.pose.window)
+    hidden = cv2.remap(np.float32(shot.owners > SUBJECT), places, None, cv2.INTER_LINEAR)
+    places = mapped(fit.pose.sources(SIDE), from_unit_square(placing) @ np.linalg.inv(to_pixels(SIDE)))
+    places = (places * families.SIZE - 0.5).astype(np.float32)
     first, second = (cv2.remap(each, places, None, cv2.INTER_LINEAR) / np.float32(255) for each in (face, enrolled))
     change = (first * first[..., 3:] - second * second[..., 3:]).transpose(2, 0, 1)
-    change = kernels.blurred(rfft2(change), fit.kernel)
+    change = fit.kernel.applied(change)
     change = np.abs(change[:3].mean(axis=0)) if colorless else np.abs(change).max(axis=0)
     cells = (SIDE - 2 * RIM) // CELL
     differs = (change * (1 - hidden))[SHOWN].reshape(cells, CELL, cells, CELL).max(axis=(1, 3))
