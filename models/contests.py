@@ -18,7 +18,7 @@ from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.candidate import Candidate
 from cardcam.progress import unwatched
 from cardcam.recognition.confidence import measurements
-from cardcam.recognition.search import THOROUGH, Search
+from cardcam.recognition.search import STILL, Search
 from cardcam.recognition.verifier import Verifier
 from cardcam.sources.image_file import read_picture
 from models.drawing import pairs
@@ -85,8 +85,8 @@ def _answered(
         return [name for name, x, y in labels if cv2.pointPolygonTest(hull, (x, y), False) >= 0]
 
     pyramid = Pyramid(picture)
-    search = Search(verifier, pyramid, [])
-    search.run(survey(pyramid), THOROUGH)
+    search = Search(verifier, pyramid, [], [])
+    search.run(survey(pyramid), STILL)
     for detection in search.detections:
         candidates = detection.contest.candidates if detection.contest else []
         if candidates and (complete or names_under(candidates[0])):

@@ -17,7 +17,7 @@ from cardcam.finding.shapes import contrast_of
 from cardcam.finding.survey import SURE_CARD, Survey, survey
 from cardcam.imaging.arrays import Mask, Picture, Points
 from cardcam.imaging.found import FoundObject
-from cardcam.imaging.geometry import UNIT_SQUARE, area, clockwise, filled
+from cardcam.imaging.geometry import UNIT_SQUARE, area, clockwise, filled, from_unit_square, mapped
 from cardcam.imaging.pyramid import Pyramid
 
 SCALES = (160, 320)  # a subject is mostly large
@@ -34,7 +34,10 @@ AT_THE_SIDE = 0.27  # of the picture, from its middle: something doubtful out th
 CROPPED = 0.6  # an object that takes this share of a picture was cropped to a thin margin on purpose
 PURE_WHITE = 252
 LEAST_DETAIL = 4.0  # codes
+TINTED = 12  # codes between channels
 SMALLEST_SIDE = 24  # pixels
+
+_ALONG = np.linspace(0.2, 0.8, 12)
 
 
 def subject_of(picture: Picture, origin: str = "The picture", opaque: Mask | None = None) -> FoundObject:
@@ -120,12 +123,21 @@ def _is_scan(pyramid: Pyramid, seen: Survey, best: Proposal | None) -> bool:
     skew = float(np.abs(corners - np.roll(corners, 1, axis=0)).min(axis=1).max() / math.sqrt(area(corners)))
     margins = np.minimum(corners, size - 1 - corners) / size.min()
     if skew < SQUARE_ON and np.median(margins) < WIDEST_BORDER and np.ptp(np.sort(margins, axis=None)[:6]) < SQUARE_ON:
-        return True
+        return not _is_paper_on_a_table(pyramid, corners)
     if _stands_alone(pyramid, best):
         return False
     # Whoever crops a photograph leaves its subject large and in the middle, and seldom quite straight.
     cropped_to_it = share > 0.25 and off_center < 0.1 and (skew > SQUARE_ON / 2 or best.strength > SURE_CARD)
     return not (cropped_to_it or (best.strength > SURE_CARD and skew > 3 * SQUARE_ON and share > 0.02))
+
+
+def _is_paper_on_a_table(pyramid: Pyramid, corners: Points) -> bool:
+    """Whether it has a white margin of its own, and what is around it is darker, but not a printer's black."""
+    ring = np.array([[(at, depth), (at, 1 - depth), (depth, at), (1 - depth, at)] for depth in (0.02, -0.015) for at in _ALONG])
+    places = mapped(ring.reshape(2, -1, 2), from_unit_square(corners))
+    inner, outer = cv2.remap(pyramid.picture, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    paper, around = np.quantile(inner, 0.2, axis=0), np.median(outer, axis=0)
+    return bool(np.ptp(paper) < 0.2 * paper.max() and around.max() < 0.7 * paper.min() and np.ptp(around) > TINTED)
 
 
 def _stands_alone(pyramid: Pyramid, proposal: Proposal) -> bool:

@@ -6,16 +6,16 @@ import numpy as np
 
 from cardcam.finding.finder import Marks
 from cardcam.finding.proposal import Proposal
-from cardcam.imaging.arrays import Floats, Integers, Points, Spectrum
-from cardcam.imaging.geometry import is_plausible
+from cardcam.imaging.arrays import Floats, Integers, Spectrum
+from cardcam.imaging.geometry import as_points, is_plausible
 
 ANGLE_ERROR = 0.22  # radians, of a side's direction as a corner gives it
 LENGTH_ERROR = 0.4  # logarithm
 WORST_LINK = 7.0  # squared errors
 LINKS_EACH = 3
 WEAKEST = 0.26
-SAME_PLACE = 0.05  # diagonals by which corners may differ
-MOST_PROPOSALS = 1200
+SAME_PLACE = 0.045  # diagonals by which corners may differ
+MOST_PROPOSALS = 1500
 
 _ROLLS = (np.arange(4) + np.arange(4)[:, None]) % 4
 # Each corner's share of some points on the sides, and of some within.
@@ -29,10 +29,13 @@ def card_proposals(scales: Iterable[Marks], weakest: float = WEAKEST) -> list[Pr
     strengths, quads = (np.concatenate(each) for each in zip(*map(_linked, scales), strict=True))
     order = np.argsort(-strengths)[: min(np.count_nonzero(strengths > weakest), MOST_PROPOSALS)]
     strengths, quads = strengths[order], quads[order]
-    kept, free, reach = [], np.ones(len(quads), bool), SAME_PLACE * np.abs(quads[:, 0] - quads[:, 2])
+    # Each starts at its upper left corner, so that two in one place are alike number for number.
+    numbers = as_points(np.take_along_axis(quads, _ROLLS[(quads * (1 - 0.7j)).real.argmin(axis=1)], 1))
+    columns, reach = numbers.reshape(-1, 8).T.copy(), SAME_PLACE * np.abs(quads[:, 0] - quads[:, 2])
+    kept, free = [], np.ones(len(quads), bool)
     for number, strength in enumerate(strengths.tolist()):
-        if free[number] and is_plausible(corners := _points(quads[number])):
-            free &= np.abs(quads[:, None] - quads[number, _ROLLS]).max(axis=2).min(axis=1) > reach
+        if free[number] and is_plausible(corners := numbers[number]):
+            free &= np.maximum.reduce(np.abs(columns - columns[:, number, None])) > reach
             kept.append(Proposal(corners, strength))
     return kept
 
@@ -73,9 +76,9 @@ def _linked(marks: Marks) -> tuple[Floats, Spectrum]:
     ]
 
     every = np.concatenate(quads).astype(np.complex64)
-    edges = marks.at(marks.edge, _points(every @ _ON_SIDES)).mean(axis=1)
+    edges = marks.at(marks.edge, as_points(every @ _ON_SIDES)).mean(axis=1)
     # Corners of two cards also make a quadrilateral, but it has their edges, or the table, inside.
-    within = np.sort(marks.at(marks.card * (1 - marks.edge), _points(every @ _WITHIN)), axis=1)
+    within = np.sort(marks.at(marks.card * (1 - marks.edge), as_points(every @ _WITHIN)), axis=1)
     whole = within[:, : within.shape[1] // 6].mean(axis=1)
     return np.minimum((0.2 * np.concatenate(votes) + 0.4 * edges) * (0.4 + 0.6 * whole), 1), every
 
@@ -87,7 +90,3 @@ def _link_costs(at: Spectrum, ahead: Spectrum, behind: Spectrum) -> Floats:
     turns += np.angle(steps * -behind.conj().astype(steps.dtype)) ** 2
     stretch = np.log(np.abs(steps)) - (np.log(np.abs(ahead))[:, None] + np.log(np.abs(behind))) / 2
     return np.asarray(turns / ANGLE_ERROR**2 + (stretch / LENGTH_ERROR) ** 2)
-
-
-def _points(numbers: Spectrum) -> Points:
-    return np.ascontiguousarray(numbers, np.complex64)[..., None].view(np.float32)

@@ -25,6 +25,12 @@ class Corner:
     behind: Points
     strength: float
 
+    @classmethod
+    def of_part(cls, part: Points, strength: float) -> "Corner":
+        ahead, behind = part[1] - part[0], part[3] - part[0]
+        shares = PART if math.hypot(*ahead) < math.hypot(*behind) else PART[::-1]
+        return cls(part[0], ahead / shares[0], behind / shares[1], strength)
+
     @cached_property
     def size(self) -> float:
         """The side of a square as large as the card."""
@@ -37,8 +43,9 @@ class Corner:
 
     def belongs_to(self, outline: Points) -> bool:
         """Whether it is one of this outline's corners."""
-        within = 0.84 * outline + 0.16 * outline.mean(axis=0)
-        return bool(np.hypot(*(within - self.inside).T).min() < 0.1 * self.size)
+        corners, inside = (outline @ (1, 1j)).tolist(), complex(*self.inside.tolist())
+        middle = sum(corners) / len(corners)
+        return any(abs(0.84 * each + 0.16 * middle - inside) < 0.1 * self.size for each in corners)
 
     def parts(self, length: float, size: float | None) -> list[Points]:
         """Where the piece at this corner may lie, on a card this many widths long. Either side may be the short one.

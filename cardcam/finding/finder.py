@@ -39,17 +39,18 @@ class Marks:
     cell: Floats
     """A cell's width and height in the frame."""
 
-    def at(self, chart: Floats, points: Points) -> Floats:
-        """One of the maps, at rows × columns of points; 0 beyond the frame."""
+    def at(self, chart: Floats, points: Points, outside: float = 0) -> Floats:
+        """One of the maps, at rows × columns of points."""
         to_cells = np.column_stack([np.diag(1 / self.cell), 0.5 / self.cell - 0.5])
-        return cv2.remap(chart, cv2.transform(np.asarray(points, np.float32), to_cells), None, cv2.INTER_LINEAR)
+        places = cv2.transform(np.asarray(points, np.float32), to_cells)
+        return cv2.remap(chart, places, None, cv2.INTER_LINEAR, borderValue=(outside,))
 
-    def beside(self, outlines: Sequence[Points]) -> Mask:
-        """The cells that are clear of these."""
+    def beside(self, outlines: Sequence[Points], reach: int = 5) -> Mask:
+        """The cells whose square of this side is clear of these."""
         taken = np.zeros(self.card.shape, np.uint8)
         for outline in outlines:
             taken |= filled((outline + 0.5) / self.cell - 0.5, taken.shape)
-        return cv2.dilate(taken, np.ones((5, 5), np.uint8)) == 0
+        return cv2.dilate(taken, np.ones((reach, reach), np.uint8)) == 0
 
 
 def marks_in(pyramid: Pyramid, side: float) -> Marks:

@@ -33,8 +33,10 @@ NEIGHBORS = 8
 STANDS_OUT = 0.8  # of the squared distance to the last neighbor; twins share marks, so the second tells nothing
 TOLERANCE = 0.05  # of the object's size; cartons and banknotes are not flat
 FEWEST = 6
+MOST_MATCHES = 250  # of one template
 TEMPLATES_TRIED = 16
 COPIES = 3
+BUSY = 0.004  # share of a frame
 
 
 def keypoints_of(crop: Picture, outline: Points, corners: Points) -> Floats:
@@ -68,7 +70,8 @@ class KeypointIndex:
         near, apart = tree.knnSearch(descriptors, NEIGHBORS, params={"checks": 48})
         rows, columns = np.nonzero(apart < STANDS_OUT * apart[:, -1:])
         matches = near[rows, columns]
-        groups = [np.flatnonzero(owners[matches] == each) for each in np.unique(owners[matches])]
+        nearest = np.argsort(apart[rows, columns] / apart[rows, -1])
+        groups = [nearest[owners[matches[nearest]] == each][:MOST_MATCHES] for each in np.unique(owners[matches])]
         votes = [
             (self._agreeing(known[matches[g]], seen[rows[g]], owners[matches[g[0]]]), g)
             for g in groups
@@ -87,10 +90,22 @@ class KeypointIndex:
     def _agreeing(self, known: Points, seen: Points, template: int) -> Mask:
         """[i, j]: whether match j lies about where match i, by its own size and direction, says that it should."""
         source, target = known @ np.array([1, 1j * self._lengths[template]]), seen @ np.array([1, 1j])
+        source, target = source.astype(np.complex64), target.astype(np.complex64)
         turn = (target[:, 1] - target[:, 0]) / (source[:, 1] - source[:, 0] + 1e-9)
         expected = turn[:, None] * (source[:, 0] - source[:, :1])
         close = np.abs(target[:, 0] - target[:, :1] - expected) < 0.45 * np.abs(expected) + 0.05 * np.abs(turn[:, None])
-        return np.asarray(close & (np.abs(np.log(turn / turn[:, None] + 1e-9)) < 0.65))
+        return np.asarray(close & (np.square(np.abs(turn - turn[:, None])) < 0.42 * np.abs(turn * turn[:, None])))
+
+
+def worth_searching(pyramid: Pyramid, explained: Sequence[Points]) -> bool:
+    """Whether there are edges beside these outlines."""
+    scale = 240 / max(pyramid.size)
+    small = pyramid.resized((max(round(pyramid.size[0] * scale), 1), max(round(pyramid.size[1] * scale), 1)))
+    taken = np.zeros(small.shape[:2], np.uint8)
+    for outline in explained:
+        taken |= filled(outline * scale, taken.shape)
+    edges = cv2.Canny(small, 40, 100)[cv2.dilate(taken, np.ones((9, 9), np.uint8)) == 0]
+    return bool(np.count_nonzero(edges) > BUSY * taken.size)
 
 
 def _leads(template: int, known: Points, seen: Points, agreeing: Mask, length: float) -> list[Lead]:

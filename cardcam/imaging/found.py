@@ -1,5 +1,7 @@
 """An object's place in a frame."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -50,6 +52,10 @@ class FoundObject:
     def width(self) -> float:
         """The shorter side of the tightest rectangle, in pixels: the unit of blur sizes."""
         return float(min(cv2.minAreaRect(self.outline.astype(np.float32))[1]))
+
+    def is_near(self, point: Sequence[float], area: float = 0) -> bool:
+        """A quick test: whether it may reach that point, or a like object of that area around it."""
+        return math.dist(self.center, point) < 0.95 * (math.sqrt(self.area) + math.sqrt(area))
 
     def contains(self, x: float, y: float) -> bool:
         return cv2.pointPolygonTest(self.outline.astype(np.float32), (x, y), False) >= 0

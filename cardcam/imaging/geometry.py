@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from cardcam.imaging.arrays import Floats, Mask, Points
+from cardcam.imaging.arrays import Floats, Mask, Points, Spectrum
 
 UNIT_SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
 ROUNDEST_CORNER = 0.075  # widths by which an outline may miss a corner; a carton's gable misses by more
@@ -23,6 +23,11 @@ def mapped(points: Points, homography: Floats) -> Points:
     """Points of shape [..., 2] through a homography."""
     flat = np.ascontiguousarray(points, np.float32).reshape(1, -1, 2)
     return cv2.perspectiveTransform(flat, homography).reshape(points.shape)
+
+
+def as_points(numbers: Spectrum) -> Points:
+    """From x + iy."""
+    return np.ascontiguousarray(numbers, np.complex64)[..., None].view(np.float32)
 
 
 def signed_area(outline: Points) -> float:

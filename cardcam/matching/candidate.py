@@ -7,12 +7,13 @@ import cv2
 import numpy as np
 
 from cardcam.imaging.arrays import Floats, Points
-from cardcam.imaging.geometry import mapped
+from cardcam.imaging.geometry import UNIT_SQUARE, as_points, from_unit_square, mapped
 from cardcam.matching.fit import Fit
 from cardcam.matching.judge import CELL, RIM, SHOWN, Opinion
 from cardcam.matching.pose import FACE, MARGIN, SIDE, grid, window_around
 
 AKIN = 0.85  # a fit that agrees this well has found an object, if only the template's twin; blur asks more
+SLANT_BELIEVED = 0.4
 
 _CELLS = (SIDE - 2 * RIM) // CELL
 _MIDDLES = grid(SIDE // CELL)[RIM // CELL : -RIM // CELL, RIM // CELL : -RIM // CELL]
@@ -41,15 +42,15 @@ class Candidate:
     @cached_property
     def outline(self) -> Points:
         pose, template = self.fit.pose, self.fit.template
-        if template.part:  # so small a piece tells nothing of perspective
-            return mapped(template.outline, window_around(pose.corners))
+        if template.part:
+            return _whole_card(mapped(template.outline, window_around(pose.corners)), pose.corners, template.length)
         return pose.to_frame(template.outline) if template.solid else pose.corners
 
     @property
     def agreement(self) -> float:
         return self.rough.agreement
 
-    @property
+    @cached_property
     def is_akin(self) -> bool:
         fit = self.fit
         whole_card = not (fit.template.part or fit.template.solid) and self.visible > 0.5
@@ -69,6 +70,7 @@ class Candidate:
         """The share of the object that shows."""
         return min(float(self._shown.sum()) * CELL**2 / (cv2.sumElems(self.fit.cover[SHOWN])[0] + 1e-6), 1)
 
+    @cached_property
     def shown_places(self) -> Points:
         """Points of the frame, spread over what shows of the object."""
         return np.asarray(mapped(_MIDDLES, self.fit.pose.window)[self._shown > 0.5])
@@ -87,6 +89,16 @@ class Candidate:
     @cached_property
     def _shown(self) -> Floats:
         return np.asarray(_cells(self.fit.cover * self.fit.visible) * (1 - self.opinion.hidden))
+
+
+def _whole_card(corners: Points, piece: Points, length: float) -> Points:
+    """So small a piece tells nothing of perspective and little of slant, so the card is made nearly a rectangle."""
+    at = corners @ (1, 1j)
+    across, down = at[1] - at[0], (at[3] - at[0]) / (1j * length)
+    upright = (across + 3 * down) / 4
+    across, down = (upright + SLANT_BELIEVED * (side - upright) for side in (across, down))
+    anchor = mapped(piece.mean(axis=0)[None], np.linalg.inv(from_unit_square(corners)))
+    return as_points(piece.mean(axis=0) @ (1, 1j) + (UNIT_SQUARE - anchor) @ (across, 1j * length * down))
 
 
 def _cells(plane: Floats) -> Floats:

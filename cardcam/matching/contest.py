@@ -27,7 +27,8 @@ ROUGH_FITS = 6
 RANKING_SLACK = 0.16  # how much farther than the nearest a template may rank, and still be fitted
 NECK_AND_NECK = 0.04  # the same, if the judge is then sure
 SURE = 4.0  # the judge's log odds
-HOPELESS = 0.4  # a rough fit that agrees less is not pursued
+UNLIKE = -1.0  # the same, of the best fit: unless it is close, the others are not judged
+HOPELESS = 0.62  # a card's rough fit that agrees less is not pursued
 NEARLY_SYMMETRIC = 0.4  # correlation with its own half turn
 MANY_KEYPOINTS = 20
 SAME_CARD = 0.8  # intersection over union
@@ -68,6 +69,13 @@ class Matcher:
     left_out: Mask | None = None
     """Templates that are never shortlisted."""
 
+    def shortlist_at(self, places: Sequence[Points]) -> Shortlist:
+        """Of a card that lies at one of these."""
+        views = [(Signature.of(card_view(self.sight.pyramid, corners)), corners) for corners in places]
+        return self._shortlist(
+            [(self.index.ranked(view, colorless=self.colorless), at) for view, at in views], solid=False
+        )
+
     def shortlist(self, proposal: Proposal) -> Shortlist:
         pyramid, outline, visible = self.sight.pyramid, proposal.outline, None
         if proposal.is_card:
@@ -90,11 +98,11 @@ class Matcher:
         first, best = max(fits, key=_agreement, default=(None, None))
         if not (first and best) or best.template.solid:
             return Contest(shortlist, self._finalists(fits))
-        if not hypotheses and best.agreement > CLOSE and best.kernel.spread < SHARP:
-            near = [each for each in shortlist.hypotheses if each.distance < first.distance + NECK_AND_NECK]
+        if not hypotheses and best.agreement > CLOSE and (best.template.part or best.kernel.spread < SHARP):
+            near = [each for each in shortlist.hypotheses[1:] if each.distance < first.distance + NECK_AND_NECK]
             fits = self._with_rivals(fits, near)
             candidates = self.candidates(self._ahead(fits))
-            if len(candidates) == 1 and candidates[0].opinion.same > SURE:
+            if candidates and max(each.opinion.same for each in candidates) > (0 if best.template.part else SURE):
                 return Contest(shortlist, candidates)
         shortlist = self._shortlist_again(best, first.corners)
         fits = [(replace(each, distance=float(shortlist.distances[each.template])), fit) for each, fit in fits]
@@ -120,7 +128,7 @@ class Matcher:
             if any(each.template == other.template and _lies_at(fit, each.corners) for other, fit in fits):
                 continue
             lead = max(fits, key=_agreement)[1]
-            if len(fits) > 1 and lead.agreement < HOPELESS:
+            if len(fits) > 1 and lead.agreement < TRUSTED:
                 break
             corners = mapped(each.corners, cv2.invert(from_unit_square(lead.pose.corners))[1])
             shares = lead.agreement > TRUSTED and np.abs(np.abs(corners - 0.5) - 0.5).max() < 0.06
@@ -130,7 +138,12 @@ class Matcher:
         return fits
 
     def _finalists(self, fits: list[Tried]) -> list[Candidate]:
-        return self.candidates([self._right_way_up(*pair) for pair in self._ahead(fits)])
+        finalists: list[Candidate] = []
+        for each, fit in self._ahead(fits):
+            finalists += self.candidates([self._right_way_up(each, fit)])
+            if not (each.keypoints or fit.template.solid) and fit.agreement < CLOSE and finalists[0].opinion.same < UNLIKE:
+                break
+        return finalists
 
     def _ahead(self, fits: list[Tried]) -> list[Tried]:
         most = max([1, *(each.keypoints for each, _ in fits)])
@@ -146,9 +159,7 @@ class Matcher:
         best: dict[int, Tried] = {}
         for pair in sorted((pair for pair in fits if not self._slid_under(pair[1])), key=misfit):
             best.setdefault(int(self.classes[pair[0].template]), pair)
-        ahead = [
-            pair for pair in best.values() if pair[1].agreement > HOPELESS / (1 + (pair[0].keypoints > MANY_KEYPOINTS))
-        ][:FINE_FITS]
+        ahead = [pair for pair in best.values() if _has_hope(*pair)][:FINE_FITS]
         return [pair for pair in ahead if misfit(pair) < MISFIT_SLACK * misfit(ahead[0])]
 
     def _slid_under(self, fit: Fit) -> bool:
@@ -191,6 +202,11 @@ class Matcher:
             corners = self.index.face(template, oriented(rankings[view][1], orientation))
             hypotheses.append(Hypothesis(template, corners, float(nearest[template])))
         return Shortlist(hypotheses, measured, tiles)
+
+
+def _has_hope(hypothesis: Hypothesis, fit: Fit) -> bool:
+    """A solid thing shows other sides as it turns, and keypoints speak for themselves."""
+    return fit.agreement > HOPELESS - 0.2 * (fit.template.solid + (hypothesis.keypoints > MANY_KEYPOINTS))
 
 
 def _agreement(pair: Tried) -> float:

@@ -11,7 +11,7 @@ from cardcam.imaging.geometry import UNIT_SQUARE, corners_of, filled, from_unit_
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.kernel import Kernel
 from cardcam.matching.pose import ROUGH, to_pixels
-from cardcam.matching.signature import VIEW, Signature, transfers
+from cardcam.matching.signature import SIZES, VIEW, Signature, transfers
 from cardcam.matching.template import face_corners, thumbs_on
 
 TILE_SHARE = 0.3  # of the distance, for a sharp view
@@ -23,6 +23,7 @@ SHAPE_REACH = 2.0  # root mean square radii, from a shape's middle to the side o
 
 _GRID = (np.dstack(np.indices((VIEW, VIEW), np.float32)[::-1]) + 0.5) / VIEW
 _GEOMETRY = 10  # numbers that start an entry: whether it is solid, its length, and its face's corners in its view
+ENTRY_SIZE = _GEOMETRY + sum(SIZES)
 
 
 def card_view(pyramid: Pyramid, corners: Points) -> Picture:
@@ -63,8 +64,8 @@ def entry_of(crop: Picture, outline: Points) -> Floats:
     return _entry(view, corners, face, solid, None if solid else 1 - thumbs_on(pyramid, face, _GRID))
 
 
-def part_entry_of(crop: Picture, corners: Points) -> Floats:
-    return _entry(card_view(Pyramid(crop), corners), corners, corners, False)
+def entry_of_view(view: Picture) -> Floats:
+    return _entry(view, UNIT_SQUARE, UNIT_SQUARE, False)
 
 
 def _entry(view: Picture, corners: Points, face: Points, solid: bool, visible: Floats | None = None) -> Floats:
@@ -89,8 +90,7 @@ class Ranking:
 
 class Index:
     def __init__(self, entries: Floats) -> None:
-        blank = Signature.of(np.zeros((VIEW, VIEW, 3), np.uint8))
-        cuts = np.cumsum([_GEOMETRY, 2 * blank.tiles.size, 2 * blank.print.size])
+        cuts = np.cumsum([_GEOMETRY, *SIZES[:2]])
         geometry, self._tiles, self._prints, self._colors = (
             part.astype(np.float32) for part in np.split(entries, cuts, axis=1)
         )

@@ -26,8 +26,11 @@ COLOR_RADIUS = 3
 TAPER = 0.12  # of a side
 COLORLESS = 0.12  # log ratio of channels; the tint that light and cameras leave on white
 INK_WEIGHT = 0.3
+SIZES = (18 * len(frequencies(TILE_RADIUS)), 2 * len(frequencies(PRINT_RADIUS)), 4 * len(frequencies(COLOR_RADIUS)) + 10)
+"""Of a signature's parts, in real numbers."""
 
 _OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [0, -1, 1], [1, -0.5, -0.5]], np.float32)
+_ALL = np.ones((VIEW, VIEW), np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,21 +44,22 @@ class Signature:
 
     @classmethod
     def of(cls, view: Picture, visible: Floats | None = None) -> "Signature":
-        light = cv2.transform(to_light(view), np.full((1, 3), 1 / 3, np.float32))
-        visible = np.ones_like(light) if visible is None else visible
+        light = cv2.transform(to_light(view), _OPPONENTS[:1])
+        visible = _ALL if visible is None else visible
         return cls(_unit(_tile_pbtis(light, visible)), _unit(_print(light, visible)), _unit(_color(view, visible)))
 
     def in_each_orientation(self) -> "Signature":
         """Eight rows, in the order of `geometry.turned`."""
-        color = np.hstack([_shuffled(self.color[:-5], COLOR_RADIUS, 1), np.tile(self.color[-5:], (8, 1))])
-        return Signature(_shuffled(self.tiles, TILE_RADIUS, 3), _shuffled(self.print, PRINT_RADIUS, 1), color)
+        parts = np.concatenate([self.tiles, self.print, self.color])
+        rows, first, second = np.concatenate([parts, parts.conj()]).take(_every_shuffle()), self.tiles.size, -self.color.size
+        return Signature(rows[:, :first], rows[:, first:second], rows[:, second:])
 
 
 def transfers(kernel: Floats) -> Floats:
     """8 × n: what a blur, in the view's pixels, does to each coefficient of the print, in each orientation."""
     u, waves = frequencies(PRINT_RADIUS), _waves(len(kernel))
     transfer = (waves @ kernel @ waves.T).real[u[:, 1] + PRINT_RADIUS, u[:, 0] + PRINT_RADIUS]
-    return np.asarray(_shuffled(transfer, PRINT_RADIUS, 1), np.float32)
+    return np.asarray(np.tile(transfer, 2).take(_shuffles(PRINT_RADIUS, 1)), np.float32)
 
 
 @cache
@@ -65,48 +69,59 @@ def _waves(side: int) -> Spectrum:
 
 
 def _tile_pbtis(light: Floats, visible: Floats) -> Spectrum:
-    evened = light / (_local_mean(light, visible, 15) + 0.1 * float(light.mean()) + 1e-6)
-    tiles, windows = (_tiles(each) for each in (evened, visible))
-    windows = windows * _taper(TILE)
-    means = (tiles * windows).sum(axis=(1, 2), keepdims=True) / (windows.sum(axis=(1, 2), keepdims=True) + 1e-6)
-    padded = np.zeros((9, TILE_PADDED, TILE_PADDED), np.float32)
-    padded[:, :TILE, :TILE] = (tiles - means) * windows
-    spectra, u = rfft2(padded), frequencies(TILE_RADIUS)
-    single, double = spectra[:, u[:, 1], u[:, 0]], spectra[:, 2 * u[:, 1], 2 * u[:, 0]]
-    powers = [each.real**2 + each.imag**2 + 1e-9 for each in (single, double)]
+    evened = light / (_local_mean(light, visible, 15) + np.float32(0.1 * cv2.mean(light)[0] + 1e-6))
+    tiles, windows = _tiles(evened), _tile_window() if visible is _ALL else _tiles(visible) * _tile_window()
+    tiles -= (np.einsum("tp,tp->t", tiles, windows) / (np.add.reduce(windows, 1) + 1e-6))[:, None]
+    spectra = rfft2((tiles * windows).reshape(9, TILE_PADDED, TILE_PADDED)).reshape(9, -1)
+    single, double = pair = spectra.take(_places(TILE_RADIUS, TILE_PADDED), axis=1).transpose(1, 0, 2)
+    powers = np.square(np.abs(pair)) + 1e-9
     # Twice 2φ(u) − φ(2u), without taking an angle. A phase's variance goes as one over its power.
     invariants = np.square(np.square(single) / powers[0] * double.conj()) / powers[1]
     precision = 1 / (4 / powers[0] + 1 / powers[1])
-    return np.asarray(invariants * np.sqrt(precision / (precision + 2 * precision.mean()))).ravel()
+    return np.asarray(invariants * np.sqrt(precision / (precision + 2 * cv2.mean(precision)[0]))).ravel()
 
 
 def _print(light: Floats, visible: Floats) -> Spectrum:
     root = np.sqrt(light)
     band = (root - _local_mean(root, visible, 11)) * visible
     energy = _local_mean(band * band, visible, 15)
-    evened = band / np.sqrt(energy + float(energy.mean()) + 1e-6) * _taper(VIEW)
+    evened = band / np.sqrt(energy + cv2.mean(energy)[0] + 1e-6) * _taper(VIEW)
     return _about_middle(evened, PRINT_RADIUS)
 
 
 def _color(view: Picture, visible: Floats) -> Spectrum:
     """Opponent colors against the palest part; then their means, the hue of the ink, and a constant for no color."""
-    small, shown = (cv2.resize(each, (VIEW // 2,) * 2, interpolation=cv2.INTER_AREA) for each in (view, visible))
-    shown, pixels = shown * _taper(VIEW // 2), small.reshape(-1, 3).astype(np.float32)
-    pale = (np.minimum(np.minimum(*pixels.T[:2]), pixels[:, 2]) / 255) ** 6 * shown.ravel() + 1e-12
-    logs = np.log(small / (pale @ pixels / pale.sum() + 1) + 0.1, dtype=np.float32)
-    planes = cv2.transform(logs, _OPPONENTS)
-    opponents = planes.transpose(2, 0, 1)[1:] * (shown / (shown.sum() + 1e-6))
+    side = VIEW // 2
+    small, shown = (cv2.resize(each, (side, side), interpolation=cv2.INTER_AREA) for each in (view, visible))
+    shown, pixels = (shown * _taper(side)).ravel(), small.reshape(-1, 3).T.astype(np.float32, order="C")
+    pale = np.square(np.minimum.reduce(pixels) / 255)
+    pale = pale * pale * pale * shown + 1e-12
+    planes = _OPPONENTS @ np.log(pixels / (pixels @ pale / np.add.reduce(pale) + 1)[:, None] + 0.1)
+    opponents = planes[1:] * (shown / (np.add.reduce(shown) + 1e-6))
     # How color changes with lightness, from one pixel to those near it, is the same for thin ink, and under blur.
-    marks = (planes - cv2.blur(planes, (7, 7))).reshape(-1, 3) * (shown * shown).reshape(-1, 1)
-    moments = marks[:, 0] @ marks
+    marks = (planes - (_box(side) @ planes.reshape(3, side, side) @ _box(side).T).reshape(3, -1)) * (shown * shown)
+    moments = marks @ marks[0]
     ink = INK_WEIGHT * moments[1:] / (moments[0] + 1e-3)
-    waves = _about_middle(opponents.astype(np.float32), COLOR_RADIUS).ravel() * 2
-    return np.concatenate([waves, opponents.sum(axis=(1, 2)), ink, [COLORLESS]])
+    waves = _about_middle(opponents.reshape(2, side, side), COLOR_RADIUS).ravel() * 2
+    return np.concatenate([waves, np.add.reduce(opponents, 1), ink, [COLORLESS]])
 
 
 def _about_middle(planes: Floats, radius: int) -> Spectrum:
-    u, side = frequencies(radius), planes.shape[-1]
-    return np.asarray(rfft2(planes)[..., u[:, 1], u[:, 0]] * _centering(radius, side))
+    side = planes.shape[-1]
+    spectra = rfft2(planes).reshape(*planes.shape[:-2], -1)
+    return np.asarray(spectra.take(_places(radius, side)[0], axis=-1) * _centering(radius, side))
+
+
+@cache
+def _places(radius: int, side: int) -> Integers:
+    """Of each frequency and of its double, in a flattened half spectrum."""
+    across, down = np.multiply.outer(frequencies(radius).T, [1, 2]).transpose(0, 2, 1)
+    return np.asarray(down % side * (side // 2 + 1) + across)
+
+
+@cache
+def _box(side: int) -> Floats:
+    return cv2.blur(np.eye(side, dtype=np.float32), (1, 7))
 
 
 @cache
@@ -115,17 +130,25 @@ def _centering(radius: int, side: int) -> Spectrum:
 
 
 def _local_mean(values: Floats, visible: Floats, reach: int) -> Floats:
+    if visible is _ALL:
+        return cv2.blur(values, (reach, reach))
     return cv2.blur(values * visible, (reach, reach)) / (cv2.blur(visible, (reach, reach)) + np.float32(1e-6))
 
 
 def _tiles(square: Floats) -> Floats:
+    """Nine rows. What they hold in the padding is left to the window."""
     return np.asarray(square.take(_tile_pixels()))
 
 
 @cache
 def _tile_pixels() -> Integers:
     windows = np.lib.stride_tricks.sliding_window_view(np.arange(VIEW**2).reshape(VIEW, VIEW), (TILE, TILE))
-    return windows[::TILE_STEP, ::TILE_STEP].reshape(9, TILE, TILE)
+    return np.pad(windows[::TILE_STEP, ::TILE_STEP], 2 * [(0, 0)] + 2 * [(0, TILE_PADDED - TILE)]).reshape(9, -1)
+
+
+@cache
+def _tile_window() -> Floats:
+    return np.tile(np.pad(_taper(TILE), (0, TILE_PADDED - TILE)).ravel(), (9, 1))
 
 
 @cache
@@ -135,14 +158,18 @@ def _taper(side: int) -> Floats:
 
 
 def _unit(vector: Spectrum) -> Spectrum:
-    return np.asarray(vector / (np.linalg.norm(vector) + 1e-9), np.complex64)
+    return np.asarray(vector * (float(np.vdot(vector, vector).real) + 1e-18) ** -0.5, np.complex64)
 
 
-def _shuffled(values: Spectrum, radius: int, across: int) -> Spectrum:
-    """[plane, tile, frequency], flattened, as each orientation of the view would have given it."""
-    planes = values.reshape(-1, across**2 * len(frequencies(radius)))
-    both = np.hstack([planes, planes.conj()])
-    return np.asarray(both[:, _shuffles(radius, across)].transpose(1, 0, 2).reshape(8, -1))
+@cache
+def _every_shuffle() -> Integers:
+    """Per orientation, where each number of a signature comes from: among them all, and then their conjugates."""
+    total, start, parts = sum(SIZES) // 2, 0, []
+    for radius, across in ((TILE_RADIUS, 3), (PRINT_RADIUS, 1), (COLOR_RADIUS, 1), (COLOR_RADIUS, 1)):
+        conjugate, place = np.divmod(_shuffles(radius, across), count := across**2 * len(frequencies(radius)))
+        parts.append(start + place + total * conjugate)
+        start += count
+    return np.hstack([*parts, np.tile(np.arange(start, total), (8, 1))])
 
 
 @cache

@@ -28,6 +28,8 @@ class Template:
     """Any shape but a quadrilateral. It will show other sides as it turns."""
     part: bool = False
     """Whether it holds only the piece at one corner of a card."""
+    length: float = 1.0
+    """That card's height over its width."""
 
     @classmethod
     def of(cls, pixels: Picture, outline: Points) -> "Template":
@@ -37,10 +39,11 @@ class Template:
         return cls(pixels, mapped(outline, np.linalg.inv(from_unit_square(face_corners(outline)))), True)
 
     @classmethod
-    def of_part(cls, crop: Picture, outline: Points, part: Points) -> "Template":
-        """`part` is a quadrilateral in the coordinates of a card's face. The outline stays the whole card's."""
-        pixels = _cut(Pyramid(crop), mapped(part, from_unit_square(face_corners(outline))), _card())
-        return cls(pixels, mapped(UNIT_SQUARE, np.linalg.inv(from_unit_square(part))), False, True)
+    def of_part(cls, picture: Picture, part: Points, length: float) -> "Template":
+        """The square picture of a `part` of a card's face, with a margin. The outline stays the whole card's."""
+        alpha = 255 * cv2.resize(_card(), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+        pixels = cv2.merge([cv2.resize(picture, (SIDE, SIDE), interpolation=cv2.INTER_CUBIC), alpha, 0 * alpha])
+        return cls(pixels, mapped(UNIT_SQUARE, np.linalg.inv(from_unit_square(part))), False, True, length)
 
     @cached_property
     def colorless(self) -> bool:

@@ -55,25 +55,18 @@ def _compete(first: Detection, second: Detection) -> bool:
 
 
 def _share_shown_by(first: Detection, second: Detection) -> float:
-    places = first.shown_places()
+    places = first.shown_places
     assert second.best
     return float(second.best.shows_at(mapped(places, np.linalg.inv(second.motion))).mean()) if len(places) else 1.0
 
 
 def covers_of(detection: Detection, chosen: Sequence[Detection]) -> tuple[Points, ...]:
     """The outlines of those that lie on it. Of two that overlap, that one is on top which shows more of the overlap."""
-
-    def reach(upper: Detection, lower: Detection) -> float:
-        places = upper.shown_places()
-        return (
-            float(np.mean([lower.found.contains(*place) for place in places.tolist()]) * upper.shown_area)
-            if len(places)
-            else 0
-        )
-
-    near = [
-        each
-        for each in chosen
-        if each is not detection and shared_area(each.found.hull, detection.found.hull) > 0.03 * detection.found.area
-    ]
-    return tuple(each.found.outline for each in near if reach(each, detection) > reach(detection, each))
+    found = detection.found
+    near = [each for each in chosen if each is not detection and each.found.is_near(found.center, found.area)]
+    return tuple(
+        each.found.outline
+        for each in near
+        if shared_area(each.found.hull, found.hull) > 0.03 * found.area
+        and each.shown_within(found) > detection.shown_within(each.found)
+    )

@@ -82,7 +82,7 @@ class Detection:
     def is_part(self) -> bool:
         return bool(self.best and self.best.fit.template.part)
 
-    @property
+    @cached_property
     def shown_area(self) -> float:
         """In pixels: what the judge saw of it."""
         if not (self.best and self.explains):
@@ -103,9 +103,17 @@ class Detection:
         assert self.best
         return bool(self.best.shows_at(mapped(point[None], np.linalg.inv(self.motion)))[0] > 0.4)
 
+    def shown_within(self, other: FoundObject) -> float:
+        """In pixels: how much of it shows inside the other's hull."""
+        places, hull = self.shown_places @ (1, 1j), other.hull @ (1, 1j)
+        sides = ((places[:, None] - hull) * (np.roll(hull, -1) - hull).conj()).imag
+        inside = (sides >= 0).all(axis=1) | (sides <= 0).all(axis=1)
+        return np.count_nonzero(inside) / max(len(places), 1) * self.shown_area
+
+    @cached_property
     def shown_places(self) -> Points:
         """Points spread over what shows of it."""
-        places = self.best.shown_places() if self.best and self.explains else np.empty((0, 2))
+        places = self.best.shown_places if self.best and self.explains else np.empty((0, 2))
         return mapped(places, self.motion) if len(places) else places
 
     def moved(self, homography: Floats, size: tuple[int, int]) -> "Detection":
@@ -123,11 +131,11 @@ class Detection:
         """The probability that it is some class of the gallery."""
         return float(probabilities(self.odds).sum())
 
-    @property
+    @cached_property
     def named(self) -> bool:
         return self.best is not None and self.confidence >= NAMING_CONFIDENCE and self.best.distance < FARTHEST
 
-    @property
+    @cached_property
     def explains(self) -> bool:
         """Whether an object is surely here: a named one, or the twin of one."""
         return self.named or (self.best is not None and self.best.is_akin)

@@ -1,21 +1,32 @@
 """Follow an object into the next frame by its own last look, for far less than a search. It needs no template."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import cv2
 import numpy as np
 
-from cardcam.imaging.arrays import Floats, Points
-from cardcam.imaging.geometry import from_unit_square, is_plausible
+from cardcam.imaging.arrays import Floats, Picture, Points, Spectrum
+from cardcam.imaging.geometry import as_points, from_unit_square, is_plausible
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.alignment import RIGID, aligned, correlation, detail
 from cardcam.matching.pose import ROUGH, Pose, grid
 from cardcam.matching.window import Sight, Window
 
-SOFTNESS = 1.0  # pixels
-NEAR = 0.85  # correlation; below it, the object is sought from farther off
+SOFTNESS, FAR_SOFTNESS = 1.0, 3.5  # pixels
+NEAR = 0.12  # a change; beyond it, the object is sought elsewhere too
+OTHER_HUE = 40  # codes, root mean square, that count as a change of 1
 
 _ON_OBJECT = (np.abs(grid(ROUGH) - 0.5).max(axis=2) < 0.54).astype(np.float32)
+_HUES = np.array([[0, -1, 1], [1, -0.5, -0.5]], np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Followed:
+    corners: Points
+    change: float
+    """One less the correlation with its last look, and more if its colors differ."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,30 +34,55 @@ class Look:
     """An object as it was when last judged."""
 
     pose: Pose
-    root_light: Floats
+    picture: Picture
     weights: Floats
+    shape: Spectrum | None
+    """Its corners about their middle, if it is so small a piece that it can tell no change of slant."""
 
     @classmethod
-    def at(cls, sight: Sight, corners: Points) -> "Look":
+    def at(cls, sight: Sight, corners: Points, *, piece: bool) -> "Look":
         pose = Pose.at(corners)
         window = Window(sight, pose.window)
-        return cls(pose, np.sqrt(window.gray[0]), _ON_OBJECT * window.visible)
+        return cls(pose, window.picture, _ON_OBJECT * window.visible, (corners - corners.mean(axis=0)) @ (1, 1j) if piece else None)
 
-    def found_in(self, pyramid: Pyramid, expected: Points) -> tuple[Points, float]:
-        """Its corners now, and how well it correlates with this look there."""
-        near = self._found(pyramid, expected, SOFTNESS)
-        if near[1] > NEAR:
-            return near
-        far = self._found(pyramid, self._found(pyramid, expected, 3.5)[0], SOFTNESS)
-        return max(near, far, key=lambda found: found[1])
+    def found_in(self, pyramid: Pyramid, guesses: Iterable[Points]) -> Followed:
+        found: list[Followed] = []
+        for corners in guesses:
+            found.append(self._found(pyramid, corners, SOFTNESS))
+            if found[-1].change > NEAR:
+                found.append(self._found(pyramid, self._found(pyramid, corners, FAR_SOFTNESS).corners, SOFTNESS))
+            if found[-1].change < NEAR:
+                break
+        return min(found, key=lambda each: each.change)
 
-    def _found(self, pyramid: Pyramid, corners: Points, softness: float) -> tuple[Points, float]:
+    def _found(self, pyramid: Pyramid, corners: Points, softness: float) -> Followed:
         window = Window(Sight(pyramid), from_unit_square(corners) @ self.pose.to_face)
-        before = self._detail if softness == SOFTNESS else detail(self.root_light, softness)
-        bend, now = aligned(detail(np.sqrt(window.gray[0]), softness), before, self.weights, 6, RIGID)
+        before = self._detail if softness == SOFTNESS else _detail(self.picture, softness)
+        bend, now = aligned(_detail(window.picture, softness), before, self.weights, 6, RIGID)
         found = replace(self.pose, window=window.to_frame, bend=bend).corners
-        return (found, correlation(before, now, self.weights)) if is_plausible(found) else (corners, 0.0)
+        if self.shape is not None:
+            at = found @ (1, 1j)
+            found = as_points(at.mean() + self.shape * np.vdot(self.shape, at) / np.vdot(self.shape, self.shape))
+        if not is_plausible(found):
+            return Followed(corners, 1.0)
+        hues = np.square((_hues(window.picture) - self._hues) * self.weights[8:-8:16, 8:-8:16, None]).mean()
+        return Followed(found, 1 - correlation(before, now, self.weights) + min(float(hues) / OTHER_HUE**2, NEAR / 2))
 
     @cached_property
     def _detail(self) -> Floats:
-        return detail(self.root_light, SOFTNESS)
+        return _detail(self.picture, SOFTNESS)
+
+    @cached_property
+    def _hues(self) -> Floats:
+        return _hues(self.picture)
+
+
+def _detail(picture: Picture, softness: float) -> Floats:
+    """Codes are nearly root light."""
+    halved = cv2.resize(picture, (ROUGH, ROUGH), interpolation=cv2.INTER_AREA)
+    return detail(cv2.cvtColor(halved, cv2.COLOR_BGR2GRAY) * np.float32(1 / 255), softness)
+
+
+def _hues(picture: Picture) -> Floats:
+    """Of 3 × 3 parts of the face, so broad that a slightly wrong pose does not matter."""
+    return np.asarray(cv2.resize(picture[16:-16, 16:-16], (3, 3), interpolation=cv2.INTER_AREA) @ _HUES.T)

@@ -1,26 +1,58 @@
 """Name a card by the piece at one of its corners."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 
 import cv2
 import numpy as np
 
-from cardcam.finding.corners import Corner, part_of_face
+from cardcam.finding.corners import PART, Corner, part_of_face
+from cardcam.finding.finder import Marks
+from cardcam.finding.inks import CARD_SIZE, PRINT_SIZE, ink_pairs
 from cardcam.finding.proposal import Proposal
 from cardcam.gallery.model import Snapshot
-from cardcam.imaging.arrays import Floats, Integers
-from cardcam.imaging.geometry import clockwise, from_unit_square, mapped
+from cardcam.imaging.arrays import Floats, Integers, Mask, Picture
+from cardcam.imaging.geometry import UNIT_SQUARE, as_points, clockwise, from_unit_square, length_of, mapped
 from cardcam.imaging.pyramid import Pyramid
+from cardcam.matching.candidate import Hypothesis
 from cardcam.matching.contest import Contest, Matcher, Shortlist
-from cardcam.matching.index import Index, card_view, part_entry_of
+from cardcam.matching.index import ENTRY_SIZE, Index, entry_of_view
+from cardcam.matching.pose import FACE, MARGIN, ROUGH, SIDE, grid
 from cardcam.matching.template import Template, face_corners
 from cardcam.progress import Progress
 from cardcam.recognition.feature_table import FeatureTable
 from cardcam.recognition.method import Sighting
 
 TELLING = 0.72  # of the print in a card's busiest corner; a corner with less, such as half a pip, is left out
+PAIRS_EACH = 2
+ALIKE = 0.88  # correlation of the print around two pairs of spots
+RIVALS = 4
+OFF_CARD_COST = 0.3
+
+_AHEAD, _BEHIND = (axis.ravel() for axis in np.meshgrid(*2 * [np.linspace(0.3, 3, 10)]))  # in sides of a piece
+_ACROSS_CARD = np.array([1 - _AHEAD - _BEHIND, _AHEAD, 0 * _AHEAD, _BEHIND])
+_FACE = np.s_[MARGIN // 2 : -MARGIN // 2, MARGIN // 2 : -MARGIN // 2]
+_RECORD = np.dtype(
+    [
+        ("picture", np.uint8, (ROUGH, ROUGH, 3)),
+        ("print", np.float16),
+        ("length", np.float16),
+        ("entry", np.float16, ENTRY_SIZE),
+        ("pairs", np.float16, (PAIRS_EACH, PRINT_SIZE)),
+        ("corners", np.complex64, (PAIRS_EACH, 4)),  # the piece's, relative to each pair
+    ]
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Clue:
+    """A corner, and the pieces that may lie at it."""
+
+    corner: Corner
+    hypotheses: list[Hypothesis]
+    owner: int | None = None
+    """The template that it most likely belongs to, if its print tells."""
 
 
 class Pieces:
@@ -31,34 +63,59 @@ class Pieces:
     ) -> None:
         chosen = [snapshots[card] for card in cards]
         self._table: FeatureTable = FeatureTable(
-            chosen, "pieces", _entries, progress, earlier._table if earlier else None
+            chosen, "pieces", _records, progress, earlier._table if earlier else None
         )
-        marks = self._table.rows[..., 0]
-        rows, self._corners = np.nonzero(marks >= TELLING * marks.max(axis=1, keepdims=True))
-        self._snapshots, self._owners = snapshots, cards[rows]
-        self._index = Index(self._table.rows[rows, self._corners, 1:])
+        records = np.asarray(self._table.rows).view(_RECORD)
+        rows, corners = np.nonzero(records["print"] >= TELLING * records["print"].max(axis=1, keepdims=True))
+        kept, self._owners = records[rows, corners], cards[rows]
+        self._index = Index(kept["entry"])
+        self._template = lru_cache(128)(partial(_piece, kept["picture"], kept["length"], corners))
+        self._paired, slots = np.nonzero(kept["pairs"].any(axis=2))
+        self._pairs = kept["pairs"][self._paired, slots].astype(np.float32)
+        self._corners = kept["corners"][self._paired, slots]
 
-    def shortlist(self, corner: Corner, size: float | None, matcher: Matcher) -> Shortlist:
+    def at_corner(self, corner: Corner, size: float | None, matcher: Matcher) -> Clue:
         length = float(np.median(matcher.index.lengths[self._owners]))
-        return self._matcher(matcher).shortlist_at(corner.parts(length, size))
+        return Clue(corner, self._matcher(matcher).shortlist_at(corner.parts(length, size)).hypotheses)
 
-    def _matcher(self, matcher: Matcher) -> Matcher:
-        owners, corners = self._owners, self._corners
-        return replace(
-            matcher,
-            index=self._index,
-            template=lambda piece: _piece(self._snapshots[owners[piece]], int(corners[piece]), matcher.colorless),
-            classes=matcher.classes[owners],
-            orientations=1,
-        )
+    def by_ink(self, pyramid: Pyramid, marks: Marks, where: Mask, size: float) -> Iterator[Clue]:
+        """Most alike first. Cards are about as large as a square of this `size`, and `where` may have any size."""
+        if not (where.any() and len(self._pairs)):
+            return
+        scale = min(CARD_SIZE / size, 1)
+        picture = pyramid.resized((max(round(pyramid.size[0] * scale), 1), max(round(pyramid.size[1] * scale), 1)))
+        left, top, width, height = cv2.boundingRect(cv2.dilate(where.astype(np.uint8), np.ones((5, 5), np.uint8)))
+        (x, y), (right, bottom) = np.rint(
+            np.array([(left, top), (left + width, top + height)]) * picture.shape[1::-1] / where.shape[::-1]
+        ).astype(int)
+        if right == x or bottom == y:
+            return
+        seen = ink_pairs(picture[y:bottom, x:right], where[top : top + height, left : left + width])
+        alike = seen.prints @ self._pairs.T
+        best = alike.max(axis=1)
+        for pair in np.argsort(-best)[: np.count_nonzero(best > ALIKE)]:
+            known = np.argsort(-alike[pair])[: 4 * RIVALS]
+            places = as_points(seen.starts[pair] + seen.steps[pair] * self._corners[known])
+            places = ((places + (x, y) + 0.5) / scale - 0.5).astype(np.float32)
+            # A left and a right corner may carry one print, but only one of them keeps the card off the table.
+            off_cards = 1 - marks.at(marks.card, as_points(places @ (1, 1j) @ _ACROSS_CARD), outside=1).mean(axis=1)
+            hypotheses: dict[int, Hypothesis] = {}
+            for row in np.argsort(OFF_CARD_COST * off_cards - alike[pair, known]).tolist():
+                piece, distance = int(self._paired[known[row]]), 1 - float(alike[pair, known[row]])
+                hypotheses.setdefault(int(self._owners[piece]), Hypothesis(piece, places[row], distance))
+            owner, first = next(iter(hypotheses.items()))
+            corner = Corner.of_part(first.corners, 1 - first.distance)
+            if 0.5 < corner.size / size < 2:
+                yield Clue(corner, list(hypotheses.values())[:RIVALS], owner)
 
-    def contest(self, corner: Corner, shortlist: Shortlist, matcher: Matcher) -> tuple[Proposal, Contest] | None:
+    def contest(self, clue: Clue, matcher: Matcher) -> tuple[Proposal, Contest] | None:
         """Which card has this corner, as a contest of `matcher`'s templates; None if no piece fits."""
-        owners, start = self._owners, Proposal(shortlist.hypotheses[0].corners, corner.strength)
-        candidates = self._matcher(matcher).contest(start, shortlist).candidates
+        owners, start = self._owners, Proposal(clue.hypotheses[0].corners, clue.corner.strength)
+        unranked = np.ones(len(owners), np.float32)
+        candidates = self._matcher(matcher).contest(start, Shortlist(clue.hypotheses, unranked, unranked)).candidates
         if not candidates:
             return None
-        whole = Proposal(clockwise(candidates[0].outline), corner.strength)
+        whole = Proposal(clockwise(candidates[0].outline), clue.corner.strength)
         owned = []
         for each in candidates:
             owner = int(owners[each.hypothesis.template])
@@ -66,17 +123,39 @@ class Pieces:
             owned.append(replace(each, hypothesis=replace(each.hypothesis, template=owner), spacing=spacing))
         return whole, Contest(matcher.shortlist(whole), owned)
 
+    def _matcher(self, matcher: Matcher) -> Matcher:
+        return replace(
+            matcher,
+            index=self._index,
+            template=lambda piece: self._template(piece, matcher.colorless),
+            classes=matcher.classes[self._owners],
+            orientations=1,
+        )
 
-def _entries(sighting: Sighting) -> Floats:
-    """Per corner: how much print it has, then its entry."""
-    crop, outline = sighting.picture, sighting.found.outline
-    parts = [mapped(part_of_face(corner), from_unit_square(face_corners(outline))) for corner in range(4)]
-    inner = [card_view(Pyramid(crop), part)[6:, 6:].min(axis=2) for part in parts]
-    marks = [cv2.morphologyEx(view, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)).mean() for view in inner]
-    return np.array([[mark, *part_entry_of(crop, part)] for mark, part in zip(marks, parts, strict=True)], np.float16)
+
+def _records(sighting: Sighting) -> Floats:
+    """One for each corner, as bytes."""
+    pyramid, face = Pyramid(sighting.picture), face_corners(sighting.found.outline)
+    records = np.zeros(4, _RECORD)
+    records["length"] = length_of(face)
+    sides = np.multiply(PART, (length_of(face) ** -0.5, length_of(face) ** 0.5)) * CARD_SIZE * SIDE / FACE
+    for corner, record in enumerate(records):
+        fine = pyramid.sample(mapped(grid(SIDE), from_unit_square(mapped(part_of_face(corner), from_unit_square(face)))))
+        record["picture"] = picture = cv2.resize(fine, (ROUGH, ROUGH), interpolation=cv2.INTER_AREA)
+        inner = picture[_FACE][6:, 6:].min(axis=2)
+        record["print"] = cv2.morphologyEx(inner, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)).mean()
+        record["entry"] = entry_of_view(np.ascontiguousarray(picture[_FACE]))
+
+        size = np.rint(np.roll(sides, corner)).astype(int)
+        within = np.abs(grid(ROUGH) - 0.5).max(axis=2) < 0.44
+        pairs = ink_pairs(cv2.resize(fine, size.tolist(), interpolation=cv2.INTER_AREA), within)
+        corners = pairs.relative((UNIT_SQUARE * FACE + MARGIN) * size / SIDE - 0.5)
+        outward = np.flatnonzero(np.abs(corners[:, 0]) < np.abs(corners[:, 0] - 1))
+        chosen = outward[np.argsort(np.abs(corners[outward, 0] * pairs.steps[outward]) - pairs.sizes[outward])][:PAIRS_EACH]
+        record["pairs"][: len(chosen)], record["corners"][: len(chosen)] = pairs.prints[chosen], corners[chosen]
+    return records.view(np.uint8)
 
 
-@lru_cache(64)
-def _piece(snapshot: Snapshot, corner: int, colorless: bool) -> Template:
-    template = Template.of_part(snapshot.load(), snapshot.outline, part_of_face(corner))
+def _piece(pictures: Picture, lengths: Floats, corners: Integers, piece: int, colorless: bool) -> Template:
+    template = Template.of_part(pictures[piece], part_of_face(int(corners[piece])), float(lengths[piece]))
     return template.in_gray() if colorless else template

@@ -13,11 +13,12 @@ from cardcam.imaging.pyramid import Pyramid
 from cardcam.imaging.view import View, flatten
 from cardcam.progress import Progress, unwatched
 from cardcam.recognition.choice import MAX_OBJECTS, covers_of
-from cardcam.recognition.frame import tracks_in
+from cardcam.recognition.detection import Detection
+from cardcam.recognition.frame import objects_in, tracks_in
 from cardcam.recognition.method import Classifier, MethodOptions, Sighting
 from cardcam.recognition.methods import DEFAULT_METHOD, method_named
 from cardcam.recognition.result import RecognizedObject, Result, Verdict
-from cardcam.recognition.tracking import Track, Tracker
+from cardcam.recognition.tracking import Tracker
 from cardcam.recognition.verifier import Verifier
 
 SMALLEST_PICTURE = 16  # pixels a side
@@ -68,10 +69,8 @@ class Recognizer:
             picture = picture[top : max(region[1] + region[3], 0), left : max(region[0] + region[2], 0)]
         objects, advice = [], None
         if min(picture.shape[:2]) >= SMALLEST_PICTURE:
-            tracker, pyramid = tracker or Tracker(), Pyramid(np.ascontiguousarray(picture))
-            tracker.advance(self)
-            tracks = tracks_in(pyramid, self._verifier, tracker)
-            objects = [self._told(track, tracks, pyramid) for track in tracks]
+            pyramid = Pyramid(np.ascontiguousarray(picture))
+            objects = self._tracked(pyramid, tracker) if tracker else self._still(pyramid)
             advice = _advice(pyramid, objects)
         if left or top:
             shift = np.array([[1.0, 0, left], [0, 1, top], [0, 0, 1]])
@@ -88,23 +87,36 @@ class Recognizer:
         sighting = Sighting(picture, found)
         return self._object(found, sighting.view, self.classifier.judge(sighting) if self.classifier else _NO_CLASSES)
 
-    def _told(self, track: Track, tracks: list[Track], pyramid: Pyramid) -> RecognizedObject:
-        detection, found = track.detection, track.detection.found
-        if self._verifier is None:
-            return replace(self.identify(pyramid.picture, found), track=track.number)
-        if track.told is None:
-            verdict = detection.verdict(self._verifier.snapshots, self._verifier.classes, found)
-            track.told = self._object(found, flatten(pyramid, found), verdict)
-        covers = covers_of(detection, [each.detection for each in tracks])
-        return replace(
-            track.told, found=found, track=track.number, visible=detection.share_shown(covers), covers=covers
-        )
+    def _still(self, pyramid: Pyramid) -> list[RecognizedObject]:
+        chosen = objects_in(pyramid, self._verifier)
+        return [_placed(self._told(each, pyramid), each, number, chosen) for number, each in enumerate(chosen, 1)]
+
+    def _tracked(self, pyramid: Pyramid, tracker: Tracker) -> list[RecognizedObject]:
+        tracker.advance(self)
+        tracks = tracks_in(pyramid, self._verifier, tracker)
+        chosen, objects = [track.detection for track in tracks], []
+        for track in tracks:
+            if track.told is None or self._verifier is None:
+                track.told = self._told(track.detection, pyramid)
+            objects.append(_placed(track.told, track.detection, track.number, chosen))
+        return objects
+
+    def _told(self, detection: Detection, pyramid: Pyramid) -> RecognizedObject:
+        found, verifier = detection.found, self._verifier
+        if verifier is None:
+            return self.identify(pyramid.picture, found)
+        return self._object(found, flatten(pyramid, found), detection.verdict(verifier.snapshots, verifier.classes, found))
 
     def _object(self, found: FoundObject, view: View, verdict: Verdict) -> RecognizedObject:
         if verdict.nearest is None:
             return RecognizedObject(found, view, verdict, None, None, None, 0)
         name, distance = self.gallery.names[verdict.nearest], float(verdict.distances[verdict.nearest])
         return RecognizedObject(found, view, verdict, name if verdict.accepted else None, name, distance, 0)
+
+
+def _placed(told: RecognizedObject, detection: Detection, track: int, chosen: list[Detection]) -> RecognizedObject:
+    covers = covers_of(detection, chosen)
+    return replace(told, found=detection.found, track=track, visible=detection.share_shown(covers), covers=covers)
 
 
 def _advice(pyramid: Pyramid, objects: list[RecognizedObject]) -> str | None:

@@ -1,18 +1,25 @@
 """The only memory from frame to frame: where each object should be now, and which object each detection is."""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from cardcam.imaging.arrays import Points
+from cardcam.imaging.found import FoundObject
 from cardcam.imaging.geometry import overlap
+from cardcam.imaging.pyramid import Pyramid
 from cardcam.recognition.detection import Detection
-from cardcam.recognition.following import Look
+from cardcam.recognition.following import Followed, Look
 from cardcam.recognition.result import RecognizedObject
+from cardcam.recognition.scenery import Scenery
 
-LOOK_EVERY = 3  # frames between checks of an object, and between searches; so even a swapped twin is caught in three
-KEYPOINTS_EVERY = 15
+LOST = 0.5  # changes of an object's look: beyond this it is gone,
+CHANGED = 0.1  # beyond this it is something else unless it is checked,
+UNCHANGED = 0.004  # and below this it needs no check, since no twin is so alike
+LOOK_EVERY = 3  # frames between searches, and between checks of an object
+THOROUGH_EVERY = 15
 FORGET_FAILURES = 12  # frames for which a place that held nothing is left alone
 MAX_STEP = 0.9  # object widths that it may move between two frames; twice that under its name
 RESTING = 0.02  # object widths a frame
@@ -34,10 +41,21 @@ class Track:
     age: int = 0
     """Frames that have shown it since the first."""
     misses: int = 0
+    unchecked: int = 0
+    """Frames since it was judged."""
+    change: float = 0.0
+    """Of its look, since then."""
+    unrest: float = 0.0
+    """How much its look has lately changed in one frame, without being another object's."""
     doubted: bool = False
     """Whether, in the last frame, it kept its name only because it seemed partly hidden."""
     told: RecognizedObject | None = None
     """What was last said of it, while that still holds."""
+
+    def move(self, corners: Points, detection: Detection) -> None:
+        self.age, self.unchecked, self.doubted = self.age + 1, self.unchecked + 1, False
+        self.step = np.subtract(corners, self.corners).mean(axis=0)
+        self.corners, self.detection = corners, detection
 
     @property
     def is_resting(self) -> bool:
@@ -54,17 +72,65 @@ class Tracker:
         """Places that held nothing, and when."""
         self._count = 0
         self._owner: object = None
+        self._searched, self._thoroughly = Scenery(), Scenery()
+        self._last_search = -LOOK_EVERY
 
     def advance(self, owner: object) -> None:
         """Go on to the next frame. What was seen under another `owner`, a gallery or method, means nothing now."""
         if owner is not self._owner:
             self._owner, self.tracks, self.failed, self.frame = owner, [], [], -1
+            self._searched, self._thoroughly, self._last_search = Scenery(), Scenery(), -LOOK_EVERY
         self.frame += 1
         self.failed = [(frame, place) for frame, place in self.failed if self.frame - frame < FORGET_FAILURES]
 
-    def is_due(self, track: Track) -> bool:
-        """Objects take turns, so that no one frame pays for all of them."""
-        return (self.frame + track.number) % LOOK_EVERY == 0
+    def followed(self, pyramid: Pyramid) -> dict[Track, Followed]:
+        """Where each object of the last frame is now."""
+        followed: dict[Track, Followed] = {}
+
+        def guesses(track: Track) -> Iterator[Points]:
+            yield track.corners + track.step
+            sure = [other for other, now in followed.items() if now.change < CHANGED]
+            if sure:  # the cards of a fan move together, and so does everything before a moving camera
+                other = min(sure, key=lambda other: math.dist(other.corners[0], track.corners[0]))
+                yield track.corners + (followed[other].corners - other.corners).mean(axis=0)
+            elif not track.is_resting:  # it may have been put down
+                yield track.corners + track.step / 3
+
+        for track in sorted(self.tracks, key=lambda track: track.detection.is_part):
+            if not track.misses:
+                followed[track] = track.look.found_in(pyramid, guesses(track))
+        return followed
+
+    @staticmethod
+    def due(followed: dict[Track, Followed]) -> set[Track]:
+        """Which objects to check. A swap shows as a jump in the look; those that change steadily take turns."""
+        due = set()
+        for track, now in followed.items():
+            jump = now.change - track.change
+            if jump > UNCHANGED + 3 * track.unrest or now.change > 3 * CHANGED or track.doubted:
+                due.add(track)
+            track.change, track.unrest = now.change, max(min(jump, CHANGED), 0.8 * track.unrest)
+        waiting = [t for t, now in followed.items() if now.change > UNCHANGED and t.unchecked >= LOOK_EVERY - 1]
+        return due or set(sorted(waiting, key=lambda track: -track.unchecked)[:1])
+
+    def wants_search(self, pyramid: Pyramid, known: Sequence[Detection]) -> bool:
+        rested = self.frame - self._last_search >= (LOOK_EVERY if known else 1)
+        return rested and self._searched.has_changed(pyramid, _taken(known))
+
+    def wants_thorough_search(self, pyramid: Pyramid, known: Sequence[Detection]) -> bool:
+        """Not at once, since a new tracker follows every edit of a gallery."""
+        return self.frame % THOROUGH_EVERY == LOOK_EVERY and self._thoroughly.has_changed(pyramid, _taken(known))
+
+    def searched(self, pyramid: Pyramid, found: Sequence[Detection], failed: list[Points], *, thorough: bool) -> None:
+        self.failed += [(self.frame, place) for place in failed[len(self.failed) :]]
+        self._last_search = self.frame
+        for scenery in (self._searched, self._thoroughly)[: 1 + thorough]:
+            scenery.remember(pyramid, _taken(found))
+
+    def reopen(self, outline: Points) -> None:
+        """What is there has changed, so it may be asked about again."""
+        place = FoundObject(outline)
+        self.failed = [each for each in self.failed if not place.contains(*each[1].mean(axis=0).tolist())]
 
     def update(self, seen: list[tuple[Track | None, Track]]) -> list[Track]:
         """Take this frame's objects, each with the track that led to it, if any. Gives them their numbers."""
@@ -73,7 +139,7 @@ class Tracker:
             if earlier is None and (earlier := self._lost_near(track.detection, free)):
                 free.remove(earlier)
             if earlier and earlier is not track:
-                track.age = earlier.age + 1
+                track.age, track.unrest = earlier.age + 1, earlier.unrest * (earlier.detection.template == track.detection.template)
                 track.step = (
                     np.subtract(track.detection.found.center, earlier.detection.found.center) * (not earlier.misses)
                 ).astype(np.float32)
@@ -112,3 +178,8 @@ class Tracker:
 
         nearest = min(lost, key=apart, default=None)
         return nearest if nearest and apart(nearest) < MAX_STEP else None
+
+
+def _taken(detections: Sequence[Detection]) -> list[Points]:
+    """Most of a covered card's outline shows other things, which may change."""
+    return [each.found.outline for each in detections if each.named and not each.is_part]

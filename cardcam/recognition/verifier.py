@@ -97,8 +97,9 @@ class Verifier:
             matcher.sight, best.fit.template, corners
         )
         (now,) = matcher.candidates([(own, rough)])
-        again = Detection.of(proposal, Contest(before.contest.shortlist, [now]), matcher.sight)
-        if before.is_part or (before.named and again.odds[0] > SURE):
+        alone = Contest(before.contest.shortlist, [now])
+        again = Detection.of(proposal, alone, matcher.sight)
+        if before.named and again.odds[0] > SURE:
             return again
         hidden = PARTLY_HIDDEN[0] < now.visible < PARTLY_HIDDEN[1]
         if (
@@ -110,7 +111,7 @@ class Verifier:
         ):
             return before
         proposal = replace(proposal, leads=(Lead(own.template, corners, own.keypoints),))
-        contest = matcher.contest(proposal, before.contest.shortlist)
+        contest = alone if before.is_part else matcher.contest(proposal, before.contest.shortlist)
         kept = np.array([each.hypothesis.template == before.template for each in contest.candidates])
         again = Detection.of(proposal, contest, matcher.sight, LOYALTY * before.credit * kept)
         return (

@@ -14,7 +14,7 @@ from cardcam.imaging.light import to_light
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.fit import TRUSTED, Fit, fine_fit, finished, rival_fit, rough_fit, sharp_fit
 from cardcam.matching.judge import CELL, RIM, SHOWN, circumstances, exhibit
-from cardcam.matching.pose import SIDE, grid, to_pixels
+from cardcam.matching.pose import ROUGH, SIDE, grid, to_pixels
 from cardcam.matching.template import Template, face_corners, pixels_of
 from cardcam.matching.window import Sight
 from models.drawing import camera, families, paint
@@ -191,7 +191,7 @@ def _enrolled(
         template = Template.of(pixels_of(picture, outline), outline)
     else:
         outline = mapped(part, from_unit_square(outline))
-        template = Template.of_part(picture, outline, UNIT_SQUARE)
+        template = Template.of_part(cv2.resize(pixels_of(picture, outline)[..., :3], (ROUGH, ROUGH)), UNIT_SQUARE, length)
     return template, mapped(face_corners(outline), np.linalg.inv(from_unit_square(corners)))
 
 
