@@ -1,6 +1,6 @@
 """Link the finder's corners into quadrilaterals, from four, three or two of them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -38,6 +38,15 @@ def card_proposals(scales: Iterable[Marks], weakest: float = WEAKEST) -> list[Pr
             free &= np.maximum.reduce(np.abs(columns - columns[:, number, None])) > reach
             kept.append(Proposal(corners, strength))
     return kept
+
+
+def spills(marks: Marks, cards: Sequence[Proposal]) -> Floats:
+    """How surely the card goes on beyond one of each proposal's sides."""
+    if not cards:
+        return np.empty(0)
+    quads = np.array([each.outline for each in cards]) @ (1, 1j)
+    beyond = marks.at(marks.card * (1 - marks.edge), as_points(quads @ (1.16 * _ON_SIDES - 0.04)))
+    return np.asarray(beyond.reshape(len(cards), 4, -1).mean(axis=2).max(axis=1))
 
 
 def _linked(marks: Marks) -> tuple[Floats, Spectrum]:

@@ -8,7 +8,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from cardcam.finding.cards import card_proposals
+from cardcam.finding.cards import card_proposals, spills
 from cardcam.finding.finder import STRIDE, Marks, marks_in
 from cardcam.finding.proposal import Proposal
 from cardcam.finding.shapes import shape_proposals, stands_out
@@ -26,6 +26,8 @@ ROUGH_FILL = 0.87  # a shape that fills this much of a quadrilateral may be a ca
 PLAIN_CARD = 0.5  # strengths of a proposal
 SURE_CARD = 0.7
 PLAIN_SHAPE = 0.45
+SPILL_COST = 0.2
+SPREADS = (0.4, 0.82)  # a blurred card's area, over that of its light
 SAME_OBJECT = 0.5  # share of the smaller of two outlines that lies in the other
 
 
@@ -35,12 +37,16 @@ class Survey:
     shapes: list[Proposal]
     marks: list[Marks]
     """Coarsest first."""
+    blurred: Sequence[Proposal] = ()
+    """Cards on a plain background, outlined at half their light. Under heavy blur, that beats the finder."""
 
     @cached_property
     def objects(self) -> list[Proposal]:
         """What is there whatever the gallery holds, each thing once."""
         shapes = [each for each in self.shapes if each.strength > PLAIN_SHAPE]
-        cards = sorted((each for each in self.cards if each.strength > PLAIN_CARD), key=lambda each: -each.strength)
+        cards = [each for each in self.cards if each.strength > PLAIN_CARD]
+        doubts = SPILL_COST * spills(self.marks[-1], cards) - [each.strength for each in cards]
+        cards = [cards[place] for place in np.argsort(doubts)]
         larger = np.array([[0.15], [0.6]]) * [card.area for card in cards]
         cards = _each_once(
             cards,
@@ -73,13 +79,21 @@ def survey(pyramid: Pyramid, scales: tuple[int, ...] = SCALES, glanced: Survey |
     if np.sum(sides < SMALL_SIDE) >= CROWD and CLOSER * scales[-1] < MOST_ENLARGED * native:
         marks.append(marks_in(pyramid, CLOSER * scales[-1]))
     shapes = shape_proposals(pyramid, marks[0].hand)
-    boxy = [(quad_around(shape.outline), shape) for shape in shapes]
-    boxes = [
-        Proposal(at, SURE_CARD * shape.strength * (area(shape.outline) / area(at)) ** 3)
-        for at, shape in boxy
-        if at is not None and area(shape.outline) > ROUGH_FILL * area(at)
-    ]
-    return Survey(card_proposals(marks) + boxes, shapes, marks)
+    boxes = {
+        shape: Proposal(corners, SURE_CARD * shape.strength * (shape.area / area(corners)) ** 3)
+        for shape in shapes
+        if (corners := quad_around(shape.outline)) is not None and shape.area > ROUGH_FILL * area(corners)
+    }
+    blurred = [box for shape, box in boxes.items() if _is_core(shape, shapes)]
+    return Survey([*card_proposals(marks), *boxes.values()], shapes, marks, blurred)
+
+
+def _is_core(shape: Proposal, shapes: list[Proposal]) -> bool:
+    """Whether it is the tightest outline of a plain thing, which blur spreads well beyond it."""
+    same = [each for each in shapes if overlap(shape.hull, each.hull) > SPREADS[0]]
+    return all(each.area >= shape.area for each in same) and any(
+        each.strength > PLAIN_SHAPE and shape.area < SPREADS[1] * each.area for each in same
+    )
 
 
 def coincide(first: Points, second: Points) -> bool:

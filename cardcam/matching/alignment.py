@@ -12,7 +12,7 @@ from cardcam.imaging.arrays import Floats
 from cardcam.matching.pose import FACE, FLAT, POWERS, ROUGH, SIDE, grid, grid_monomials
 
 SETTLED = 0.12  # pixels; a smaller step ends the search
-RIGID, SUPPLE = 1.0, 2e-3  # stiffness of whatever is not perspective, against the evidence for a shift
+RIGID, FIRM, SUPPLE = 1.0, 0.04, 2e-3  # stiffness of whatever is not perspective, against the evidence for a shift
 DAMPING = 1e-3
 FARTHEST = 0.6  # the sum of a bend's weights; beyond it the window folds
 

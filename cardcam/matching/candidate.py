@@ -56,7 +56,7 @@ class Candidate:
         whole_card = not (fit.template.part or fit.template.solid) and self.visible > 0.5
         return (
             whole_card
-            and self.agreement > AKIN + min(fit.kernel.spread, 0.09)
+            and self.agreement > AKIN + min(fit.kernel.spread, 0.12)
             and float(self.opinion.differs.mean()) < 0.35
         )
 

@@ -9,7 +9,7 @@ import numpy as np
 from cardcam.imaging.arrays import Floats, Points
 from cardcam.imaging.fft import rfft2
 from cardcam.imaging.geometry import is_plausible
-from cardcam.matching.alignment import RIGID, SUPPLE, aligned, correlation, detail
+from cardcam.matching.alignment import FIRM, RIGID, SUPPLE, aligned, correlation, detail
 from cardcam.matching.blur_search import Spectra, softer_by
 from cardcam.matching.kernel import SHARP, Kernel
 from cardcam.matching.lighting import Lighting, within_range
@@ -103,7 +103,7 @@ def rough_fit(sight: Sight, template: Template, corners: Points) -> Fit:
         return fit
     if fit.agreement < CLOSE:
         fit = _with_simple_blur(_aligned(fit, 1.0, 4, RIGID))
-    return _aligned(fit, 0, 4, SUPPLE)
+    return _aligned(fit, 0, 4, _give(template))
 
 
 def sharp_fit(sight: Sight, template: Template, corners: Points) -> Fit:
@@ -122,17 +122,18 @@ def rival_fit(lead: Fit, template: Template, corners: Points) -> Fit:
 
 def finished(rough: Fit) -> Fit:
     """With a blur of its own, which may be of any shape."""
+    give = _give(rough.template)
     if rough.kernel.spread < SHARP:
-        return rough if rough.agreement > CLOSE else _aligned(rough, 0, 3, SUPPLE)
+        return rough if rough.agreement > CLOSE or rough.template.solid else _aligned(rough, 0, 3, give)
     spectra = _spectra(rough)
     simple = spectra.simple(rough.pose.window)
     if simple.spread > SHARP:
         free = spectra.free(simple if rough.kernel.free is None else rough.kernel)
         if spectra.unexplained(free) < FREE_GAIN * spectra.unexplained(simple):
-            fit = _aligned(_with_blur(rough, free), 0, 3, SUPPLE)
-            fit = _aligned(_with_blur(fit, _spectra(fit).free(free)), 0, 3, SUPPLE)
+            fit = _aligned(_with_blur(rough, free), 0, 3, give)
+            fit = _aligned(_with_blur(fit, _spectra(fit).free(free)), 0, 3, give)
             return _with_blur(fit, _spectra(fit).free(fit.kernel))
-    return _aligned(_with_blur(rough, simple), 0, 3, SUPPLE)
+    return _aligned(_with_blur(rough, simple), 0, 3, give)
 
 
 def fine_fit(rough: Fit) -> Fit:
@@ -153,6 +154,11 @@ def fine_fit(rough: Fit) -> Fit:
     return Fit(
         rough.window, rough.template, rough.pose, kernel, lighting, seen, sharp, layer, visible, max(-softness, 0)
     )
+
+
+def _give(template: Template) -> float:
+    """Little but its outline tells one solid thing from another, so it must not be bent into any shape."""
+    return FIRM if template.solid else SUPPLE
 
 
 def _placed(sight: Sight, template: Template, corners: Points) -> Fit:

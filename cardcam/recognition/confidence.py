@@ -44,6 +44,8 @@ def measurements(candidate: Candidate) -> dict[str, float]:
         "needs color": float(candidate.needs_color),
         "solid": float(fit.template.solid),
         "part": float(fit.template.part),
+        "misfit": math.log(1.01 - candidate.agreement),
+        "ranked": candidate.hypothesis.distance,
     }
 
 

@@ -26,7 +26,7 @@ from cardcam.recognition.method import Sighting
 
 TELLING = 0.72  # of the print in a card's busiest corner; a corner with less, such as half a pip, is left out
 PAIRS_EACH = 2
-ALIKE = 0.88  # correlation of the print around two pairs of spots
+ALIKE = 0.935  # correlation of the print around two pairs of spots
 RIVALS = 4
 OFF_CARD_COST = 0.3
 

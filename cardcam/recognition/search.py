@@ -27,7 +27,7 @@ BEST_DISTANCE = 0.25  # hoped for, of a proposal that is not ranked yet
 GOOD_PROMISE, LEAST_PROMISE = 0.2, -0.22  # a proposal's strength less its distance
 RANKINGS_EACH = 4  # for each failure that is allowed
 EXPLAINED = 0.7  # share of a proposal that known objects take
-TRIED = 0.8  # intersection over union with a proposal that failed
+TRIED, SAME_OUTLINE = 0.8, 0.93  # intersection over union with a proposal that failed
 TRIES_IN_ONE_PLACE = 3
 WHOLE_CARD, PLAINLY_WHOLE = 0.75, 0.86  # strengths
 FARTHEST_PIECE = 0.6
@@ -69,6 +69,9 @@ class Search:
         self._plain = [each for each in seen.objects if each.is_card and not solid.all()]
         proposals = seen.cards * (not solid.all()) + seen.shapes * bool(solid.any())
         queue: _Queue = sorted((BEST_DISTANCE - each.strength, i, each, None) for i, each in enumerate(proposals))
+        for proposal in [] if solid.all() else seen.blurred:
+            if self._is_open(proposal, math.inf, SAME_OUTLINE):
+                self.ask(proposal)
         self._best_first(queue, GOOD_PROMISE, effort.failures)
         if pieces and self._shows_more_cards(marks):
             self._by_ink(pieces, seen, effort.failures)
@@ -186,11 +189,11 @@ class Search:
         left = np.count_nonzero((marks.card > 0.7) & marks.beside([found.outline for found in known], 3))
         return bool(left * marks.cell.prod() > 0.06 * sum(found.area for found in known) / max(len(known), 1))
 
-    def _is_open(self, proposal: Proposal, tries: float = TRIES_IN_ONE_PLACE) -> bool:
+    def _is_open(self, proposal: Proposal, tries: float = TRIES_IN_ONE_PLACE, tried: float = TRIED) -> bool:
         if self._is_explained(proposal):
             return False
         overlaps = [overlap(proposal.hull, each) for each in self.failed if len(each) == 4 and proposal.is_card]
-        return max(overlaps, default=0) <= TRIED and sum(each > 0.5 for each in overlaps) < tries
+        return max(overlaps, default=0) <= tried and sum(each > 0.5 for each in overlaps) < tries
 
     def _is_explained(self, proposal: Proposal, *, by_named: bool = False) -> bool:
         """Whether known objects take most of it, or it is drawn around one."""
@@ -209,6 +212,7 @@ class Search:
 
     def _behind_others(self, proposal: Proposal) -> Matcher:
         touching = [each for each in self._settled if shared_area(proposal.hull, each.found.hull) > 0.05 * proposal.area]
+        touching = [each for each in touching if not each.is_solid or overlap(proposal.hull, each.found.hull) < TRIED]
         covers = [each.found.outline for each in touching if each.best is None or each.best.shows_within(proposal.hull)]
         return replace(self._matcher, sight=Sight(self._pyramid, covers))
 
