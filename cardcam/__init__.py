@@ -9,15 +9,21 @@ from typing import TYPE_CHECKING, Any
 from cardcam.sources import environment  # noqa: F401 (it must run before anything imports cv2)
 
 if TYPE_CHECKING:
-    from cardcam.enrolling.transfer import export_gallery, import_pictures, snapshot_of
+    from cardcam.enrolling.transfer import import_pictures
     from cardcam.errors import CardcamError
     from cardcam.gallery.store import GalleryFile
+    from cardcam.library.blurs import convolve, disc_kernel, line_kernel, shake_kernel
+    from cardcam.library.galleries import export_gallery
+    from cardcam.library.moments import ami, hu, momi
+    from cardcam.library.phases import frequencies, pbi, pbti, phase_distance, spei
+    from cardcam.library.pictures import demo_card, demo_names, snapshot_of, to_light, write_picture
+    from cardcam.library.registration import register
     from cardcam.recognition.events import EventDetector
     from cardcam.recognition.method import MethodOptions
     from cardcam.recognition.recognizer import Recognizer
     from cardcam.recognition.tracking import Tracker
     from cardcam.reporting.annotate import annotate
-    from cardcam.sources.image_file import read_picture, write_picture
+    from cardcam.sources.image_file import read_picture
     from cardcam.sources.opening import open_source
 
 __version__ = "0.1.0"
@@ -28,12 +34,28 @@ __all__ = [
     "MethodOptions",
     "Recognizer",
     "Tracker",
+    "ami",
     "annotate",
+    "convolve",
+    "demo_card",
+    "demo_names",
+    "disc_kernel",
     "export_gallery",
+    "frequencies",
+    "hu",
     "import_pictures",
+    "line_kernel",
+    "momi",
     "open_source",
+    "pbi",
+    "pbti",
+    "phase_distance",
     "read_picture",
+    "register",
+    "shake_kernel",
     "snapshot_of",
+    "spei",
+    "to_light",
     "write_picture",
 ]
 
@@ -44,13 +66,29 @@ _MODULES = {
     "MethodOptions": "recognition.method",
     "Recognizer": "recognition.recognizer",
     "Tracker": "recognition.tracking",
+    "ami": "library.moments",
     "annotate": "reporting.annotate",
-    "export_gallery": "enrolling.transfer",
+    "convolve": "library.blurs",
+    "demo_card": "library.pictures",
+    "demo_names": "library.pictures",
+    "disc_kernel": "library.blurs",
+    "export_gallery": "library.galleries",
+    "frequencies": "library.phases",
+    "hu": "library.moments",
     "import_pictures": "enrolling.transfer",
+    "line_kernel": "library.blurs",
+    "momi": "library.moments",
     "open_source": "sources.opening",
+    "pbi": "library.phases",
+    "pbti": "library.phases",
+    "phase_distance": "library.phases",
     "read_picture": "sources.image_file",
-    "snapshot_of": "enrolling.transfer",
-    "write_picture": "sources.image_file",
+    "register": "library.registration",
+    "shake_kernel": "library.blurs",
+    "snapshot_of": "library.pictures",
+    "spei": "library.phases",
+    "to_light": "library.pictures",
+    "write_picture": "library.pictures",
 }
 
 
@@ -58,3 +96,8 @@ def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'cardcam' has no attribute {name!r}")
     return getattr(import_module(f"cardcam.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    """Lets a notebook complete the names that are not imported yet."""
+    return [*__all__, "__version__"]

@@ -72,7 +72,7 @@ def _first_of(names: list[str]) -> str:
 
 def import_pictures(
     file: GalleryFile,
-    paths: Iterable[Path | str],
+    paths: Iterable[Path | str] | Path | str,
     name: str | None = None,
     progress: Progress = unwatched,
     *,
@@ -83,6 +83,11 @@ def import_pictures(
     Files and folders give the classes their names, as `layout.py` says. With `name`, all pictures go to that class.
     Another gallery is merged in.
     """
+    if not isinstance(file, GalleryFile):
+        raise CardcamError("Pictures go into an open gallery; give cardcam.GalleryFile(path, create=True) first.")
+    paths = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
+    if not all(isinstance(path, Path | str) for path in paths):
+        raise CardcamError("Give the paths of files or folders; for an array, use file.add(name, snapshot_of(array)).")
     imported = Imported()
     file.add_all(new_snapshots(file.gallery, map(Path, paths), name, imported, progress, subject), "Import")
     warn_of_namesakes(file.gallery, imported, progress)

@@ -14,11 +14,15 @@ import numpy as np
 from cardcam.errors import CardcamError
 from cardcam.imaging.arrays import Picture, Points
 from cardcam.imaging.found import FoundObject
+from cardcam.imaging.given import described
+from cardcam.imaging.sheet import sheet_html
+from cardcam.wording import counted
 
 SNAPSHOT_MARGIN = 0.25  # of the object's width: room for a blur's spill, but not for the face behind it
 MAX_CROP_SIDE = 800  # pixels; the object stays about three times as wide as its view, and a snapshot under 2 MB
 MAX_OUTLINE_POINTS = 1024
 MAX_NAME_LENGTH = 100  # characters
+LISTED_CLASSES, PICTURED_CLASSES = 8, 60  # in a gallery's repr, and in a notebook
 
 _NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -50,6 +54,12 @@ class Snapshot:
         crop.flags.writeable = False
         digest = hashlib.sha256(repr(crop.shape).encode() + crop.tobytes() + outline.tobytes()).hexdigest()
         return cls(digest, outline, lambda: crop)
+
+
+def checked_snapshot(given: object) -> Snapshot:
+    if not isinstance(given, Snapshot):
+        raise CardcamError(f"The snapshot is {described(given)}; make one with cardcam.snapshot_of(picture).")
+    return given
 
 
 def take_snapshot(picture: Picture, found: FoundObject) -> Snapshot:
@@ -99,9 +109,26 @@ class Gallery:
     def by_name(self) -> dict[str, GalleryClass]:
         return {entry.name: entry for entry in self.classes}
 
+    def __repr__(self) -> str:
+        names = [*map(repr, self.names[:LISTED_CLASSES]), *["…"] * (len(self.classes) > LISTED_CLASSES)]
+        return f"<Gallery of {self._size()}{': ' * bool(names)}{', '.join(names)}>"
+
+    def _repr_html_(self) -> str:
+        """A notebook shows each class's first snapshot."""
+        from cardcam.gallery.portrait import portrait  # it imports this module
+
+        shown = self.classes[:PICTURED_CLASSES]
+        heading = self._size() + f"; these are the first {len(shown)}" * (len(shown) < len(self.classes))
+        return sheet_html(heading, ((portrait(entry.snapshots[0]), entry.name) for entry in shown))
+
+    def _size(self) -> str:
+        return f"{counted(len(self.classes), 'class')}, {counted(len(self.snapshots), 'snapshot')}"
+
 
 def class_name(text: str) -> str:
     """The name as a gallery keeps it: accents composed, since macOS takes them apart, and spaces tidied."""
+    if not isinstance(text, str):
+        raise CardcamError(f"A class's name is {described(text)}; give it as text.")
     readable = text.encode(errors="surrogateescape").decode(errors="backslashreplace")  # file names are any bytes
     name = " ".join(unicodedata.normalize("NFC", readable).split())
     if not name:

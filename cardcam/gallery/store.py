@@ -14,7 +14,7 @@ from cardcam.gallery.connection import Connection, Stamp, stamp_of
 from cardcam.gallery.contents import Contents, Row
 from cardcam.gallery.crops import StoredCrop
 from cardcam.gallery.database import Busy, explained
-from cardcam.gallery.model import Gallery, Snapshot, class_name
+from cardcam.gallery.model import Gallery, Snapshot, checked_snapshot, class_name
 from cardcam.wording import counted
 
 SUFFIX = ".cardcam"
@@ -60,7 +60,7 @@ class GalleryFile:
 
     def add(self, name: str, snapshot: Snapshot) -> bool:
         """Give a class, new or not, a snapshot. False if it has that very snapshot already."""
-        return bool(self.add_all([(name, snapshot)], f"Enroll {class_name(name)}"))
+        return bool(self.add_all([(name, checked_snapshot(snapshot))], f"Enroll {class_name(name)}"))
 
     def add_all(self, snapshots: Iterable[tuple[str, Snapshot]], title: str = "Enroll") -> int:
         """Add (name, snapshot) pairs as one edit, and count those that were new.

@@ -6,7 +6,7 @@ of any size find a matching level; RANSAC; and a last check that the aligned pic
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -40,8 +40,8 @@ _TILE = 24  # working pixels
 class Registration:
     matrix: Floats
     """3 × 3; maps reference pixels (x, y, 1) to the moved picture."""
-    reference_points: Points
-    moved_points: Points
+    reference_points: Points = field(repr=False)
+    moved_points: Points = field(repr=False)
     """With `reference_points`, the matches that agree with the matrix."""
     candidates: int
     """How many matches RANSAC chose from."""

@@ -12,6 +12,7 @@ from cardcam.imaging.geometry import mapped
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.imaging.view import View, flatten
 from cardcam.progress import Progress, unwatched
+from cardcam.recognition.arguments import AnyGallery, checked_frame, checked_gallery
 from cardcam.recognition.choice import MAX_OBJECTS, covers_of
 from cardcam.recognition.frame import tracks_in
 from cardcam.recognition.method import Classifier, MethodOptions, Sighting
@@ -35,13 +36,14 @@ class Recognizer:
 
     def __init__(
         self,
-        gallery: Gallery,
+        gallery: AnyGallery,
         method: str = DEFAULT_METHOD,
         options: MethodOptions | None = None,
         *,
         progress: Progress = unwatched,
         earlier: "Recognizer | None" = None,
     ) -> None:
+        gallery = checked_gallery(gallery, options)
         self.gallery: Gallery = gallery
         self.method: str = method
         self.options: MethodOptions = options or MethodOptions()
@@ -62,6 +64,7 @@ class Recognizer:
         Give the frames of a moving source one `tracker`; without one, each picture is judged alone. With `region`
         (left, top, width, height), only that part is searched; coordinates stay those of the whole picture.
         """
+        picture, region = checked_frame(picture, tracker, region)
         start, left, top = time.perf_counter(), 0, 0
         if region:
             left, top = max(region[0], 0), max(region[1], 0)

@@ -1,12 +1,16 @@
 """What recognition says about a frame. Everything here is immutable, so it can cross threads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from cardcam.gallery.model import Gallery, Snapshot
 from cardcam.imaging.arrays import Floats, Picture, Points
 from cardcam.imaging.blur import Blur
 from cardcam.imaging.found import FoundObject
+from cardcam.imaging.sheet import sheet_html
 from cardcam.imaging.view import View
+from cardcam.wording import counted
+
+LISTED_OBJECTS = 6  # in a result's repr
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +30,7 @@ class Evidence:
 class Verdict:
     """One method's opinion of one object."""
 
-    distances: Floats
+    distances: Floats = field(repr=False)
     """One per class, in the gallery's order."""
     limit: float
     """The rejection line: nothing farther away is named."""
@@ -34,15 +38,15 @@ class Verdict:
     """Where a plot's distance axis should end. It does not change from frame to frame."""
     accepted: bool
     """Whether the nearest class is the answer. Doubt can make it False even within the limit."""
-    snapshot: Snapshot | None = None
+    snapshot: Snapshot | None = field(default=None, repr=False)
     """The nearest class's snapshot that matched."""
     turns: int = 0
     """`np.rot90(view.light, turns)` stands as that snapshot's view does."""
-    pbti_distances: Floats | None = None
+    pbti_distances: Floats | None = field(default=None, repr=False)
     """From a method that uses more than PBTIs: the distance per class by them alone, on the same axis."""
     blur: Blur | None = None
     """Only of a named object, since it is measured against the snapshot."""
-    evidence: Evidence | None = None
+    evidence: Evidence | None = field(default=None, repr=False)
     confidence: float | None = None
     """The probability that the nearest class is right, from a method that is calibrated."""
     enrolled: float = 0.0
@@ -86,6 +90,20 @@ class RecognizedObject:
     def confidence(self) -> float | None:
         return self.verdict.confidence
 
+    def __repr__(self) -> str:
+        x, y = self.found.center
+        return f"<{self._summary()}, at ({x:.0f}, {y:.0f})>"
+
+    def _summary(self) -> str:
+        parts = [self.label or "unknown"]
+        if self.nearest and not self.label:
+            parts.append(f"nearest {self.nearest}")
+        if self.confidence is not None:
+            parts.append(f"confidence {self.confidence:.2f}")
+        elif self.distance is not None:
+            parts.append(f"distance {self.distance:.3g}")
+        return ", ".join(parts)
+
 
 @dataclass(frozen=True, eq=False)
 class Result:
@@ -98,3 +116,18 @@ class Result:
     """From decoded frame to result."""
     advice: str | None = None
     """What the user should change, such as "too dark: add light"."""
+
+    def __repr__(self) -> str:
+        lines = [self._summary(), *map(repr, self.objects[:LISTED_OBJECTS])]
+        if more := len(self.objects[LISTED_OBJECTS:]):
+            lines.append(f"and {more} more")
+        return "<Result: " + "\n  ".join(lines) + ">"
+
+    def _repr_html_(self) -> str:
+        """A notebook shows each object, flattened. A result does not keep its frame."""
+        pictures = ((each.view.picture(each.verdict.turns), each._summary()) for each in self.objects)
+        return sheet_html(self._summary(), pictures)
+
+    def _summary(self) -> str:
+        advice = f"; {self.advice}" if self.advice else ""
+        return f"{counted(len(self.objects), 'object')}, by {self.method} in {self.ms:.0f} ms{advice}"

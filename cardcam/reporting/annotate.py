@@ -5,11 +5,14 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from cardcam.errors import CardcamError
 from cardcam.imaging.arrays import Mask, Picture, Points
+from cardcam.imaging.given import as_picture, described
 from cardcam.recognition.result import RecognizedObject, Result
 from cardcam.reporting.labels import Label, Labeller, lines_of, noted_blur, text_scale
 from cardcam.reporting.lettering import lettering
 from cardcam.reporting.visibility import FAINT, split_outline
+from cardcam.sources.source import Frame
 
 # Blue-green-red. Sky blue and orange stay apart in every common kind of color blindness.
 NAMED_COLOR = (233, 180, 86)
@@ -19,8 +22,11 @@ _TEXT_SIZE = 1 / 48  # of the picture's longer side
 _MIN_TEXT_SIZE = 12  # pixels
 
 
-def annotate(picture: Picture, result: Result, labeller: Labeller | None = None) -> Picture:
+def annotate(picture: Picture | Frame, result: Result, labeller: Labeller | None = None) -> Picture:
     """A copy with each object's outline, label and estimated blur. One `labeller` keeps a video's labels steady."""
+    if not isinstance(result, Result):
+        raise CardcamError(f"The result is {described(result)}; give the picture, then what `recognize` returned.")
+    picture = as_picture(picture.picture if isinstance(picture, Frame) else picture)
     canvas = picture.copy()
     size = max(round(_TEXT_SIZE * max(picture.shape[:2])), _MIN_TEXT_SIZE)
     thickness, (height, width) = max(size // 8, 2), picture.shape[:2]

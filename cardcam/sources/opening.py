@@ -1,9 +1,11 @@
 """From what the user typed to a source."""
 
 import os
+from numbers import Integral
 from pathlib import Path
 
 from cardcam.errors import CardcamError
+from cardcam.imaging.given import described
 from cardcam.sources.addresses import public_name, scheme_of
 from cardcam.sources.camera import Camera
 from cardcam.sources.demo.source import DEMO_SPECS, Demo
@@ -15,11 +17,12 @@ from cardcam.sources.video_format import VIDEO_SUFFIXES
 CAMERA_PREFIX = "camera:"
 
 
-def open_source(spec: str, *, endless: bool = False) -> Source:
+def open_source(spec: str | int | os.PathLike[str], *, endless: bool = False) -> Source:
     """Open an image, a folder of images, a video, a stream URL, `camera:N`, `demo` or `demo:pictures`.
 
     This may block for seconds. The demo ends after one round of its scenes, unless `endless`.
     """
+    spec = _as_text(spec)
     if spec in DEMO_SPECS:
         return Demo(spec, endless=endless)
     if spec.startswith(CAMERA_PREFIX) and spec == public_name(spec):
@@ -39,6 +42,15 @@ def open_source(spec: str, *, endless: bool = False) -> Source:
     from cardcam.sources.video import Video
 
     return Video(path)
+
+
+def _as_text(spec: object) -> str:
+    """A number is a camera, as in OpenCV."""
+    if isinstance(spec, Integral):
+        return f"{CAMERA_PREFIX}{spec}"
+    if isinstance(spec, str | os.PathLike):
+        return os.fspath(spec)
+    raise CardcamError(f"The source is {described(spec)}; give a file, a folder, a camera's number, a URL or 'demo'.")
 
 
 def _is_still(path: Path) -> bool:

@@ -1,0 +1,65 @@
+"""Arrays as a caller of the Python API may give them, made into what the rest of cardcam expects."""
+
+import os
+
+import cv2
+import numpy as np
+
+from cardcam.errors import CardcamError
+from cardcam.imaging.arrays import Floats, Picture
+
+_CONVERSIONS = {1: cv2.COLOR_GRAY2BGR, 4: cv2.COLOR_BGRA2BGR}
+_OVERSHOOT = 2  # times white; noise and sharpening carry floats a little past it
+
+
+def as_numbers(given: object, role: str) -> Floats:
+    """An array of finite real numbers. Errors call it `role`, such as "The image"."""
+    if isinstance(given, str | bytes | os.PathLike):
+        raise CardcamError(f"{role} must be an array, not a file; read it with cardcam.read_picture first.")
+    try:
+        array = np.asarray(given)
+    except ValueError as error:
+        raise CardcamError(f"{role} has parts of different sizes; give one rectangular array.") from error
+    if array.dtype.kind not in "buif":
+        kind = f"an array of {array.dtype}" if isinstance(given, np.ndarray) else described(given)
+        raise CardcamError(f"{role} is {kind}; give a NumPy array of real numbers.")
+    if array.dtype.kind == "f" and not np.isfinite(array).all():
+        raise CardcamError(f"{role} holds NaN or infinity; replace those values, as numpy.nan_to_num does.")
+    return array
+
+
+def as_picture(given: object) -> Picture:
+    """From gray, color or color with alpha, in any number type. What is transparent turns black, as in files.
+
+    White is 1 for floats, unless they go well beyond it. Then it is 255, as for integers, or else 65535.
+    """
+    array = as_numbers(_in_opencv_order(given), "The picture")
+    if array.dtype == np.uint8 and array.shape[2:] == (3,):
+        return array
+    channels = 1 if array.ndim == 2 else array.shape[2] if array.ndim == 3 else 0
+    if channels not in (1, 3, 4) or not array.size:
+        raise CardcamError(f"The picture has the shape {array.shape}; give height × width, or height × width × 3.")
+    codes = np.rint(np.clip(array * np.float32(255 / _white(array)), 0, 255)).astype(np.uint8)
+    picture = codes if channels == 3 else cv2.cvtColor(codes, _CONVERSIONS[channels])
+    return np.asarray(picture * (codes[..., 3:] / 255), np.uint8) if channels == 4 else picture
+
+
+def described(given: object) -> str:
+    """For a message about an argument of the wrong kind."""
+    return "None" if given is None else f"of type {type(given).__name__}"
+
+
+def _white(array: Floats) -> int:
+    brightest = array.max()
+    if array.dtype.kind in "bf" and brightest <= _OVERSHOOT:
+        return 1
+    return 65535 if array.dtype == np.uint16 or brightest > 255.0 * _OVERSHOOT else 255
+
+
+def _in_opencv_order(given: object) -> object:
+    """NumPy would take a Pillow image too, but with red and blue swapped."""
+    if isinstance(given, np.ndarray):
+        return given
+    from PIL import Image
+
+    return np.asarray(given.convert("RGBA"))[..., [2, 1, 0, 3]] if isinstance(given, Image.Image) else given
