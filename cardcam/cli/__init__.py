@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from cardcam.cli import cameras, enroll, evaluate, experiment, gallery, gui, launcher, recognize, register
+from cardcam.cli import cameras, enroll, evaluate, exercises, experiment, gallery, gui, launcher, recognize, register
 from cardcam.cli.output import NOTHING_DONE, complain, say
 from cardcam.errors import OUT_OF_MEMORY, CardcamError, lacks_memory
 from cardcam.sources.connection import leave_promptly
@@ -28,6 +28,7 @@ app.add_typer(gallery.app, name="gallery")
 app.command()(cameras.cameras)
 app.command()(experiment.experiment)
 app.command()(register.register)
+app.command()(exercises.exercises)
 app.command()(launcher.launcher)
 
 
