@@ -22,13 +22,14 @@ def experiment(
     name: Annotated[str, typer.Argument(metavar="NAME", help=_NAMES)],
     quick: Annotated[bool, typer.Option("--quick", help="Fewer repeats.")] = False,
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="Picks the random pictures and noise.")] = 0,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON line per figure.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON line per measurement.")] = False,
     out: ReportFolder = None,
     own: Annotated[Path | None, typer.Option("--from", metavar="PATH", help=_OWN, readable=False)] = None,
 ) -> None:
     """Repeat one of the papers' experiments.
 
-    Prints the results, and writes an HTML report that sets them beside the paper's, and a CSV file.
+    Prints the results, and writes an HTML report that sets them beside the paper's, a CSV file, and each
+    figure as PNG and SVG.
     """
     from cardcam.teaching.experiments.catalog import run_experiment
     from cardcam.teaching.experiments.experiment import Request

@@ -18,12 +18,12 @@ u = cardcam.frequencies(18)  # 18 rows of (u1, u2): cycles across the image, and
 
 
 def on_black(name):
-    return np.pad(cardcam.to_light(cardcam.demo_card(name, 64)), ((20, 21), (33, 33)))
+    return np.pad(cardcam.to_light(cardcam.demo_card(name, 64)), ((20, 21), (33, 33))).astype(float)
 
 
 sharp = on_black("Alba")
-blurred = cardcam.convolve(sharp, cardcam.line_kernel(30, angle=20))
-moved = np.roll(blurred, (6, -11), axis=(0, 1))
+blurred = cardcam.convolve(sharp, cardcam.line_kernel(56, angle=15))
+moved = np.roll(blurred, (9, -5), axis=(0, 1))
 
 figure, axes = plt.subplots(1, 3, figsize=(8, 3))
 for panel, (title, image) in zip(axes, {"sharp": sharp, "blurred": blurred, "moved": moved}.items(), strict=True):

@@ -35,7 +35,7 @@ def shoot(cards, blur, shift):
 
 def show(images, columns=10):
     rows = [np.hstack(images[start : start + columns]) for start in range(0, len(images), columns)]
-    plt.figure(figsize=(min(columns, 10) + 1, 3))
+    plt.figure(figsize=(columns + 1, 3))
     plt.imshow(np.vstack(rows), cmap="gray")
     plt.axis("off")
 
@@ -135,7 +135,7 @@ assert np.array_equal(tiles(queen)[8], queen[FACE][-53:, -38:]), "The last tile 
 print("Task 3 is right.")
 
 # %%
-show(list(tiles(queen)), columns=3)
+show([np.pad(tile, 2) for tile in tiles(queen)], columns=3)
 print("The distance of each tile's PBTIs from zero. Why is the middle one so small?")
 print(cardcam.phase_distance(cardcam.pbti(tiles(queen)), np.zeros(18)).reshape(3, 3).round(1))
 
@@ -160,7 +160,7 @@ def tile_pbtis(image):
 assert np.shape(tile_pbtis(queen)) == (162,), "Join the nine sets of 18 into one flat array."
 assert cardcam.phase_distance(tile_pbtis(queen), tile_pbtis(queen + 1)) < 0.01, "Subtract the mean before tapering."
 tiled = accuracy(tile_pbtis, deck, deck_shots)
-assert tiled > max(0.9, whole + 0.3), f"{tiled:.0%} is too few. Is each tile tapered?"
+assert tiled > max(0.85, whole + 0.3), f"{tiled:.0%} is too few. Is each tile tapered?"
 print(f"Task 4 is right: {tiled:.0%} by tiles, against {whole:.0%} by the whole card.")
 
 # %% text

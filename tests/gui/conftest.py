@@ -3,10 +3,11 @@
 import gc
 import threading
 import time
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu, QMessageBox
 
 from cardcam.enrolling.transfer import snapshot_of
 from cardcam.gallery.store import GalleryFile
@@ -191,6 +192,27 @@ def command(window):
         entry.trigger()
 
     return trigger
+
+
+@pytest.fixture
+def export(wait):
+    """`export(window, "Magnitude", "Save as PNG…", path)` goes through the menu that is open, and then the dialog."""
+
+    def choose(window, *steps):
+        opened = menu = next(each for each in window.findChildren(QMenu) if each.isVisible())
+        *submenus, entry = (step for step in steps if not isinstance(step, Path))
+        for title in submenus:
+            menu = next(each for each in menu.findChildren(QMenu) if each.title() == title)
+        next(each for each in menu.actions() if each.text() == entry).trigger()
+        opened.close()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # while the test still holds its window
+        if isinstance(path := steps[-1], Path):
+            dialog = next(each for each in window.findChildren(QFileDialog) if each.isVisible())
+            dialog.findChild(QLineEdit).setText(str(path))
+            dialog.accept()
+            wait(lambda: path.exists() and not any(each.name == "cardcam task" for each in threading.enumerate()))
+
+    return choose
 
 
 @pytest.fixture

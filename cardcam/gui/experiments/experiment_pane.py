@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QProgressBar, QSpinBox
 from cardcam.gui.dialogs import warn
 from cardcam.gui.experiments.files import ask_for, reveal
 from cardcam.gui.experiments.report_view import ReportView, Sheet
+from cardcam.gui.figure_menu import drop_down
 from cardcam.gui.tasks import Task, run_task
 from cardcam.gui.widgets import PADDING, STRETCH, Panel, button, column, label, row, set_role
 from cardcam.progress import Progress
@@ -34,12 +35,15 @@ class ExperimentPane(Panel):
         self._own.setToolTip(f"Choose {self._entry.own}")
         self._open = button("Open in browser", lambda: reveal(self.saved))
         self._files = button("Show files", lambda: reveal(self.saved and self.saved.parent))
+        self.figures_button = button("Figures", self._list_figures)
+        self.figures_button.setToolTip("Copy a figure, or save it as PNG or SVG. A right click on one does the same")
         self._bar = QProgressBar()
         self.message = label("", "muted", wrap=True)
         self.report = ReportView()
 
+        self._results = (self.figures_button, self._open, self._files)
         heading = column(label(self._entry.title, "title"), label(self._question(), "muted", wrap=True), gap=2)
-        controls = row(self.run_button, self.quick, self._seed, self._own, STRETCH, self._open, self._files)
+        controls = row(self.run_button, self.quick, self._seed, self._own, STRETCH, *self._results)
         self.setLayout(column(heading, controls, self._bar, self.message, self.report, margin=PADDING + 4, gap=PADDING))
         self._own.setVisible(bool(self._entry.own))
         self._settle()
@@ -80,6 +84,9 @@ class ExperimentPane(Panel):
     def _ask_for_own(self) -> None:
         ask_for(self, f"Choose {self._entry.own}", self.start, folder=self._name != "corners")
 
+    def _list_figures(self) -> None:
+        drop_down(self.figures_button, self.report.list_figures)
+
     def _advance(self, done: int, total: int) -> None:
         self._bar.setMaximum(total)
         self._bar.setValue(done)
@@ -95,5 +102,5 @@ class ExperimentPane(Panel):
         set_role(self.message, role)
         for control in (self.quick, self._seed, self._own):
             control.setEnabled(not running)
-        for control in (self._open, self._files):
+        for control in self._results:
             control.setEnabled(self.saved is not None)

@@ -4,10 +4,11 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFontDatabase
+from PySide6.QtGui import QContextMenuEvent, QDragEnterEvent, QDropEvent, QFontDatabase
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QWidget
 
 from cardcam.gui.experiments.files import ask_for
+from cardcam.gui.figure_menu import Exportable, add_exports, popup
 from cardcam.gui.keeper import unused_path
 from cardcam.gui.picture import PictureView
 from cardcam.gui.session import Session
@@ -15,10 +16,12 @@ from cardcam.gui.tasks import Task, run_task
 from cardcam.gui.widgets import GAP, PADDING, STRETCH, ElidedLabel, Panel, button, column, label, row, set_role
 from cardcam.imaging.arrays import Picture
 from cardcam.sources.image_file import read_picture
+from cardcam.teaching.experiments.figure import Figure
 from cardcam.teaching.experiments.registration import Registered, example_pair
 
 ROLES = ("Reference", "Moved")
 SIDE_WIDTH = 290  # pixels
+SLIDE_WIDTH = 960  # CSS pixels
 METHOD = "Corners are matched by moment invariants, learned from degraded copies."
 
 
@@ -53,6 +56,12 @@ class RegisterPage(QWidget):
             told, failed = self._session.told.emit, self._session.failed.emit
             place = unused_path(folder / "Registration")
             run_task(self, lambda _: result.save(place), lambda page: told(f"Saved {page}"), failed)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        view = self.childAt(event.pos())
+        if isinstance(view, PictureView) and view.picture is not None:
+            figure = Exportable.of(Figure.of(view.picture, view.accessibleName(), SLIDE_WIDTH))
+            popup(self, event.globalPos(), lambda menu: add_exports(menu, self, figure))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

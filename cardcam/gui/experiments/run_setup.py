@@ -32,6 +32,9 @@ class RunSetup(Panel):
         self._session = session
         self.cards: tuple[str, ...] = ()
         self._asymmetry: dict[str, float] = {}
+        self._listed: tuple[str, ...] = ()
+        self._own_set = False
+        """Whether the list holds the picture cards or the numbered ones, and not the gallery's."""
         self._measured: Gallery | None = None
         self._measuring: Task | None = None
         self._runs: list[CardRun] = []
@@ -42,16 +45,16 @@ class RunSetup(Panel):
         self.classes.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.classes.setModel(self._model)
         self.runs = QListWidget()
-        for view, name in ((self.classes, "The gallery's cards"), (self.runs, "Earlier runs")):
+        for view, name in ((self.classes, "The cards"), (self.runs, "Earlier runs")):
             view.setAccessibleName(name)
             view.setProperty("role", "sections")
             view.ensurePolished()
             view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._choice, self.warning = label(wrap=True), label(role="warning", wrap=True)
         self.best_button = button("The gallery's ten most asymmetric", self._choose_best)
-        self.pictures_button = button("The demo's picture cards", lambda: self._choose_named(PICTURE_NAMES))
+        self.pictures_button = button("The demo's picture cards", lambda: self._choose_set(PICTURE_NAMES))
         self.pictures_button.setToolTip("For a camera, print them with Present ▸ Print demo cards")
-        self._numbered = button("Any ten cards", lambda: self._choose_named(NUMBERED))
+        self._numbered = button("Any ten cards", lambda: self._choose_set(NUMBERED))
         self._numbered.setToolTip("Cards that are not in the gallery, numbered as you show them")
         self.start_button = button("Start", self._start, "primary")
         self.resume_button = button("Open", self._resume)
@@ -97,19 +100,16 @@ class RunSetup(Panel):
         if self.isVisible() and gallery is not self._measured:
             if self._measuring:
                 self._measuring.cancel()
-            self._measured, self.cards = gallery, ()
+            self._measured, self.cards = gallery, self.cards if self._own_set else ()
             self._measuring = run_task(
                 self, lambda progress: asymmetries(gallery, progress), self._list_classes, self._session.failed.emit
             )
             self._review()
 
     def _list_classes(self, asymmetry: dict[str, float]) -> None:
-        self._asymmetry, cards = asymmetry, self.cards
-        self._model.setStringList(
-            [name + ("   (symmetric)" if value < SYMMETRIC_BELOW else "") for name, value in asymmetry.items()]
-        )
-        if cards:
-            self._choose_named(cards)
+        self._asymmetry = asymmetry
+        if self._own_set:
+            self._review()
         else:
             self._choose_best()
 
@@ -124,20 +124,26 @@ class RunSetup(Panel):
         self._no_runs.setVisible(not runs)
 
     def _choose_best(self) -> None:
-        self._choose_named(tuple(self._asymmetry)[:CARDS])
+        self._own_set = False
+        self._list_cards(tuple(self._asymmetry))
 
-    def _choose_named(self, cards: tuple[str, ...]) -> None:
-        selection = QItemSelection()
-        for index, name in enumerate(self._asymmetry):
-            if name in cards:
-                selection.select(self._model.index(index), self._model.index(index))
-        self.classes.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
-        self.cards = cards
-        self._review()
+    def _choose_set(self, cards: tuple[str, ...]) -> None:
+        self._own_set = True
+        self._list_cards(cards)
+
+    def _list_cards(self, names: tuple[str, ...]) -> None:
+        """The first ten are chosen."""
+        self._listed = names
+        self._model.setStringList(
+            [name + "   (symmetric)" * (self._asymmetry.get(name, 1) < SYMMETRIC_BELOW) for name in names]
+        )
+        first = QItemSelection(self._model.index(0), self._model.index(min(len(names), CARDS) - 1))
+        self.classes.selectionModel().select(first, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        self.classes.scrollToTop()
+        self._take_selection()
 
     def _take_selection(self) -> None:
-        names = list(self._asymmetry)
-        self.cards = tuple(names[index] for index in sorted(i.row() for i in self.classes.selectedIndexes()))
+        self.cards = tuple(self._listed[index] for index in sorted(i.row() for i in self.classes.selectedIndexes()))
         self._review()
 
     def _review(self) -> None:

@@ -21,8 +21,10 @@ from cardcam.teaching.experiments.card_run.folder import CardRun
 from cardcam.teaching.experiments.card_run.shots import BLURRED_KINDS, SHOT_SIDE, Slot, Square, slots
 from cardcam.teaching.experiments.card_run.staging import DEFOCUS, GROWTH, MOTION, TURN, staged
 from cardcam.teaching.experiments.card_run.symmetry import asymmetry, symmetry_warning
+from cardcam.teaching.experiments.charts import beside_paper_chart
 from cardcam.teaching.experiments.experiment import MOMI_CAVEAT, Claim, Findings, Measurement, Request, beside_the_paper
-from cardcam.teaching.experiments.report import Block, Figure, Note, Report, Section, Table, confusion_table
+from cardcam.teaching.experiments.figure import Figure
+from cardcam.teaching.experiments.report import Block, Note, Report, Section, Table, confusion_table
 from cardcam.wording import counted
 
 PAPER_SIDE = 130
@@ -85,7 +87,7 @@ def run(request: Request, progress: Progress) -> Findings:
         [slot.stem, shots.cards[slot.card], slot.kind, slot in shots.simulated, *(c.nearest[slot] for c in columns)]
         for slot in shots.blurred
     ]
-    return Findings("cards", measured, _report(shots, columns, warning), {"shots": [header, *rows]})
+    return Findings("cards", measured, _report(shots, columns, measured, warning), {"shots": [header, *rows]})
 
 
 def _simulated(seed: int, progress: Progress) -> _Shots:
@@ -205,10 +207,11 @@ def _mistakes(shots: _Shots, columns: list[_Column]) -> list[Block]:
     return [figures] if figures else ["No method made a mistake."]
 
 
-def _report(shots: _Shots, columns: list[_Column], warning: str | None) -> Report:
+def _report(shots: _Shots, columns: list[_Column], measured: list[Measurement], warning: str | None) -> Report:
     pbti, fewer_pbtis, momi = (_share(shots, column.nearest) for column in columns[:3])
     results: list[Block] = [
         _table_one(shots, columns),
+        [beside_paper_chart(measured, [column.title for column in columns], "Accuracy beside the paper's Table 1")],
         "The first four columns are the paper's Table 1: 130 × 130 gray pixels in linear light, not flattened. The "
         "last two are cardcam's live methods on the same shots. As in the paper, every method must pick the nearest "
         "card; live, it may also answer “unknown”. Blur is a convolution only in linear light, and the row with "

@@ -10,11 +10,13 @@ from matplotlib.axes import Axes
 
 from cardcam.imaging.arrays import Floats
 from cardcam.teaching.experiments.experiment import PAPER_COUNTS, Measurement, values
-from cardcam.teaching.experiments.report import Figure, Table
+from cardcam.teaching.experiments.figure import Figure
+from cardcam.teaching.experiments.report import Table
 
 COLORS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7")  # Okabe and Ito's, which color-blind readers can tell apart
 MARKERS = "osD^v"
 WIDTH = 450  # CSS pixels: two charts fit side by side
+DPI = 300  # enough for a slide
 
 
 def new_chart(x_label: str, y_label: str) -> Axes:
@@ -31,9 +33,12 @@ def finished(axes: Axes, caption: str, *, legend_columns: int = 3) -> Figure:
     assert isinstance(figure, matplotlib.figure.Figure)
     if axes.get_legend_handles_labels()[1]:
         figure.legend(loc="outside upper center", ncols=legend_columns, fontsize=8, frameon=False, handlelength=2.8)
-    png = io.BytesIO()
-    figure.savefig(png, format="png", dpi=200, metadata={"Software": None})
-    return Figure(png.getvalue(), "png", caption, WIDTH)
+    png, svg = io.BytesIO(), io.BytesIO()
+    figure.savefig(png, format="png", dpi=DPI, metadata={"Software": None})
+    figure.set_layout_engine("none")  # it is laid out already
+    with matplotlib.rc_context({"svg.hashsalt": "cardcam"}):  # or the same chart would get other ids each time
+        figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+    return Figure(png.getvalue(), "png", caption, WIDTH, svg.getvalue())
 
 
 def accuracy_chart(measurements: Sequence[Measurement], key: str, x_label: str, caption: str) -> Figure:
@@ -46,6 +51,20 @@ def accuracy_chart(measurements: Sequence[Measurement], key: str, x_label: str, 
     axes.set(ylim=(0, 103), xticks=steps)
     axes.xaxis.set_inverted(steps[0] > steps[-1])
     return finished(axes, caption, legend_columns=len({m.method for m in measurements}))
+
+
+def beside_paper_chart(measurements: Sequence[Measurement], names: Sequence[str], caption: str) -> Figure:
+    """A bar for each measurement, and next to it one for the paper's value, where it prints one."""
+    axes = new_chart("", "Nearest card is right (%)")
+    here = [(place - 0.2 * (m.paper is not None), m.value) for place, m in enumerate(measurements)]
+    printed = [(place + 0.2, m.paper) for place, m in enumerate(measurements) if m.paper is not None]
+    for index, (name, bars) in enumerate({"Here": here, "The paper's Table 1": printed}.items()):
+        places, heights = np.transpose(bars)
+        axes.bar_label(axes.bar(places, heights, 0.4, color=COLORS[index], label=name), fmt="%.0f", fontsize=8)
+    axes.set_xticks(range(len(names)), [name.replace(" ", "\n") for name in names])
+    axes.set(ylim=(0, 108))
+    axes.xaxis.grid(False)
+    return finished(axes, caption)
 
 
 def accuracy_table(measurements: Sequence[Measurement], key: str, heading: str) -> Table:

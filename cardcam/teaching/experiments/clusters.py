@@ -15,8 +15,9 @@ from cardcam.sources.image_file import read_picture
 from cardcam.sources.stills import Stills
 from cardcam.teaching.experiments.charts import class_scatter, silhouette_chart
 from cardcam.teaching.experiments.experiment import Claim, Findings, Measurement, Request, beside_the_paper, values
+from cardcam.teaching.experiments.figure import Figure
 from cardcam.teaching.experiments.moment_spaces import SPACES
-from cardcam.teaching.experiments.report import Figure, Report, Section, Table
+from cardcam.teaching.experiments.report import Report, Section, Table
 from cardcam.teaching.experiments.samples import sample_figure, shaded_object
 
 OBJECTS = 20

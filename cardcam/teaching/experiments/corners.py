@@ -26,8 +26,9 @@ from cardcam.teaching.experiments.experiment import (
     nearest,
     values,
 )
+from cardcam.teaching.experiments.figure import Figure
 from cardcam.teaching.experiments.moment_spaces import SPACES
-from cardcam.teaching.experiments.report import Block, Figure, Report, Section, Table
+from cardcam.teaching.experiments.report import Block, Report, Section, Table
 from cardcam.teaching.experiments.samples import eight_bit, sample_figure, town
 
 CORNERS, SPACING, RADIUS = 20, 10, 7  # the last two in pixels

@@ -13,7 +13,8 @@ from cardcam.invariants.phase import pbti
 from cardcam.progress import Progress
 from cardcam.teaching.experiments.charts import COLORS, MARKERS, finished, new_chart
 from cardcam.teaching.experiments.experiment import Claim, Findings, Measurement, Request, beside_the_paper
-from cardcam.teaching.experiments.report import Block, Figure, Report, Section, Table
+from cardcam.teaching.experiments.figure import Figure
+from cardcam.teaching.experiments.report import Block, Report, Section, Table
 from cardcam.teaching.experiments.samples import sample_figure, texture
 
 SIZES = (32, 64, 128, 256, 512, 1024, 2048)

@@ -17,7 +17,8 @@ from cardcam.gallery.model import Gallery, class_name, take_snapshot
 from cardcam.progress import Progress, unwatched
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import RecognizedObject
-from cardcam.teaching.experiments.report import UNKNOWN, Block, Figure, Report, Section, Table, confusion_table
+from cardcam.teaching.experiments.figure import Figure
+from cardcam.teaching.experiments.report import UNKNOWN, Block, Report, Section, Table, confusion_table
 from cardcam.wording import counted
 
 MAX_PICTURED = 200  # mistakes of each kind; the CSV file lists them all

@@ -18,7 +18,8 @@ from cardcam.teaching.experiments.experiment import (
     beside_the_paper,
     values,
 )
-from cardcam.teaching.experiments.report import Block, Figure, Report, Section
+from cardcam.teaching.experiments.figure import Figure
+from cardcam.teaching.experiments.report import Block, Report, Section
 from cardcam.teaching.experiments.samples import sample_figure, texture
 
 OBJECTS = 20

@@ -15,7 +15,8 @@ from cardcam.progress import Progress, unwatched
 from cardcam.reporting.outputs import replaceable_paths, write_signed_picture
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import PlacedCard, render
-from cardcam.teaching.experiments.report import Figure, Report, Section, Table
+from cardcam.teaching.experiments.figure import Figure
+from cardcam.teaching.experiments.report import Report, Section, Table
 
 SHOWN_MATCHES = 40  # more lines would hide the pictures
 _MATCHES_SIDE = 900  # pixels of each picture's longer side

@@ -3,22 +3,18 @@
 Every string in a report is plain text. Nothing in it is ever read as markup.
 """
 
-import base64
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-import cv2
-
 from cardcam.folders import RESOURCES, data_folder
-from cardcam.imaging.arrays import Picture
 from cardcam.reporting.outputs import replaceable_paths, unwritable
 from cardcam.reporting.records import CsvFile, csv_signature
+from cardcam.teaching.experiments.figure import Figure, save_figures
 
 UNKNOWN = "(unknown)"
-_PNG_PIXELS = 200 * 200  # larger pictures are photographs, which PNG would bloat
 
 
 def reports_folder() -> Path:
@@ -59,29 +55,6 @@ def confusion_table(answers: Iterable[tuple[str, str | None]]) -> Table:
     return Table(["Shown ↓  Answer →", *columns], rows, confusion=True)
 
 
-@dataclass(frozen=True)
-class Figure:
-    encoded: bytes
-    format: str
-    caption: str
-    width: int
-    """As shown, in CSS pixels."""
-
-    @classmethod
-    def of(cls, picture: Picture, caption: str, width: int = 160) -> "Figure":
-        """An 8-bit picture, gray or color. It is stored at no more than twice the width shown."""
-        shrink = 2 * width / picture.shape[1]
-        if shrink < 1:
-            size = (2 * width, max(1, round(picture.shape[0] * shrink)))
-            picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
-        kind = "png" if picture.shape[0] * picture.shape[1] <= _PNG_PIXELS else "jpeg"
-        return cls(cv2.imencode(f".{kind}", picture)[1].tobytes(), kind, caption, width)
-
-    @property
-    def data_url(self) -> str:
-        return f"data:image/{self.format};base64,{base64.b64encode(self.encoded).decode()}"
-
-
 Block = str | Note | Table | list[Figure]
 """A paragraph, a note, a table, or figures side by side."""
 
@@ -99,6 +72,11 @@ class Report:
     """The finding, in a sentence or two."""
     sections: Sequence[Section]
 
+    @property
+    def figures(self) -> list[Figure]:
+        blocks = (block for section in self.sections for block in section.blocks)
+        return [figure for block in blocks if isinstance(block, list) for figure in block]
+
     def html(self, template: str = "report.html", **extras: object) -> str:
         import jinja2
 
@@ -114,7 +92,10 @@ class Report:
         return blank[blank.index("<title>") : blank.index("</title>")].encode()
 
     def save(self, path: Path, tables: Mapping[Path, Sequence[Sequence[object]]] = {}) -> Path:
-        """Write the page, and CSV files of tables that have their header first. Returns where the page went."""
+        """Write the page, a folder of its figures, and CSV files of tables that have their header first.
+
+        Returns where the page went.
+        """
         headers = [list(map(str, table[0])) for table in tables.values()]
         signatures = dict(zip(tables, map(csv_signature, headers), strict=True))
         page, *table_paths = replaceable_paths({path: self.signature} | signatures)
@@ -126,4 +107,5 @@ class Report:
             page.write_text(self.html(), "utf-8", "backslashreplace")
         except OSError as error:
             raise unwritable(page, error) from error
+        save_figures(self.figures, page.with_name(f"{page.stem}-figures"))
         return page

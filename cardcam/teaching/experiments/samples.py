@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from cardcam.imaging.arrays import Floats, Picture
-from cardcam.teaching.experiments.report import Figure
+from cardcam.teaching.experiments.figure import Figure
 
 
 def texture(side: int, rng: np.random.Generator) -> Floats:

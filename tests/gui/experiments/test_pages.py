@@ -2,20 +2,25 @@ from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtWidgets import QApplication, QMenu
 
 from cardcam.gui.experiments import register_page, stagehands
 from cardcam.gui.experiments.page import ExperimentsPage
 from cardcam.gui.experiments.report_view import ReportView, Sheet
 from cardcam.sources.camera import CameraSettings
+from cardcam.sources.demo.art import PICTURE_NAMES
 from cardcam.sources.image_file import write_picture
 from cardcam.teaching.experiments import cost
 from cardcam.teaching.experiments.card_run import guide, shots
 from cardcam.teaching.experiments.card_run.folder import CardRun
 from cardcam.teaching.experiments.card_run.shots import Slot
+from cardcam.teaching.experiments.figure import Figure
 from cardcam.teaching.experiments.registration import example_pair
-from cardcam.teaching.experiments.report import Figure, Note, Report, Section, Table
+from cardcam.teaching.experiments.report import Note, Report, Section, Table
 
 
 @pytest.fixture
@@ -28,7 +33,7 @@ def page(session, qtbot, monkeypatch):
     return made
 
 
-def test_an_experiment_can_be_cancelled_then_run_to_its_report(page, wait, monkeypatch):
+def test_an_experiment_can_be_cancelled_then_run_to_its_report(page, wait, monkeypatch, export, tmp_path):
     monkeypatch.setattr(cost, "SIZES", (64, 512))
     page.choose("cost")
     pane = page.panes["cost"]
@@ -41,6 +46,23 @@ def test_an_experiment_can_be_cancelled_then_run_to_its_report(page, wait, monke
     wait(lambda: pane.findings)
     assert "We disagree" in pane.report.toPlainText()
     assert pane.saved.with_suffix(".csv").is_file()
+    chart = pane.findings.report.figures[0]
+    pane.figures_button.click()
+    export(page, page.findChild(QMenu).actions()[0].text(), "Save as SVG…", tmp_path / "chart.svg")
+    assert (tmp_path / "chart.svg").read_bytes() == chart.drawing
+
+
+def test_a_right_click_copies_the_reports_figure_under_it(qtbot, export):
+    figures = [[Figure.of(np.full((300, 100), level, np.uint8), "", 100)] for level in (50, 200)]
+    view = ReportView()
+    qtbot.addWidget(view)
+    view.resize(400, 200)
+    view.show_sheet(Sheet.of(Report("", "", [Section("", figures)]), 400, 1))
+    view.show()
+    view.verticalScrollBar().triggerAction(view.verticalScrollBar().SliderAction.SliderToMaximum)
+    QApplication.sendEvent(view.viewport(), QContextMenuEvent(QContextMenuEvent.Reason.Mouse, QPoint(50, 50), QPoint()))
+    export(view, "Copy")
+    assert QApplication.clipboard().image().pixelColor(0, 0).red() == 200
 
 
 def test_names_stay_text_in_the_report_view(qtbot):
@@ -60,6 +82,10 @@ def test_symmetric_cards_are_warned_of_before_the_shooting(page, session, snapsh
     assert "half turn" in page.setup.warning.text()
     page.setup.pictures_button.click()
     assert not page.setup.warning.isVisible()
+    assert tuple(index.data() for index in page.setup.classes.selectedIndexes()) == PICTURE_NAMES == page.setup.cards
+    assert "QH" not in page.setup.classes.model().stringList()
+    page.setup.best_button.click()
+    assert "twin" in page.setup.cards
 
 
 def test_the_demo_is_shot_from_the_start_to_table_1(page, session, wait, monkeypatch):

@@ -51,6 +51,7 @@ def test_objects_momis_fall_behind_only_when_noise_is_clipped(capsys, tmp_path):
     assert at_30["momi", False] > 90 > 75 > at_30["momi", True]
     assert "objects.html" in err
     assert "We disagree" in (tmp_path / "new" / "objects.html").read_text("utf-8")
+    assert {path.suffix for path in (tmp_path / "new" / "objects-figures").iterdir()} == {".png", ".svg"}
     with (tmp_path / "new" / "objects.csv").open(encoding="utf-8-sig") as file:
         assert [float(row["value"]) for row in csv.DictReader(file)] == [line["value"] for line in lines]
 
@@ -61,6 +62,8 @@ def test_cards_18_pbtis_name_the_blurred_cards_and_the_report_says_they_are_simu
     assert values(findings.measurements, "pbti", 18) >= 95
     assert [m.paper for m in findings.measurements] == [95, 73, 48, 45, None, None]
     assert "simulated" in notes(findings)
+    (chart,) = findings.report.sections[0].blocks[1]
+    assert all(f"<!-- {text} -->".encode() in chart.drawing for text in (95, 73, 48, 45, "Here"))
 
 
 def test_cost_counts_both_ways_of_summing_moments(monkeypatch):
