@@ -3,12 +3,12 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
 
 from cardcam.gui import theme
 from cardcam.gui.explain.figure import LINE, pen, write
+from cardcam.gui.explain.picking import Picker
 from cardcam.gui.turns import update_in_turn
 from cardcam.imaging.arrays import Floats, Integers
 
@@ -20,18 +20,13 @@ def frequency_text(u1: int, u2: int) -> str:
     return f"({u1}, {u2})".replace("-", "−")
 
 
-class Dials(QWidget):
-    """Zero is at twelve o'clock. The arrow keys point at one frequency after another."""
-
-    pointed = Signal(int, int)
+class Dials(Picker):
+    """Zero is at twelve o'clock. The arrow keys choose one frequency after another."""
 
     def __init__(self) -> None:
-        super().__init__()
-        self.setAccessibleName("PBTI dials")
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        super().__init__("PBTI dials")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setMouseTracking(True)
-        self.frequency = (1, 0)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.frequencies: list[tuple[int, int]] = []
         self.angles: Floats = np.empty(0)
         self.class_angles: Floats | None = None
@@ -63,16 +58,15 @@ class Dials(QWidget):
             for index, cell in enumerate(self.cells()):
                 self._paint_dial(painter, index, cell)
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        for frequency, cell in zip(self.frequencies, self.cells(), strict=True):
-            if cell.contains(event.position()):
-                self.pointed.emit(*frequency)
+    def frequency_at(self, position: QPointF) -> tuple[int, int] | None:
+        dials = zip(self.frequencies, self.cells(), strict=True)
+        return next((frequency for frequency, cell in dials if cell.contains(position)), None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         step = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}.get(Qt.Key(event.key()))
         if step and self.frequencies:
             index = self.frequencies.index(self.frequency) + step if self.frequency in self.frequencies else 0
-            self.pointed.emit(*self.frequencies[index % len(self.frequencies)])
+            self.picked.emit(*self.frequencies[index % len(self.frequencies)])
         else:
             super().keyPressEvent(event)
 

@@ -1,19 +1,22 @@
 """A drawing with a title above it and a caption below, as in a textbook."""
 
-from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPaintEvent, QPen, QTransform
-from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from cardcam.gui import theme
+from cardcam.gui.explain.exhibit import Exhibit
 from cardcam.gui.overlays import polygon
 from cardcam.gui.picture import to_qimage
 from cardcam.gui.turns import update_in_turn
 from cardcam.imaging.arrays import Picture, Points
 
 CENTER = Qt.AlignmentFlag.AlignCenter
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 HIDDEN_NAME = "?"
 LINE = 1.35  # font heights from one line of text to the next
 CORNER = 5  # pixels
+NARROWEST_CAPTION = 14  # lines
 LONGEST_NAME = 14  # characters of a class's name that a caption has room for
 
 
@@ -45,17 +48,30 @@ def write(
     painter.setFont(usual)
 
 
-class Figure(QWidget):
+def device_size(painter: QPainter, size: QSizeF) -> QSize:
+    """How many real pixels that takes: more on a fine display, and in a saved file."""
+    return (size * painter.deviceTransform().m11()).toSize()
+
+
+def paint_fitted(painter: QPainter, area: QRectF, picture: Picture) -> QTransform:
+    """In the middle of the area. Returns the map from the picture's pixels to where they are."""
+    size = QSizeF(*picture.shape[1::-1]).scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio)
+    target = QRectF(QPointF(), size)
+    target.moveCenter(area.center())
+    painter.drawImage(target, to_qimage(picture, device_size(painter, size)))
+    scale = size.width() / picture.shape[1]
+    return QTransform(scale, 0, 0, scale, target.left() + scale / 2, target.top() + scale / 2)
+
+
+class Figure(Exhibit):
     """Subclasses draw in `paint_figure`."""
 
     square = False
 
     def __init__(self, title: str, *, caption_lines: int = 1) -> None:
-        super().__init__()
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.title, self.caption, self.warning = title, "", False
+        super().__init__(title)
+        self.caption, self.warning = "", False
         self._caption_lines = caption_lines
-        self.setAccessibleName(title)
 
     def describe(self, caption: str, *, title: str | None = None, warning: bool = False) -> None:
         self.title, self.caption, self.warning = title or self.title, caption, warning
@@ -68,27 +84,28 @@ class Figure(QWidget):
         return LINE * self.fontInfo().pixelSize()
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(60, round(self._text_height()) + 50)
+        return QSize(60, round(self.text_height()) + 50)
 
-    def fitting_height(self, width: float) -> int:
-        """The height at which a square figure of this width has no room to spare."""
-        return round(width + self._text_height())
+    def extent(self) -> QRect:
+        area = self.area()
+        spare = (self._text_width() - area.width()) / 2
+        return area.adjusted(-spare, -1.25 * self.line, spare, (0.2 + self._caption_lines) * self.line).toAlignedRect()
 
     def area(self) -> QRectF:
-        size = QSizeF(self.width(), self.height() - self._text_height())
+        size = QSizeF(self.width(), self.height() - self.text_height())
         if self.square:
             size = QSizeF(1, 1).scaled(size, Qt.AspectRatioMode.KeepAspectRatio)
-        top = (self.height() - self._text_height() - size.height()) / 2 + 1.25 * self.line
+        top = (self.height() - self.text_height() - size.height()) / 2 + 1.25 * self.line
         return QRectF(QRectF(QPointF((self.width() - size.width()) / 2, top), size).toRect())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        area, colors, line = self.area(), theme.colors(), self.line
+        area, colors, line, width = self.area(), theme.colors(), self.line, self._text_width()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             write(painter, QRectF(0, area.top() - 1.25 * line, self.width(), line), self.title, colors.text, bold=True)
             write(
                 painter,
-                QRectF(0, area.bottom() + 0.2 * line, self.width(), self._caption_lines * line),
+                QRectF((self.width() - width) / 2, area.bottom() + 0.2 * line, width, self._caption_lines * line),
                 self.caption,
                 colors.warning if self.warning else colors.muted,
                 size=0.93,
@@ -100,8 +117,12 @@ class Figure(QWidget):
     def paint_figure(self, painter: QPainter, area: QRectF) -> None:
         raise NotImplementedError
 
-    def _text_height(self) -> float:
+    def text_height(self) -> float:
         return (1.45 + self._caption_lines) * self.line
+
+    def _text_width(self) -> float:
+        """A caption stays under its drawing, unless that is very narrow."""
+        return min(max(self.area().width(), NARROWEST_CAPTION * self.line), self.width())
 
 
 class PictureFigure(Figure):
@@ -129,12 +150,7 @@ class PictureFigure(Figure):
         self.paint_picture(painter, area, self.picture)
 
     def paint_picture(self, painter: QPainter, area: QRectF, picture: Picture) -> None:
-        size = QSizeF(*picture.shape[1::-1]).scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio)
-        target = QRectF(QPointF(), size)
-        target.moveCenter(area.center())
-        painter.drawImage(target, to_qimage(picture, (size * self.devicePixelRatioF()).toSize()))
+        to_screen = paint_fitted(painter, area, picture)
         if self._outline is not None:
-            scale = size.width() / picture.shape[1]
-            to_screen = QTransform(scale, 0, 0, scale, target.left() + scale / 2, target.top() + scale / 2)
             painter.setPen(pen(theme.NAMED, self.line / 10))
             painter.drawPolygon(to_screen.map(polygon(self._outline)))

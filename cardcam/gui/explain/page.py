@@ -8,15 +8,19 @@ from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from cardcam.gui import theme
+from cardcam.gui.explain.bare_window import BareWindow
 from cardcam.gui.explain.lesson_card import LessonCard
 from cardcam.gui.explain.runner import Runner, Work
 from cardcam.gui.explain.sliders import Sliders
 from cardcam.gui.explain.topics.distances import DistancesTopic
 from cardcam.gui.explain.topics.learning import LearningTopic
-from cardcam.gui.explain.topics.pipeline import PipelineTopic
+from cardcam.gui.explain.topics.phases import PhasesTopic
+from cardcam.gui.explain.topics.recognizer import RecognizerTopic
 from cardcam.gui.explain.topics.swap import SwapTopic
+from cardcam.gui.explain.topics.tiles import TilesTopic
 from cardcam.gui.explain.topics.topic import Topic
 from cardcam.gui.explain.topics.verifier import VerifierTopic
+from cardcam.gui.figure_menu import drop_down
 from cardcam.gui.session import Session
 from cardcam.gui.widgets import GAP, PADDING, STRETCH, Panel, button, column, label, row
 from cardcam.invariants.phase import PAPER_RADIUS
@@ -30,7 +34,7 @@ from cardcam.teaching.lab.trial import Lab, Subject
 TEXT_PIXELS = (11, 26)
 PAGE_IN_EMS = (88, 42)
 NO_OBJECT = "No object is in view. Show one, or pick a lesson."
-TOPICS = (PipelineTopic, DistancesTopic, SwapTopic, VerifierTopic, LearningTopic)
+TOPICS = (RecognizerTopic, TilesTopic, VerifierTopic, PhasesTopic, DistancesTopic, SwapTopic, LearningTopic)
 
 T = TypeVar("T", bound=Topic)
 
@@ -49,6 +53,7 @@ class ExplainPage(QWidget):
         self.runner = Runner(self, self._next_work)
         self._pacer = QTimer(self, singleShot=True)
         self._lay_out()
+        BareWindow(self)
 
         self.sliders.changed.connect(self.runner.ask)
         self.sliders.touched.connect(lambda knob: self.tab(DistancesTopic).plot_along(knob))
@@ -71,6 +76,7 @@ class ExplainPage(QWidget):
         if (topic := self._stack.findChild(kind)) is None:
             self._stack.addWidget(topic := kind())
             topic.changed.connect(self.runner.ask)
+            topic.rearranged.connect(self._name_figures_button)
         return topic
 
     @property
@@ -88,8 +94,8 @@ class ExplainPage(QWidget):
             opener.setChecked(each is lesson)
         if lesson:
             self.lesson_card.show_lesson(lesson)
-            self.tab(PipelineTopic).set_radius(PAPER_RADIUS)
-            self.tab(PipelineTopic).point_at(*lesson.frequency)
+            self.tab(PhasesTopic).set_radius(PAPER_RADIUS)
+            self.tab(PhasesTopic).choose(*lesson.frequency)
             self.tab(DistancesTopic).plot_along(next(knob for knob in KNOBS if knob.field == lesson.knob))
             self.tab(SwapTopic).partner = lesson.partner
             self.tab(LearningTopic).learn_from(lesson.learned)
@@ -124,6 +130,9 @@ class ExplainPage(QWidget):
             self.tabs.addTab(topic.title)
         self.freeze = button("Freeze", lambda: self._session.set_frozen(not self._session.frozen))
         self.next_object = button("Next object", self._next_object)
+        self.figures_button = button("Figures", self._offer_figures)
+        self.figures_button.setToolTip("Enlarge, copy or save a figure. Or double-click one, or right-click it")
+        self.sliders.add_column(self.freeze, self.next_object)
         self.lesson_buttons = [
             button(f"{number} {lesson.button}", partial(self.open_lesson, lesson), "flat")
             for number, lesson in enumerate(LESSONS, 1)
@@ -133,9 +142,9 @@ class ExplainPage(QWidget):
             opener.setAccessibleName(f"Lesson: {lesson.title}")
         for each in (self.freeze, *self.lesson_buttons):
             each.setCheckable(True)
-        lessons = row(label("Lessons", "muted"), *self.lesson_buttons, gap=2)
-        lessons.insertSpacing(1, GAP)
-        heading = row(self.tabs, STRETCH, self.freeze, self.next_object, STRETCH, lessons)
+        lessons = row(label("Lessons", "muted"), *self.lesson_buttons, gap=0)
+        lessons.insertSpacing(1, GAP // 2)
+        heading = row(self.tabs, STRETCH, self.figures_button, STRETCH, lessons)
         layout = column(heading, self.lesson_card, self._stack, self.sliders, margin=GAP, gap=GAP)
         layout.setStretch(2, 1)
         self.setLayout(layout)
@@ -150,16 +159,27 @@ class ExplainPage(QWidget):
         colors, pixels = look = theme.colors(), min(max(fitting, TEXT_PIXELS[0]), TEXT_PIXELS[1])
         if look == self._look:
             return
-        self._look = look
+        self._look, pad = look, round(0.6 * pixels)
         self.setStyleSheet(f"""
             QWidget {{ font-size: {pixels}px; }}
-            QTabBar::tab {{ padding: 6px 12px; border-radius: 6px; color: {colors.muted}; font-weight: 600; }}
+            QTabBar::tab {{ padding: 6px {pad}px; border-radius: 6px; color: {colors.muted}; font-weight: 600; }}
+            QPushButton[role="flat"] {{ padding: 5px {pad // 2}px; }}
             QTabBar::tab:hover, QTabBar::tab:focus {{ color: {colors.text}; }}
             QTabBar::tab:selected {{ background: {colors.accent}; color: {colors.on_accent}; }}
             #lesson {{ background: {colors.accent_wash}; }}
         """)
         if self._outcome is not None:
             self._present(self._outcome)
+
+    def _offer_figures(self) -> None:
+        if self.topic.enlarged:
+            self.topic.enlarge(None)
+        else:
+            drop_down(self.figures_button, self.topic.list_figures)
+
+    def _name_figures_button(self) -> None:
+        self.figures_button.setText(text := "Show all" if self.topic.enlarged else "Figures")
+        self.figures_button.setAccessibleName(text)
 
     def _next_object(self) -> None:
         self._pacer.stop()
@@ -169,6 +189,7 @@ class ExplainPage(QWidget):
         """What is on show, and what is on its way, belong to another tab or scene."""
         self.runner.cancel()
         self._pacer.stop()
+        self.topic.enlarge(None)
         self._say("")
         self._subject = None
         self._follow_session()
@@ -214,11 +235,13 @@ class ExplainPage(QWidget):
             self._outcome = outcome
             self.topic.present(outcome)
             self._stack.setCurrentWidget(self.topic)
+            self.figures_button.setEnabled(True)
 
     def _say(self, message: str) -> None:
         self._outcome = None
         self.message.setText(message)
         self._stack.setCurrentIndex(0)
+        self.figures_button.setEnabled(False)
 
     def _show_progress(self, done: int, total: int) -> None:
         if self.lesson or self._subject:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy, QSlider
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy, QSlider, QWidget
 
 from cardcam.gui.widgets import GAP, PADDING, Panel, button, label, row
 from cardcam.teaching.lab.conditions import KNOBS, Conditions, Knob
@@ -18,7 +18,7 @@ class Sliders(Panel):
     def __init__(self) -> None:
         super().__init__()
         self.sliders: dict[str, QSlider] = {}
-        grid = QGridLayout(self)
+        grid = self._grid = QGridLayout(self)
         grid.setContentsMargins(PADDING, GAP // 2, PADDING, GAP // 2)
         grid.setHorizontalSpacing(GAP)
         grid.setVerticalSpacing(2)
@@ -33,6 +33,12 @@ class Sliders(Panel):
         grid.addWidget(self.tripod, 0, 2 * COLUMNS)
         grid.addWidget(self.reset, 1, 2 * COLUMNS)
         self.set_conditions(Conditions())
+
+    def add_column(self, *controls: QWidget) -> None:
+        """At the right, for the page's other controls."""
+        place = self._grid.columnCount()
+        for line, control in enumerate(controls):
+            self._grid.addWidget(control, line, place)
 
     @property
     def conditions(self) -> Conditions:

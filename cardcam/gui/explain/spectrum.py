@@ -1,4 +1,4 @@
-"""A picture of the low frequencies, in which one can be pointed at and the radius dragged."""
+"""A picture of the low frequencies, in which one can be chosen and the radius dragged."""
 
 import math
 
@@ -7,27 +7,27 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from cardcam.gui import theme
-from cardcam.gui.explain.figure import PictureFigure, pen
+from cardcam.gui.explain.figure import PictureFigure, device_size, pen
+from cardcam.gui.explain.picking import Picker
 from cardcam.gui.picture import to_qimage
 from cardcam.imaging.arrays import Mask, Picture
 from cardcam.teaching.lab.stages import REACH
 
 CELLS = 2 * REACH + 1
 RING_GAP = 0.3  # cells between the outermost frequencies' centers and the ring, so that they lie inside it
-GRIP = 0.7  # cells from the ring within which the cursor offers to drag it
+GRIP = 0.9  # cells from the ring's knob within which it can be dragged
 
 
-class SpectrumFigure(PictureFigure):
-    """A square marks the frequency u that is pointed at, and a small circle 2u."""
+class SpectrumFigure(PictureFigure, Picker):
+    """A square marks the frequency u that is chosen, and a small circle 2u."""
 
-    pointed = Signal(int, int)
     radius_dragged = Signal(float)
 
     def __init__(self, title: str) -> None:
         super().__init__(title)
         self.setMouseTracking(True)
         self.radius = 0.0
-        self.frequency = (1, 0)
+        self._dragging = False
         self.marked: Mask = np.zeros((CELLS, CELLS), bool)
         """Cells that get a dot."""
 
@@ -36,8 +36,8 @@ class SpectrumFigure(PictureFigure):
         return area.center() + QPointF(u1, u2) * (area.width() / CELLS)
 
     def paint_picture(self, painter: QPainter, area: QRectF, picture: Picture) -> None:
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)  # a cell is a frequency
-        painter.drawImage(area, to_qimage(picture))
+        # A cell is a frequency, so it is enlarged here: a viewer of a saved file would smooth it.
+        painter.drawImage(area, to_qimage(picture).scaled(device_size(painter, area.size())))
         cell, ring = area.width() / CELLS, self.radius + RING_GAP
         dots = [area.center() + QPointF(u1, u2) * cell for u2, u1 in (np.argwhere(self.marked) - REACH).tolist()]
         for color, width in (("black", 0.45), (theme.SERIES[6], 0.3)):
@@ -58,13 +58,26 @@ class SpectrumFigure(PictureFigure):
             painter.drawRect(QRectF(self.position_of(u1 - 0.55, u2 - 0.55), QSizeF(1.1, 1.1) * cell))
             painter.drawEllipse(self.position_of(2 * u1, 2 * u2), 0.4 * cell, 0.4 * cell)
 
+    def frequency_at(self, position: QPointF) -> tuple[int, int] | None:
+        u = self._cycles(position).toPoint()
+        return (u.x(), u.y()) if 0 < max(abs(u.x()), abs(u.y())) <= REACH and not self._on_knob(position) else None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._dragging = self._on_knob(event.position())
+        super().mousePressEvent(event)
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._dragging and event.buttons() & Qt.MouseButton.LeftButton:
+            u = self._cycles(event.position())
+            self.radius_dragged.emit(math.hypot(u.x(), u.y()) - RING_GAP)
+        else:
+            on_knob = self._on_knob(event.position())
+            self.setCursor(Qt.CursorShape.SizeHorCursor if on_knob else Qt.CursorShape.PointingHandCursor)
+
+    def _cycles(self, position: QPointF) -> QPointF:
         area = self.area()
-        u = (event.position() - area.center()) * (CELLS / area.width())
-        reach = math.hypot(u.x(), u.y()) - RING_GAP
-        if event.buttons() & Qt.MouseButton.LeftButton:
-            self.radius_dragged.emit(reach)
-            return
-        self.setCursor(Qt.CursorShape.SizeAllCursor if abs(reach - self.radius) < GRIP else Qt.CursorShape.CrossCursor)
-        if 0 < max(abs(u.toPoint().x()), abs(u.toPoint().y())) <= REACH:
-            self.pointed.emit(u.toPoint().x(), u.toPoint().y())
+        return (position - area.center()) * (CELLS / area.width())
+
+    def _on_knob(self, position: QPointF) -> bool:
+        u = self._cycles(position)
+        return math.hypot(u.x() + self.radius + RING_GAP, u.y()) < GRIP

@@ -96,8 +96,7 @@ def standings(trial: Trial, progress: Progress) -> Standings:
         found["pixels"] = standing(_pixel_distances(trial, progress))
         for method in ("momi", "pbti"):
             found[method] = standing(match.rivals.judge(method, trial.sighting, progress).distances)
-    if verified := trial.verified(progress):
-        verdict = verified.verdict
+    if verdict := trial.verdict(progress):
         judged = standing(verdict.distances, verdict.nearest)
         found["verified"] = replace(judged, refused=not verdict.accepted, limit=verdict.limit)
     return found

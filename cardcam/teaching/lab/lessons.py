@@ -45,7 +45,7 @@ LESSONS = (
         "The two φ(u) in the table are half a turn apart. Why do the two 2φ(u) agree?",
         "Twice 180° is a whole turn, which is no turn at all. Now try Shake: a lopsided blur can add any angle, and "
         "doubling does not remove that.",
-        "Pipeline",
+        "Phases",
         Conditions(motion=30),
         knob="motion",
         frequency=(5, -1),
@@ -58,7 +58,7 @@ LESSONS = (
         "A shift adds θ to φ(u). What does it add to φ(2u), and to 2φ(u) − φ(2u)?",
         "2θ, and nothing: 2θ − 2θ = 0. That difference is a phase of the bispectrum. Doubled, it ignores blur as well, "
         "and that is the PBTI.",
-        "Pipeline",
+        "Phases",
         Conditions(shift=15),
         knob="shift",
     ),
@@ -78,12 +78,26 @@ LESSONS = (
         "Symmetry",
         "Why a symmetric card defeats it",
         "This queen looks the same after a half turn, as most of an ordinary deck does. Her phases are all 0° or 180°, "
-        "so her dials point about straight up. So do those of her nine rivals, which come about as near as she does.",
+        "so her dials point about straight up. So do her nine rivals', which come as near as she does, or nearer.",
         "Why can no invariant to every symmetric blur tell two such cards apart?",
-        "A symmetric card could itself be a blur, of a single point of light, so the invariant must ignore it. Her "
-        "parts are not symmetric, so cardcam ranks by the PBTIs of tiles, and then checks as the Verifier tab shows.",
-        "Pipeline",
+        "A symmetric card could itself be a blur, of a single point of light, so the invariant must ignore it. The "
+        "next lesson shows the way out.",
+        "Phases",
         Conditions(defocus=8),
+        card="QH",
+        deck=SYMMETRIC,
+        partner="8D",
+    ),
+    Lesson(
+        "Tiles",
+        "Why tiles see what the whole card cannot",
+        "The whole queen's needles all point about straight up, as any symmetric card's do. But a half turn changes "
+        "her parts, so their needles spread, and much as they do on her snapshot. Compare the two rankings.",
+        "One tile's needles still point straight up. Which, and why?",
+        "The middle one: a half turn maps it onto itself, but takes every other tile to the opposite one. Now raise "
+        "Defocus: blur carries light across a tile's border, so tiles give way under heavy blur.",
+        "Tiles",
+        Conditions(defocus=3),
         card="QH",
         deck=SYMMETRIC,
         partner="8D",

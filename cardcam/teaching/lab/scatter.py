@@ -50,6 +50,20 @@ def scatter(trial: Trial, progress: Progress, *, method: str) -> Scatter:
 
 
 @lru_cache(2)
+def hues_apart(clouds: tuple[Cloud, Cloud], count: int) -> list[int]:
+    """One of `count` hues for each class. Once all are taken, a class shares with the one farthest from it.
+
+    Two classes are as near as they come in either plot, and the most crowded classes choose first.
+    """
+    planes = [cloud.centers / (np.ptp(cloud.centers, axis=0) + 1e-12) for cloud in clouds]
+    apart = np.min([straight_distance(centers[:, None], centers) for centers in planes], axis=0)
+    hues = np.full(len(apart), -1)
+    for index in np.argsort(np.sort(apart, axis=1)[:, :count].sum(axis=1)):
+        hues[index] = np.argmax([apart[index, hues == hue].min(initial=np.inf) for hue in range(count)])
+    return list(hues.tolist())
+
+
+@lru_cache(2)
 def _cloud(classifier: LearnedClassifier, learned: bool) -> Cloud:
     points, classes = classifier.scatter(learned=learned)
     return Cloud(points, classes, np.stack([points[classes == index].mean(axis=0) for index in np.unique(classes)]))

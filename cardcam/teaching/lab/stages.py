@@ -1,4 +1,4 @@
-"""The pipeline as pictures, and the phases behind the PBTIs."""
+"""The spectrum of the whole view as pictures, and the phases behind the paper's PBTIs."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,6 @@ import cv2
 import numpy as np
 
 from cardcam.imaging.arrays import Floats, Integers, Light, Mask, Picture, Spectrum
-from cardcam.imaging.geometry import filled
 from cardcam.imaging.view import each_turn
 from cardcam.invariants.phase import TURN, coefficients, frequencies, pbti, phase_distance
 from cardcam.progress import Progress, breathing
@@ -57,7 +56,6 @@ class Comparison:
 @dataclass(frozen=True, eq=False)
 class Stages:
     trial: Trial
-    mask: Mask
     view: Picture
     phases: Phases
     flipped: Mask
@@ -72,9 +70,7 @@ def stages(trial: Trial, progress: Progress, *, radius: float) -> Stages:
     change = phases.shown * Phases.of(trial.specimen.gray).shown.conj()
     comparison = _compare(trial, radius, progress) if trial.specimen.match else None
     view = trial.sighting.view.picture(trial.turns)
-    shape = trial.picture.shape
-    mask = 255 * filled(trial.outlined.outline, shape) if trial.outlined else np.zeros(shape[:2], np.uint8)
-    return Stages(trial, mask, view, phases, change.real < 0, (change**2).real < 0, radius, comparison)
+    return Stages(trial, view, phases, change.real < 0, (change**2).real < 0, radius, comparison)
 
 
 def _compare(trial: Trial, radius: float, progress: Progress) -> Comparison:

@@ -1,7 +1,7 @@
 """One object, cut out of its frame, degraded, and sent through the real pipeline again."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -11,7 +11,7 @@ from cardcam.errors import CardcamError
 from cardcam.gallery.model import Gallery, Snapshot
 from cardcam.imaging.arrays import Floats, Light, Picture
 from cardcam.imaging.found import FoundObject
-from cardcam.imaging.view import MARGIN, SIDE, each_turn
+from cardcam.imaging.view import MARGIN, SIDE, each_turn, flatten
 from cardcam.invariants.phase import pbti
 from cardcam.progress import Progress
 from cardcam.recognition.method import Sighting
@@ -24,6 +24,7 @@ from cardcam.teaching.lab.tripod import FixedSighting, fixed_view
 OBJECT_WIDTH = 2 * (SIDE - 2 * MARGIN)  # pixels; twice what a view keeps, and few enough to blur at a slider's pace
 ROOM = 0.35  # object widths on every side, for shift and for the blur's spill
 NEARLY_ZERO = math.radians(8)  # above the median PBTI of a symmetric card, noise included
+LOST = "The object cannot be found in so poor a picture. Ease the sliders."
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +41,21 @@ class Match:
     """The best class, as `verified` finds it before anything is degraded."""
 
     rivals: Rivals
-    index: int
-    snapshot: Snapshot
-    turns: int
-    accepted: bool
-    """False for an unknown object, whose best class is merely the nearest."""
+    verdict: Verdict
+    """Its distances are to the rivals."""
+
+    @property
+    def index(self) -> int:
+        return self.verdict.nearest or 0
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.verdict.snapshot or self.rivals.gallery.classes[self.index].snapshots[0]
+
+    @property
+    def accepted(self) -> bool:
+        """False for an unknown object, whose best class is merely the nearest."""
+        return self.verdict.accepted
 
     @property
     def name(self) -> str:
@@ -63,7 +74,7 @@ class Specimen:
 
     @property
     def turns(self) -> int:
-        return self.match.turns if self.match else 0
+        return self.match.verdict.turns if self.match else 0
 
     @cached_property
     def gray(self) -> Light:
@@ -119,16 +130,22 @@ class Trial:
         """Quarter turns that stand the view as the specimen's: an outline found afresh may start at any corner."""
         if self.outlined is self.specimen.sighting.found:
             return self.specimen.turns
-        return int(np.argmax((each_turn(self.sighting.view.gray) * self.specimen.gray).sum(axis=(1, 2))))
+        return _turns_toward(self.sighting.view.gray, self.specimen.gray)
+
+    def turns_of(self, found: FoundObject) -> int:
+        """Like `turns`, for another outline of the object."""
+        return _turns_toward(flatten(self.picture, found).gray, self.specimen.gray)
 
     @cached_property
     def gray(self) -> Light:
         return np.rot90(self.sighting.view.gray, self.turns)
 
-    def verified(self, progress: Progress) -> RecognizedObject | None:
+    def verdict(self, progress: Progress) -> Verdict | None:
         """What the default method says. Finding the object is part of that method, tripod or not."""
-        recognizer = self.match.rivals.recognizer("verified", progress)
-        return recognizer.identify(self.picture, self.found) if self.found else None
+        match = self.match
+        if self.picture is self.specimen.sighting.picture:
+            return match.verdict
+        return match.rivals.judge("verified", Sighting(self.picture, self.found), progress) if self.found else None
 
 
 class Lab:
@@ -149,10 +166,7 @@ class Lab:
         if not subject.gallery.classes:
             return None
         rivals = self._rivals_for(subject.gallery, subject.recognized.verdict)
-        verdict = rivals.judge("verified", sighting, progress)
-        index = verdict.nearest or 0
-        snapshot = verdict.snapshot or rivals.gallery.classes[index].snapshots[0]
-        return Match(rivals, index, snapshot, verdict.turns, verdict.accepted)
+        return Match(rivals, _live_verdict(subject, sighting, rivals) or rivals.judge("verified", sighting, progress))
 
     def _rivals_for(self, gallery: Gallery, verdict: Verdict) -> Rivals:
         if self._rivals and self._rivals[0] is gallery:
@@ -162,6 +176,28 @@ class Lab:
         whole = len(gallery.snapshots) <= WHOLE_GALLERY
         self._rivals = gallery, Rivals(gallery if whole else nearest_part(gallery, verdict))
         return self._rivals[1]
+
+
+def _live_verdict(subject: Subject, sighting: Sighting, rivals: Rivals) -> Verdict | None:
+    """The verdict that the object came with, if `verified` gave it. Asking again could contradict the Live page."""
+    seen, names = subject.recognized, rivals.gallery.names
+    verdict = seen.verdict
+    if verdict.pbti_distances is None or len(verdict.distances) != len(subject.gallery.classes):
+        return None
+    if seen.nearest not in names:
+        return None
+    kept = slice(None) if rivals.gallery is subject.gallery else [subject.gallery.names.index(name) for name in names]
+    return replace(
+        verdict,
+        distances=verdict.distances[kept],
+        pbti_distances=verdict.pbti_distances[kept],
+        favorite=names.index(seen.nearest),
+        turns=_turns_toward(sighting.view.gray, np.rot90(seen.view.gray, verdict.turns)),
+    )
+
+
+def _turns_toward(gray: Light, upright: Light) -> int:
+    return int(np.argmax((each_turn(gray) * upright).sum(axis=(1, 2))))
 
 
 def _cut_out(picture: Picture, found: FoundObject) -> Sighting:

@@ -14,10 +14,10 @@ from cardcam.progress import Progress
 from cardcam.recognition.confidence import NAMING_CONFIDENCE
 from cardcam.recognition.result import Verdict
 from cardcam.teaching.lab.rivals import view_of
-from cardcam.teaching.lab.trial import Trial
+from cardcam.teaching.lab.trial import LOST, Trial
 
 SHOWN_SIDE = 2 * SIDE  # pixels
-GHOST = 0.2  # of the view, under the judge's map, which is all black where nothing differs
+GHOST = 0.35  # of the view, under the judge's map, which is all black where nothing differs
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,14 +32,21 @@ class Verification:
     seen: Picture
     differs: Picture
     """The judge's map of where the print differs, whatever the light."""
+    same_print: bool
+    """Whether the judge thinks a difference unlikely everywhere."""
 
 
 def verification(trial: Trial, progress: Progress) -> Verification:
-    recognized = trial.verified(progress)
-    if recognized is None:
-        raise CardcamError("The object cannot be found in so poor a picture. Ease the sliders.")
-    verdict, evidence = recognized.verdict, recognized.verdict.evidence
-    if evidence is None or verdict.snapshot is None or recognized.nearest is None:
+    return pictured(trial, trial.verdict(progress))
+
+
+def pictured(trial: Trial, verdict: Verdict | None) -> Verification:
+    """Raises CardcamError, with the reason, if the judge saw nothing."""
+    names = trial.match.rivals.gallery.names
+    if verdict is None:
+        raise CardcamError(LOST)
+    evidence = verdict.evidence
+    if evidence is None or verdict.snapshot is None or verdict.nearest is None:
         raise CardcamError("No class resembles this object enough to be checked. Ease the sliders, or enroll it.")
     snapshot = view_of(verdict.snapshot)
 
@@ -50,12 +57,13 @@ def verification(trial: Trial, progress: Progress) -> Verification:
     differs = cv2.applyColorMap(stretched(np.asarray(255 * evidence.differs, np.uint8)), cv2.COLORMAP_INFERNO)
     return Verification(
         verdict,
-        recognized.nearest,
+        names[verdict.nearest],
         snapshot.picture(),
         stretched(to_picture(evidence.kernel / evidence.kernel.max())),
         stretched(evidence.expected),
         seen,
         cv2.addWeighted(differs, 1, seen, GHOST, 0),
+        bool(evidence.differs.max() < 0.5),
     )
 
 

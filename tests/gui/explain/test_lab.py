@@ -6,15 +6,18 @@ from cardcam.gallery.model import Gallery
 from cardcam.imaging.light import to_light
 from cardcam.invariants.phase import PAPER_RADIUS, frequencies, pbti, phase_distance
 from cardcam.progress import unwatched
+from cardcam.recognition.method import Sighting
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import PlacedCard, render
 from cardcam.teaching.lab import rivals, trial
 from cardcam.teaching.lab.conditions import KNOBS, Conditions, degrade
 from cardcam.teaching.lab.contest import contest
-from cardcam.teaching.lab.scatter import scatter
+from cardcam.teaching.lab.insides import tiles_of
+from cardcam.teaching.lab.scatter import Cloud, hues_apart, scatter
 from cardcam.teaching.lab.scenes import BIRDS, scene
 from cardcam.teaching.lab.stages import Phases, stages, wave_picture
+from cardcam.teaching.lab.steps import steps
 from cardcam.teaching.lab.swap import swap
 from cardcam.teaching.lab.trial import Lab, Subject
 
@@ -100,6 +103,27 @@ def test_a_large_gallery_is_stood_in_for_by_its_nearest_classes(bird, monkeypatc
     assert (match.name, len(match.rivals.gallery.classes)) == (FEW[0], 2)
 
 
+def test_the_live_verdict_is_kept_for_the_stand_ins_and_a_turned_card_stands_as_its_snapshot(bird, monkeypatch):
+    monkeypatch.setattr(trial, "WHOLE_GALLERY", 2)
+    monkeypatch.setattr(rivals, "NEAREST_CLASSES", 2)
+    picture = render([PlacedCard(art.card(FEW[2]), (200, 200), 150, 160)], (400, 400))
+    (live,) = Recognizer(bird.gallery).recognize(picture).objects
+    shown = steps(Lab().trial(Subject(picture, live, bird.gallery), Conditions(), unwatched), unwatched)
+    assert [place.distance for place in shown.ranking] == sorted(live.verdict.distances)[:2]
+    assert shown.verification.nearest == FEW[2]
+    snapshot = Sighting.of(live.verdict.snapshot)
+    expected = tiles_of(snapshot.picture, snapshot.found)
+    assert np.corrcoef(np.ravel(shown.tiles.pictures), np.ravel(expected.pictures))[0, 1] > 0.9
+
+
+def test_neighbors_differ_in_hue_when_classes_outnumber_hues():
+    centers = np.random.default_rng(0).random((52, 2))
+    cloud = Cloud(centers, np.arange(52), centers)
+    hues = np.array(hues_apart((cloud, cloud), 10))
+    neighbors = np.linalg.norm(centers[:, None] - centers, axis=2).argsort(axis=1)[:, 1:3]
+    assert (hues[neighbors] != hues[:, None]).all()
+
+
 def test_too_small_a_gallery_shows_what_it_can_and_says_what_it_lacks(bird):
     empty, single = (
         Lab().trial(subject_of(bird.picture, Gallery(bird.gallery.classes[:count])), Conditions(), unwatched)
@@ -107,6 +131,8 @@ def test_too_small_a_gallery_shows_what_it_can_and_says_what_it_lacks(bird):
     )
     assert stages(empty, unwatched, radius=PAPER_RADIUS).comparison is None
     assert stages(single, unwatched, radius=PAPER_RADIUS).comparison.other is None
+    unnamed = steps(empty, unwatched)
+    assert unnamed.offers.objects and unnamed.tiles and "empty" in unnamed.obstacle
     with pytest.raises(CardcamError, match="empty"):
         contest(empty, unwatched, knob=KNOBS[0])
     with pytest.raises(CardcamError, match="second class"):

@@ -4,16 +4,18 @@ import numpy as np
 import pytest
 
 from cardcam.gui.explain.probe import arithmetic
+from cardcam.gui.explain.topics.learning import CLASS_COLORS
 from cardcam.gui.explain.topics.topic import SYMMETRIC
 from cardcam.invariants.phase import PAPER_RADIUS, frequencies
 from cardcam.progress import unwatched
 from cardcam.teaching.lab.conditions import KNOBS
 from cardcam.teaching.lab.contest import standings
 from cardcam.teaching.lab.lessons import LESSONS
-from cardcam.teaching.lab.scatter import scatter
+from cardcam.teaching.lab.scatter import hues_apart, scatter
 from cardcam.teaching.lab.scenes import scene
 from cardcam.teaching.lab.stages import stages
 from cardcam.teaching.lab.swap import swap
+from cardcam.teaching.lab.tiling import tiling
 from cardcam.teaching.lab.trial import Lab
 
 LESSON = {lesson.button: lesson for lesson in LESSONS}
@@ -105,7 +107,23 @@ def test_a_symmetric_card_has_no_pbtis_to_speak_of(trial):
     assert (shown.trial.specimen.symmetric, bird.trial.specimen.symmetric) == (True, False)
     assert str(LESSONS.index(LESSON["Symmetry"]) + 1) in SYMMETRIC
     assert shown.comparison.other[1] < bird.comparison.other[1] / 3
-    assert trial("Symmetry").verified(unwatched).label == LESSON["Symmetry"].card
+    verdict = trial("Symmetry").verdict(unwatched)
+    assert (verdict.accepted, verdict.nearest) == (True, shown.trial.match.index)
+
+
+def test_tiles_tell_a_symmetric_card_until_blur_is_heavy(trial):
+    def lead(places):
+        return min(each.distance for each in places if not each.own) - next(e.distance for e in places if e.own)
+
+    def uprightness(pbtis):
+        return pbtis.real.sum(axis=1) / np.abs(pbtis).sum(axis=1)
+
+    shown = tiling(trial("Tiles"), unwatched)
+    assert uprightness(shown.whole.pbtis) > 0.9
+    assert (uprightness(shown.tiles.pbtis) > 0.6).tolist() == [tile == 4 for tile in range(9)]
+    assert np.vdot(shown.tiles.pbtis, shown.snapshot_tiles.pbtis).real > 0.6 * np.linalg.norm(shown.tiles.pbtis) ** 2
+    assert lead(shown.by_whole) < 0.3 < lead(shown.by_tiles)
+    assert lead(tiling(trial("Tiles", defocus=14), unwatched).by_tiles) < lead(shown.by_tiles) / 3
 
 
 def test_learning_separates_the_classes(trial):
@@ -114,3 +132,4 @@ def test_learning_separates_the_classes(trial):
     assert before.purity < 0.5
     assert after.purity > 0.75
     assert np.linalg.norm(after.centers - shown.spots[1], axis=1).argmin() == shown.trial.match.index
+    assert len(set(hues_apart(shown.clouds, len(CLASS_COLORS)))) == len(after.centers)

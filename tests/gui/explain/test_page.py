@@ -1,15 +1,25 @@
 import threading
+import unicodedata
+from xml.etree import ElementTree
 
 import pytest
-from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QContextMenuEvent, QMouseEvent
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
+from cardcam.gui.explain.exhibit import SLIDE_PIXELS
+from cardcam.gui.explain.figure import PictureFigure
 from cardcam.gui.explain.page import NO_OBJECT, TOPICS
-from cardcam.gui.explain.topics.distances import DistancesTopic
-from cardcam.gui.explain.topics.pipeline import PipelineTopic
+from cardcam.gui.explain.topics.distances import DistancesTopic, ticks
+from cardcam.gui.explain.topics.phases import PhasesTopic
 from cardcam.gui.explain.topics.swap import SwapTopic
+from cardcam.gui.picture import from_qimage
+from cardcam.imaging.geometry import overlap
+from cardcam.sources.image_file import read_picture
 from cardcam.teaching.lab.lessons import LESSONS
+
+LEFT = Qt.MouseButton.LeftButton
 
 
 @pytest.fixture
@@ -20,6 +30,13 @@ def page(window, wait, at_rest):
     window.show_page("Explain")
     wait(lambda: made.settled)
     return made
+
+
+@pytest.fixture
+def phases(page, wait):
+    page.show_topic("Phases")
+    wait(lambda: page.settled)
+    return page.topic
 
 
 def words_on(page):
@@ -34,20 +51,67 @@ def move_mouse(widget, position, buttons=Qt.MouseButton.NoButton):
     QApplication.sendEvent(widget, event)
 
 
-def test_pointing_shows_a_frequency_and_dragging_changes_the_radius(page, wait, qtbot):
-    pipeline = page.tab(PipelineTopic)
-    assert len(pipeline.dials.frequencies) == 18
-    assert "Alba" in pipeline.summary.text()
+def test_it_opens_on_the_answer_and_the_distances_of_the_live_page(page):
+    live, shown = page.window().session.selected, page.topic.steps
+    assert (shown.ranking[0].name, shown.ranking[0].distance) == (live.label, live.distance)
+    assert shown.verification.verdict.evidence is live.verdict.evidence
+    assert any(overlap(offer.outline, shown.trial.found.hull) > 0.8 for offer in shown.offers.objects)
+    assert all(figure.picture is not None for figure in page.topic.findChildren(PictureFigure))
 
-    phase = pipeline.spectra[1]
-    move_mouse(phase, phase.position_of(4, -2))
-    assert pipeline.probe.accessibleDescription().startswith("At (4, −2)")
-    move_mouse(pipeline.dials, pipeline.dials.cells()[4].center())
-    qtbot.keyClick(pipeline.dials, Qt.Key.Key_Right)
-    assert phase.frequency == pipeline.dials.frequencies[5]
 
-    move_mouse(phase, phase.position_of(2.55, 0), Qt.MouseButton.LeftButton)
-    wait(lambda: len(pipeline.dials.frequencies) == 10)
+def test_a_click_chooses_a_frequency_but_a_passing_pointer_does_not(page, phases, wait, qtbot):
+    phase, dial = phases.spectra[1], phases.dials.cells()[4].center()
+    qtbot.mouseClick(phase, LEFT, pos=phase.position_of(4, -2).toPoint())
+    move_mouse(phase, phase.position_of(1, 1))
+    move_mouse(phases.dials, dial)
+    assert phases.probe.accessibleDescription().startswith("At (4, −2)")
+    qtbot.mouseClick(phases.dials, LEFT, pos=dial.toPoint())
+    qtbot.keyClick(phases.dials, Qt.Key.Key_Right)
+    assert phase.frequency == phases.dials.frequencies[5]
+
+    assert len(phases.dials.frequencies) == 18
+    qtbot.mousePress(phase, LEFT, pos=phase.position_of(-3.4, 0).toPoint())
+    move_mouse(phase, phase.position_of(-2.55, 0), LEFT)
+    qtbot.mouseRelease(phase, LEFT)
+    wait(lambda: len(phases.dials.frequencies) == 10)
+
+
+def test_full_screen_and_a_double_click_each_enlarge_the_spectra(page, phases, wait, qtbot):
+    window, phase = page.window(), phases.spectra[1]
+    window.presenter.full_screen.set_on(True)
+    wait(lambda: page.size() == window.size())
+    before = phase.area().width()
+    place = phase.mapTo(window, phase.position_of(5, 5)).toPoint()
+    QTest.mouseDClick(window.windowHandle(), LEFT, pos=place)
+    wait(lambda: phase.area().width() > 1.5 * before)
+    assert (phase.frequency, phases.dials.isVisible()) == ((1, 0), False)
+    page.figures_button.click()
+    wait(lambda: phases.dials.isVisible() and phase.area().width() < 1.5 * before)
+    window.presenter.full_screen.set_on(False)
+    wait(lambda: window.menuBar().height() and window.statusBar().height())
+
+
+def test_a_figure_is_copied_and_saved_as_png_and_svg(page, phases, wait, export, tmp_path):
+    page.figures_button.click()
+    export(page.window(), "Magnitude", "Copy")
+    copied = QApplication.clipboard().image()
+    assert max(copied.width(), copied.height()) == SLIDE_PIXELS
+    assert from_qimage(copied).std() > 40
+    page.figures_button.click()
+    export(page.window(), "The wave and its arithmetic", "Save as SVG…", tmp_path / "table.svg")
+    assert "u = (1, 0)" in ElementTree.parse(tmp_path / "table.svg").getroot().itertext()
+    QApplication.sendEvent(phases.dials, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, QPoint(9, 9), QPoint()))
+    export(page.window(), "Save as PNG…", tmp_path / "dials.png")
+    assert read_picture(tmp_path / "dials.png").shape[1] == SLIDE_PIXELS
+
+
+@pytest.mark.parametrize("top", [0.00031, 0.48, 1.0, 7.9, 2600])
+def test_the_distance_axis_has_a_few_true_labels_at_any_scale(top):
+    values, texts, unit = ticks(top)
+    power = unicodedata.normalize("NFKC", unit).replace("−", "-").removeprefix(" (× 10").removesuffix(")")
+    assert 3 <= len(values) <= 7
+    assert values[-1] < top
+    assert [float(text) * 10.0 ** int(power or 0) for text in texts] == pytest.approx(values)
 
 
 def test_a_dragged_slider_skips_to_its_newest_value(page, wait):
@@ -78,7 +142,7 @@ def test_a_lesson_takes_one_click_and_leaves_the_source_and_gallery_alone(page, 
     gallery, source = session.gallery, session.feed.source
     page.lesson_buttons[1].click()
     wait(lambda: page.settled)
-    assert page.tab(PipelineTopic).stages.trial.conditions == LESSONS[1].conditions
+    assert page.tab(PhasesTopic).stages.trial.conditions == LESSONS[1].conditions
     assert LESSONS[1].question in words_on(page)
     assert LESSONS[1].answer not in words_on(page)
     page.lesson_card.reveal.click()
@@ -86,17 +150,17 @@ def test_a_lesson_takes_one_click_and_leaves_the_source_and_gallery_alone(page, 
 
     page.lesson_card.closed.emit()
     wait(lambda: page.settled)
-    assert page.tab(PipelineTopic).stages.trial.match.rivals.gallery is gallery is session.gallery
+    assert page.topic.stages.trial.match.rivals.gallery is gallery is session.gallery
     assert session.feed.source is source
 
 
 def test_it_follows_a_moving_source_and_shows_nothing_stale(page, table, wait):
     page.window().session.set_frozen(False)
     table.lay("Bruno")
-    wait(lambda: page.tab(PipelineTopic).stages.comparison.name == "Bruno")
+    wait(lambda: page.topic.steps.ranking[0].name == "Bruno")
     table.lay()
     wait(lambda: NO_OBJECT in words_on(page))
-    assert not page.tab(PipelineTopic).isVisible()
+    assert not page.topic.isVisible()
 
 
 def test_a_hidden_page_does_no_work(page, wait):

@@ -1,5 +1,7 @@
 """Pixel distance, MOMI, PBTI and `verified` side by side, as one slider's degradation grows."""
 
+import math
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -9,7 +11,7 @@ from PySide6.QtWidgets import QComboBox
 
 from cardcam.gui import theme
 from cardcam.gui.explain.dials import CLASS_COLOR
-from cardcam.gui.explain.figure import CORNER, Figure, PictureFigure, pen, write
+from cardcam.gui.explain.figure import CORNER, LEFT, RIGHT, Figure, PictureFigure, pen, write
 from cardcam.gui.explain.topics.topic import Job, Topic, key_label, key_text, show_frame
 from cardcam.gui.widgets import PADDING, STRETCH, Panel, column, label, row
 from cardcam.imaging.arrays import Floats
@@ -17,7 +19,9 @@ from cardcam.teaching.lab.conditions import KNOBS, Knob
 from cardcam.teaching.lab.contest import CONTENDERS, Contest, Standing, contest
 
 TITLES = {"pixels": "Pixel distance", "momi": "MOMI", "pbti": "PBTI", "verified": "verified"}
-HEADROOM = 1.15  # of the largest distance
+AXIS_WIDTH = 2.5  # lines of text
+HEADROOM = 1.3  # of the largest distance
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 FARTHEST = 2.5  # times the nearest rival's usual distance; one wild value must not flatten the rest of a plot
 
 
@@ -28,9 +32,11 @@ class SweepFigure(Figure):
         super().__init__(TITLES[contender], caption_lines=2)
         self.contender = contender
         self.contest: Contest | None = None
+        self.keys = ("", "")
+        """What the two lines are distances to."""
 
     def paint_figure(self, painter: QPainter, area: QRectF) -> None:
-        colors, plot = theme.colors(), area.adjusted(0, 0, 0, -self.line)
+        colors, plot = theme.colors(), area.adjusted(AXIS_WIDTH * self.line, 0, 0, -self.line)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(colors.window))
         painter.drawRoundedRect(plot, CORNER, CORNER)
@@ -50,6 +56,15 @@ class SweepFigure(Figure):
             write(
                 painter, axis, f"{value}{knob.unit}", colors.muted, size=0.85, flags=side | Qt.AlignmentFlag.AlignBottom
             )
+        write(
+            painter,
+            axis,
+            knob.label,
+            colors.muted,
+            size=0.85,
+            flags=Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom,
+        )
+        self._paint_distance_axis(painter, area, plot, top, lambda distance: at(knob.low, distance).y())
         painter.setClipRect(plot)
         half = inner.width() / (len(sweep.values) - 1) / 2
         for value in sweep.values[np.logical_not(sweep.holds[self.contender])].tolist():
@@ -70,12 +85,42 @@ class SweepFigure(Figure):
         painter.drawLine(at(value, -top), at(value, top))
         spots = (now.own, now.other) if now else (np.inf, np.inf)
         looks = ((colors.accent, Qt.PenStyle.SolidLine), (CLASS_COLOR, Qt.PenStyle.DashLine))
-        for curve, spot, (color, style) in zip(curves, spots, looks, strict=True):
+        for place, (curve, spot, (color, style)) in enumerate(zip(curves, spots, looks, strict=True)):
+            key = QRectF(inner.left(), inner.top() + (0.2 + 0.85 * place) * self.line, 1.2 * self.line, self.line)
+            write(painter, key.translated(1.6 * self.line, 0), self.keys[place], colors.text, size=0.85, flags=LEFT)
             painter.setPen(pen(color, self.line / 7, style))
+            painter.drawLine(QPointF(key.left(), key.center().y()), QPointF(key.right(), key.center().y()))
             painter.drawPolyline(trace(curve))
             if np.isfinite(spot):
                 painter.setPen(pen(color, self.line / 1.7))
                 painter.drawPoint(at(value, min(spot, top)))
+
+    def _paint_distance_axis(
+        self, painter: QPainter, area: QRectF, plot: QRectF, top: float, height_of: Callable[[float], float]
+    ) -> None:
+        colors, (values, texts, unit) = theme.colors(), ticks(top)
+        for value, text in zip(values, texts, strict=True):
+            y = height_of(value)
+            painter.setPen(pen(colors.border))
+            painter.drawLine(QPointF(plot.left(), y), QPointF(plot.right(), y))
+            box = QRectF(area.left(), y - self.line / 2, plot.left() - area.left() - self.line / 6, self.line)
+            write(painter, box, text, colors.muted, size=0.85, flags=RIGHT)
+        painter.save()
+        painter.translate(area.left(), plot.bottom())
+        painter.rotate(-90)
+        write(painter, QRectF(0, 0, plot.height(), 0.85 * self.line), f"Distance{unit}", colors.muted, size=0.85)
+        painter.restore()
+
+
+def ticks(top: float) -> tuple[list[float], list[str], str]:
+    """Round values from zero to below `top`, their labels, and the power of ten that the labels leave out."""
+    power = math.floor(math.log10(top / 2.5))
+    step = max(each for each in (1, 2, 5) if each * 10.0**power <= top / 2.49)
+    counts = range(0, math.ceil(0.97 * top / 10.0**power), step)
+    values = [count * 10.0**power for count in counts]
+    if -1 <= power <= 1:
+        return values, [f"{value:g}" for value in values], ""
+    return values, list(map(str, counts)), f" (× 10{str(power).translate(_RAISED)})"
 
 
 class DistancesTopic(Topic):
@@ -93,7 +138,10 @@ class DistancesTopic(Topic):
         self.along.currentIndexChanged.connect(self.changed)
         self.key = key_label()
         heading = row(label("Distances along", "heading"), self.along, STRETCH, self.key)
-        self.setLayout(column(Panel(column(heading, row(self.frame, *self.plots, gap=PADDING), margin=PADDING))))
+        figures = row(self.frame, *self.plots, gap=PADDING)
+        for place in range(figures.count()):
+            figures.setStretch(place, 3 if place else 2)
+        self.setLayout(column(Panel(column(heading, figures, margin=PADDING))))
 
     def plot_along(self, knob: Knob) -> None:
         self.along.setCurrentIndex(KNOBS.index(knob))
@@ -105,11 +153,9 @@ class DistancesTopic(Topic):
     def present(self, outcome: Contest) -> None:
         self.contest = outcome
         show_frame(self.frame, outcome.trial)
-        own = f"to {self.named(outcome.trial.match.name)}"
-        lines = ((theme.colors().accent, "▬", own), (CLASS_COLOR, "▪▪▪", "to the nearest rival"))
-        self.key.setText(key_text(*lines, (_shade().name(QColor.NameFormat.HexArgb), "█", "wrong or no answer")))
+        self.key.setText(key_text((_shade().name(QColor.NameFormat.HexArgb), "█", "wrong or no answer")))
         for plot in self.plots:
-            plot.contest = outcome
+            plot.contest, plot.keys = outcome, (f"to {self.named(outcome.trial.match.name)}", "to the nearest rival")
             now = outcome.now.get(plot.contender)
             answer = self._answer(now, outcome.trial.match.accepted) if now else "object not found"
             plot.describe(answer, warning=not (now and now.right))

@@ -16,13 +16,16 @@ from cardcam.gui.overlays import polygon
 from cardcam.gui.turns import update_in_turn
 from cardcam.gui.widgets import PADDING, STRETCH, Panel, column, label, row
 from cardcam.imaging.arrays import Floats, Points
-from cardcam.teaching.lab.scatter import LEARNED_METHODS, Cloud, Scatter, scatter
+from cardcam.teaching.lab.scatter import LEARNED_METHODS, Cloud, Scatter, hues_apart, scatter
 
 TRAIL = 12  # earlier places of the object
 OUTLIERS = 1  # percent of the copies at each end of an axis, which may fall outside the plot
 MOST_DOTS = 1200  # more would only slow the painting
-CLASS_COLORS = [theme.SERIES[n] for n in (1, 2, 3, 5)]  # the blues are kept for the best class
-MOST_COLORED = 12  # classes; with more, only the best has a color
+# One each for a lesson's ten classes. The blues are kept for the best class.
+CLASS_COLORS = (
+    "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#8E5FD9", "#8A8F98", "#A3B500", "#8C613C", "#E0189A", "#3DDC84",
+)  # fmt: skip
+MOST_TINTED = 12  # classes; with more, their tints would hide the dots
 
 
 class ScatterFigure(Figure):
@@ -62,9 +65,9 @@ class ScatterFigure(Figure):
         dots, classes = on_screen(cloud.points[::every]), cloud.classes[::every]
         order = sorted(range(len(cloud.centers)), key=lambda index: index == self.best)
         for index in order:
-            color = colors.accent if index == self.best else CLASS_COLORS[self.hues[index] % len(CLASS_COLORS)]
-            crowded = index != self.best and len(order) > MOST_COLORED
-            _paint_copies(painter, dots[classes == index], colors.bar if crowded else color, line / 4.5, not crowded)
+            color = colors.accent if index == self.best else CLASS_COLORS[self.hues[index]]
+            tinted = index == self.best or len(order) <= MOST_TINTED
+            _paint_copies(painter, dots[classes == index], color, line / 4.5, tinted)
         if self.names:
             self._paint_names(painter, on_screen(cloud.centers), order[::-1])
 
@@ -134,8 +137,7 @@ class LearningTopic(Topic):
         match, colors = outcome.trial.match, theme.colors()
         names, best = ((), None) if self.answers_hidden else (match.rivals.gallery.names, match.index)
         for plot, cloud, spot in zip(self.plots, outcome.clouds, outcome.spots, strict=True):
-            # Colors go round from left to right, so that neighbors after learning differ.
-            plot.hues = outcome.clouds[1].centers[:, 0].argsort().argsort().tolist()
+            plot.hues = hues_apart(outcome.clouds, len(CLASS_COLORS))
             plot.show_cloud(cloud, spot, names, best)
         copies = "degraded copies" if self.answers_hidden else f"degraded copies of {self.named(match.name)}"
         self.key.setText(key_text((colors.text, "◯", "the object"), (colors.accent, "●", copies)))

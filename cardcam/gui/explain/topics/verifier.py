@@ -3,7 +3,7 @@
 from cardcam.gui.explain.figure import PictureFigure
 from cardcam.gui.explain.topics.topic import Job, Topic
 from cardcam.gui.widgets import PADDING, FittedLabel, Panel, column, row
-from cardcam.teaching.lab.verification import Verification, decision, verification
+from cardcam.teaching.lab.verification import Verification, verification
 
 TITLES = ("Snapshot", "Estimated blur", "Blurred to match", "Seen", "Where they differ")
 
@@ -36,7 +36,4 @@ class VerifierTopic(Topic):
         expected.describe("the snapshot, with that blur and this lighting")
         seen.describe("the flattened view")
         differs.describe("bright where the judge sees another print")
-        hidden = self.answers_hidden
-        self.decision.setText(
-            "The decision is hidden." if hidden else decision(outcome.verdict, self.named(outcome.nearest))
-        )
+        self.decision.setText(self.decided(outcome))

@@ -1,0 +1,68 @@
+"""A drawing of the Explain page that can be enlarged, copied and saved."""
+
+from PySide6.QtCore import QBuffer, QPoint, QRect
+from PySide6.QtGui import QColor, QImage, QPainter, QRegion
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from cardcam.gui import theme
+from cardcam.gui.figure_menu import Exportable
+
+SLIDE_PIXELS = 1920  # of a PNG's longer side
+SVG_SCALE = 2  # for the pictures inside it
+MARGIN = 8  # pixels of the screen
+
+
+class Exhibit(QWidget):
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setAccessibleName(title)
+        self.title = title
+
+    def extent(self) -> QRect:
+        """The part that is drawn on."""
+        return self.rect()
+
+
+def exportable(widget: QWidget, title: str) -> Exportable:
+    """It is drawn again at the file's size, so lines and text stay sharp."""
+    return Exportable(title, lambda: _png(widget), lambda: _svg(widget, title))
+
+
+def _png(widget: QWidget) -> bytes:
+    size = _page(widget).size()
+    scale = max(SLIDE_PIXELS / max(size.width(), size.height()), 1)
+    image, memory = QImage(size * scale, QImage.Format.Format_RGB32), QBuffer()
+    image.fill(QColor(theme.colors().panel))
+    with QPainter(image) as painter:
+        _draw(painter, widget, scale)
+    image.save(memory, "PNG", 80)  # type: ignore[call-overload]  # the stubs ask for bytes, which Qt refuses
+    return bytes(memory.data().data())
+
+
+def _svg(widget: QWidget, title: str) -> bytes:
+    size, memory = _page(widget).size() * SVG_SCALE, QBuffer()
+    generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the default has no clipping
+    generator.setOutputDevice(memory)
+    generator.setSize(size)
+    generator.setViewBox(QRect(QPoint(), size))
+    generator.setResolution(widget.logicalDpiY())
+    generator.setTitle(title)
+    with QPainter(generator) as painter:
+        painter.fillRect(generator.viewBox(), QColor(theme.colors().panel))
+        _draw(painter, widget, SVG_SCALE)
+    return bytes(memory.data().data())
+
+
+def _extent(widget: QWidget) -> QRect:
+    return widget.extent() if isinstance(widget, Exhibit) else widget.rect()
+
+
+def _page(widget: QWidget) -> QRect:
+    return _extent(widget).adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN)
+
+
+def _draw(painter: QPainter, widget: QWidget, scale: float) -> None:
+    painter.scale(scale, scale)
+    widget.render(painter, QPoint(MARGIN, MARGIN), QRegion(_extent(widget)), QWidget.RenderFlag.DrawChildren)

@@ -1,0 +1,45 @@
+"""Why the parts of a card tell what the whole cannot."""
+
+from cardcam.gui.explain.bars import BarsFigure
+from cardcam.gui.explain.dials import CLASS_COLOR
+from cardcam.gui.explain.fans import FansFigure
+from cardcam.gui.explain.topics.topic import Job, Topic, grouped
+from cardcam.gui.widgets import PADDING, Panel, column, row
+from cardcam.teaching.lab.ranking import Place
+from cardcam.teaching.lab.tiling import Tiling, tiling
+
+
+class TilesTopic(Topic):
+    title = "Tiles"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.whole = FansFigure("The whole view's PBTIs", caption_lines=2)
+        self.tiles = FansFigure("Each tile's PBTIs", caption_lines=2)
+        self.snapshot = FansFigure("The snapshot's tiles", CLASS_COLOR, caption_lines=2)
+        self.rankings = [BarsFigure(f"Distances by {what}", caption_lines=1) for what in ("the whole", "tiles")]
+        figures = row(
+            self.whole, self.tiles, self.snapshot, grouped(column(*self.rankings)), gap=PADDING, margin=PADDING
+        )
+        for place in range(figures.count()):
+            figures.setStretch(place, 1)
+        self.setLayout(column(Panel(figures)))
+
+    def job(self) -> Job:
+        return tiling
+
+    def present(self, outcome: Tiling) -> None:
+        self.whole.show_tiles(outcome.whole)
+        self.whole.describe("a needle for each; straight up is zero, which says nothing")
+        self.tiles.show_tiles(outcome.tiles)
+        self.tiles.describe("the tiles overlap; the longer a needle, the more it counts")
+        self.snapshot.show_tiles(None if self.answers_hidden else outcome.snapshot_tiles)
+        self.snapshot.describe(f"of {self.named(outcome.trial.match.name)}, taken sharp")
+        for figure, places in zip(self.rankings, (outcome.by_whole, outcome.by_tiles), strict=True):
+            figure.show_places(places, self._standing(places), hidden=self.answers_hidden, warning=not places[0].own)
+
+    def _standing(self, places: list[Place]) -> str:
+        first = self.named(places[0].name)
+        if not places[0].own:
+            return f"misled: {first} is nearest"
+        return f"{first} leads by {places[1].distance - places[0].distance:.2f}" if places[1:] else "the only class"
