@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QKeyEvent, QPainter
 
 from cardcam.gui import theme
 from cardcam.gui.explain.figure import LINE, pen, write
@@ -52,11 +52,9 @@ class Dials(Picker):
         width, height = self.width() / columns, self.height() / rows
         return [QRectF(n % columns * width, n // columns * height, width, height) for n in range(count)]
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for index, cell in enumerate(self.cells()):
-                self._paint_dial(painter, index, cell)
+    def paint(self, painter: QPainter) -> None:
+        for index, cell in enumerate(self.cells()):
+            self._paint_dial(painter, index, cell)
 
     def frequency_at(self, position: QPointF) -> tuple[int, int] | None:
         dials = zip(self.frequencies, self.cells(), strict=True)

@@ -1,9 +1,9 @@
 """A drawing of the Explain page that can be enlarged, copied and saved."""
 
-from PySide6.QtCore import QBuffer, QPoint, QRect
-from PySide6.QtGui import QColor, QImage, QPainter, QRegion
+from PySide6.QtCore import QBuffer, QPoint, QRect, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QComboBox, QLabel, QSizePolicy, QSlider, QWidget
 
 from cardcam.gui import theme
 from cardcam.gui.figure_menu import Exportable
@@ -23,6 +23,15 @@ class Exhibit(QWidget):
     def extent(self) -> QRect:
         """The part that is drawn on."""
         return self.rect()
+
+    def paint(self, painter: QPainter) -> None:
+        """On the screen, or into a file."""
+        raise NotImplementedError
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.paint(painter)
 
 
 def exportable(widget: QWidget, title: str) -> Exportable:
@@ -55,14 +64,31 @@ def _svg(widget: QWidget, title: str) -> bytes:
     return bytes(memory.data().data())
 
 
-def _extent(widget: QWidget) -> QRect:
-    return widget.extent() if isinstance(widget, Exhibit) else widget.rect()
-
-
 def _page(widget: QWidget) -> QRect:
-    return _extent(widget).adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN)
+    extent = widget.extent() if isinstance(widget, Exhibit) else widget.rect()
+    return extent.adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN)
 
 
 def _draw(painter: QPainter, widget: QWidget, scale: float) -> None:
+    """Part by part, since `QWidget.render` puts an SVG's clipping in the wrong place."""
     painter.scale(scale, scale)
-    widget.render(painter, QPoint(MARGIN, MARGIN), QRegion(_extent(widget)), QWidget.RenderFlag.DrawChildren)
+    painter.translate(-_page(widget).topLeft())
+    for part in (widget, *widget.findChildren(QWidget)):
+        if part.isVisibleTo(widget) and isinstance(part, Exhibit | QLabel | QComboBox | QSlider):
+            painter.save()
+            painter.translate(part.mapTo(widget, QPoint()))
+            if isinstance(part, Exhibit):
+                painter.setFont(part.font())
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                part.paint(painter)
+            else:
+                painter.drawImage(part.rect(), _image_of(part, scale))
+            painter.restore()
+
+
+def _image_of(control: QWidget, scale: float) -> QImage:
+    image = QImage(control.size() * scale, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(scale)
+    image.fill(Qt.GlobalColor.transparent)
+    control.render(image, renderFlags=QWidget.RenderFlag.DrawChildren)
+    return image

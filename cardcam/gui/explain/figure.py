@@ -1,7 +1,7 @@
 """A drawing with a title above it and a caption below, as in a textbook."""
 
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPaintEvent, QPen, QTransform
+from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPen, QTransform
 
 from cardcam.gui import theme
 from cardcam.gui.explain.exhibit import Exhibit
@@ -98,21 +98,19 @@ class Figure(Exhibit):
         top = (self.height() - self.text_height() - size.height()) / 2 + 1.25 * self.line
         return QRectF(QRectF(QPointF((self.width() - size.width()) / 2, top), size).toRect())
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def paint(self, painter: QPainter) -> None:
         area, colors, line, width = self.area(), theme.colors(), self.line, self._text_width()
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            write(painter, QRectF(0, area.top() - 1.25 * line, self.width(), line), self.title, colors.text, bold=True)
-            write(
-                painter,
-                QRectF((self.width() - width) / 2, area.bottom() + 0.2 * line, width, self._caption_lines * line),
-                self.caption,
-                colors.warning if self.warning else colors.muted,
-                size=0.93,
-                bold=self.warning,
-                flags=Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap,
-            )
-            self.paint_figure(painter, area)
+        write(painter, QRectF(0, area.top() - 1.25 * line, self.width(), line), self.title, colors.text, bold=True)
+        write(
+            painter,
+            QRectF((self.width() - width) / 2, area.bottom() + 0.2 * line, width, self._caption_lines * line),
+            self.caption,
+            colors.warning if self.warning else colors.muted,
+            size=0.93,
+            bold=self.warning,
+            flags=Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap,
+        )
+        self.paint_figure(painter, area)
 
     def paint_figure(self, painter: QPainter, area: QRectF) -> None:
         raise NotImplementedError

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QPainter
 
 from cardcam.gui import theme
 from cardcam.gui.explain.dials import CLASS_COLOR, frequency_text
@@ -43,7 +43,7 @@ class Probe(Exhibit):
     def minimumSizeHint(self) -> QSize:
         return QSize(24 * self.fontInfo().pixelSize(), round(5 * LINE * self.fontInfo().pixelSize()))
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def paint(self, painter: QPainter) -> None:
         if self._stages is None:
             return
         em = max(self.fontInfo().pixelSize(), min(self.width() // WIDTH, self.height() // HEIGHT))
@@ -54,11 +54,10 @@ class Probe(Exhibit):
         scale = min(height / rows, max(self.width() - 19 * em, 5 * em) / columns)
         wave = QRectF(0, (self.height() - scale * rows) / 2, scale * columns, scale * rows)
         table = QRectF(wave.right() + em, (self.height() - height) / 2, self.width() - wave.right() - em, height)
-        with QPainter(self) as painter:
-            painter.setFont(font)
-            picture = wave_picture(u, float(self._stages.phases.at(u)), (rows, columns))
-            painter.drawImage(wave, to_qimage(picture, device_size(painter, wave.size())))
-            self._paint_table(painter, table, min(5 * em, (table.width() - 9 * em) / 2))
+        painter.setFont(font)
+        picture = wave_picture(u, float(self._stages.phases.at(u)), (rows, columns))
+        painter.drawImage(wave, to_qimage(picture, device_size(painter, wave.size())))
+        self._paint_table(painter, table, min(5 * em, (table.width() - 9 * em) / 2))
 
     def _paint_table(self, painter: QPainter, table: QRectF, width: float) -> None:
         colors, height = theme.colors(), table.height() / (len(STEPS) + 1)

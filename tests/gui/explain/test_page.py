@@ -100,6 +100,10 @@ def test_a_figure_is_copied_and_saved_as_png_and_svg(page, phases, wait, export,
     page.figures_button.click()
     export(page.window(), "The wave and its arithmetic", "Save as SVG…", tmp_path / "table.svg")
     assert "u = (1, 0)" in ElementTree.parse(tmp_path / "table.svg").getroot().itertext()
+    page.figures_button.click()
+    export(page.window(), "The whole tab", "Save as SVG…", tmp_path / "tab.svg")
+    clips = ElementTree.parse(tmp_path / "tab.svg").iterfind(".//{*}clipPath/{*}path")
+    assert len({clip.get("d") for clip in clips}) >= 5  # each picture is clipped in its own place
     QApplication.sendEvent(phases.dials, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, QPoint(9, 9), QPoint()))
     export(page.window(), "Save as PNG…", tmp_path / "dials.png")
     assert read_picture(tmp_path / "dials.png").shape[1] == SLIDE_PIXELS
