@@ -16,14 +16,13 @@ if TYPE_CHECKING:
     from cardcam.library.galleries import export_gallery
     from cardcam.library.moments import ami, hu, momi
     from cardcam.library.phases import frequencies, pbi, pbti, phase_distance, spei
-    from cardcam.library.pictures import demo_card, demo_names, snapshot_of, to_light, write_picture
+    from cardcam.library.pictures import demo_card, demo_names, read_picture, snapshot_of, to_light, write_picture
     from cardcam.library.registration import register
     from cardcam.recognition.events import EventDetector
     from cardcam.recognition.method import MethodOptions
     from cardcam.recognition.recognizer import Recognizer
     from cardcam.recognition.tracking import Tracker
     from cardcam.reporting.annotate import annotate
-    from cardcam.sources.image_file import read_picture
     from cardcam.sources.opening import open_source
 
 __version__ = "0.1.0"
@@ -82,7 +81,7 @@ _MODULES = {
     "pbi": "library.phases",
     "pbti": "library.phases",
     "phase_distance": "library.phases",
-    "read_picture": "sources.image_file",
+    "read_picture": "library.pictures",
     "register": "library.registration",
     "shake_kernel": "library.blurs",
     "snapshot_of": "library.pictures",

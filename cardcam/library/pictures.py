@@ -1,5 +1,6 @@
 """Pictures to work on, and what can be done with one of any number type."""
 
+import os
 from pathlib import Path
 
 import cv2
@@ -11,7 +12,7 @@ from cardcam.errors import CardcamError
 from cardcam.gallery.model import Snapshot
 from cardcam.imaging import light
 from cardcam.imaging.arrays import Light, Picture
-from cardcam.imaging.given import as_picture
+from cardcam.imaging.given import as_picture, described
 from cardcam.library.checks import whole_number
 from cardcam.reporting.outputs import unwritable
 from cardcam.sources import image_file
@@ -52,9 +53,17 @@ def snapshot_of(picture: ArrayLike, origin: str = "The picture") -> Snapshot:
     return transfer.snapshot_of(as_picture(picture), origin)
 
 
+def read_picture(file: Path | str | bytes, name: str | None = None, *, page: int | None = None) -> Picture:
+    """Decode an image file, given by path or content. Transparent parts turn black. Errors call the file `name`."""
+    if not isinstance(file, os.PathLike | str | bytes):
+        raise CardcamError(f"The file is {described(file)}; give a picture's path, or the file's bytes.")
+    return image_file.read_picture(file, name, page=page)
+
+
 def write_picture(path: Path | str, picture: ArrayLike) -> None:
     """Save in the format that the suffix names, such as .png or .jpg."""
-    if not isinstance(path, Path | str) or not cv2.haveImageWriter(f"picture{ascii(Path(path).suffix)[1:-1]}"):
+    suffix = Path(path).suffix if isinstance(path, os.PathLike | str) else ""
+    if not (suffix.isascii() and cv2.haveImageWriter(f"picture{suffix}")):
         raise CardcamError("write_picture takes a file name and then a picture; end the name in .png or .jpg.")
     converted = as_picture(picture)
     # Files hold gray, alpha and 16 bits as they are.

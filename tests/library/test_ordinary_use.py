@@ -74,6 +74,7 @@ def test_a_number_is_a_camera(monkeypatch):
         (lambda file, picture: cardcam.Recognizer(Gallery()).recognize(picture, cardcam.Tracker), r"Tracker\(\)"),
         (lambda file, picture: cardcam.Recognizer(Gallery()).recognize(picture, region=(1, 2)), "four numbers"),
         (lambda file, picture: cardcam.annotate(picture, None), "recognize"),
+        (lambda file, picture: cardcam.read_picture(picture), "path"),
         (lambda file, picture: cardcam.open_source(None), "camera's number"),
         (lambda file, picture: cardcam.import_pictures(file.gallery, "cards"), "GalleryFile"),
         (lambda file, picture: cardcam.import_pictures(file, picture), "snapshot_of"),
