@@ -1,6 +1,7 @@
 """The docs say what the code does."""
 
 import doctest
+import itertools
 import re
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from cardcam.enrolling import name_lists, zips
 from cardcam.gallery import database, model
 from cardcam.recognition import choice
 from cardcam.sources import image_file, video_format
+from cardcam.sources.demo.source import Demo
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -26,6 +28,16 @@ def test_the_api_examples_run(tmp_path, monkeypatch):
         main(["gallery", "export", "demo:pictures", "cards"])
     failed, attempted = doctest.testfile(str(DOCS / "api.md"), module_relative=False, encoding="utf-8")
     assert attempted and not failed
+
+
+def test_the_live_loop_shows_annotated_frames(qapp, monkeypatch):
+    monkeypatch.setattr(Demo, "__iter__", lambda demo: itertools.islice(iter(demo.read, None), 2))
+    (program,) = re.findall(r"```python\n(.*?)```", page("api.md"), re.DOTALL)
+    exec(program.replace('"demo"', '"demo:pictures"'), names := {})
+    window = names["window"]
+    assert names["frame"].index == 1
+    assert window.grab().toImage().pixelColor(640, 360).getRgb()[2::-1] == tuple(names["shown"][360, 640])
+    window.close()
 
 
 def test_every_public_name_exists_and_is_documented():
