@@ -1,7 +1,7 @@
 """Single corners, for cards of which little else shows: an index in a fan, or the top of a card in a column."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,9 +12,11 @@ from cardcam.imaging.arrays import Points
 from cardcam.imaging.geometry import UNIT_SQUARE
 
 PART = (0.22, 0.30)  # of a card's width and height: the piece at a corner that is compared
-WEAKEST = 0.14
-SIZES = (0.75, 0.9, 1.05, 1.25, 1.5)  # the finder guesses the length of a hidden side only so well
-SHIFTS = ((0, 0), (0.02, 0), (-0.02, 0), (0, 0.02), (0, -0.02))  # of the card's size
+WEAKEST = 0.25
+MOST = 80  # at each scale
+INSIDE = 0.08  # of the sides
+SIZES = (0.8, 1.0, 1.3)  # the finder guesses the length of a hidden side only so well
+SHIFTS = ((0, 0), (0.015, 0.015), (-0.015, -0.015))  # of the card's size
 SAME_CORNER = 0.07  # of the card's size
 
 
@@ -39,7 +41,7 @@ class Corner:
     @cached_property
     def inside(self) -> Points:
         """A point that surely belongs to the card."""
-        return np.asarray(self.at + 0.08 * (self.ahead + self.behind))
+        return np.asarray(self.at + INSIDE * (self.ahead + self.behind))
 
     def belongs_to(self, outline: Points) -> bool:
         """Whether it is one of this outline's corners."""
@@ -68,19 +70,16 @@ def part_of_face(corner: int) -> Points:
     return np.asarray(at + UNIT_SQUARE @ (np.array([ahead - at, behind - at]) * PART), np.float32)
 
 
-def single_corners(scales: Iterable[Marks]) -> list[Corner]:
+def single_corners(scales: Iterable[Marks]) -> Iterator[Corner]:
     """Strongest first, each once."""
     every = []
     for marks in scales:
-        corners = [
-            Corner(*row)
-            for row in zip(marks.corners, marks.ahead, marks.behind, marks.scores.tolist(), strict=True)
-            if row[3] > WEAKEST
-        ]
-        on_card = marks.at(marks.card, np.array([[each.inside for each in corners]]))[0] if corners else []
-        every += [corner for corner, card in zip(corners, on_card, strict=True) if card > 0.5]
+        count = min(np.count_nonzero(marks.scores > WEAKEST), MOST)
+        at, ahead, behind, scores = (each[:count] for each in (marks.corners, marks.ahead, marks.behind, marks.scores))
+        on_card = marks.at(marks.card, (at + INSIDE * (ahead + behind))[None])[0] > 0.5 if count else []
+        every += [Corner(at[i], ahead[i], behind[i], float(scores[i])) for i in np.flatnonzero(on_card)]
     kept: list[Corner] = []
     for corner in sorted(every, key=lambda each: -each.strength):
         if all(math.dist(corner.inside, other.inside) > SAME_CORNER * min(corner.size, other.size) for other in kept):
             kept.append(corner)
-    return kept
+            yield corner

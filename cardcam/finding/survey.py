@@ -61,7 +61,7 @@ def glance(pyramid: Pyramid) -> Survey:
     """Only the large cards, for a tenth of a survey's time."""
     marks = marks_in(pyramid, SCALES[0])
     large = (LARGE * marks.cell.mean() / STRIDE) ** 2
-    return Survey([card for card in card_proposals([marks], PLAIN_CARD) if card.area > large], [], [marks])
+    return Survey([card for card in card_proposals([marks], 0.8 * PLAIN_CARD) if card.area > large], [], [marks])
 
 
 def shows_more(pyramid: Pyramid, glanced: Survey, explained: Sequence[Points]) -> bool:

@@ -13,7 +13,7 @@ from cardcam.matching.pose import FACE, ROUGH, SIDE
 
 BAND = 22  # cycles per window, within which simple blurs are told apart
 LONGEST = 0.4  # of the window: the longest smear that is tried
-PLAINLY_SHARP = 0.9  # share of the detail; if so little blur explains this much, no smear is tried
+PLAINLY_SHARP = 0.96  # share of the detail; if so little blur explains this much, no smear is tried
 ROUNDS = 6
 COUPLING = 0.3  # of the two halves of the iteration, against the data's mean power
 HAZE = 0.06  # of the peak; fainter values are fitted noise, and over a wide area they add up
@@ -78,7 +78,7 @@ class Spectra:
         kernel that could go negative would turn any card into any other.
         """
         side = len(self.sharp)
-        allowed = _distances(side) <= (2.2 * start.spread + 0.02) * FACE * side / SIDE
+        allowed = _distances(side) <= (2.2 * start.spread + 0.05) * FACE * side / SIDE
         coupling = np.float32(COUPLING * float(self.power.mean()) + 1e-12)
         from_data, from_guess = self.cross / (self.power + coupling), coupling / (self.power + coupling)
         real, excess = start.weights(side), np.float32(0)

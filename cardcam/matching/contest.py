@@ -98,12 +98,18 @@ class Matcher:
         first, best = max(fits, key=_agreement, default=(None, None))
         if not (first and best) or best.template.solid:
             return Contest(shortlist, self._finalists(fits))
-        if not hypotheses and best.agreement > CLOSE and (best.template.part or best.kernel.spread < SHARP):
-            near = [each for each in shortlist.hypotheses[1:] if each.distance < first.distance + NECK_AND_NECK]
+        near = [each for each in shortlist.hypotheses[1:] if each.distance < first.distance + NECK_AND_NECK]
+        if best.template.part:
+            rivals = near if best.agreement > CLOSE else shortlist.hypotheses[1:]
+            return Contest(shortlist, self._finalists(self._with_rivals(fits, rivals)))
+        if not hypotheses and best.agreement > CLOSE and best.kernel.spread < SHARP:
             fits = self._with_rivals(fits, near)
             candidates = self.candidates(self._ahead(fits))
-            if candidates and max(each.opinion.same for each in candidates) > (0 if best.template.part else SURE):
+            if candidates and max(each.opinion.same for each in candidates) > SURE:
                 return Contest(shortlist, candidates)
+        if best.agreement > TRUSTED and best.kernel.spread > 2 * SHARP:  # a shake must be known before ranking again
+            best = finished(best)
+            fits = [(each, best if each is first else fit) for each, fit in fits]
         shortlist = self._shortlist_again(best, first.corners)
         fits = [(replace(each, distance=float(shortlist.distances[each.template])), fit) for each, fit in fits]
         return Contest(shortlist, self._finalists(self._with_rivals(fits, shortlist.hypotheses)))
@@ -189,7 +195,7 @@ class Matcher:
 
     def _shortlist(self, rankings: list[tuple[Ranking, Points]], *, solid: bool) -> Shortlist:
         distances = np.array([ranking.distances for ranking, _ in rankings])
-        measured, tiles = distances.min(axis=(0, 1)), np.min([ranking.tiles for ranking, _ in rankings], axis=(0, 1))
+        measured, tiles = distances.min(axis=(0, 1)), np.fmin.reduce([ranking.tiles for ranking, _ in rankings])
         distances[:, np.s_[4:] if signed_area(rankings[0][1]) > 0 else np.s_[:4]] += MIRROR_COST
         distances = distances[:, : self.orientations].reshape(-1, distances.shape[2])
         nearest = distances.min(axis=0)

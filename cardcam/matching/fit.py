@@ -102,22 +102,24 @@ def rough_fit(sight: Sight, template: Template, corners: Points) -> Fit:
     if fit.agreement < LOST:
         return fit
     if fit.agreement < CLOSE:
-        fit = _with_simple_blur(_aligned(fit, 1.0, 4, RIGID))
+        fit = _aligned(fit, 1.0, 4, RIGID)
+        fit = max(_with_simple_blur(fit), _with_blur_of_detail(fit), key=lambda each: each.agreement)
     return _aligned(fit, 0, 4, _give(template))
 
 
 def sharp_fit(sight: Sight, template: Template, corners: Points) -> Fit:
     """A rough fit for a pose from keypoints or marks. They die under blur, so what does not fit here is not blur."""
     fit = _aligned(_placed(sight, template, corners), 1.2, 4, RIGID)
+    give = FIRM if template.part else SUPPLE
     if fit.agreement < CLOSE:
-        fit = _aligned(fit, 1.0, 4, SUPPLE)
-    return _aligned(fit, 0, 4, SUPPLE)
+        fit = _aligned(fit, 1.0, 4, give)
+    return _aligned(fit, 0, 4, give)
 
 
 def rival_fit(lead: Fit, template: Template, corners: Points) -> Fit:
     """A rough fit that starts from another's pose and blur. `corners` are in the coordinates of that one's face."""
     fit = _compared(lead.window, template, lead.pose.for_corners(corners), lead.kernel, lead.lighting.trust)
-    return _aligned(fit, 0 if fit.agreement > CLOSE else 1.0, 4, SUPPLE)
+    return _aligned(fit, 0 if fit.agreement > CLOSE else 1.0, 4, _give(template))
 
 
 def finished(rough: Fit) -> Fit:
@@ -157,8 +159,8 @@ def fine_fit(rough: Fit) -> Fit:
 
 
 def _give(template: Template) -> float:
-    """Little but its outline tells one solid thing from another, so it must not be bent into any shape."""
-    return FIRM if template.solid else SUPPLE
+    """Bent freely, a solid thing's outline or a piece's letter could become any other."""
+    return FIRM if template.solid or template.part else SUPPLE
 
 
 def _placed(sight: Sight, template: Template, corners: Points) -> Fit:
@@ -202,6 +204,13 @@ def _with_blur(fit: Fit, kernel: Kernel) -> Fit:
 
 def _with_simple_blur(fit: Fit) -> Fit:
     return _with_blur(fit, _spectra(fit).simple(fit.pose.window))
+
+
+def _with_blur_of_detail(fit: Fit) -> Fit:
+    """Less exact than in linear light, but a shadow's edge or a wrong contrast does not mislead it."""
+    sharp = np.sqrt(within_range(fit.lighting.shown(fit.sharp))[0])
+    pair = np.array([detail(each, 0.5) for each in (sharp, np.sqrt(fit.seen[0]))]) * (fit.cover * fit.visible)
+    return _with_blur(fit, Spectra(*rfft2(pair)).simple(fit.pose.window))
 
 
 def _spectra(fit: Fit) -> Spectra:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from cardcam.imaging.arrays import Floats, Integers, Picture, Points
 from cardcam.imaging.geometry import UNIT_SQUARE, corners_of, filled, from_unit_square, length_of, mapped
 from cardcam.imaging.pyramid import Pyramid
+from cardcam.invariants.phase import frequencies
 from cardcam.matching.kernel import Kernel
 from cardcam.matching.pose import ROUGH, to_pixels
 from cardcam.matching.signature import SIZES, VIEW, Signature, transfers
@@ -17,12 +19,14 @@ from cardcam.matching.template import face_corners, thumbs_on
 TILE_SHARE = 0.3  # of the distance, for a sharp view
 COLOR_SHARE = 0.2
 ALIKE_IN_GRAY, AS_NEAR, OTHER_COLOR = 0.17, 0.06, 0.05  # distances
-SPACING_PROBES = 31
+SIEVED = 300  # templates of a large gallery that are ranked in full
+SPACING_PROBES = 15
 TELLING_GALLERY = 12  # other snapshots
 SHAPE_REACH = 2.0  # root mean square radii, from a shape's middle to the side of its view
 
 _GRID = (np.dstack(np.indices((VIEW, VIEW), np.float32)[::-1]) + 0.5) / VIEW
 _GEOMETRY = 10  # numbers that start an entry: whether it is solid, its length, and its face's corners in its view
+_BROAD = 2 * len(frequencies(5))
 ENTRY_SIZE = _GEOMETRY + sum(SIZES)
 
 
@@ -81,20 +85,61 @@ def _entry(view: Picture, corners: Points, face: Points, solid: bool, visible: F
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """Orientations × templates. A distance is one less a correlation: 0 for the same, about 1 for the unrelated."""
+    """A distance is one less a correlation: 0 for the same, about 1 for the unrelated."""
 
     distances: Floats
+    """Orientations × templates."""
     tiles: Floats
-    """By the tiles' PBTIs alone."""
+    """Per template, by the tiles' PBTIs alone; NaN for those that a large gallery's sieve let go."""
+
+
+class _Table:
+    """Signatures, ready for matrix products."""
+
+    def __init__(self, entries: Floats) -> None:
+        self.tiles, self.prints, self.colors = np.split(_single(entries[:, _GEOMETRY:]), np.cumsum(SIZES[:2]), axis=1)
+
+    @cached_property
+    def _powers(self) -> Floats:
+        return np.square(np.abs(np.ascontiguousarray(self.prints).view(np.complex64)))
+
+    def ranked(self, query: Signature, transfer: Floats | None, color_share: float) -> Ranking:
+        """Under a blur, the tiles count only as far as it lets them."""
+        tiles, share = 1 - _real(query.tiles) @ self.tiles.T, TILE_SHARE
+        if transfer is None:
+            prints = 1 - _real(query.print) @ self.prints.T
+        else:
+            prints = 1 - _real(query.print * transfer) @ self.prints.T / np.sqrt(transfer**2 @ self._powers.T + 1e-9)
+            share *= float(np.abs(transfer).mean())
+        distances = share * tiles + (1 - share) * prints
+        distances += color_share * (1 - _real(query.color) @ self.colors.T - distances)
+        return Ranking(distances, tiles.min(axis=0))
+
+
+class _Sieve:
+    """A large gallery is first ranked by color and the broadest print alone, which are an eighth of a signature."""
+
+    def __init__(self, entries: Floats) -> None:
+        self._entries, start = entries, _GEOMETRY + SIZES[0]
+        self._coarse = _single(np.hstack([entries[:, start : start + _BROAD], entries[:, -SIZES[2] :]]))
+        broad, self.colors = self._coarse[:, :_BROAD], self._coarse[:, _BROAD:]
+        broad /= np.sqrt(np.einsum("tn,tn->t", broad, broad))[:, None] + 1e-9
+
+    def ranked(self, query: Signature, transfer: Floats | None, color_share: float) -> Ranking:
+        broad = _real(query.print if transfer is None else query.print * transfer)[:, :_BROAD]
+        # The finer print counts as unrelated, so that these distances are on the same scale as the full ones.
+        broad = broad * np.float32((1 - color_share) * (1 - TILE_SHARE) * np.linalg.norm(broad[0]))
+        distances = 1 - np.hstack([broad, color_share * _real(query.color)]) @ self._coarse.T
+        kept = np.argpartition(distances.min(axis=0), SIEVED)[:SIEVED]
+        full, tiles = _Table(self._entries[kept]).ranked(query, transfer, color_share), np.full_like(distances[0], np.nan)
+        distances[:, kept], tiles[kept] = full.distances, full.tiles
+        return Ranking(distances, tiles)
 
 
 class Index:
     def __init__(self, entries: Floats) -> None:
-        cuts = np.cumsum([_GEOMETRY, *SIZES[:2]])
-        geometry, self._tiles, self._prints, self._colors = (
-            part.astype(np.float32) for part in np.split(entries, cuts, axis=1)
-        )
-        self._powers = np.square(self._prints).reshape(len(entries), -1, 2).sum(axis=2)
+        self._entries, geometry = entries, _single(entries[:, :_GEOMETRY])
+        self._table = _Sieve(entries) if len(entries) > 4 * SIEVED else _Table(entries)
         self.solid, self.lengths = geometry[:, 0] > 0, geometry[:, 1]
         self._spacings: dict[int, float] = {}
         self._typical_spacing: float | None = None
@@ -119,11 +164,12 @@ class Index:
         alike = self.ranked(self._signature(template), colorless=True).distances.min(axis=0) < ALIKE_IN_GRAY
         from_view = self.ranked(view, colorless=True).distances.min(axis=0)
         alike |= from_view < from_view[template] + AS_NEAR
-        other_color = 1 - self._colors @ self._colors[template] > OTHER_COLOR
+        other_color = 1 - self._table.colors @ self._table.colors[template] > OTHER_COLOR
         return bool((alike & other_color & (classes != classes[template])).any())
 
     def _signature(self, template: int) -> Signature:
-        return Signature(*(part[template].view(np.complex64) for part in (self._tiles, self._prints, self._colors)))
+        own = _Table(self._entries[template : template + 1])
+        return Signature(*(part[0].view(np.complex64) for part in (own.tiles, own.prints, own.colors)))
 
     def _spacing(self, template: int, classes: Integers) -> float:
         if template not in self._spacings:
@@ -132,19 +178,14 @@ class Index:
         return self._spacings[template]
 
     def ranked(self, signature: Signature, kernel: Kernel | None = None, *, colorless: bool = False) -> Ranking:
-        """With a `kernel`, the prints are compared under that blur, and the tiles count only as far as it lets them."""
-        query, share = signature.in_each_orientation(), TILE_SHARE
-        tiles = 1 - _real(query.tiles) @ self._tiles.T
-        if kernel is None or kernel.is_none:
-            prints = 1 - _real(query.print) @ self._prints.T
-        else:
-            transfer = transfers(kernel.weights(ROUGH))
-            prints = 1 - _real(query.print * transfer) @ self._prints.T / np.sqrt(transfer**2 @ self._powers.T + 1e-9)
-            share *= float(np.abs(transfer).mean())
-        distances = share * tiles + (1 - share) * prints
-        if not colorless:
-            distances += COLOR_SHARE * (1 - _real(query.color) @ self._colors.T - distances)
-        return Ranking(distances, tiles)
+        """With a `kernel`, the prints are compared under that blur."""
+        transfer = None if kernel is None or kernel.is_none else transfers(kernel.weights(ROUGH))
+        return self._table.ranked(signature.in_each_orientation(), transfer, 0 if colorless else COLOR_SHARE)
+
+
+def _single(halves: Floats) -> Floats:
+    """OpenCV widens float16 many times faster than NumPy."""
+    return cv2.multiply(np.ascontiguousarray(halves), 1.0, dtype=cv2.CV_32F)
 
 
 def _real(rows: Floats) -> Floats:

@@ -58,6 +58,8 @@ class Difference:
     """One less the correlation of their detail, in color."""
     hue: float
     """Between the colors of their inks."""
+    lone: float
+    """From 0 to 1: how plainly one of the two has a mark where the other has none."""
 
     @classmethod
     def of(cls, planes: Floats, residual: Residual, hidden: Floats) -> "Difference":
@@ -74,7 +76,14 @@ class Difference:
         # How color changes with lightness is the same for thin ink, and under blur.
         inks = [moments[1:] / (moments[0] + 1e-6) for each in (seen, expected) for moments in [each @ (each[0] * weights)]]
         distance = max(1 - correlation(seen, expected, weights), 0)
-        return cls(math.log(overall + FLOOR), math.log(peak + FLOOR), distance, math.dist(*inks))
+        return cls(math.log(overall + FLOOR), math.log(peak + FLOOR), distance, math.dist(*inks), _lone(seen, expected, weights))
+
+
+def _lone(seen: Floats, expected: Floats, weights: Floats) -> float:
+    side = math.isqrt(len(weights))
+    energies = [cv2.blur((np.einsum("cp,cp->p", each, each) * weights).reshape(side, side), (7, 7)) for each in (seen, expected)]
+    first, second = (np.sqrt(np.maximum(each, 0) / (cv2.mean(each)[0] + 1e-9)) for each in energies)
+    return float((np.abs(first - second) / (np.maximum(first, second) + 1)).max())
 
 
 @cache

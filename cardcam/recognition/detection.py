@@ -82,6 +82,14 @@ class Detection:
     def is_part(self) -> bool:
         return bool(self.best and self.best.fit.template.part)
 
+    @property
+    def far_corners(self) -> Points:
+        """Of a card that is known by one corner: the other three."""
+        if not (self.best and self.is_part):
+            return np.empty((0, 2))
+        piece = mapped(self.best.fit.pose.corners[:1], self.motion)
+        return np.asarray(self.found.outline[np.argsort(np.hypot(*(self.found.outline - piece).T))[1:]])
+
     @cached_property
     def shown_area(self) -> float:
         """In pixels: what the judge saw of it."""
@@ -140,14 +148,15 @@ class Detection:
         """Whether an object is surely here: a named one, or the twin of one."""
         return self.named or (self.best is not None and self.best.is_akin)
 
-    def verdict(self, snapshots: Sequence[Snapshot], classes: Integers, found: FoundObject) -> Verdict:
+    def verdict(self, snapshots: Sequence[Snapshot], classes: Integers, starts: Integers, found: FoundObject) -> Verdict:
+        """`classes` has one number for each snapshot, and `starts` the first snapshot of each class."""
         assert self.contest
         shortlist, best = self.contest.shortlist, self.best
-        measured, starts = shortlist.distances.copy(), np.flatnonzero(np.diff(classes, prepend=-1))
+        measured = shortlist.distances.copy()
         for candidate in self.contest.candidates:
             measured[classes == classes[candidate.hypothesis.template]] = np.inf
             measured[candidate.hypothesis.template] = candidate.distance
-        distances, tiles = (np.minimum.reduceat(each, starts) for each in (measured, shortlist.tile_distances))
+        distances, tiles = (np.fmin.reduceat(each, starts) for each in (measured, shortlist.tile_distances))
         if best is None:
             return Verdict(
                 distances, FARTHEST, AXIS, False, snapshots[int(measured.argmin())], 0, tiles, confidence=0.0

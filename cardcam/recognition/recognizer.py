@@ -108,7 +108,7 @@ class Recognizer:
         found, verifier = detection.found, self._verifier
         if verifier is None:
             return self.identify(pyramid.picture, found)
-        return self._object(found, flatten(pyramid, found), detection.verdict(verifier.snapshots, verifier.classes, found))
+        return self._object(found, flatten(pyramid, found), verifier.verdict(detection, found))
 
     def _object(self, found: FoundObject, view: View, verdict: Verdict) -> RecognizedObject:
         if verdict.nearest is None:

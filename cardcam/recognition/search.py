@@ -23,14 +23,15 @@ from cardcam.recognition.detection import Detection
 from cardcam.recognition.pieces import Clue, Pieces
 from cardcam.recognition.verifier import Verifier
 
-BEST_DISTANCE = 0.25  # hoped for, of a proposal that is not ranked yet
+BEST_DISTANCE = 0.2  # hoped for, of a proposal that is not ranked yet
 GOOD_PROMISE, LEAST_PROMISE = 0.2, -0.22  # a proposal's strength less its distance
 RANKINGS_EACH = 4  # for each failure that is allowed
 EXPLAINED = 0.7  # share of a proposal that known objects take
 TRIED, SAME_OUTLINE = 0.8, 0.93  # intersection over union with a proposal that failed
 TRIES_IN_ONE_PLACE = 3
 WHOLE_CARD, PLAINLY_WHOLE = 0.75, 0.86  # strengths
-FARTHEST_PIECE = 0.6
+FARTHEST_PIECE = 0.56
+FAR_CORNER = 0.35  # of a card's size
 
 
 @dataclass(frozen=True)
@@ -62,13 +63,13 @@ class Search:
         for proposal in glanced.objects:
             if proposal.strength > WHOLE_CARD and self._is_open(proposal):
                 self.ask(proposal)
+        self._best_first(_queued(glanced.cards), GOOD_PROMISE, 1)
         return not shows_more(self._pyramid, glanced, [each.found.outline for each in self._settled])
 
     def run(self, seen: Survey, effort: Effort) -> None:
         solid, pieces, marks = self._verifier.index.solid, self._verifier.pieces, seen.marks[-1]
         self._plain = [each for each in seen.objects if each.is_card and not solid.all()]
-        proposals = seen.cards * (not solid.all()) + seen.shapes * bool(solid.any())
-        queue: _Queue = sorted((BEST_DISTANCE - each.strength, i, each, None) for i, each in enumerate(proposals))
+        queue = _queued(seen.cards * (not solid.all()) + seen.shapes * bool(solid.any()))
         for proposal in [] if solid.all() else seen.blurred:
             if self._is_open(proposal, math.inf, SAME_OUTLINE):
                 self.ask(proposal)
@@ -131,14 +132,14 @@ class Search:
 
     def _by_ink(self, pieces: Pieces, seen: Survey, failures: int) -> None:
         whole, marks = [each.found for each in self._settled if each.is_whole], seen.marks[-1]
-        sizes = [math.sqrt(found.area) for found in whole] or [each.size for each in single_corners(seen.marks)[:9]]
+        sizes = [math.sqrt(found.area) for found in whole] or [each.size for each in islice(single_corners(seen.marks), 9)]
         if sizes:
             on_cards = cv2.dilate(marks.card, np.ones((3, 3), np.uint8)) > 0.5
             where = on_cards & marks.beside([found.outline for found in whole], 1)
             self._follow(pieces, pieces.by_ink(self._pyramid, marks, where, float(np.median(sizes))), failures)
 
     def _by_corners(self, pieces: Pieces, seen: Survey, failures: int) -> None:
-        corners = list(islice(filter(self._is_free, single_corners(seen.marks)), 2 * failures))
+        corners = list(islice(filter(self._is_free, single_corners(seen.marks)), failures + len(self._settled)))
         clues = [pieces.at_corner(corner, self._size_near(corner), self._matcher) for corner in corners]
         near = [clue for clue in clues if clue.hypotheses[0].distance < FARTHEST_PIECE]
         self._follow(pieces, sorted(near, key=lambda clue: clue.hypotheses[0].distance), failures // 2)
@@ -163,10 +164,13 @@ class Search:
         A covered card's corner may hide another's, so it is taken only for its own class, if the `owner` is known.
         """
         known = [each for each in self._settled if (each.named or each.is_whole) and each.found.is_near(corner.at.tolist(), 0.1 * corner.size**2)]
-        own = [each.found.outline for each in known if each.is_whole or owner in (None, each.template)]
-        taken = [*self._whole(), *own, *(place for place in self.failed if len(place) == 1)]
-        return not any(corner.belongs_to(outline) for outline in taken) and not any(
-            each.fits_closely and each.shows_at(corner.inside) for each in known
+        own = [each for each in known if owner in (None, each.template)]
+        taken = [*self._whole(), *(each.found.outline for each in own), *(at for at in self.failed if len(at) == 1)]
+        return not (
+            any(corner.belongs_to(outline) for outline in taken)
+            or any(each.fits_closely and each.shows_at(corner.inside) for each in known)
+            # A piece tells only roughly where its card's other corners are.
+            or any(math.dist(at, corner.inside) < FAR_CORNER * corner.size for each in own if owner is not None for at in each.far_corners)
         )
 
     def _whole(self) -> list[Points]:
@@ -218,6 +222,10 @@ class Search:
 
 
 _Queue = list[tuple[float, int, Proposal, Shortlist | None]]
+
+
+def _queued(proposals: Sequence[Proposal]) -> _Queue:
+    return sorted((BEST_DISTANCE - each.strength, place, each, None) for place, each in enumerate(proposals))
 
 
 def _has_slid_off(detection: Detection, card: Points) -> bool:

@@ -10,6 +10,7 @@ from cardcam.finding.keypoints import KeypointIndex, keypoints_of
 from cardcam.finding.proposal import Lead, Proposal
 from cardcam.gallery.model import Gallery, Snapshot
 from cardcam.imaging.arrays import Floats, Picture
+from cardcam.imaging.found import FoundObject
 from cardcam.imaging.geometry import clockwise, mapped
 from cardcam.imaging.networks import network
 from cardcam.imaging.pyramid import Pyramid
@@ -42,6 +43,7 @@ class Verifier:
         before = earlier if isinstance(earlier, Verifier) else None
         self.snapshots = gallery.snapshots
         self.classes = np.repeat(np.arange(len(gallery.classes)), [len(entry.snapshots) for entry in gallery.classes])
+        self._starts = np.flatnonzero(np.diff(self.classes, prepend=-1))
         self._entries: FeatureTable = FeatureTable(
             self.snapshots, "signature", _entry, progress, before._entries if before else None
         )
@@ -128,7 +130,10 @@ class Verifier:
         detections = [
             Detection.of(each, matcher.contest(each, matcher.shortlist(each)), matcher.sight) for each in proposals
         ]
-        return max(reversed(detections), key=lambda each: each.enrolled).verdict(self.snapshots, self.classes, found)
+        return self.verdict(max(reversed(detections), key=lambda each: each.enrolled), found)
+
+    def verdict(self, detection: Detection, found: FoundObject) -> Verdict:
+        return detection.verdict(self.snapshots, self.classes, self._starts, found)
 
 
 def _entry(sighting: Sighting) -> Floats:

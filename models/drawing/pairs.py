@@ -23,7 +23,9 @@ from models.drawing.paint import log_uniform, turn
 from models.drawing.stage import THING, Grip, Stage, grown, solid_shape
 
 SUBJECT = 1
-HARDEST = 0.45  # share of pairs that are a club and a spade, or a heart and a diamond, mostly under blur
+HARDEST = 0.55  # share of pairs that are a club and a spade, or a heart and a diamond, mostly under blur
+BY_RANK = 0.3  # share of those that differ by a pip or an index instead
+PIECES = 0.25
 LOST = 0.07  # widths; a true template that ends up farther off than this teaches nothing
 
 
@@ -53,9 +55,12 @@ def draw_examples(rng: Generator) -> Iterator[Example]:
             family, kind=families.KINDS[int(rng.random() < 0.1)], length=rng.uniform(1.35, 1.6), rounding=0.05
         )
     traits = family.member(rng)
-    if hardest and rng.random() < 0.45:  # courts may share their whole figure
+    by_rank = hardest and rng.random() < BY_RANK
+    if hardest and not by_rank and rng.random() < 0.45:  # courts may share their whole figure
         traits = (int(rng.integers(10, 13)), traits[1])
     twin = (traits[0], traits[1] ^ 2) if hardest else family.twin(rng, traits)
+    if by_rank:
+        twin = ((traits[0] + int(rng.choice([-1, 1, 1, 2]))) % 13, traits[1])
     faces = [family.face(traits), family.face(twin)]
     kind, length = 0.5 if hardest else rng.random(), family.length
     loose, carton = kind < 0.08, family.kind.draw is families.package and kind < 0.8
@@ -81,7 +86,7 @@ def draw_examples(rng: Generator) -> Iterator[Example]:
     # Of a covered card, a corner alone is compared.
     part = (
         UNIT_SQUARE * rng.uniform((0.17, 0.26), (0.26, 0.34))
-        if not (loose or carton) and rng.random() < (0.05 if dense else 0.17 if hardest else 0.3)
+        if not (loose or carton) and rng.random() < (0.05 if dense else PIECES)
         else None
     )
     enrolled = [_enrolled(rng, _carton(rng, face) if carton else face, length, loose or carton, part) for face in faces]
@@ -95,7 +100,7 @@ def draw_examples(rng: Generator) -> Iterator[Example]:
             part,
             loose=loose,
             solid=loose or carton,
-            dark_share=0.85 if hardest else 0.3,
+            dark_share=0.85 if hardest and not by_rank and part is None else 0.3,
         )
         error = rng.normal(0, (0.028 if part is None else 0.015) * rng.random(), (4, 2))
         sight, colorless = (
@@ -107,7 +112,7 @@ def draw_examples(rng: Generator) -> Iterator[Example]:
             template, placing = enrolled[index]
             template = template.in_gray() if colorless else template
             truth, start = (mapped(each, from_unit_square(shot.corners)) for each in (placing, placing + error))
-            by_marks = not (loose or shot.blurred) and rng.random() < (0.9 if carton or part is not None else 0.15)
+            by_marks = not (loose or shot.blurred) and rng.random() < (0.9 if carton else 0.15)
             if lead and lead.agreement > TRUSTED and not template.solid:
                 rough = rival_fit(lead, template, UNIT_SQUARE)
             else:
