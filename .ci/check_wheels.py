@@ -16,7 +16,7 @@ PLATFORMS = {
     "Linux x64": ("x86_64-manylinux_2_34", ""),
     "Linux arm64": ("aarch64-manylinux_2_39", ""),
 }
-UNSERVED = {("x86_64-apple-darwin", "3.14")}  # onnxruntime has no wheel; the README says so
+UNSERVED = {("x86_64-apple-darwin", "3.14")}  # onnxruntime and numba have no wheel; the README says so
 
 
 def allowed_pythons() -> list[str]:
@@ -32,7 +32,11 @@ def problem(target: str, macos: str, python: str) -> str:
     command += ["--python", sys.executable]  # or uv would look for each Python, though it builds nothing
     environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": macos}
     resolved = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
-    return resolved.stderr or "uv failed" if resolved.returncode else ""
+    if resolved.returncode:
+        return resolved.stderr or "uv failed"
+    # Rather than fail or take an older version of something else, a resolver may settle for a beta.
+    betas = re.findall(r"^\S+==[\d.]+(?:a|b|rc|dev)\d+", resolved.stdout, re.MULTILINE)
+    return f"it takes a pre-release: {', '.join(betas)}" if betas else ""
 
 
 def has_wheels(platform: str) -> bool:
