@@ -60,6 +60,11 @@ def exit_at_once(status: int) -> None:
     for stream in filter(None, (sys.stdout, sys.stderr)):  # from the Start menu, there are none
         with suppress(OSError, ValueError):
             stream.flush()
+    if sys.platform == "win32":
+        # There `os._exit` kills the other threads and then lets each library clean up, which may wait for their locks.
+        import _winapi
+
+        _winapi.TerminateProcess(_winapi.GetCurrentProcess(), status)
     os._exit(status)
 
 
