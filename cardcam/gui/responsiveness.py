@@ -12,6 +12,7 @@ from cardcam.gui.tasks import post
 from cardcam.progress import set_window
 
 SWITCH_INTERVAL = 0.0001  # seconds; one repaint takes the GIL dozens of times, and by default may wait 5 ms for each
+WINDOWS_SWITCH_INTERVAL = 0.001  # it waits in whole milliseconds, so with less, threads would spin for the GIL
 COLLECT_INTERVAL = 500  # milliseconds
 OLDER_EVERY = 10  # collections
 FULL_EVERY = 240  # collections; it walks every object of every library, which holds up a frame or two
@@ -21,7 +22,9 @@ _M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 def keep_responsive(owner: QObject) -> None:
-    sys.setswitchinterval(SWITCH_INTERVAL)
+    sys.setswitchinterval(WINDOWS_SWITCH_INTERVAL if sys.platform == "win32" else SWITCH_INTERVAL)
+    if sys.platform == "win32":
+        ctypes.WinDLL("winmm").timeBeginPeriod(1)  # or that wait would last until a clock tick, up to 16 ms
     cv2.setNumThreads(1)
     if sys.platform == "linux":  # with a heap for each thread, trimming would miss the free end of all but one
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
