@@ -83,7 +83,10 @@ def _too_much(path: object) -> CardcamError:
 
 def _member_path(entry: zipfile.ZipInfo) -> PurePosixPath:
     name = entry.filename
-    if not entry.flag_bits & _UTF8_NAME:  # macOS and Linux write UTF-8 without the flag; Explorer writes a code page.
+    # Some Windows programs add the name in UTF-8, which zipfile prefers from Python 3.12 on.
+    replaced = name.replace("\\", "/") != entry.orig_filename.replace("\\", "/")
+    # macOS and Linux write UTF-8 without the flag; Explorer writes a code page.
+    if not (entry.flag_bits & _UTF8_NAME or replaced):
         encoding = _DOS_CODE_PAGE if entry.create_system in _MADE_ON_WINDOWS else "utf-8"
         name = name.encode("cp437", "replace").decode(encoding, "surrogateescape")
     return PurePosixPath(name.replace("\\", "/"))

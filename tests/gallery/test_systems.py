@@ -1,8 +1,10 @@
 """What Windows and macOS do differently with files."""
 
 import sqlite3
+import struct
 import sys
 import zipfile
+import zlib
 from contextlib import closing
 from pathlib import PurePosixPath, PureWindowsPath
 
@@ -46,3 +48,14 @@ def test_a_zip_s_names_are_read_as_the_system_that_made_it_writes_them(tmp_path,
     path.write_bytes(path.read_bytes().replace(entry.filename.encode(), name))
     with closing(Zips()) as zips:
         assert list(zips.members(path)) == [PurePosixPath(name.decode(encoding))]
+
+
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="zipfile does not read the field yet")
+def test_a_name_that_a_zip_also_gives_in_unicode_is_taken_as_it_is(tmp_path):
+    entry, name = zipfile.ZipInfo("__.png"), "红桃.png".encode()
+    entry.create_system = 0
+    entry.extra = struct.pack("<HHBL", 0x7075, 5 + len(name), 1, zlib.crc32(b"__.png")) + name
+    with zipfile.ZipFile(path := tmp_path / "deck.zip", "w") as archive:
+        archive.writestr(entry, b"")
+    with closing(Zips()) as zips:
+        assert list(zips.members(path)) == [PurePosixPath("红桃.png")]
