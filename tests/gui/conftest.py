@@ -16,7 +16,7 @@ from cardcam.sources.demo import art
 from cardcam.sources.demo.table import PlacedCard, render
 from cardcam.sources.source import Frame, Source
 
-PATIENCE = 30_000  # milliseconds; only a failing test waits this long
+PATIENCE = 120_000  # milliseconds; only a failing test waits this long
 SIZE = (640, 360)
 CARD_WIDTH = 130
 

@@ -46,7 +46,8 @@ def test_the_picture_goes_on_unsearched_while_a_gallery_opens(patient, window, m
     later = session.frame.index + 3
     wait(lambda: session.keeper.kept.path == other_gallery and session.frame.index > later)
     wait(lambda: window.status.message.text() == "Opening the gallery…")
-    assert (session.result, readings, window.live.answer.answer.text()) == (None, [], "Opening")
+    wait(lambda: window.live.answer.answer.text() == "Opening")  # it follows on a timer of its own
+    assert (session.result, readings) == (None, [])
     assert window.status.speed.text() == ""
     may_finish.set()
     shown("renamed")

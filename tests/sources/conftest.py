@@ -5,11 +5,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import cv2
 import pytest
 
-from cardcam.sources import capture, live, reconnecting
+from cardcam.sources import capture, live, reconnecting, stream
 from cardcam.sources.recording import Recorder
 from tests.sources.videos import numbered
 
-PATIENCE = 30  # seconds; only a failing test waits this long
+PATIENCE = 120  # seconds; only a failing test waits this long
 
 
 @pytest.fixture
@@ -26,6 +26,14 @@ def until():
 @pytest.fixture(autouse=True)
 def quick_retries(monkeypatch):
     monkeypatch.setattr(reconnecting, "RETRY_SECONDS", (0.02,))
+
+
+@pytest.fixture(autouse=True)
+def no_false_stalls(monkeypatch):
+    """A slow computer must not pass for a stalled device. Tests of stalls shorten these again."""
+    monkeypatch.setattr(live, "OPEN_SECONDS", PATIENCE)
+    monkeypatch.setattr(live, "STALL_SECONDS", PATIENCE)
+    monkeypatch.setattr(stream, "TIMEOUTS", (PATIENCE, PATIENCE))
 
 
 @pytest.fixture

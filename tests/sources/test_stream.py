@@ -195,7 +195,7 @@ input()
     with _python(code, network_camera.url) as run:
         until(lambda: network_camera.requests)
         threading.Timer(1, setattr, (network_camera, "mode", "off")).start()
-        assert run.communicate("\n", timeout=60)[0] == ""
+        assert run.communicate("\n", timeout=120)[0] == ""
     assert run.returncode == 0
 
 
@@ -236,7 +236,7 @@ for url in sys.argv[1:]:
     at = network_camera.address
     urls = [f"http://ann:s3cret@{at}/video?token=s3cret", f"http://ann:wrong-s3cret@{at}/video?token=s3cret"]
     with _python(code, *urls, f"htp://ann:s3cret@{at}/video", f"ann:s3cret@{at}/video") as run:
-        output = run.communicate(timeout=60)[0]
+        output = run.communicate(timeout=120)[0]
     assert [line.split()[0] for line in output.splitlines()] == ["opened", "refused", "refused", "refused"]
     assert "s3cret" not in output
     assert "/video?token=s3cret" in network_camera.requests
