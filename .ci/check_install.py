@@ -11,9 +11,10 @@ from PySide6.QtWidgets import QApplication
 import cardcam
 from cardcam.gui import app, choices
 from cardcam.gui.session import Session
+from cardcam.sources.connection import exit_at_once
 from cardcam.sources.recording import Recorder
 
-PATIENCE = 120  # seconds
+PATIENCE = 300  # seconds; only a failing check waits this long
 
 
 def check_command_line() -> None:
@@ -52,6 +53,7 @@ def check_window() -> None:
         QTimer(session, interval=50, timeout=look).start()
 
     choices.start = start_and_watch
+    app.exit_at_once = lambda status: exit_at_once(status or int(not named))  # on a slow computer, `run` ends there
     faulthandler.dump_traceback_later(PATIENCE, exit=True)
     assert app.run() == 0
     assert named
