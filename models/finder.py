@@ -110,7 +110,9 @@ def main() -> None:
         )
 
     training.train(network, losses, chosen.steps, chosen.work / "finder.pt", 4e-3)
-    training.export(network, {"pictures": torch.zeros(1, 3, *SIZE)}, training.MODELS / "finder.onnx", ["maps"], any_size=True)
+    training.export(
+        network, {"pictures": torch.zeros(1, 3, *SIZE)}, training.MODELS / "finder.onnx", ["maps"], any_size=True
+    )
 
 
 if __name__ == "__main__":

@@ -77,7 +77,9 @@ def fit_to(network: Judge, shards: list[np.ndarray], steps: int, seed: int, work
         )
         rows = np.concatenate([shards[shard][start : start + 2] for shard, start in starts])
         exhibits, numbers, same, maps = (rows[name] for name in rows.dtype.names)
-        exhibits, maps = (turned(each.transpose(2, 3, 0, 1), step % 8).transpose(2, 3, 0, 1) for each in (exhibits, maps))
+        exhibits, maps = (
+            turned(each.transpose(2, 3, 0, 1), step % 8).transpose(2, 3, 0, 1) for each in (exhibits, maps)
+        )
         given = np.array([inputs(each, Left.of(each)) for each in np.ascontiguousarray(exhibits) / np.float32(255)])
         pictures, numbers, same, maps = (
             torch.tensor(np.ascontiguousarray(each), dtype=torch.float32) for each in (given, numbers, same, maps / 255)

@@ -133,7 +133,9 @@ def _is_scan(pyramid: Pyramid, seen: Survey, best: Proposal | None) -> bool:
 
 def _is_paper_on_a_table(pyramid: Pyramid, corners: Points) -> bool:
     """Whether it has a white margin of its own, and what is around it is darker, but not a printer's black."""
-    ring = np.array([[(at, depth), (at, 1 - depth), (depth, at), (1 - depth, at)] for depth in (0.02, -0.015) for at in _ALONG])
+    ring = np.array(
+        [[(at, depth), (at, 1 - depth), (depth, at), (1 - depth, at)] for depth in (0.02, -0.015) for at in _ALONG]
+    )
     places = mapped(ring.reshape(2, -1, 2), from_unit_square(corners))
     inner, outer = cv2.remap(pyramid.picture, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     paper, around = np.quantile(inner, 0.2, axis=0), np.median(outer, axis=0)

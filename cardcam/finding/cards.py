@@ -22,6 +22,7 @@ _ROLLS = (np.arange(4) + np.arange(4)[:, None]) % 4
 _ON_SIDES = np.hstack([np.roll(np.linspace((0.88, 0.12, 0, 0), (0.12, 0.88, 0, 0), 7).T, k, 0) for k in range(4)])
 _X, _Y = (axis.ravel() for axis in np.meshgrid(*2 * [np.linspace(0.22, 0.78, 9)]))
 _WITHIN = np.array([(1 - _X) * (1 - _Y), _X * (1 - _Y), _X * _Y, (1 - _X) * _Y])
+_ON_SIDES, _WITHIN = _ON_SIDES.astype(np.complex64), _WITHIN.astype(np.complex64)
 
 
 def card_proposals(scales: Iterable[Marks], weakest: float = WEAKEST) -> list[Proposal]:

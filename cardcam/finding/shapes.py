@@ -1,6 +1,7 @@
 """Outline whatever differs from a plain background, in lightness or in color, either way round."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -22,7 +23,7 @@ LEVELS = (0.12, 0.3, 0.68)  # of an object's contrast: past a halo, past a shado
 BUSIEST = 0.45  # share of the frame
 MOST_SHAPES = 24
 
-_RESTRAINT = np.diag([1e-6] + 14 * [0.02])
+_RESTRAINT = np.diag([1e-6] + 14 * [0.02]).astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +49,7 @@ def contrast_of(pyramid: Pyramid) -> Contrast | None:
 def stands_out(pyramid: Pyramid, where: Mask) -> bool:
     """Whether anything there differs from a plain background. `where` may have any size."""
     small = pyramid.resized((2 * SAMPLES, 2 * SAMPLES))
-    background, noise = _background(small)
+    background, noise = _background(small, (3, 6, 15))
     off = cv2.absdiff(small, cv2.resize(background, small.shape[:2]))
     where = cv2.resize(where.astype(np.uint8), small.shape[:2], interpolation=cv2.INTER_NEAREST_EXACT)
     return noise <= ROUGHEST and cv2.norm(off, cv2.NORM_INF, where) > 2 * max(FAINTEST, NOISE_MARGIN * noise)
@@ -70,14 +71,14 @@ def shape_proposals(pyramid: Pyramid, hand: Floats) -> list[Proposal]:
     return [Proposal(clockwise((outline + 0.5) * to_frame - 0.5), strength, False) for outline, strength in found]
 
 
-def _background(small: Picture) -> tuple[Picture, float]:
+def _background(small: Picture, counts: Sequence[int] = (3, 6, 6, 15, 15)) -> tuple[Picture, float]:
     """A smooth surface, grown from the picture's rim over all that agrees with it; and how much that varies."""
     samples = cv2.resize(small, (SAMPLES, SAMPLES), interpolation=cv2.INTER_NEAREST_EXACT)
-    colors, (terms, rim) = samples.reshape(-1, 3).T.astype(float, order="C"), _surface_terms()
+    colors, (terms, rim) = samples.reshape(-1, 3).T.astype(np.float32, order="C"), _surface_terms()
     off = np.abs(colors - np.sort(colors[:, rim])[:, len(rim) // 2, None]).max(axis=0)
     chosen = np.zeros(len(off), bool)
     chosen[rim] = off[rim] <= np.sort(off[rim])[len(rim) * 7 // 10]
-    for count in (3, 6, 6, 15, 15):
+    for count in counts:
         weighted = terms[:count] * chosen
         weights = cv2.solve(weighted @ terms[:count].T + _RESTRAINT[:count, :count], weighted @ colors.T)[1]
         surface = weights.T @ terms[:count]
@@ -91,7 +92,7 @@ def _background(small: Picture) -> tuple[Picture, float]:
 def _surface_terms() -> tuple[Floats, Integers]:
     x, y = (axis.ravel() for axis in np.meshgrid(*2 * [np.linspace(-1, 1, SAMPLES)]))
     terms = [x**across * y ** (degree - across) for degree in range(5) for across in range(degree + 1)]
-    return np.array(terms), np.flatnonzero(np.maximum(np.abs(x), np.abs(y)) > 0.85)
+    return np.array(terms, np.float32), np.flatnonzero(np.maximum(np.abs(x), np.abs(y)) > 0.85)
 
 
 def _shapes(codes: Floats, least: float, left_out: Mask) -> list[tuple[Points, float]]:

@@ -57,10 +57,10 @@ def length_of(corners: Points) -> float:
 def upright(corners: Points) -> Points:
     """Clockwise, starting with the upper of the two short sides."""
     corners = clockwise(corners)
-    lengths = side_lengths(corners)
-    first = int(lengths[0] + lengths[2] > lengths[1] + lengths[3])
-    corners = np.roll(corners, -first, axis=0)
-    return np.roll(corners, 2, axis=0) if corners[:2, 1].sum() > corners[2:, 1].sum() else corners
+    a, b, c, d = corners.tolist()
+    if math.dist(a, b) + math.dist(c, d) > math.dist(b, c) + math.dist(d, a):
+        return oriented(corners, 3 if b[1] + c[1] > d[1] + a[1] else 1)
+    return oriented(corners, 2 if a[1] + b[1] > c[1] + d[1] else 0)
 
 
 def is_plausible(corners: Points) -> bool:

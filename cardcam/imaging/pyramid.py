@@ -1,6 +1,8 @@
 """A picture that can be sampled at any scale without aliasing."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import cv2
 import numpy as np
@@ -40,16 +42,34 @@ class Pyramid:
 
     def warped(self, to_picture: Floats, side: int) -> Picture:
         """The same for a square whose pixels a 3 × 3 matrix takes to their places."""
+        return _warped(*self._level_for(to_picture, side), side)
+
+    def warped_later(self, to_picture: Floats, side: int) -> Callable[[], Picture]:
+        """It keeps a copy of just the pixels that it will need."""
+        level, matrix = self._level_for(to_picture, side)
+        reach = cv2.perspectiveTransform(np.array([[(0, 0), (side, 0), (side, side), (0, side)]], float), matrix)[0]
+        last = np.subtract(level.shape[1::-1], 1)
+        (left, top), (right, bottom) = np.clip([reach.min(axis=0) - 1, reach.max(axis=0) + 2], 0, last).astype(int)
+        shift = np.array([[1, 0, -left], [0, 1, -top], [0, 0, 1]])
+        return partial(_warped, level[top : bottom + 1, left : right + 1].copy(), shift @ matrix, side)
+
+    def _level_for(self, to_picture: Floats, side: int) -> tuple[Picture, Floats]:
         (a, b, x), (c, d, y), (e, f, w) = (to_picture @ [[1, 0, side / 2], [0, 1, side / 2], [0, 0, 1]]).tolist()
-        halvings = _halvings(abs((a * w - e * x) * (d * w - f * y) - (b * w - f * x) * (c * w - e * y)) / (w**4 + 1e-12))
+        halvings = _halvings(
+            abs((a * w - e * x) * (d * w - f * y) - (b * w - f * x) * (c * w - e * y)) / (w**4 + 1e-12)
+        )
         scale = 0.5**halvings
-        matrix = np.array([[scale, 0, scale / 2 - 0.5], [0, scale, scale / 2 - 0.5], [0, 0, 1]]) @ to_picture
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return cv2.warpPerspective(self.level(halvings), matrix, (side, side), None, flags, cv2.BORDER_REPLICATE)
+        to_level = np.array([[scale, 0, scale / 2 - 0.5], [0, scale, scale / 2 - 0.5], [0, 0, 1]])
+        return self.level(halvings), to_level @ to_picture
 
     def within(self, places: Points) -> Mask:
         """255 at the places that the picture has, and 0 beyond."""
         return cv2.inRange(places, np.array([-1.0, -1.0]), np.array(self.size, float))
+
+
+def _warped(picture: Picture, matrix: Floats, side: int) -> Picture:
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpPerspective(picture, matrix, (side, side), None, flags, cv2.BORDER_REPLICATE)
 
 
 def _halvings(pixels_per_sample: float) -> int:

@@ -1,6 +1,7 @@
 """An object with its pose undone: a card's by its corners, any other shape's by its moments."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -26,8 +27,8 @@ _FROM_SAMPLES = np.array([[0.5, 0, 0.25 - MARGIN], [0, 0.5, 0.25 - MARGIN], [0, 
 class View:
     """An object seen from straight above, on black. A card fills a square, so a quarter turn is `np.rot90`."""
 
-    samples: Picture
-    """With its surroundings, at twice the size."""
+    samples: Callable[[], Picture]
+    """With its surroundings, at twice the size. Most views are never looked at."""
     outline: Points
     to_frame: Floats
     """2 × 2: the step in the frame for a step in the view."""
@@ -35,7 +36,7 @@ class View:
     @cached_property
     def light(self) -> Light:
         """SIDE × SIDE × 3."""
-        light = cv2.resize(to_light(self.samples), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+        light = cv2.resize(to_light(self.samples()), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
         return _on_black(light, filled(self.outline, light.shape))
 
     @cached_property
@@ -71,7 +72,7 @@ def _view(pyramid: Pyramid, found: FoundObject, corners: Points) -> View:
     outline = mapped(found.outline, np.linalg.inv(to_frame)) * CARD + MARGIN - 0.5
     sides = corners[[1, 2, 3, 0]] - corners
     steps = np.stack([sides[0] - sides[2], sides[1] - sides[3]], axis=1) / (2 * CARD)
-    return View(pyramid.warped(to_frame @ _FROM_SAMPLES, 2 * SIDE), outline, steps)
+    return View(pyramid.warped_later(to_frame @ _FROM_SAMPLES, 2 * SIDE), outline, steps)
 
 
 def _on_black(light: Light, inside: Floats) -> Light:

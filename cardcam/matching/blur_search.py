@@ -20,6 +20,7 @@ HAZE = 0.06  # of the peak; fainter values are fitted noise, and over a wide are
 
 _RADII = np.geomspace(0.007, LONGEST / 3, 24, dtype=np.float32)
 _NEARBY = np.dstack(np.meshgrid(*2 * [np.linspace(-0.012, 0.012, 5, dtype=np.float32)])).reshape(-1, 2)
+_PER_CYCLE, _RINGS_IN_ALL = 5, 250  # a disc does the same to a whole ring of frequencies
 _RINGS = np.arange(6, 40, 4)  # cycles per window
 
 
@@ -41,7 +42,8 @@ class Spectra:
         transfer = kernel.transfer(len(self.sharp))
         energy = np.vdot(self.seen, self.seen * _emphasis(len(self.sharp))).real
         return float(
-            1 - np.vdot(transfer, self.cross).real ** 2 / (np.vdot(transfer, transfer * self.power).real * energy + 1e-20)
+            1
+            - np.vdot(transfer, self.cross).real ** 2 / (np.vdot(transfer, transfer * self.power).real * energy + 1e-20)
         )
 
     def _energy(self, band: Integers) -> float:
@@ -52,20 +54,20 @@ class Spectra:
         band, waves = _band()
         cross, power = self.cross.real.take(band), self.power.take(band)
 
-        def scores(transfers: Floats, squares: Floats | None = None) -> Floats:
-            return np.asarray(transfers @ cross / np.sqrt((transfers**2 if squares is None else squares) @ power + 1e-20))
-
         to_window = per_pixel(window)
         pixels = abs(to_window[0, 0] * to_window[1, 1] - to_window[0, 1] * to_window[1, 0]) ** -0.5
-        by_disc = scores(of_disc(_RADII[:, None] * np.hypot(*(waves @ (to_window * pixels).astype(np.float32)).T)))
+        rings = np.minimum(np.abs(waves @ (to_window @ (1, 1j) * pixels)) * _PER_CYCLE + 0.5, _RINGS_IN_ALL - 1)
+        by_ring = [np.bincount(rings.astype(np.intp), each, _RINGS_IN_ALL) for each in (cross, power)]
+        by_disc = _scores(*_discs(), *by_ring)
         best = int(by_disc.argmax())
         disc = Kernel(window, float(pixels * _RADII[best] * (_RADII[1] / _RADII[0]) ** _peak(by_disc, best)))
         disc = disc if best else Kernel(window)
         if disc.spread < SHARP and by_disc[best] ** 2 > PLAINLY_SHARP * self._energy(band):
             return disc
         smears, transfers, squares = _smears()
-        nearby = smears[scores(transfers, squares).argmax()] + _NEARBY
-        by_smear = scores(of_smear(nearby @ waves.T))
+        nearby = smears[_scores(transfers, squares, cross, power).argmax()] + _NEARBY
+        transfers = of_smear(nearby @ waves.T)
+        by_smear = _scores(transfers, transfers * transfers, cross, power)
         if by_smear.max() < by_disc[best] or math.hypot(*nearby[by_smear.argmax()]) < _smears()[0][0, 0]:
             return disc
         x, y = window[:2, :2] @ nearby[by_smear.argmax()] * (SIDE / FACE)
@@ -101,6 +103,17 @@ def softer_by(pair: Floats) -> float:
     decay = np.square(2 * np.pi * (_RINGS + 2) / SIDE)
     variance = float((decay.mean() - decay) @ ratio / (len(decay) * decay.var()))
     return math.copysign(math.sqrt(abs(variance)), variance)
+
+
+def _scores(transfers: Floats, squares: Floats, cross: Floats, power: Floats) -> Floats:
+    """The root of the energy that each blur explains, at its best contrast."""
+    return np.asarray(transfers @ cross / np.sqrt(squares @ power + 1e-20))
+
+
+@cache
+def _discs() -> tuple[Floats, Floats]:
+    transfers = of_disc(np.outer(_RADII, np.arange(_RINGS_IN_ALL) / _PER_CYCLE)).astype(float)
+    return transfers, transfers**2
 
 
 def _peak(scores: Floats, best: int) -> float:

@@ -147,7 +147,11 @@ class Matcher:
         finalists: list[Candidate] = []
         for each, fit in self._ahead(fits):
             finalists += self.candidates([self._right_way_up(each, fit)])
-            if not (each.keypoints or fit.template.solid) and fit.agreement < CLOSE and finalists[0].opinion.same < UNLIKE:
+            if (
+                not (each.keypoints or fit.template.solid)
+                and fit.agreement < CLOSE
+                and finalists[0].opinion.same < UNLIKE
+            ):
                 break
         return finalists
 

@@ -19,7 +19,7 @@ from cardcam.matching.window import MEAN, Sight, Window, everywhere, resized
 
 LOST = 0.2  # agreement after the first alignment, below which no more is tried
 TRUSTED = 0.7  # a fit that agrees more lends its pose and blur to its rivals
-CLOSE = 0.9
+CLOSE, EXCELLENT = 0.9, 0.965
 OFF_CENTER = 0.05  # of the face: a pose that has moved by more gets a new window
 FREE_GAIN = 0.9  # a free kernel can mimic a twin's print, so it must leave less than this of what a simple one does
 SOFTEST = 4.0  # pixels
@@ -96,6 +96,10 @@ def rough_fit(sight: Sight, template: Template, corners: Points) -> Fit:
         fit = _with_simple_blur(_compared(fit.window, template, fit.pose, kernel, sharp=fit.sharp))
     elif kernel.spread > SHARP:
         fit = _with_blur(fit, kernel)
+    if fit.kernel.spread < SHARP and fit.agreement > TRUSTED:  # most sharp cards need no more than this
+        quick = _aligned(fit, 0, 6, _give(template))
+        if quick.agreement > EXCELLENT:
+            return quick
     fit = _aligned(fit, 1.6, 6, RIGID)
     if not fit.kernel.is_none:
         fit = _with_simple_blur(fit)
@@ -146,7 +150,7 @@ def fine_fit(rough: Fit) -> Fit:
     softness, layer = 0.0, sharp
     if kernel.is_disc and kernel.spread < 1.3 * SHARP:
         # Either picture may be the softer one, and a small fitted blur may only be hiding a twin's other print.
-        softness = _softer_by(_gray(seen), _gray(sharp[:3]), resized(rough.inside, SIDE))
+        softness = _softer_by(_gray(seen), _gray(sharp[:3]), rough.inside)
         seen, layer = _softened(seen, -softness), _softened(sharp, softness)
         kernel = Kernel(kernel.window, 2 * max(softness, 0) * _pixel(kernel.window))
     else:
@@ -221,8 +225,9 @@ def _spectra(fit: Fit) -> Spectra:
 
 
 def _softer_by(seen: Floats, expected: Floats, weights: Floats) -> float:
-    pair, weights = np.sqrt([seen, expected]), cv2.blur(weights * weights, (7, 7))
-    pair -= (pair.reshape(2, -1) @ weights.ravel() / (cv2.sumElems(weights)[0] + 1e-6))[:, None, None]
+    pair, weights = np.sqrt([seen, expected]), resized(cv2.blur(weights * weights, (3, 3)), SIDE)
+    for plane in pair:
+        plane -= float(np.vdot(plane, weights)) / (cv2.sumElems(weights)[0] + 1e-6)
     return min(max(softer_by(pair * weights), -SOFTEST), SOFTEST)
 
 

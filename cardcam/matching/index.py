@@ -131,7 +131,10 @@ class _Sieve:
         broad = broad * np.float32((1 - color_share) * (1 - TILE_SHARE) * np.linalg.norm(broad[0]))
         distances = 1 - np.hstack([broad, color_share * _real(query.color)]) @ self._coarse.T
         kept = np.argpartition(distances.min(axis=0), SIEVED)[:SIEVED]
-        full, tiles = _Table(self._entries[kept]).ranked(query, transfer, color_share), np.full_like(distances[0], np.nan)
+        full, tiles = (
+            _Table(self._entries[kept]).ranked(query, transfer, color_share),
+            np.full_like(distances[0], np.nan),
+        )
         distances[:, kept], tiles[kept] = full.distances, full.tiles
         return Ranking(distances, tiles)
 

@@ -51,7 +51,7 @@ def exhibit(fit: Fit) -> Picture:
     seen, expected = np.sqrt(fit.seen[SHOWN], planes[:3]), np.sqrt(fit.expected[SHOWN], planes[3:6])
     if fit.visible is not everywhere(SIDE):
         seen += (expected - seen) * (1 - fit.visible[SHOWN])
-    white = max(float(np.sort(expected[:, ::4, ::4], axis=None)[-20]), 0.05)
+    white = max(float(np.sort(expected[:, ::8, ::8], axis=None)[-5]), 0.05)
     planes[6] = fit.cover[SHOWN] * fit.visible[SHOWN] * (white * 255 / WHITE)
     return cv2.convertScaleAbs(planes.reshape(-1, planes.shape[2]), alpha=WHITE / white).reshape(planes.shape)
 
@@ -69,12 +69,15 @@ def inputs(planes: Floats, residual: Residual) -> Floats:
     given = np.empty((INPUTS, side, side), np.float32)
     given[:3] = 3 * planes[3:6] - 1.8
     change = np.subtract(planes[:3], planes[3:6], given[3:6]).reshape(-1, side)
-    broad = cv2.resize(cv2.resize(change, None, fx=1 / CELL, fy=1 / CELL, interpolation=cv2.INTER_AREA), change.shape[::-1])
+    broad = cv2.resize(
+        cv2.resize(change, None, fx=1 / CELL, fy=1 / CELL, interpolation=cv2.INTER_AREA), change.shape[::-1]
+    )
     given[6:9] = (20 * (change - broad)).reshape(3, side, side)
     given[3:6] *= 6
     given[9] = (given[6] + given[7] + given[8]) * (1 / 3)
     given[10] = residual.left * (2 / residual.strongest**0.5)
-    np.tanh(given[6:11], given[6:11])
+    bounded = given[6:11].reshape(-1, side)  # by tanh, which OpenCV's exponential gives far sooner than NumPy does
+    np.subtract(1, cv2.divide(2.0, cv2.exp(2 * bounded) + 1), bounded)
     given[9] *= planes[6]
     given[11] = planes[6]
     return given

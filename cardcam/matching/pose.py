@@ -53,8 +53,12 @@ class Pose:
 
     def sources(self, side: int) -> Points:
         """For each pixel of the window at this size, its place in the template at that size."""
-        bent = (grid_monomials(side) @ (_IDENTITY + self.bend)).reshape(side, side, 2)
-        return cv2.perspectiveTransform(bent, to_pixels(side) @ self.to_face)
+        return self._sources if side == ROUGH else cv2.resize(2 * self._sources + 0.5, (SIDE, SIDE))
+
+    @cached_property
+    def _sources(self) -> Points:
+        bent = (grid_monomials(ROUGH) @ (_IDENTITY + self.bend)).reshape(ROUGH, ROUGH, 2)
+        return cv2.perspectiveTransform(bent, to_pixels(ROUGH) @ self.to_face)
 
     def for_corners(self, corners: Points) -> "Pose":
         """With the same bend, for a template whose corners lie at these points of this one's face."""

@@ -11,7 +11,7 @@ from cardcam.imaging.arrays import Floats
 from cardcam.matching.alignment import correlation
 
 BAND = (0.8, 2.4)  # pixels; blurred twins differ in the finest detail that is left
-PATCH = 13  # pixels: about a pip
+PATCH = 7  # pixels at half the size: about a pip
 EDGE = 9  # pixels; the object's own edge tells nothing
 FLOOR = 0.003  # share that noise leaves
 
@@ -35,15 +35,16 @@ class Residual:
         tall = np.concatenate([planes[1], planes[4], planes[3], planes[5], planes[4] * planes[4]])
         fine, coarse = (cv2.GaussianBlur(tall, (2 * round(2.3 * softness) + 1,) * 2, softness) for softness in BAND)
         bands = (fine - coarse).reshape(5, -1) * weights.ravel()
-        marks, basis = bands[0], np.concatenate([bands[1:], _fields(len(weights)) * bands[1]])
-        normal = (basis @ basis.T).astype(float) + 1e-6 * np.eye(len(basis))
-        mixture = cv2.solve(normal, (basis @ marks).astype(float)[:, None])[1].ravel().astype(np.float32)
+        rows = np.concatenate([bands, _fields(len(weights)) * bands[1]])
+        marks, basis, thinned = rows[0], rows[1:], rows[:, ::3].copy()
+        products = (thinned[1:] @ thinned.T).astype(float)
+        mixture = cv2.solve(products[:, 1:] + 1e-6 * np.eye(len(basis)), products[:, :1])[1].ravel().astype(np.float32)
         return cls(weights, marks.reshape(weights.shape), (marks - mixture @ basis).reshape(weights.shape))
 
     @cached_property
     def strongest(self) -> float:
         """The energy of the strongest mark."""
-        return float(cv2.blur(self.marks * self.marks, (PATCH, PATCH)).max()) + 1e-6
+        return _strongest(self.marks * self.marks) + 1e-6
 
 
 @dataclass(frozen=True)
@@ -67,21 +68,37 @@ class Difference:
         unhidden = cv2.resize(1 - hidden, (side, side))
         left, marks = np.square(residual.left * unhidden), residual.marks * unhidden
         overall = cv2.sumElems(left)[0] / (float(np.vdot(marks, marks)) + 1e-6)
-        peak = float(cv2.blur(left, (PATCH, PATCH)).max()) / residual.strongest
+        peak = _strongest(left) / residual.strongest
 
         halved = cv2.resize(planes[:6].reshape(-1, side), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         details = _OPPONENTS @ (halved - cv2.blur(halved, (9, 9))).reshape(6, -1)
         weights = (residual.weights * unhidden)[::2, ::2].ravel()
         seen, expected = details.reshape(2, 3, -1)
         # How color changes with lightness is the same for thin ink, and under blur.
-        inks = [moments[1:] / (moments[0] + 1e-6) for each in (seen, expected) for moments in [each @ (each[0] * weights)]]
+        inks = [
+            moments[1:] / (moments[0] + 1e-6) for each in (seen, expected) for moments in [each @ (each[0] * weights)]
+        ]
         distance = max(1 - correlation(seen, expected, weights), 0)
-        return cls(math.log(overall + FLOOR), math.log(peak + FLOOR), distance, math.dist(*inks), _lone(seen, expected, weights))
+        return cls(
+            math.log(overall + FLOOR),
+            math.log(peak + FLOOR),
+            distance,
+            math.dist(*inks),
+            _lone(seen, expected, weights),
+        )
+
+
+def _strongest(energy: Floats) -> float:
+    halved = cv2.resize(energy, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return float(cv2.blur(halved, (PATCH, PATCH)).max())
 
 
 def _lone(seen: Floats, expected: Floats, weights: Floats) -> float:
     side = math.isqrt(len(weights))
-    energies = [cv2.blur((np.einsum("cp,cp->p", each, each) * weights).reshape(side, side), (7, 7)) for each in (seen, expected)]
+    energies = [
+        cv2.blur((np.add.reduce(each * each) * weights).reshape(side, side), (PATCH, PATCH))
+        for each in (seen, expected)
+    ]
     first, second = (np.sqrt(np.maximum(each, 0) / (cv2.mean(each)[0] + 1e-9)) for each in energies)
     return float((np.abs(first - second) / (np.maximum(first, second) + 1)).max())
 

@@ -26,7 +26,11 @@ COLOR_RADIUS = 3
 TAPER = 0.12  # of a side
 COLORLESS = 0.12  # log ratio of channels; the tint that light and cameras leave on white
 INK_WEIGHT = 0.3
-SIZES = (18 * len(frequencies(TILE_RADIUS)), 2 * len(frequencies(PRINT_RADIUS)), 4 * len(frequencies(COLOR_RADIUS)) + 10)
+SIZES = (
+    18 * len(frequencies(TILE_RADIUS)),
+    2 * len(frequencies(PRINT_RADIUS)),
+    4 * len(frequencies(COLOR_RADIUS)) + 10,
+)
 """Of a signature's parts, in real numbers."""
 
 _OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [0, -1, 1], [1, -0.5, -0.5]], np.float32)
@@ -51,7 +55,11 @@ class Signature:
     def in_each_orientation(self) -> "Signature":
         """Eight rows, in the order of `geometry.turned`."""
         parts = np.concatenate([self.tiles, self.print, self.color])
-        rows, first, second = np.concatenate([parts, parts.conj()]).take(_every_shuffle()), self.tiles.size, -self.color.size
+        rows, first, second = (
+            np.concatenate([parts, parts.conj()]).take(_every_shuffle()),
+            self.tiles.size,
+            -self.color.size,
+        )
         return Signature(rows[:, :first], rows[:, first:second], rows[:, second:])
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import cv2
 import numpy as np
 
 from cardcam.finding.edges import on_edges
@@ -14,9 +15,7 @@ from cardcam.imaging.found import FoundObject
 from cardcam.imaging.geometry import area, filled, from_unit_square, mapped
 from cardcam.matching.candidate import Candidate
 from cardcam.matching.contest import Contest
-from cardcam.matching.pose import SIDE
 from cardcam.matching.window import Sight
-from cardcam.matching.judge import SHOWN
 from cardcam.recognition.confidence import NAMING_CONFIDENCE, log_odds, probabilities
 from cardcam.recognition.result import Evidence, Verdict
 
@@ -148,7 +147,9 @@ class Detection:
         """Whether an object is surely here: a named one, or the twin of one."""
         return self.named or (self.best is not None and self.best.is_akin)
 
-    def verdict(self, snapshots: Sequence[Snapshot], classes: Integers, starts: Integers, found: FoundObject) -> Verdict:
+    def verdict(
+        self, snapshots: Sequence[Snapshot], classes: Integers, starts: Integers, found: FoundObject
+    ) -> Verdict:
         """`classes` has one number for each snapshot, and `starts` the first snapshot of each class."""
         assert self.contest
         shortlist, best = self.contest.shortlist, self.best
@@ -161,7 +162,7 @@ class Detection:
             return Verdict(
                 distances, FARTHEST, AXIS, False, snapshots[int(measured.argmin())], 0, tiles, confidence=0.0
             )
-        fit, planes = best.fit, best.opinion.exhibit.transpose(1, 2, 0)
+        fit, planes = best.fit, best.opinion.exhibit
         corners = fit.pose.corners
         return Verdict(
             distances,
@@ -172,12 +173,7 @@ class Detection:
             0 if found.corners is None else int(np.hypot(*(found.corners - corners[0]).T).argmin()),
             tiles,
             fit.kernel.described() if self.named else None,
-            Evidence(
-                planes[..., :3].copy(),
-                planes[..., 3:6].copy(),
-                best.opinion.differs,
-                np.fft.fftshift(fit.kernel.weights(SIDE))[SHOWN],
-            ),
+            Evidence(cv2.merge(list(planes[:3])), cv2.merge(list(planes[3:6])), best.opinion.differs, fit.kernel),
             self.confidence,
             self.enrolled,
             int(classes[best.hypothesis.template]),

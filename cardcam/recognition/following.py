@@ -43,7 +43,12 @@ class Look:
     def at(cls, sight: Sight, corners: Points, *, piece: bool) -> "Look":
         pose = Pose.at(corners)
         window = Window(sight, pose.window)
-        return cls(pose, window.picture, _ON_OBJECT * window.visible, (corners - corners.mean(axis=0)) @ (1, 1j) if piece else None)
+        return cls(
+            pose,
+            window.picture,
+            _ON_OBJECT * window.visible,
+            (corners - corners.mean(axis=0)) @ (1, 1j) if piece else None,
+        )
 
     def found_in(self, pyramid: Pyramid, guesses: Iterable[Points]) -> Followed:
         found: list[Followed] = []

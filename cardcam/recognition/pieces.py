@@ -140,7 +140,9 @@ def _records(sighting: Sighting) -> Floats:
     records["length"] = length_of(face)
     sides = np.multiply(PART, (length_of(face) ** -0.5, length_of(face) ** 0.5)) * CARD_SIZE * SIDE / FACE
     for corner, record in enumerate(records):
-        fine = pyramid.sample(mapped(grid(SIDE), from_unit_square(mapped(part_of_face(corner), from_unit_square(face)))))
+        fine = pyramid.sample(
+            mapped(grid(SIDE), from_unit_square(mapped(part_of_face(corner), from_unit_square(face))))
+        )
         record["picture"] = picture = cv2.resize(fine, (ROUGH, ROUGH), interpolation=cv2.INTER_AREA)
         inner = picture[_FACE][6:, 6:].min(axis=2)
         record["print"] = cv2.morphologyEx(inner, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)).mean()
@@ -151,7 +153,9 @@ def _records(sighting: Sighting) -> Floats:
         pairs = ink_pairs(cv2.resize(fine, size.tolist(), interpolation=cv2.INTER_AREA), within)
         corners = pairs.relative((UNIT_SQUARE * FACE + MARGIN) * size / SIDE - 0.5)
         outward = np.flatnonzero(np.abs(corners[:, 0]) < np.abs(corners[:, 0] - 1))
-        chosen = outward[np.argsort(np.abs(corners[outward, 0] * pairs.steps[outward]) - pairs.sizes[outward])][:PAIRS_EACH]
+        chosen = outward[np.argsort(np.abs(corners[outward, 0] * pairs.steps[outward]) - pairs.sizes[outward])][
+            :PAIRS_EACH
+        ]
         record["pairs"][: len(chosen)], record["corners"][: len(chosen)] = pairs.prints[chosen], corners[chosen]
     return records.view(np.uint8)
 

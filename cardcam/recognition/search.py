@@ -46,9 +46,7 @@ STILL = Effort(6, thorough=True)
 
 
 class Search:
-    def __init__(
-        self, verifier: Verifier, pyramid: Pyramid, known: Sequence[Detection], failed: list[Points]
-    ) -> None:
+    def __init__(self, verifier: Verifier, pyramid: Pyramid, known: Sequence[Detection], failed: list[Points]) -> None:
         """`known` objects and `failed` places are not looked at again. New failures are added to that list."""
         self.detections: list[Detection] = []
         self.failed = failed
@@ -97,7 +95,11 @@ class Search:
         if shortlist is None or matcher.sight.covers:
             shortlist = matcher.shortlist(proposal)
         detection = Detection.of(proposal, matcher.contest(proposal, shortlist), matcher.sight)
-        if detection.explains and not detection.is_whole and any(_has_slid_off(detection, card) for card in self._whole()):
+        if (
+            detection.explains
+            and not detection.is_whole
+            and any(_has_slid_off(detection, card) for card in self._whole())
+        ):
             detection = Detection.of(proposal, Contest(shortlist, []), matcher.sight)
         self.detections.append(detection)
         if detection.explains:
@@ -123,7 +125,9 @@ class Search:
             elif shortlist is None:
                 rankings -= 1
                 shortlist = self._behind_others(proposal).shortlist(proposal)
-                heapq.heappush(queue, (shortlist.hypotheses[0].distance - proposal.strength, place, proposal, shortlist))
+                heapq.heappush(
+                    queue, (shortlist.hypotheses[0].distance - proposal.strength, place, proposal, shortlist)
+                )
             elif self.ask(proposal, shortlist).explains:
                 failures, rankings = failures + 1, rankings + RANKINGS_EACH
             else:
@@ -132,7 +136,9 @@ class Search:
 
     def _by_ink(self, pieces: Pieces, seen: Survey, failures: int) -> None:
         whole, marks = [each.found for each in self._settled if each.is_whole], seen.marks[-1]
-        sizes = [math.sqrt(found.area) for found in whole] or [each.size for each in islice(single_corners(seen.marks), 9)]
+        sizes = [math.sqrt(found.area) for found in whole] or [
+            each.size for each in islice(single_corners(seen.marks), 9)
+        ]
         if sizes:
             on_cards = cv2.dilate(marks.card, np.ones((3, 3), np.uint8)) > 0.5
             where = on_cards & marks.beside([found.outline for found in whole], 1)
@@ -163,14 +169,23 @@ class Search:
 
         A covered card's corner may hide another's, so it is taken only for its own class, if the `owner` is known.
         """
-        known = [each for each in self._settled if (each.named or each.is_whole) and each.found.is_near(corner.at.tolist(), 0.1 * corner.size**2)]
+        known = [
+            each
+            for each in self._settled
+            if (each.named or each.is_whole) and each.found.is_near(corner.at.tolist(), 0.1 * corner.size**2)
+        ]
         own = [each for each in known if owner in (None, each.template)]
         taken = [*self._whole(), *(each.found.outline for each in own), *(at for at in self.failed if len(at) == 1)]
         return not (
             any(corner.belongs_to(outline) for outline in taken)
             or any(each.fits_closely and each.shows_at(corner.inside) for each in known)
             # A piece tells only roughly where its card's other corners are.
-            or any(math.dist(at, corner.inside) < FAR_CORNER * corner.size for each in own if owner is not None for at in each.far_corners)
+            or any(
+                math.dist(at, corner.inside) < FAR_CORNER * corner.size
+                for each in own
+                if owner is not None
+                for at in each.far_corners
+            )
         )
 
     def _whole(self) -> list[Points]:
@@ -215,7 +230,9 @@ class Search:
         return False
 
     def _behind_others(self, proposal: Proposal) -> Matcher:
-        touching = [each for each in self._settled if shared_area(proposal.hull, each.found.hull) > 0.05 * proposal.area]
+        touching = [
+            each for each in self._settled if shared_area(proposal.hull, each.found.hull) > 0.05 * proposal.area
+        ]
         touching = [each for each in touching if not each.is_solid or overlap(proposal.hull, each.found.hull) < TRIED]
         covers = [each.found.outline for each in touching if each.best is None or each.best.shows_within(proposal.hull)]
         return replace(self._matcher, sight=Sight(self._pyramid, covers))

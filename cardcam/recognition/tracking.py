@@ -139,7 +139,10 @@ class Tracker:
             if earlier is None and (earlier := self._lost_near(track.detection, free)):
                 free.remove(earlier)
             if earlier and earlier is not track:
-                track.age, track.unrest = earlier.age + 1, earlier.unrest * (earlier.detection.template == track.detection.template)
+                track.age, track.unrest = (
+                    earlier.age + 1,
+                    earlier.unrest * (earlier.detection.template == track.detection.template),
+                )
                 track.step = (
                     np.subtract(track.detection.found.center, earlier.detection.found.center) * (not earlier.misses)
                 ).astype(np.float32)

@@ -16,12 +16,12 @@ from cardcam.imaging.networks import network
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.contest import HOPELESS, Contest, Matcher
 from cardcam.matching.fit import rough_fit, sharp_fit
-from cardcam.matching.kernel import SHARP
-from cardcam.matching.window import Sight
 from cardcam.matching.index import Index, entry_of
+from cardcam.matching.kernel import SHARP
 from cardcam.matching.pose import ROUGH, SIDE
 from cardcam.matching.signature import TILE_PADDED
 from cardcam.matching.template import Template, face_corners, is_colorless, pixels_of
+from cardcam.matching.window import Sight
 from cardcam.progress import Progress
 from cardcam.recognition.detection import SURE, Detection
 from cardcam.recognition.feature_table import FeatureTable
@@ -80,9 +80,7 @@ class Verifier:
 
     def matcher(self, pyramid: Pyramid) -> Matcher:
         colorless = is_colorless(pyramid.picture)
-        return Matcher(
-            self.index, lambda i: self._template(i, colorless), self.classes, Sight(pyramid), colorless
-        )
+        return Matcher(self.index, lambda i: self._template(i, colorless), self.classes, Sight(pyramid), colorless)
 
     def checked(self, before: Detection, pyramid: Pyramid, *, resting: bool, doubted: bool) -> Detection:
         """A tracked object, looked at again. While its own template still leaves no doubt, no other is fitted.

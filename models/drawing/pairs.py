@@ -196,7 +196,9 @@ def _enrolled(
         template = Template.of(pixels_of(picture, outline), outline)
     else:
         outline = mapped(part, from_unit_square(outline))
-        template = Template.of_part(cv2.resize(pixels_of(picture, outline)[..., :3], (ROUGH, ROUGH)), UNIT_SQUARE, length)
+        template = Template.of_part(
+            cv2.resize(pixels_of(picture, outline)[..., :3], (ROUGH, ROUGH)), UNIT_SQUARE, length
+        )
     return template, mapped(face_corners(outline), np.linalg.inv(from_unit_square(corners)))
 
 
