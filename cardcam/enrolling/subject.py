@@ -54,10 +54,7 @@ def each_object(picture: Picture, origin: str = "The picture", opaque: Mask | No
     if opaque is not None:
         outlines = _outlines(opaque)
     else:
-        outlines = [
-            on_edges(pyramid, each.outline) if each.is_card else each.outline
-            for each in survey(pyramid, SHEET_SCALES).objects
-        ]
+        outlines = [each.on_edges(pyramid).outline for each in survey(pyramid, SHEET_SCALES).objects]
     objects = [
         found
         for outline in outlines
@@ -95,7 +92,7 @@ def main_object(picture: Picture, opaque: Mask | None = None) -> FoundObject | N
         return whole_picture(picture) if pyramid.resized((24, 24)).std(axis=(0, 1)).max() > LEAST_DETAIL else None
     if best is None or (best.strength < SURE_CARD and _off_center(best, pyramid) > AT_THE_SIDE):
         return None
-    found = FoundObject.of(on_edges(pyramid, best.outline) if best.is_card else best.outline, pyramid.size)
+    found = FoundObject.of(best.on_edges(pyramid).outline, pyramid.size)
     return replace(found, cut_off=False) if found.area > CROPPED * picture[..., 0].size and not from_camera else found
 
 

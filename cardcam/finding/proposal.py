@@ -1,13 +1,15 @@
 """What a proposer gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
 import numpy as np
 
+from cardcam.finding.edges import on_edges
 from cardcam.imaging.arrays import Points
 from cardcam.imaging.geometry import area
+from cardcam.imaging.pyramid import Pyramid
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,10 @@ class Proposal:
     @cached_property
     def hull(self) -> Points:
         return self.outline if self.is_card else cv2.convexHull(self.outline.astype(np.float32)).reshape(-1, 2)
+
+    def on_edges(self, pyramid: Pyramid) -> "Proposal":
+        """With the exact outline, for an object that no template has been fitted to."""
+        return replace(self, outline=on_edges(pyramid, self.outline)) if self.is_card else self
 
     @cached_property
     def area(self) -> float:

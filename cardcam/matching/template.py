@@ -8,7 +8,7 @@ import numpy as np
 
 from cardcam.finding.finder import marks_in
 from cardcam.imaging.arrays import Floats, Mask, Picture, Points
-from cardcam.imaging.geometry import UNIT_SQUARE, box_around, corners_of, filled, from_unit_square, mapped
+from cardcam.imaging.geometry import UNIT_SQUARE, box_around, corners_of, filled, from_unit_square, length_of, mapped
 from cardcam.imaging.light import to_light
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.alignment import correlation, detail
@@ -24,26 +24,26 @@ class Template:
     """SIDE × SIDE × 5: blue, green, red, alpha, and where a thumb hid the print."""
     outline: Points
     """In the face's coordinates."""
+    length: float
+    """The whole object's height over its width, in the snapshot."""
     solid: bool
     """Any shape but a quadrilateral. It will show other sides as it turns."""
     part: bool = False
     """Whether it holds only the piece at one corner of a card."""
-    length: float = 1.0
-    """That card's height over its width."""
 
     @classmethod
     def of(cls, pixels: Picture, outline: Points) -> "Template":
         """`pixels_of` a snapshot, with its outline."""
-        if corners_of(outline) is not None:
-            return cls(pixels, UNIT_SQUARE, False)
-        return cls(pixels, mapped(outline, np.linalg.inv(from_unit_square(face_corners(outline)))), True)
+        corners, solid = face_corners(outline), corners_of(outline) is None
+        shape = mapped(outline, np.linalg.inv(from_unit_square(corners))) if solid else UNIT_SQUARE
+        return cls(pixels, shape, length_of(corners), solid)
 
     @classmethod
     def of_part(cls, picture: Picture, part: Points, length: float) -> "Template":
         """The square picture of a `part` of a card's face, with a margin. The outline stays the whole card's."""
         alpha = 255 * cv2.resize(_card(), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
         pixels = cv2.merge([cv2.resize(picture, (SIDE, SIDE), interpolation=cv2.INTER_CUBIC), alpha, 0 * alpha])
-        return cls(pixels, mapped(UNIT_SQUARE, np.linalg.inv(from_unit_square(part))), False, True, length)
+        return cls(pixels, mapped(UNIT_SQUARE, np.linalg.inv(from_unit_square(part))), length, False, True)
 
     @cached_property
     def colorless(self) -> bool:

@@ -7,7 +7,6 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from cardcam.finding.edges import on_edges
 from cardcam.finding.proposal import Proposal
 from cardcam.gallery.model import Snapshot
 from cardcam.imaging.arrays import Floats, Integers, Points
@@ -42,12 +41,8 @@ class Detection:
     def of(cls, proposal: Proposal, contest: Contest | None, sight: Sight, prior: Floats | float = 0.0) -> "Detection":
         odds = log_odds(contest.candidates) + prior if contest and contest.candidates else np.empty(0)
         best = contest.candidates[int(odds.argmax())] if contest and len(odds) else None
-        if not proposal.is_card:
-            outline = proposal.outline
-        elif best and (best.is_akin or best.fit.template.part or odds.max() > 0):
-            outline = best.outline
-        else:
-            outline = on_edges(sight.pyramid, proposal.outline)
+        fitted = best and proposal.is_card and (best.is_akin or best.fit.template.part or odds.max() > 0)
+        outline = best.outline if best and fitted else proposal.outline
         return cls(
             FoundObject.of(outline, sight.pyramid.size),
             contest,

@@ -53,9 +53,11 @@ def _searched(
 ) -> list[Detection]:
     """Places that hold nothing are added to `failed`."""
     if verifier is None:
-        return choose([], [Detection.of(each, None, Sight(pyramid)) for each in survey(pyramid).objects])
+        return choose(
+            [], [Detection.of(each.on_edges(pyramid), None, Sight(pyramid)) for each in survey(pyramid).objects]
+        )
     seen, search = glance(pyramid), Search(verifier, pyramid, [each for each in known if each.explains], failed)
-    if not search.is_done_with(seen):
+    if not search.is_done_with(seen, effort):
         seen = survey(pyramid, glanced=seen)
         search.run(seen, effort)
     detections = [*known, *search.detections]

@@ -18,6 +18,7 @@ from cardcam.imaging.arrays import Points
 from cardcam.imaging.geometry import area, overlap, shared_area
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.contest import Contest, Matcher, Shortlist
+from cardcam.matching.fit import EXCELLENT
 from cardcam.matching.window import Sight
 from cardcam.recognition.detection import Detection
 from cardcam.recognition.pieces import Clue, Pieces
@@ -54,15 +55,17 @@ class Search:
         self._settled = list(known)
         self._plain: list[Proposal] = []
 
-    def is_done_with(self, glanced: Survey) -> bool:
+    def is_done_with(self, glanced: Survey, effort: Effort) -> bool:
         """Ask about what is plain at a glance. Most frames show nothing else."""
         if self._verifier.index.solid.any():
             return False
+        self._plain = glanced.objects
         for proposal in glanced.objects:
             if proposal.strength > WHOLE_CARD and self._is_open(proposal):
                 self.ask(proposal)
         self._best_first(_queued(glanced.cards), GOOD_PROMISE, 1)
-        return not shows_more(self._pyramid, glanced, [each.found.outline for each in self._settled])
+        strangers = [] if effort.thorough else self._whole()
+        return not shows_more(self._pyramid, glanced, [*strangers, *(each.found.outline for each in self._settled)])
 
     def run(self, seen: Survey, effort: Effort) -> None:
         solid, pieces, marks = self._verifier.index.solid, self._verifier.pieces, seen.marks[-1]
@@ -95,11 +98,11 @@ class Search:
         if shortlist is None or matcher.sight.covers:
             shortlist = matcher.shortlist(proposal)
         detection = Detection.of(proposal, matcher.contest(proposal, shortlist), matcher.sight)
-        if (
-            detection.explains
-            and not detection.is_whole
-            and any(_has_slid_off(detection, card) for card in self._whole())
-        ):
+        plain = (
+            self._whole() if detection.named else [each.outline for each in self._plain if each.strength > WHOLE_CARD]
+        )
+        sure = detection.best and detection.named and detection.is_whole and detection.best.agreement > EXCELLENT
+        if detection.explains and not sure and any(_has_slid_off(detection, card) for card in plain):
             detection = Detection.of(proposal, Contest(shortlist, []), matcher.sight)
         self.detections.append(detection)
         if detection.explains:
@@ -112,7 +115,7 @@ class Search:
         """An object that nothing explains, with its distances: from a contest that was held there, or a ranking."""
         tried = [each for each in self.detections if each.contest and overlap(each.found.hull, proposal.hull) > TRIED]
         contest = tried[0].contest if tried else Contest(self._matcher.shortlist(proposal), [])
-        return Detection.of(proposal, contest, self._matcher.sight)
+        return Detection.of(proposal.on_edges(self._pyramid), contest, self._matcher.sight)
 
     def _best_first(self, queue: "_Queue", least_promise: float, failures: int) -> None:
         rankings, unranked = RANKINGS_EACH * failures, _Queue()
@@ -248,7 +251,7 @@ def _queued(proposals: Sequence[Proposal]) -> _Queue:
 def _has_slid_off(detection: Detection, card: Points) -> bool:
     """Whether it takes its evidence from a card that shows whole, but lies elsewhere: a 4 on the lower pips of a 5."""
     found = detection.found
-    if detection.is_solid or not 0.67 < area(card) / found.area < 1.5 or not 0 < overlap(found.hull, card) < TRIED:
+    if detection.is_solid or not 0.67 < area(card) / found.area < 2.5 or not 0 < overlap(found.hull, card) < TRIED:
         return False
     on_card = [cv2.pointPolygonTest(card, place, False) > 0 for place in detection.shown_places.tolist()]
-    return sum(on_card) > 0.7 * len(on_card)
+    return sum(on_card) > 0.6 * len(on_card)
