@@ -1,0 +1,130 @@
+"""Long work in other processes, where it has the other cores and leaves the window its GIL.
+
+loky starts them without running the caller's script again, so that needs no `__main__` guard. It pickles closures too.
+"""
+
+import os
+import signal
+import sys
+import threading
+import traceback
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future
+from contextlib import suppress
+from functools import cache
+from itertools import islice
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from cardcam.errors import CardcamError
+from cardcam.progress import Progress
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+WORTH_A_PROCESS = 2.0  # seconds of work; starting one takes about a second
+MOST_WORKERS = 4  # each holds the libraries, and a picture that may take a gigabyte
+CHUNK_SECONDS = 0.2
+IDLE_SECONDS = 10  # then a worker ends, and its memory is free again
+HEEDING_SECONDS = 0.1  # between two chances to cancel
+
+_ONE_THREAD = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "OPENCV_FOR_THREADS_NUM")
+# A safe path keeps files in the current folder from posing as libraries.
+_ENVIRONMENT = {"PYTHONSAFEPATH": "1", **dict.fromkeys(_ONE_THREAD, "1")}
+_ENDED = "A helper process ended before its work was done; close other programs to free memory, and try again."
+
+
+def on_all_cores(work: Callable[[T], R], items: Iterable[T], count: int, seconds_each: float) -> Iterator[R]:
+    """Like `map`, for `count` items that each take roughly `seconds_each`. A short job stays on this thread.
+
+    Items are taken only a little ahead of the answers, so the work ends soon after the caller stops asking.
+    """
+    if count * seconds_each < WORTH_A_PROCESS:
+        yield from map(work, items)
+        return
+    import loky
+
+    workers = min(loky.cpu_count(), MOST_WORKERS)
+    pool = loky.get_reusable_executor(
+        workers, timeout=IDLE_SECONDS, initializer=_serve, initargs=(_lifeline()[0],), env=_ENVIRONMENT
+    )
+    remaining = iter(items)
+    pending: deque[Future[list[R]]] = deque()
+    try:
+        while chunk := list(islice(remaining, max(round(CHUNK_SECONDS / seconds_each), 1))):
+            pending.append(pool.submit(_each, work, chunk))
+            if len(pending) > 3 * workers:
+                yield from pending.popleft().result()
+        while pending:
+            yield from pending.popleft().result()
+    except BrokenExecutor as error:
+        raise CardcamError(_ENDED) from error
+
+
+def in_process(work: Callable[[Progress], R], progress: Progress) -> R:
+    """Call `work` in a process of its own. If `progress` raises, that process is ended wherever it is."""
+    from loky.backend import get_context
+
+    context = get_context("loky")
+    news, their_end = context.Pipe(duplex=False)
+    process = context.Process(target=_answer, args=(work, their_end, _lifeline()[0]), env=_ENVIRONMENT)
+    with news:
+        with their_end:
+            process.start()
+        try:
+            return _awaited(news, progress)  # type: ignore[no-any-return]
+        finally:
+            process.terminate()
+            process.join()
+
+
+def _awaited(news: "Connection", progress: Progress) -> Any:
+    steps = 0, 0
+    while True:
+        progress(*steps)
+        if news.poll(HEEDING_SECONDS):
+            try:
+                kind, value = news.recv()
+            except (EOFError, OSError) as error:
+                raise CardcamError(_ENDED) from error
+            if kind == "answer":
+                return value
+            if kind == "error":
+                raise value
+            steps = value
+
+
+def _answer(work: Callable[[Progress], object], news: "Connection", lifeline: "Connection") -> None:
+    _serve(lifeline)
+    try:
+        news.send(("answer", work(lambda *steps: news.send(("steps", steps)))))
+    except Exception as error:
+        error.add_note(traceback.format_exc())
+        news.send(("error", error))
+
+
+def _each(work: Callable[[T], R], chunk: list[T]) -> list[R]:
+    return list(map(work, chunk))
+
+
+@cache
+def _lifeline() -> tuple["Connection", "Connection"]:
+    """A pipe that nobody writes to. It closes when this process ends, even if it is killed."""
+    from loky.backend import get_context
+
+    theirs, ours = get_context("loky").Pipe(duplex=False)
+    return theirs, ours
+
+
+def _serve(lifeline: "Connection") -> None:
+    def end_with_parent() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to answer
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: PTH123, SIM115 - The Start menu gives none; loky needs one.
+    threading.Thread(target=end_with_parent, daemon=True).start()
