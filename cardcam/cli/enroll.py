@@ -31,7 +31,8 @@ def enroll(
     Of several objects in a picture, the main one is taken. An existing name gains a snapshot.
     Another gallery is merged in.
     """
-    from cardcam.enrolling.transfer import Imported, Subject, new_snapshots, warn_of_namesakes
+    from cardcam.enrolling.taking import Subject
+    from cardcam.enrolling.transfer import Imported, new_snapshots, warn_of_namesakes
     from cardcam.gallery.model import Gallery
     from cardcam.gallery.store import GalleryFile
 
@@ -46,7 +47,7 @@ def enroll(
         if first := next(snapshots, None):  # With nothing to enroll, no empty gallery is left behind.
             file = file or stack.enter_context(GalleryFile(gallery, create=True))
             file.add_all(chain([first], snapshots))
-            warn_of_namesakes(file.gallery, imported, progress)
+            warn_of_namesakes(file, imported, progress)
     for sentence in imported.skipped:
         skips.add(sentence)
     for sentence in imported.assumed + imported.warnings:

@@ -1,4 +1,7 @@
-"""A snapshot as a PNG file of its own. A text chunk keeps its outline and its class's exact name."""
+"""A snapshot as a PNG file of its own. A text chunk keeps its outline and its class's exact name.
+
+One that is stored as JPEG has that in another chunk, so that it comes back as the same snapshot, and as small.
+"""
 
 import json
 import unicodedata
@@ -12,17 +15,19 @@ from PIL import Image, PngImagePlugin
 
 from cardcam.enrolling.labelled import ListedPicture
 from cardcam.errors import CardcamError
-from cardcam.gallery.crops import is_fit_outline
+from cardcam.gallery.crops import StoredCrop, is_fit_outline, jpeg_of
 from cardcam.gallery.model import Snapshot, class_name
 from cardcam.imaging.arrays import Mask, Picture
 from cardcam.sources.image_file import open_image, pages_of, picture_of
 from cardcam.sources.stills import RAW_SUFFIXES
 
 _NOTE_KEY = "cardcam"
+_JPEG_CHUNK = b"jpEG"  # the last capital tells an editor to drop it
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
+    content: Path | bytes
     picture: Picture
     exported_as: str | None
     """Its class, if the file is an export and its folder is called as it was then."""
@@ -38,6 +43,8 @@ def write_snapshot(path: Path, name: str, snapshot: Snapshot) -> None:
     note = {"class": name, "folder": path.parent.name, "digest": snapshot.digest, "outline": snapshot.outline.tolist()}
     chunks = PngImagePlugin.PngInfo()
     chunks.add_text(_NOTE_KEY, json.dumps(note))
+    if jpeg := jpeg_of(snapshot):
+        chunks.add(_JPEG_CHUNK, jpeg)
     Image.fromarray(cv2.cvtColor(snapshot.load(), cv2.COLOR_BGR2RGB)).save(path, pnginfo=chunks, compress_level=1)
 
 
@@ -48,16 +55,28 @@ def read_sample(file: ListedPicture) -> Sample:
     left_out = f"{file.origin} has {pages} pages, and only one was used; save each as a file." if pages > 1 else None
     with open_image(content, file.origin) as image:
         picture, text = picture_of(image), image.info.get(_NOTE_KEY)
+        jpeg = next((data for kind, data, *_ in getattr(image, "private_chunks", ()) if kind == _JPEG_CHUNK), None)
         opaque = np.asarray(image.convert("RGBA").getchannel("A")) > 127 if image.has_transparency_data else None
     exported_as = snapshot = None
     with suppress(TypeError, ValueError, KeyError, OverflowError, RecursionError):  # no note, or a broken one
         note = json.loads(text or "")
         outline = np.array(note["outline"], float)
-        if is_fit_outline(outline) and (kept := Snapshot.of(picture, outline)).digest == note["digest"]:
-            snapshot = kept
+        if is_fit_outline(outline):
+            snapshot = _unedited(Snapshot.of(picture, outline), jpeg, note["digest"])
         if unicodedata.normalize("NFC", file.path.parent.name) == note["folder"]:  # Renaming it renames the class.
             exported_as = str(note["class"])
-    return Sample(picture, exported_as, snapshot, None if opaque is None or opaque.all() else opaque, left_out)
+    opaque = None if opaque is None or opaque.all() else opaque
+    return Sample(content, picture, exported_as, snapshot, opaque, left_out)
+
+
+def _unedited(shown: Snapshot, jpeg: bytes | None, digest: object) -> Snapshot | None:
+    if jpeg is None:
+        return shown if shown.digest == digest else None
+    with suppress(CardcamError):
+        stored = StoredCrop.of_jpeg(jpeg, shown).snapshot()
+        if stored.digest == digest and np.array_equal(stored.load(), shown.load()):
+            return stored
+    return None
 
 
 def class_name_for(file: ListedPicture, text: str) -> str:

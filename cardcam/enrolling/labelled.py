@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePath
 
@@ -24,6 +24,19 @@ class ListedPicture:
     content: Callable[[], Path | bytes]
     """For `read_picture`."""
 
+    def unpacked(self) -> "ListedPicture":
+        """A copy that needs no open zip, for another process."""
+        try:
+            return replace(self, content=partial(_given, self.content()))
+        except CardcamError as error:
+            return replace(self, content=partial(_given, CardcamError(str(error))))
+
+
+def _given(content: Path | bytes | CardcamError) -> Path | bytes:
+    if isinstance(content, CardcamError):
+        raise content
+    return content
+
 
 def labelled_pictures(
     paths: Iterable[Path], zips: Zips, skip: Callable[[str], None]
@@ -44,7 +57,7 @@ def labelled_pictures(
             elif path.suffix.lower() == ".zip":
                 pictures.extend(_zipped_pictures(path, zips))
             else:
-                pictures.append(ListedPicture(_absolute(path), given, str(path), lambda: path))
+                pictures.append(ListedPicture(_absolute(path), given, str(path), path.absolute))
         except CardcamError as error:
             skip(str(error))
         except OSError as error:

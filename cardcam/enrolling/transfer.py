@@ -1,29 +1,33 @@
 """Pictures into a gallery from files, folders and zips, and out of it as a folder per class."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
-from typing import Literal
 
-from cardcam.enrolling.exported import Sample, class_name_for, read_sample, write_snapshot
+from cardcam.enrolling.catalogs import scan_sizes
+from cardcam.enrolling.exported import class_name_for, write_snapshot
 from cardcam.enrolling.file_names import FileNames
-from cardcam.enrolling.labelled import labelled_pictures
-from cardcam.enrolling.layout import Doubt
-from cardcam.enrolling.namesakes import enrolled_twice
-from cardcam.enrolling.quality import Flaw, assess
-from cardcam.enrolling.subject import each_object, subject_of, whole_picture
+from cardcam.enrolling.labelled import ListedPicture, labelled_pictures
+from cardcam.enrolling.layout import Doubt, Filing
+from cardcam.enrolling.namesakes import MOST_CHECKED, enrolled_twice
+from cardcam.enrolling.quality import Flaw
+from cardcam.enrolling.subject import subject_of
+from cardcam.enrolling.taking import Subject, Taken, take
 from cardcam.enrolling.zips import Zips
 from cardcam.errors import CardcamError, reason
-from cardcam.gallery.model import Gallery, Snapshot, class_name, take_snapshot
+from cardcam.gallery.model import Gallery, GalleryClass, Snapshot, class_name, take_snapshot
 from cardcam.gallery.store import SUFFIX, GalleryFile
 from cardcam.imaging.arrays import Picture
+from cardcam.processes import on_all_cores
 from cardcam.progress import Progress, unwatched
+from cardcam.recognition.feature_cache import storing
+from cardcam.recognition.verifier import ENTRY_RECIPE
 from cardcam.sources.stills import is_clutter
 from cardcam.wording import counted
 
-Subject = Literal["main", "whole", "each"]
-"""What to enroll of a picture: its main object, all of it, or each object as a class of its own."""
+_IMPORT_SECONDS, _EXPORT_SECONDS = 0.025, 0.01  # for one picture
 
 _FLAWS = {
     Flaw.CUT_OFF: "is cut off by the picture's edge; take it again with all of it showing.",
@@ -85,7 +89,7 @@ def import_pictures(
     """
     imported = Imported()
     file.add_all(new_snapshots(file.gallery, map(Path, paths), name, imported, progress, subject), "Import")
-    warn_of_namesakes(file.gallery, imported, progress)
+    warn_of_namesakes(file, imported, progress)
     return imported
 
 
@@ -107,40 +111,60 @@ def new_snapshots(
     galleries = [path for path in paths if path.suffix.lower() == SUFFIX and not path.is_dir()]
     for path in galleries:
         yield from _merged(path, name, owners, imported, progress)
-    with closing(Zips()) as zips:
+    with closing(Zips()) as zips, storing(ENTRY_RECIPE) as keep_entry:
         pictures = labelled_pictures([path for path in paths if path not in galleries], zips, imported.skipped.append)
-        for done, (picture, filing) in enumerate(pictures):
-            progress(done, len(pictures))
+        for picture, filing, taken in _taken(pictures, gallery, name, subject, progress):
             try:
-                sample = read_sample(picture)
-                label = class_name_for(picture, name or sample.exported_as or filing.label)
-                taken = _snapshots(sample, picture.origin, subject)
-                labels = (
-                    [class_name_for(picture, f"{label} {n + 1}") for n in range(len(taken))] if taken[1:] else [label]
-                )
+                if isinstance(taken, CardcamError):
+                    raise taken
+                label, count = class_name_for(picture, name or taken.exported_as or filing.label), len(taken.shots)
+                labels = [class_name_for(picture, f"{label} {n + 1}") for n in range(count)] if count > 1 else [label]
             except CardcamError as error:
                 imported.skipped.append(str(error))
                 continue
-            if sample.left_out:
-                imported.skipped.append(sample.left_out)
-            for label, (snapshot, flaws) in zip(labels, taken, strict=True):
-                known_as = owners.setdefault(snapshot.digest, [])
+            if taken.left_out:
+                imported.skipped.append(taken.left_out)
+            for label, shot in zip(labels, taken.shots, strict=True):
+                known_as = owners.setdefault(digest := shot.snapshot.digest, [])
                 if label in known_as:
                     imported.known += 1
-                elif known_as and not sample.snapshot:  # Two classes with one picture could never be told apart.
+                elif known_as and not taken.is_export:  # Two classes with one picture could never be told apart.
                     imported.skipped.append(
                         f"{picture.origin} is already enrolled as {known_as[0]}; rename that instead."
                     )
                 else:
                     known_as.append(label)
                     imported.added[label] = imported.added.get(label, 0) + 1
-                    imported.warnings += [f"{picture.origin} {_FLAWS[flaw]}" for flaw in flaws if flaw in _FLAWS]
-                    if not sample.snapshot:
-                        imported.origins[snapshot.digest] = picture.origin
-                    if filing.doubt and not (name or sample.exported_as):
+                    imported.warnings += [f"{picture.origin} {_FLAWS[flaw]}" for flaw in shot.flaws if flaw in _FLAWS]
+                    if not taken.is_export:
+                        imported.origins[digest] = picture.origin
+                    if filing.doubt and not (name or taken.exported_as):
                         imported.note(*filing.doubt)
-                    yield label, snapshot
-        progress(len(pictures), len(pictures))
+                    yield label, shot.snapshot
+                    if shot.entry is not None:
+                        keep_entry(digest, shot.entry)
+
+
+def _taken(
+    pictures: Sequence[tuple[ListedPicture, Filing]],
+    gallery: Gallery,
+    name: str | None,
+    subject: Subject,
+    progress: Progress,
+) -> Iterator[tuple[ListedPicture, Filing, Taken | CardcamError]]:
+    sizes = scan_sizes([picture for picture, _ in pictures], progress) if subject == "main" else frozenset()
+
+    @lru_cache(1)  # a class's pictures come together
+    def digests_in(label: str) -> frozenset[str]:
+        entry = gallery.by_name.get(label)
+        return frozenset(snapshot.digest for snapshot in entry.snapshots) if entry else frozenset()
+
+    jobs = ((picture.unpacked(), digests_in(name or filing.label)) for picture, filing in pictures)
+    progress(0, len(pictures))
+    outcomes = on_all_cores(lambda job: take(*job, subject, sizes), jobs, len(pictures), _IMPORT_SECONDS)
+    for done, ((picture, filing), taken) in enumerate(zip(pictures, outcomes, strict=True), 1):
+        yield picture, filing, taken
+        progress(done, len(pictures))
 
 
 def _merged(
@@ -171,25 +195,17 @@ def _merged(
                 yield label, snapshot
 
 
-def warn_of_namesakes(gallery: Gallery, imported: Imported, progress: Progress = unwatched) -> None:
+def warn_of_namesakes(file: GalleryFile, imported: Imported, progress: Progress = unwatched) -> None:
     """Once the new snapshots are in the gallery."""
-    for digest, other in enrolled_twice(gallery, imported.origins, progress):
+    twice = enrolled_twice(file, imported.origins.keys(), progress)
+    for digest, other in twice:
         imported.warnings.append(
             f"{imported.origins[digest]} is already enrolled as {other}; remove one, or neither will be named."
         )
-
-
-def _snapshots(sample: Sample, origin: str, subject: Subject) -> list[tuple[Snapshot, tuple[Flaw, ...]]]:
-    picture = sample.picture
-    if sample.snapshot and subject == "main":
-        return [(sample.snapshot, ())]
-    if subject == "each":
-        objects = each_object(picture, origin, sample.opaque)
-    else:
-        objects = [whole_picture(picture) if subject == "whole" else subject_of(picture, origin, sample.opaque)]
-    # A scan has no edge to measure its blur by.
-    photographed = sample.opaque is None and objects[0].area < 0.98 * picture[..., 0].size
-    return [(take_snapshot(picture, found), assess(picture, found).flaws if photographed else ()) for found in objects]
+    if twice and len(imported.origins) > MOST_CHECKED:
+        imported.warnings.append(
+            f"Only the {MOST_CHECKED} likeliest pictures were checked for that; there may be more."
+        )
 
 
 def snapshot_of(picture: Picture, origin: str = "The picture") -> Snapshot:
@@ -208,19 +224,27 @@ def export_gallery(gallery: Gallery, folder: Path | str, progress: Progress = un
         folder.mkdir(parents=True, exist_ok=True)
         if any(not is_clutter(path.name) for path in folder.iterdir()):
             raise CardcamError(f"The folder {folder} is not empty; export to a new one.")
-        names = FileNames()
-        for done, entry in enumerate(gallery.classes):
-            progress(done, len(gallery.classes))
-            subfolder = folder / names.take(entry.name)
-            subfolder.mkdir()
-            for number, snapshot in enumerate(entry.snapshots, 1):
-                try:
-                    write_snapshot(subfolder / f"{number}.png", entry.name, snapshot)
-                except CardcamError as error:
-                    unread.append(error)
+        names, root = FileNames(), folder.absolute()  # another process may be in another folder
+        jobs, count = ((root / names.take(entry.name), entry) for entry in gallery.classes), len(gallery.classes)
+        seconds_each = _EXPORT_SECONDS * len(gallery.snapshots) / max(count, 1)
+        progress(0, count)
+        for done, errors in enumerate(on_all_cores(lambda job: _export_class(*job), jobs, count, seconds_each), 1):
+            unread += errors
+            progress(done, count)
     except OSError as error:
         raise CardcamError(f"Cannot export to {folder} ({reason(error)}); choose another folder.") from error
     if unread:
         lacking = f"{len(unread):,} of {counted(len(gallery.snapshots), 'snapshot')}"
         raise CardcamError(f"The export in {folder} lacks {lacking}. {unread[0]}") from unread[0]
-    progress(len(gallery.classes), len(gallery.classes))
+
+
+def _export_class(folder: Path, entry: GalleryClass) -> list[CardcamError]:
+    """Returns an error for each snapshot that cannot be read."""
+    unread = []
+    folder.mkdir()
+    for number, snapshot in enumerate(entry.snapshots, 1):
+        try:
+            write_snapshot(folder / f"{number}.png", entry.name, snapshot)
+        except CardcamError as error:
+            unread.append(error)
+    return unread

@@ -5,21 +5,23 @@ A feature can be a picture of the object, so it must not outlive its snapshot.
 
 import sqlite3
 import time
+import zlib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from cardcam.folders import cache_folder
-from cardcam.gallery.database import PAGE_BYTES
 
 FILES = "features-*.sqlite"
 BARRED_SECONDS = 600  # Work that began before a deletion may end after it, and would store the features again.
 _ERASING_WAIT = 2.0  # seconds, for another process's write
+_PAGE_BYTES = 4096
 
-_SCHEMA = """PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;
-    CREATE TABLE IF NOT EXISTS features (key TEXT PRIMARY KEY, padding BLOB, data BLOB);
+_SCHEMA = f"""PRAGMA page_size = {_PAGE_BYTES}; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;
+    PRAGMA cache_size = -16000;
+    CREATE TABLE IF NOT EXISTS features (key TEXT PRIMARY KEY, layout TEXT, crc32 INTEGER, padding BLOB, data BLOB);
     CREATE TABLE IF NOT EXISTS barred (digest TEXT PRIMARY KEY, until REAL)"""
-_STORE = """INSERT OR REPLACE INTO features SELECT :key, zeroblob(:padding), :data
+_STORE = """INSERT OR REPLACE INTO features SELECT :key, :layout, :crc32, zeroblob(:padding), :data
     WHERE NOT EXISTS (SELECT 1 FROM barred WHERE digest = :digest AND until > :now)"""
 
 
@@ -35,14 +37,18 @@ def open_cache(path: Path, wait: float) -> Iterator[sqlite3.Connection]:
         yield database
 
 
-def store(database: sqlite3.Connection, features: Mapping[tuple[str, str], bytes]) -> None:
-    """Takes each feature by digest and recipe."""
+def store(database: sqlite3.Connection, recipe: str, features: Mapping[str, tuple[str, bytes]]) -> None:
+    """Takes each feature's layout and data, by digest."""
     now = time.time()
-    for (digest, recipe), data in features.items():
+    for digest, (layout, data) in features.items():
         # As in a gallery, the padding pushes pictures onto pages of which SQLite leaves no stale copies.
-        padding = PAGE_BYTES if len(data) > PAGE_BYTES else 0
-        row = {"key": key_of(digest, recipe), "padding": padding, "data": data, "digest": digest, "now": now}
-        database.execute(_STORE, row)
+        padding = _PAGE_BYTES if len(data) > _PAGE_BYTES else 0
+        row = {"key": key_of(digest, recipe), "layout": layout, "crc32": checksum(layout, data), "data": data}
+        database.execute(_STORE, row | {"padding": padding, "digest": digest, "now": now})
+
+
+def checksum(layout: str, data: bytes) -> int:
+    return zlib.crc32(data, zlib.crc32(layout.encode()))
 
 
 def erase_features(digests: Collection[str]) -> None:

@@ -4,23 +4,24 @@ import sqlite3
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
-from weakref import WeakValueDictionary
+from itertools import groupby
+from operator import itemgetter
 
 from cardcam.gallery.cache import erase_features
 from cardcam.gallery.connection import Connection
-from cardcam.gallery.crops import StoredCrop
-from cardcam.gallery.database import PAGE_BYTES, damaged
-from cardcam.gallery.model import Gallery, GalleryClass, is_class_name
-from cardcam.progress import breathing
+from cardcam.gallery.crops import JPEG_START, StoredCrop
+from cardcam.gallery.database import damaged, migrate
+from cardcam.gallery.model import Gallery, GalleryClass, Snapshot, is_class_name
 
-_SELECT = """SELECT name, class.id, snapshot.id, digest, width, height, outline
-             FROM class JOIN snapshot ON snapshot.class = class.id {} ORDER BY snapshot.id"""
+_SELECT = """SELECT class.id, name, digest, width, height, outline
+             FROM class CROSS JOIN snapshot ON snapshot.class = class.id {} ORDER BY class.id, snapshot.id"""
+_ADD_CROP = "INSERT INTO crop SELECT ?, ?, zeroblob(page_size), ? FROM pragma_page_size"
 _ADD_SNAPSHOT = "INSERT OR IGNORE INTO snapshot SELECT ?, id, ?, ?, ?, ? FROM class WHERE name = ?"
 _DROP_CLASS = "DELETE FROM class WHERE id = :id AND NOT EXISTS (SELECT 1 FROM snapshot WHERE class = :id)"
 _DROP_CROP = "DELETE FROM crop WHERE digest = :digest AND NOT EXISTS (SELECT 1 FROM snapshot WHERE digest = :digest)"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Row:
     """One snapshot in one class. The ids give their order, and are 0 until the file has chosen them."""
 
@@ -30,54 +31,71 @@ class Row:
     id: int = 0
 
 
+@dataclass(frozen=True)
+class Changes:
+    """Where the file differs from memory."""
+
+    outdated: list[str]
+    fresh: dict[int, GalleryClass]
+    """By id."""
+
+
 class Contents:
     def __init__(self, connection: Connection) -> None:
         self._path, self._connection = connection.path, connection
         self.gallery = Gallery()
-        self.rows: dict[str, list[Row]] = {}
+        self.class_ids: dict[str, int] = {}
         self._classes: dict[int, GalleryClass] = {}
-        # One object per digest, so that holding its pixels serves every Gallery that was ever handed out.
-        self._crops: WeakValueDictionary[str, StoredCrop] = WeakValueDictionary()
 
     @property
     def _database(self) -> sqlite3.Connection:
         return self._connection.database
 
-    def find(self, row: Row) -> Row | None:
-        """The present row with this one's name and snapshot."""
-        return next((held for held in self.rows.get(row.name, ()) if held.crop.digest == row.crop.digest), None)
+    def crops_of(self, name: str) -> dict[str, StoredCrop]:
+        """By digest. They are the very objects that every Gallery has, so holding their pixels serves all of those."""
+        snapshots = self._classes[self.class_ids[name]].snapshots if name in self.class_ids else ()
+        return {each.digest: each.load for each in snapshots if isinstance(each.load, StoredCrop)}
 
-    def read(self, names: Iterable[str] | None = None) -> dict[str, list[Row]]:
-        """What the file has under these names, or under any. A class that is gone has no rows."""
-        rows: dict[str, list[Row]] = {name: [] for name in (self.rows if names is None else names)}
+    def rows_of(self, name: str) -> list[Row]:
+        crops, class_id = self.crops_of(name), self.class_ids.get(name, 0)
+        records = self._database.execute("SELECT id, digest FROM snapshot WHERE class = ? ORDER BY id", (class_id,))
+        return [Row(name, crops[digest], class_id, snapshot_id) for snapshot_id, digest in records]
+
+    def read(self, names: Iterable[str] | None = None) -> Changes:
+        """Compare the classes with these names, or all of them."""
+        unconfirmed = dict.fromkeys(self.class_ids if names is None else names)
+        known = {
+            each.digest: each
+            for name in unconfirmed
+            if name in self.class_ids
+            for each in self._classes[self.class_ids[name]].snapshots
+        }
         if names is None:
-            records = self._database.execute(_SELECT.format("")).fetchall()
+            records: Iterable[tuple[int, str, str, object, object, object]] = self._database.execute(_SELECT.format(""))
         else:
             query = _SELECT.format("WHERE name = ?")
-            records = [record for name in rows for record in self._database.execute(query, (name,))]
-        small = self._connection.is_small()
-        for name, class_id, snapshot_id, digest, *shape in breathing(records):
-            if name not in self.rows and not is_class_name(name):
+            records = [record for name in unconfirmed for record in self._database.execute(query, (name,))]
+        fresh, small = {}, self._connection.is_small()
+        for (class_id, name), group in groupby(records, itemgetter(0, 1)):
+            snapshots = tuple([known.get(record[2]) or self._snapshot(record[2:], small) for record in group])
+            present = self._classes.get(class_id)
+            if present and present.name == name and present.snapshots == snapshots:
+                del unconfirmed[name]
+            elif is_class_name(name):
+                fresh[class_id] = GalleryClass(name, snapshots)
+            else:
                 raise damaged(self._path)
-            crop = self._crops.get(digest) or self._crops.setdefault(digest, StoredCrop(self._path, digest, *shape))
-            if small:
-                crop.hold(self._database)
-            rows.setdefault(name, []).append(Row(name, crop, class_id, snapshot_id))
-        return rows
+        return Changes([name for name in unconfirmed if name in self.class_ids], fresh)
 
-    def adopt(self, read: dict[str, list[Row]]) -> None:
+    def adopt(self, changes: Changes) -> None:
         """Make `gallery` show what was read. Classes that did not change stay the same objects."""
-        changed = {name: rows for name, rows in read.items() if rows != self.rows.get(name, [])}
-        dropped = {row.crop.digest for name in changed for row in self.rows.get(name, ())}
-        for name in changed.keys() & self.rows.keys():
-            del self._classes[self.rows.pop(name)[0].class_id]
-        for name, rows in breathing(changed.items()):
-            if rows:
-                self.rows[name] = rows
-                self._classes[rows[0].class_id] = GalleryClass(name, tuple(row.crop.snapshot() for row in rows))
-        if changed:
-            self.gallery = Gallery(tuple(self._classes[key] for key in sorted(self._classes)))
-        erase_features(dropped - {row.crop.digest for rows in changed.values() for row in rows})
+        outdated = [self._classes.pop(self.class_ids.pop(name)) for name in changes.outdated]
+        self._classes |= changes.fresh
+        self.class_ids |= {entry.name: class_id for class_id, entry in changes.fresh.items()}
+        if outdated or changes.fresh:
+            self.gallery = Gallery(tuple(map(self._classes.__getitem__, sorted(self._classes))))
+        if dropped := {each.digest for entry in outdated for each in entry.snapshots}:
+            erase_features(dropped - {each.digest for entry in changes.fresh.values() for each in entry.snapshots})
 
     def write(self, remove: list[Row], add: list[Row]) -> list[Row]:
         """Take present rows out of the file and put others in. Returns those that were not in it already."""
@@ -86,27 +104,33 @@ class Contents:
             self._database.execute("DELETE FROM snapshot WHERE id = ?", (row.id,))
             self._database.execute(_DROP_CLASS, {"id": row.class_id})
         added = [row for row in add if self._insert(row)]
-        self._database.executemany(_DROP_CROP, [{"digest": row.crop.digest} for row in remove])
         if remove:
             self._rewrite("class")
-            self._rewrite("snapshot")
+            if self._database.executemany(_DROP_CROP, [{"digest": row.crop.digest} for row in remove]).rowcount:
+                self._rewrite("snapshot")
         return added
+
+    def _snapshot(self, record: tuple[object, object, object, object], hold: bool) -> Snapshot:
+        crop = StoredCrop(self._path, *record)
+        if hold:
+            crop.hold(self._database)
+        return crop.snapshot()
 
     def _rewrite(self, table: str) -> None:
         """`secure_delete` erases a row, but not the copies left in a page from which the row was once moved."""
-        records = self._database.execute(f"SELECT * FROM {table}").fetchall()
+        self._database.execute(f"CREATE TEMP TABLE kept AS SELECT * FROM {table}")
         self._database.execute(f"DELETE FROM {table}")
-        if records:
-            self._database.executemany(f"INSERT INTO {table} VALUES ({','.join('?' * len(records[0]))})", records)
+        self._database.execute(f"INSERT INTO {table} SELECT * FROM kept")
+        self._database.execute("DROP TABLE kept")
 
     def _insert(self, row: Row) -> bool:
         run, crop = self._database.execute, row.crop
         if not run("SELECT 1 FROM crop WHERE digest = ?", (crop.digest,)).fetchall():
-            assert crop.png, "new rows and removed rows hold their pixels"
+            assert crop.image, "new rows and removed rows hold their pixels"
+            if crop.image.startswith(JPEG_START):
+                migrate(self._database)
             # The padding pushes the pixels onto pages of their own, of which SQLite leaves no stale copies.
-            run(
-                "INSERT INTO crop VALUES (?, ?, ?, ?)", (crop.digest, zlib.crc32(crop.png), bytes(PAGE_BYTES), crop.png)
-            )
+            run(_ADD_CROP, (crop.digest, zlib.crc32(crop.image), crop.image))
         for class_id in (row.class_id or None, None):  # its old place, unless another class has taken that
             if not run("SELECT 1 FROM class WHERE name = ?", (row.name,)).fetchall():
                 run("INSERT OR IGNORE INTO class VALUES (?, ?)", (class_id, row.name))

@@ -1,10 +1,13 @@
-"""Snapshots in the gallery file: written as PNG, checked when read, decoded on demand."""
+"""Snapshots in the gallery file: written as PNG or JPEG, checked when read, decoded on demand."""
 
+import hashlib
+import io
 import re
 import sqlite3
 import struct
 import zlib
-from contextlib import closing
+from contextlib import closing, suppress
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -15,9 +18,11 @@ from cardcam.gallery.database import connect, damaged, explained
 from cardcam.gallery.model import MAX_CROP_SIDE, MAX_OUTLINE_POINTS, Snapshot
 from cardcam.imaging.arrays import Picture, Points
 
+JPEG_START = b"\xff\xd8\xff"
 _PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\x0dIHDR"  # the width and height follow
 _DIGEST = re.compile("[0-9a-f]{64}")  # It names entries of the feature cache, so it must be nothing else.
 _POINT_BYTES = 8
+_NO_FILE = Path("in memory")
 
 
 def is_fit_outline(outline: Points) -> bool:
@@ -31,9 +36,9 @@ def is_fit_outline(outline: Points) -> bool:
 
 
 class StoredCrop:
-    """Where a stored snapshot gets its pixels: from memory once they are held, and from the file until then."""
+    """A stored snapshot's `load`. It gets the pixels from memory once they are held, and from the file until then."""
 
-    __slots__ = ("__weakref__", "_path", "digest", "height", "outline", "png", "width")
+    __slots__ = ("_path", "digest", "height", "image", "outline", "width")
 
     def __init__(self, path: Path, digest: object, width: object, height: object, outline: object) -> None:
         """Takes a row of the file, which may hold anything."""
@@ -43,52 +48,103 @@ class StoredCrop:
             and isinstance(height, int)
             and isinstance(outline, bytes)
             and _DIGEST.fullmatch(digest)
-            and 0 < min(width, height) <= max(width, height) <= MAX_CROP_SIDE
-            and len(outline) % _POINT_BYTES == 0
+            and 0 < width <= MAX_CROP_SIDE
+            and 0 < height <= MAX_CROP_SIDE
+            and (points := _points(outline)) is not None
         ):
             raise damaged(path)
         self._path, self.digest, self.width, self.height = path, digest, width, height
-        self.outline = np.frombuffer(outline, "<f4").reshape(-1, 2)
-        self.png: bytes | None = None
-        if not is_fit_outline(self.outline):
-            raise damaged(path)
+        self.outline: Points = points
+        self.image: bytes | None = None
 
     @classmethod
-    def of(cls, path: Path, snapshot: Snapshot) -> "StoredCrop":
-        """Encode a snapshot for the file at `path`."""
-        pixels = snapshot.load()
-        crop = cls(path, snapshot.digest, pixels.shape[1], pixels.shape[0], snapshot.outline.tobytes())
-        crop.png = cv2.imencode(".png", pixels)[1].tobytes()
+    def of(cls, snapshot: Snapshot, path: Path = _NO_FILE) -> "StoredCrop":
+        """Encode a snapshot for the file at `path`. One that is encoded already keeps its bytes."""
+        if isinstance(stored := snapshot.load, StoredCrop):
+            if stored._path != _NO_FILE:
+                stored()  # another gallery's damage must not get into this one
+            size, image = (stored.width, stored.height), stored.encoded()
+        else:
+            pixels = snapshot.load()
+            size, image = (pixels.shape[1], pixels.shape[0]), cv2.imencode(".png", pixels)[1].tobytes()
+        crop = cls(path, snapshot.digest, *size, snapshot.outline.tobytes())
+        crop.image = image
+        return crop
+
+    @classmethod
+    def of_jpeg(cls, jpeg: bytes, like: Snapshot) -> "StoredCrop":
+        """`jpeg` shows the crop of that snapshot."""
+        height, width = like.load().shape[:2]
+        crop = cls(_NO_FILE, _jpeg_digest(jpeg, like.outline), width, height, like.outline.tobytes())
+        crop.image = jpeg
         return crop
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(self.digest, self.outline, self.load)
+        return Snapshot(self.digest, self.outline, self)
 
     def hold(self, database: sqlite3.Connection) -> None:
-        """Keep the PNG in memory, whatever becomes of the file."""
-        self.png = self.png or self._fetch(database)
-        if self.png is None:
+        """Keep the image in memory, whatever becomes of the file."""
+        self.image = self.image or self._fetch(database)
+        if self.image is None:
             raise damaged(self._path)
 
-    def load(self) -> Picture:
-        png = self.png
-        if png is None:
+    def encoded(self) -> bytes:
+        image = self.image
+        if image is None:
             # A connection of its own works on any thread, and after the gallery file is closed.
             with explained(self._path), closing(connect(self._path)) as database:
-                png = self._fetch(database) or self.png
-        if png is None:
+                image = self._fetch(database) or self.image
+        if image is None:
             raise CardcamError(f"The gallery {self._path} was changed or replaced while in use; try again.")
+        return image
+
+    def __call__(self) -> Picture:
+        """All galleries share one feature cache, so none may pass its pixels off under another's digest."""
+        image = self.encoded()
+        pixels = self._from_jpeg(image) if image.startswith(JPEG_START) else self._from_png(image)
+        if pixels is None:
+            raise damaged(self._path)
+        pixels.flags.writeable = False
+        return pixels
+
+    def _from_png(self, png: bytes) -> Picture | None:
         if not png.startswith(_PNG_START + struct.pack(">II", self.width, self.height)):
-            raise damaged(self._path)
+            return None
         pixels = cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR)
-        # All galleries share one feature cache, so none may pass its pixels off under another's digest.
-        if pixels is None or (decoded := Snapshot.of(pixels, self.outline)).digest != self.digest:
-            raise damaged(self._path)
-        return decoded.load()
+        return pixels if pixels is not None and Snapshot.of(pixels, self.outline).digest == self.digest else None
+
+    def _from_jpeg(self, jpeg: bytes) -> Picture | None:
+        from PIL.JpegImagePlugin import JpegImageFile
+
+        with suppress(OSError, SyntaxError, ValueError):
+            image = JpegImageFile(io.BytesIO(jpeg))
+            if image.size == (self.width, self.height) and _jpeg_digest(jpeg, self.outline) == self.digest:
+                return cv2.cvtColor(np.asarray(image.convert("RGB")), cv2.COLOR_RGB2BGR)
+        return None
 
     def _fetch(self, database: sqlite3.Connection) -> bytes | None:
-        for crc32, png in database.execute("SELECT crc32, png FROM crop WHERE digest = ?", (self.digest,)).fetchall():
-            if not isinstance(png, bytes) or zlib.crc32(png) != crc32:
+        # By position, since version 1 has another name for the image.
+        for _, crc32, _, image in database.execute("SELECT * FROM crop WHERE digest = ?", (self.digest,)).fetchall():
+            if not isinstance(image, bytes) or zlib.crc32(image) != crc32:
                 raise damaged(self._path)
-            return png
+            return image
         return None
+
+
+def jpeg_of(snapshot: Snapshot) -> bytes | None:
+    """If that is how it is stored."""
+    image = snapshot.load.encoded() if isinstance(snapshot.load, StoredCrop) else b""
+    return image if image.startswith(JPEG_START) else None
+
+
+def _jpeg_digest(jpeg: bytes, outline: Points) -> str:
+    """Of the bytes, since two JPEG decoders need not give quite the same pixels."""
+    return hashlib.sha256(b"JPEG %d" % len(jpeg) + jpeg + outline.tobytes()).hexdigest()
+
+
+@lru_cache(64)  # a catalog's scans share one outline
+def _points(outline: bytes) -> Points | None:
+    if len(outline) % _POINT_BYTES:
+        return None
+    points = np.frombuffer(outline, "<f4").reshape(-1, 2)
+    return points if is_fit_outline(points) else None

@@ -11,20 +11,21 @@ from cardcam.errors import CardcamError, reason
 
 SUFFIX = ".cardcam"
 APPLICATION_ID = int.from_bytes(b"Ccam")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BUSY_TIMEOUT = 10.0  # seconds to wait for another program's edit
-PAGE_BYTES = 4096
+PAGE_BYTES = 2048  # every crop is padded by a page, and a small scan has only a few
 MAX_VALUE_BYTES = 4 * 2**20  # twice the largest crop, stored raw
 
 # Ids are never used again, so an undone deletion gets its old place back.
 SCHEMA = (
     "CREATE TABLE class (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE)",
-    "CREATE TABLE crop (digest TEXT PRIMARY KEY NOT NULL, crc32 INTEGER NOT NULL, padding BLOB, png BLOB NOT NULL)",
+    "CREATE TABLE crop (digest TEXT PRIMARY KEY NOT NULL, crc32 INTEGER NOT NULL, padding BLOB, image BLOB NOT NULL)",
     "CREATE TABLE snapshot (id INTEGER PRIMARY KEY AUTOINCREMENT, class INTEGER NOT NULL REFERENCES class,"
     " digest TEXT NOT NULL REFERENCES crop, width INTEGER NOT NULL, height INTEGER NOT NULL, outline BLOB NOT NULL,"
     " UNIQUE (class, digest))",
     "CREATE INDEX snapshot_digest ON snapshot (digest)",
 )
+_VERSION_1_SCHEMA = {statement.replace(" image ", " png ") for statement in SCHEMA}
 
 
 def create(path: Path, original: sqlite3.Connection | None = None) -> None:
@@ -57,7 +58,7 @@ def create(path: Path, original: sqlite3.Connection | None = None) -> None:
 
 
 def open_checked(path: Path, *, wait: bool = True) -> sqlite3.Connection:
-    """Connect to a gallery of this format. Any other file is refused and left untouched."""
+    """Connect to a gallery of this format or an earlier one. Any other file is refused and left untouched."""
     with explained(path):
         if not path.exists():
             raise CardcamError(f"There is no gallery {path}; check the name, or enroll something to create it.")
@@ -69,13 +70,22 @@ def open_checked(path: Path, *, wait: bool = True) -> sqlite3.Connection:
             set_waiting(database, wait)
             # A trigger or view would be someone else's code, run by our queries.
             layout = database.execute("SELECT sql FROM sqlite_master WHERE sql NOT NULL AND name != 'sqlite_sequence'")
-            if {sql for (sql,) in layout.fetchall()} != set(SCHEMA):
+            if {sql for (sql,) in layout.fetchall()} not in (set(SCHEMA), _VERSION_1_SCHEMA):
                 raise damaged(path)
             database.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA")
+            # A large gallery's tables are rewritten in memory, and leave nothing in a temporary file.
+            database.executescript("PRAGMA temp_store = MEMORY; PRAGMA cache_size = -40000")
         except BaseException:
             database.close()
             raise
         return database
+
+
+def migrate(database: sqlite3.Connection) -> None:
+    """Bring version 1 up to date, as part of the caller's transaction. No row changes."""
+    if database.execute("PRAGMA user_version").fetchone() == (1,):
+        database.execute("ALTER TABLE crop RENAME COLUMN png TO image")
+        database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
 def set_waiting(database: sqlite3.Connection, wait: bool) -> None:
@@ -166,5 +176,5 @@ def _check_header(path: Path) -> None:
         raise _foreign(path)
     if version > FORMAT_VERSION:
         raise CardcamError(f"The gallery {path} has a newer format (version {version}); update cardcam to open it.")
-    if version != FORMAT_VERSION:
+    if version < 1:
         raise damaged(path)

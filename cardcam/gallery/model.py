@@ -23,12 +23,12 @@ MAX_NAME_LENGTH = 100  # characters
 _NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Snapshot:
     """The unflattened crop of one object and its margin. Snapshots with the same content are equal."""
 
     digest: str
-    """SHA-256 of the pixels and the outline; it keys the feature cache."""
+    """SHA-256 of the crop and the outline; it keys the feature cache."""
     outline: Points = field(compare=False, repr=False)
     """Where the object is in the crop."""
     load: Callable[[], Picture] = field(compare=False, repr=False)
@@ -73,7 +73,7 @@ def take_snapshot(picture: Picture, found: FoundObject) -> Snapshot:
     return Snapshot.of(crop, outline)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class GalleryClass:
     name: str
     snapshots: tuple[Snapshot, ...]
@@ -88,12 +88,12 @@ class Gallery:
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        return tuple(entry.name for entry in self.classes)
+        return tuple([entry.name for entry in self.classes])
 
     @cached_property
     def snapshots(self) -> tuple[Snapshot, ...]:
         """Every snapshot, class by class."""
-        return tuple(snapshot for entry in self.classes for snapshot in entry.snapshots)
+        return tuple([snapshot for entry in self.classes for snapshot in entry.snapshots])
 
     @cached_property
     def by_name(self) -> dict[str, GalleryClass]:

@@ -69,7 +69,7 @@ class GalleryFile:
         batches, and what it yielded before raising is kept.
         """
         edit = _Edit(title)
-        rows = (Row(class_name(name), StoredCrop.of(self.path, snapshot)) for name, snapshot in snapshots)
+        rows = (Row(class_name(name), StoredCrop.of(snapshot, self.path)) for name, snapshot in snapshots)
         if isinstance(snapshots, list | tuple):
             self._extend(edit, list(rows))
             return len(edit.added)
@@ -87,7 +87,7 @@ class GalleryFile:
             rows = self._rows_of(old)
             if new == rows[0].name:
                 return
-            if new in self._contents.rows:
+            if new in self._contents.class_ids:
                 raise CardcamError(f"There is already a class called {new}; choose another name.")
             self._apply(edit, rows, [replace(row, name=new) for row in rows])
 
@@ -98,7 +98,7 @@ class GalleryFile:
         """
         with self._editing(title) as edit:
             moves = [(row, class_name(new)) for old, new in names.items() for row in self._rows_of(old)]
-            places = {name: rows[0].class_id for name, rows in self._contents.rows.items()}
+            places = self._contents.class_ids
             moves = [(row, new) for row, new in moves if new != row.name]
             added = [replace(row, name=new, class_id=places.get(new, row.class_id)) for row, new in moves]
             # A new name goes in last, or it could take the place of one that is only changing hands.
@@ -175,7 +175,7 @@ class GalleryFile:
         self.close()
 
     def _rows_of(self, name: str) -> list[Row]:
-        if rows := self._contents.rows.get(name) or self._contents.rows.get(class_name(name)):
+        if rows := self._contents.rows_of(name) or self._contents.rows_of(class_name(name)):
             return rows
         raise CardcamError(f"{self.path.name} has no class called {name}; check the spelling in its list of classes.")
 
@@ -189,8 +189,9 @@ class GalleryFile:
             with self._editing(edit.title, remember=False) as part:
                 self._apply(part, [], rows)
             if part.added:
-                # The rows as read back, which hold no pixels if the gallery is large.
-                edit.added.extend(filter(None, map(self._contents.find, part.added)))
+                # The crops as read back, which hold no pixels if the gallery is large.
+                crops = {name: self._contents.crops_of(name) for name in {row.name for row in part.added}}
+                edit.added.extend(Row(row.name, crops[row.name][row.crop.digest]) for row in part.added)
                 self._done[:] = [*(earlier for earlier in self._done if earlier is not edit), edit]
                 self._undone.clear()
 
@@ -214,7 +215,10 @@ class GalleryFile:
                 return None
             last = source[-1]
             with self._editing(last.title, remember=False) as inverse:
-                present = list(filter(None, map(self._contents.find, last.added)))
+                added = {(row.name, row.crop.digest) for row in last.added}
+                names = dict.fromkeys(row.name for row in last.added)
+                rows = (row for name in names for row in self._contents.rows_of(name))
+                present = [row for row in rows if (row.name, row.crop.digest) in added]
                 if len(present) < len(last.added):
                     source.pop()
                     raise CardcamError(f"Another program has changed that class, so “{last.title}” stays as it is.")
@@ -230,9 +234,9 @@ class GalleryFile:
         with self._lock:
             with self._transaction(write=True):
                 yield edit
-                changed = self._contents.read(row.name for row in edit.removed + edit.added)
-            self._contents.adopt(changed)
-            if remember and changed:
+                changes = self._contents.read(row.name for row in edit.removed + edit.added)
+            self._contents.adopt(changes)
+            if remember and (edit.removed or edit.added):
                 self._done.append(edit)
                 self._undone.clear()
 

@@ -4,49 +4,80 @@ The cache is disposable. Whatever is missing, damaged or cannot be stored is com
 """
 
 import hashlib
-import json
 import sqlite3
-import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from cardcam.folders import cache_folder
-from cardcam.gallery.cache import FILES, key_of, open_cache, store
+from cardcam.gallery.cache import FILES, checksum, key_of, open_cache, store
 from cardcam.gallery.model import Snapshot
 from cardcam.imaging.arrays import Floats
-from cardcam.progress import Progress, breathing
+from cardcam.processes import on_all_cores
+from cardcam.progress import Progress
 from cardcam.recognition.method import Sighting
 
-BATCH = 200  # snapshots per transaction, so that a cancelled run keeps most of its work
-LOCK_WAIT = 0.05  # seconds; computing a feature is quicker than waiting longer for another process
+BATCH = 200  # snapshots per transaction, so that a crash costs little
+LOCK_WAIT = 1.0  # seconds, for another process's batch
+USUAL_SECONDS = 0.01  # to compute one snapshot's features
+
+Compute = Callable[[Sighting], Floats]
 
 
-def cached_features(
-    snapshots: Sequence[Snapshot], recipe: str, compute: Callable[[Sighting], Floats], progress: Progress
-) -> list[Floats]:
+def cached_features(snapshots: Sequence[Snapshot], recipe: str, compute: Compute, progress: Progress) -> list[Floats]:
     """One array per snapshot. `recipe` names what `compute` does, with every option that changes its answer."""
-    return cached_feature_sets(snapshots, recipe, lambda sighting: {recipe: compute(sighting)}, progress)
+    features = dict(features_as_they_come(snapshots, recipe, compute, progress))
+    return [features[place] for place in range(len(snapshots))]
 
 
-def cached_feature_sets(
-    snapshots: Sequence[Snapshot], recipe: str, compute: Callable[[Sighting], dict[str, Floats]], progress: Progress
-) -> list[Floats]:
-    """Like `cached_features`, where one pass over a snapshot serves several recipes: all are stored, one is given."""
-    features = _read([key_of(snapshot.digest, recipe) for snapshot in snapshots])
-    missing = [index for index in range(len(snapshots)) if index not in features]
-    for start in range(0, len(missing), BATCH):
-        fresh: dict[tuple[str, str], Floats] = {}
-        for done, index in enumerate(missing[start : start + BATCH], start):
+def features_as_they_come(
+    snapshots: Sequence[Snapshot],
+    recipe: str,
+    compute: Compute,
+    progress: Progress,
+    seconds_each: float = USUAL_SECONDS,
+) -> Iterator[tuple[int, Floats]]:
+    """Each snapshot's place in `snapshots` and its array, in any order. Many are computed in other processes."""
+    lacking = np.ones(len(snapshots), bool)
+    for place, array in _read(snapshots, recipe):
+        lacking[place] = False
+        yield place, array
+    missing = np.flatnonzero(lacking).tolist()
+    if not missing:
+        return
+    progress(0, len(missing))
+    arrays = on_all_cores(partial(_computed, compute), map(snapshots.__getitem__, missing), len(missing), seconds_each)
+    with storing(recipe) as keep:
+        for done, (place, array) in enumerate(zip(missing, arrays, strict=True), 1):
+            keep(snapshots[place].digest, array)
             progress(done, len(missing))
-            computed = compute(Sighting.of(snapshots[index]))
-            features[index] = computed[recipe]
-            fresh |= {(snapshots[index].digest, name): array for name, array in computed.items()}
-        _write(fresh)
-    return [features[index] for index in range(len(snapshots))]
+            yield place, array
+
+
+@contextmanager
+def storing(recipe: str) -> Iterator[Callable[[str, Floats], None]]:
+    """Gives a function that takes a digest and its array. What it took is kept even if the work is then cancelled."""
+    fresh: dict[str, Floats] = {}
+
+    def keep(digest: str, array: Floats) -> None:
+        fresh[digest] = array
+        if len(fresh) == BATCH:
+            _write(recipe, fresh)
+            fresh.clear()
+
+    try:
+        yield keep
+    finally:
+        if fresh:
+            _write(recipe, fresh)
+
+
+def _computed(compute: Compute, snapshot: Snapshot) -> Floats:
+    return compute(Sighting.of(snapshot))
 
 
 def cache_file() -> Path:
@@ -81,26 +112,28 @@ def _database() -> Iterator[sqlite3.Connection]:
         raise
 
 
-def _read(keys: list[str]) -> dict[int, Floats]:
-    found = {}
+def _read(snapshots: Sequence[Snapshot], recipe: str) -> Iterator[tuple[int, Floats]]:
     with suppress(OSError, sqlite3.Error), _database() as database:
-        for start in range(0, len(keys), BATCH):
-            batch = keys[start : start + BATCH]
-            query = f"SELECT key, data FROM features WHERE key IN ({','.join('?' * len(batch))})"
-            for key, data in breathing(database.execute(query, batch)):
-                with suppress(zlib.error, TypeError):  # zlib's checksum finds a damaged row
-                    layout, _, values = zlib.decompress(data).partition(b"\n")
-                    dtype, shape = json.loads(layout)
-                    found[key] = np.frombuffer(values, dtype).reshape(shape)
-    return {index: found[key] for index, key in enumerate(keys) if key in found}
+        for start in range(0, len(snapshots), BATCH):
+            keys = [key_of(snapshot.digest, recipe) for snapshot in snapshots[start : start + BATCH]]
+            wanted = ",".join(f"({place}, ?)" for place in range(len(keys)))
+            query = f"SELECT column1, layout, crc32, data FROM (VALUES {wanted}) CROSS JOIN features ON key = column2"
+            for place, layout, crc32, data in database.execute(query, keys):
+                if isinstance(layout, str) and isinstance(data, bytes) and checksum(layout, data) == crc32:
+                    yield start + place, np.ndarray(*_parsed(layout), data)
 
 
-def _write(features: dict[tuple[str, str], Floats]) -> None:
-    encoded = {key: _encoded(array) for key, array in features.items()}
+def _write(recipe: str, features: Mapping[str, Floats]) -> None:
+    encoded = {digest: (_layout(array), array.tobytes()) for digest, array in features.items()}
     with suppress(OSError, sqlite3.Error), _database() as database:
-        store(database, encoded)
+        store(database, recipe, encoded)
 
 
-def _encoded(array: Floats) -> bytes:
-    level = int(array.dtype == np.uint8)  # floats hardly shrink, and unpacking them would slow down every opening
-    return zlib.compress(json.dumps([array.dtype.str, array.shape]).encode() + b"\n" + array.tobytes(), level)
+def _layout(array: Floats) -> str:
+    return " ".join(map(str, (array.dtype.str, *array.shape)))
+
+
+@lru_cache(16)
+def _parsed(layout: str) -> tuple[tuple[int, ...], np.dtype[Any]]:
+    dtype, *shape = layout.split()
+    return tuple(map(int, shape)), np.dtype(dtype)

@@ -18,6 +18,7 @@ from cardcam.recognition.nearest import Invariants, NearestSnapshot
 
 COPIES, MOST_COPIES = 32, 256  # per snapshot
 _COPIES_PER_FEATURE = 4  # in all: with fewer, the scatter within classes is itself mostly noise
+_COPY_SECONDS = 0.0015  # to degrade and describe one
 # What is left after flattening, at strength 1: small errors of pose, and heavy blur.
 EXPECTED_DAMAGE = Degradation(
     rotation=2.0, scale=0.03, shift=0.015 * SIDE, defocus=0.06 * SIDE, motion=0.18 * SIDE, noise=0.02, shading=0.3
@@ -43,7 +44,7 @@ class LearnedClassifier(NearestSnapshot):
 
         self._recipe: str = f"{raw.recipe}, {count} copies, {damage}"
         known = earlier.table if isinstance(earlier, LearnedClassifier) and earlier._recipe == self._recipe else None
-        table = FeatureTable(gallery.snapshots, self._recipe, turns_and_copies, progress, known)
+        table = FeatureTable(gallery.snapshots, self._recipe, turns_and_copies, progress, known, count * _COPY_SECONDS)
         each_turn, copies = np.split(table.rows, [raw.turns], axis=1)
         # Each snapshot is a group of its own, since two snapshots of one class may stand in different turns.
         self._subspace = subspace = learn_subspace(copies)

@@ -30,6 +30,7 @@ from cardcam.recognition.wisdom import plan_transforms
 DETAILED_SNAPSHOTS = (
     500  # a larger gallery has keypoints and corners for this many: its solid things first, then its newest
 )
+ENTRY_RECIPE = "signature"
 PARTLY_HIDDEN = (0.14, 0.85)  # share that shows
 LOYALTY = 1.5  # log odds that a name gains from having been sure a moment ago
 
@@ -40,7 +41,7 @@ class Verifier:
         self.snapshots = gallery.snapshots
         self.classes = np.repeat(np.arange(len(gallery.classes)), [len(entry.snapshots) for entry in gallery.classes])
         self._entries: FeatureTable = FeatureTable(
-            self.snapshots, "signature", _entry, progress, before._entries if before else None
+            self.snapshots, ENTRY_RECIPE, entry_in, progress, before._entries if before else None
         )
         self.index = Index(self._entries.rows)
         chosen = np.sort(np.argsort(self.index.solid, kind="stable")[-DETAILED_SNAPSHOTS:])
@@ -122,7 +123,7 @@ class Verifier:
         return max(reversed(detections), key=lambda each: each.enrolled).verdict(self.snapshots, self.classes, found)
 
 
-def _entry(sighting: Sighting) -> Floats:
+def entry_in(sighting: Sighting) -> Floats:
     return entry_of(sighting.picture, sighting.found.outline)
 
 

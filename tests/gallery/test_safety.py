@@ -154,7 +154,7 @@ def test_another_programs_database_keeps_its_unmerged_log(tmp_path, path):
 
 
 def test_a_newer_format_is_refused(filled):
-    tamper(filled, "PRAGMA user_version = 2")
+    tamper(filled, "PRAGMA user_version = 3")
     assert_refused(filled, "newer format")
 
 
@@ -202,9 +202,9 @@ _OVERSIZED = encoded(np.zeros((900, 900, 3), np.uint8))
         ("UPDATE snapshot SET outline = 'text'",),
         ("UPDATE snapshot SET outline = ?", np.full((4, 2), np.nan, "<f4").tobytes()),
         ("UPDATE snapshot SET outline = zeroblob(32)",),
-        ("UPDATE crop SET png = zeroblob(5000000)",),
+        ("UPDATE crop SET image = zeroblob(5000000)",),
         *[
-            ("UPDATE crop SET png = ?, crc32 = ?", png, zlib.crc32(png))
+            ("UPDATE crop SET image = ?, crc32 = ?", png, zlib.crc32(png))
             for png in (_OTHER, _OVERSIZED, pickle.dumps(1))
         ],
     ],

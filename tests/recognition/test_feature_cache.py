@@ -7,6 +7,7 @@ import pytest
 from cardcam.gallery.store import GalleryFile
 from cardcam.progress import unwatched
 from cardcam.recognition.feature_cache import cache_file, cached_features
+from cardcam.recognition.feature_table import FeatureTable
 from cardcam.sources.demo import art
 from tests.scenes import gallery_of, shot
 
@@ -81,3 +82,11 @@ def test_nothing_of_a_deleted_snapshot_stays_in_the_cache_or_comes_back(tmp_path
     assert cached() == [True, False]
     compute()  # as a recognizer of the old gallery may
     assert cached() == [True, False]
+
+
+def test_a_table_keeps_arrays_of_differing_shapes_through_an_edit():
+    shapes = iter([(0, 3), (2, 3)])
+    first = FeatureTable(SNAPSHOTS, "points", lambda _: np.ones(next(shapes), np.float16), unwatched, None)
+    for earlier in (first, None):
+        turned = FeatureTable(SNAPSHOTS[::-1], "points", None, unwatched, earlier)
+        assert [each.tolist() for each in turned.arrays] == [[[1] * 3] * 2, []]

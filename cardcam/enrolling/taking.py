@@ -1,0 +1,94 @@
+"""From one picture file to snapshots that are ready to be stored. Other processes do this, for a large import."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import cv2
+
+from cardcam.enrolling.exported import Sample, read_sample
+from cardcam.enrolling.jpeg import as_jpeg
+from cardcam.enrolling.labelled import ListedPicture
+from cardcam.enrolling.quality import Flaw, assess
+from cardcam.enrolling.subject import each_object, subject_of, whole_picture
+from cardcam.errors import CardcamError, unopenable
+from cardcam.gallery.crops import StoredCrop
+from cardcam.gallery.model import SNAPSHOT_MARGIN, Snapshot, take_snapshot
+from cardcam.imaging.arrays import Floats, Picture
+from cardcam.imaging.found import FoundObject
+from cardcam.recognition.method import Sighting
+from cardcam.recognition.verifier import entry_in
+
+Subject = Literal["main", "whole", "each"]
+"""What to enroll of a picture: its main object, all of it, or each object as a class of its own."""
+
+Size = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Shot:
+    snapshot: Snapshot
+    flaws: tuple[Flaw, ...] = ()
+    entry: Floats | None = None
+    """Its row of the index, computed while the pixels are at hand."""
+
+
+@dataclass(frozen=True)
+class Taken:
+    shots: list[Shot]
+    exported_as: str | None
+    is_export: bool
+    left_out: str | None
+
+
+def take(
+    file: ListedPicture, known: Collection[str], subject: Subject, scan_sizes: Collection[Size]
+) -> Taken | CardcamError:
+    """`known` are the digests that its class has already. Pictures of the `scan_sizes` are taken whole."""
+    try:
+        sample = read_sample(file)
+        if sample.snapshot and subject == "main":
+            shots = [Shot(StoredCrop.of(sample.snapshot).snapshot())]
+        else:
+            shots = [_shot(sample, found, known) for found in _objects(sample, file.origin, subject, scan_sizes)]
+    except CardcamError as error:
+        return error
+    except OSError as error:
+        return unopenable(file.origin, error)
+    return Taken(shots, sample.exported_as, sample.snapshot is not None, sample.left_out)
+
+
+def is_scan(sample: Sample, found: FoundObject) -> bool:
+    return found.area >= 0.98 * sample.picture[..., 0].size
+
+
+def _objects(sample: Sample, origin: str, subject: Subject, scan_sizes: Collection[Size]) -> list[FoundObject]:
+    if subject == "each":
+        return each_object(sample.picture, origin, sample.opaque)
+    if subject == "whole" or (sample.opaque is None and sample.picture.shape in scan_sizes):
+        return [whole_picture(sample.picture)]
+    return [subject_of(sample.picture, origin, sample.opaque)]
+
+
+def _shot(sample: Sample, found: FoundObject, known: Collection[str]) -> Shot:
+    snapshot = take_snapshot(sample.picture, found)
+    pixels = snapshot.load()
+    content = jpeg = None
+    if snapshot.digest not in known and _holds_nothing_else(sample.picture, found):
+        content = sample.content.read_bytes() if isinstance(sample.content, Path) else sample.content
+        jpeg = as_jpeg(content, pixels)
+    stored = (StoredCrop.of_jpeg(jpeg, snapshot) if jpeg else StoredCrop.of(snapshot)).snapshot()
+    if stored.digest in known:
+        return Shot(stored)
+    # A scan has no edge to measure its blur by.
+    flaws = () if sample.opaque is not None or is_scan(sample, found) else assess(sample.picture, found).flaws
+    is_exact = jpeg in (None, content)
+    sighting = Sighting(pixels, FoundObject.of(stored.outline)) if is_exact else Sighting.of(stored)
+    return Shot(stored, flaws, entry_in(sighting))
+
+
+def _holds_nothing_else(picture: Picture, found: FoundObject) -> bool:
+    """Whether all of the picture is the object or its margin."""
+    outline, corners = found.outline.astype("float32"), whole_picture(picture).outline.tolist()
+    return all(cv2.pointPolygonTest(outline, corner, True) >= -SNAPSHOT_MARGIN * found.width for corner in corners)
