@@ -203,9 +203,7 @@ def warn_of_namesakes(file: GalleryFile, imported: Imported, progress: Progress 
             f"{imported.origins[digest]} is already enrolled as {other}; remove one, or neither will be named."
         )
     if twice and len(imported.origins) > MOST_CHECKED:
-        imported.warnings.append(
-            f"Only the {MOST_CHECKED} likeliest pictures were checked for that; there may be more."
-        )
+        imported.warnings.append(f"Only the {MOST_CHECKED} likeliest pictures were checked; there may be more.")
 
 
 def snapshot_of(picture: Picture, origin: str = "The picture") -> Snapshot:

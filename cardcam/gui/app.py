@@ -5,12 +5,10 @@ import signal
 import sys
 import threading
 import time
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cardcam.gui import preflight
-from cardcam.progress import set_window
 from cardcam.sources.connection import exit_at_once
 
 if TYPE_CHECKING:
@@ -27,7 +25,6 @@ def run(
     """Show the window until it is closed. Raises CardcamError if this system cannot show one."""
     preflight.check()
     app = application()
-    _load_fftw_without_scipy()
 
     from PySide6.QtCore import QTimer
 
@@ -70,16 +67,8 @@ def application() -> "QApplication":
     return app
 
 
-def _load_fftw_without_scipy() -> None:
-    """pyFFTW would load SciPy for an optional interface that cardcam never uses, which is a fifth of the launch."""
-    sys.modules["scipy.fftpack"] = None  # type: ignore[assignment]
-    import_module("pyfftw")
-    del sys.modules["scipy.fftpack"]
-
-
 def wait_for_threads(status: int) -> None:
     """Call it last. If a thread hangs in a camera driver or on a network, the process ends here, with `status`."""
-    set_window(None)
     deadline = time.monotonic() + QUIT_SECONDS
     others = [thread for thread in threading.enumerate() if thread.name.startswith("cardcam")]
     for thread in others:

@@ -2,8 +2,9 @@
 
 import math
 from collections import deque
+from functools import partial
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from cardcam.gallery.model import Gallery
 from cardcam.gui.feed import Feed
@@ -18,7 +19,6 @@ from cardcam.reporting.visibility import object_at
 from cardcam.sources.source import Frame
 
 RECENT_READINGS = 8  # a quarter of a second: enough to reach back past the jolt of a key press
-LONGEST_OPENING = 5000  # milliseconds; if features must be computed first, objects are outlined meanwhile
 
 
 class Session(QObject):
@@ -42,10 +42,7 @@ class Session(QObject):
         self.frame: Frame | None = None
         """None while the source gives none."""
         self.result: Result | None = None
-        """Of `frame`, by the current gallery and method. While those are prepared, it has outlines but no classes.
-
-        None while a gallery opens.
-        """
+        """Of `frame`, by the current gallery and method. While those are prepared, it has outlines but no classes."""
         self.selected: RecognizedObject | None = None
         """One of the result's objects, if it has any."""
         self.recent: deque[Reading] = deque(maxlen=RECENT_READINGS)
@@ -54,14 +51,13 @@ class Session(QObject):
         self.mirrored = False
         """For previews only; frames and coordinates are never mirrored."""
         self.answers_hidden = False
+        self.opening = False
+        """Whether a gallery file is being read. The last gallery serves meanwhile."""
         self.drafts: dict[int, str] = {}
         """Names that are being typed, by the track of their object."""
         self._followed: RecognizedObject | None = None
         self._chosen = False  # by the user
         self._outliner = Recognizer(Gallery())
-        self._reading_file = False
-        self._opening = QTimer(self, singleShot=True, interval=LONGEST_OPENING)
-        self._opening.timeout.connect(self._read_again)
 
         self.settings = Settings()
         self.feed = Feed(self)
@@ -73,8 +69,8 @@ class Session(QObject):
         self.feed.interrupted.connect(self._forget_scene)
         self.keeper.changed.connect(self._follow_gallery)
         self.keeper.failed.connect(self.failed)
-        self.keeper.opening_began.connect(self._begin_opening)
-        self.keeper.opening_ended.connect(self._end_opening)
+        self.keeper.opening_began.connect(partial(self._set_opening, True))
+        self.keeper.opening_ended.connect(partial(self._set_opening, False))
         self.trainer.changed.connect(self._read_again)
 
     @property
@@ -85,11 +81,6 @@ class Session(QObject):
     def recognizer(self) -> Recognizer | None:
         """None while it is being prepared; `trainer.changed` tells when it is ready."""
         return self.trainer.recognizer
-
-    @property
-    def opening(self) -> bool:
-        """While a gallery opens, frames are shown but not searched: sharing the GIL would double the wait."""
-        return self._opening.isActive()
 
     @property
     def frozen(self) -> bool:
@@ -147,14 +138,13 @@ class Session(QObject):
         elif self.recent and self.recent[-1].frame is reading.frame:
             self.recent.pop()
         self.recent.append(reading)
-        self.frame, self.result = reading.frame, None if self.opening else reading.result
+        self.frame, self.result = reading.frame, reading.result
         followed = successor(self._followed, reading.result)
         self._chosen = self._chosen and followed is not None
         # Of equals, the one selected so far stays, and after it comes the largest.
         rivals = filter(None, (followed, *(() if self._chosen else reading.result.objects)))
         self.selected = self._followed = max(rivals, key=_prominence, default=None)
-        if not self.opening:
-            self.read.emit(reading)
+        self.read.emit(reading)
         if not on_screen:
             self.updated.emit()
 
@@ -163,14 +153,9 @@ class Session(QObject):
             self.trainer.set_gallery(self.keeper.kept.gallery)
             self.gallery_changed.emit()
 
-    def _begin_opening(self) -> None:
-        self._reading_file = True
-        self._opening.start()
-        self._read_again()
-
-    def _end_opening(self) -> None:
-        self._reading_file = False
-        self._read_again()
+    def _set_opening(self, opening: bool) -> None:
+        self.opening = opening
+        self.updated.emit()
 
     def _forget_scene(self) -> None:
         self.frame = self._followed = None
@@ -178,13 +163,8 @@ class Session(QObject):
         self._read_again()
 
     def _read_again(self) -> None:
-        if not (self._reading_file or self.trainer.preparing):
-            self._opening.stop()
         self.result = self.selected = None
-        if self.opening:
-            self._worker.set_setup(Setup(self._outliner, searching=False))
-        else:
-            self._worker.set_setup(Setup(self.recognizer or self._outliner, self.region))
+        self._worker.set_setup(Setup(self.recognizer or self._outliner, self.region))
         self.updated.emit()
 
 

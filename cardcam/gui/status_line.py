@@ -44,7 +44,6 @@ class StatusLine(QStatusBar):
         session.told.connect(self._tell)
         session.read.connect(self._measure)
         session.feed.changed.connect(self._measure_anew)
-        session.keeper.opening_began.connect(self._measure_anew)
         session.trainer.progressed.connect(self._show_progress)
         self._refresh()
 

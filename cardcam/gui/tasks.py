@@ -11,7 +11,7 @@ import shiboken6
 from PySide6.QtCore import QObject, Qt, Signal
 
 from cardcam.errors import CardcamError
-from cardcam.progress import Cancelled, Progress, give_way, work_in_background
+from cardcam.progress import Cancelled, Progress
 
 T = TypeVar("T")
 
@@ -76,7 +76,6 @@ def run_task(
 
     def report(steps: int, total: int) -> None:
         nonlocal reported
-        give_way()
         if not task.running or not shiboken6.isValid(owner):
             raise Cancelled
         if time.monotonic() - reported >= PROGRESS_INTERVAL:
@@ -84,7 +83,6 @@ def run_task(
             post(owner, partial(tell, progress, steps, total, last=False))
 
     def run() -> None:
-        work_in_background()
         try:
             if task.running:
                 post(owner, partial(tell, done, work(report), last=True))

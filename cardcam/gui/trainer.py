@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, Signal
 
 from cardcam.gallery.model import Gallery
 from cardcam.gui.tasks import Task, run_task
+from cardcam.recognition.feature_table import LARGE_GALLERY
 from cardcam.recognition.method import MethodOptions
 from cardcam.recognition.methods import DEFAULT_METHOD
 from cardcam.recognition.recognizer import Recognizer
@@ -63,5 +64,7 @@ class Trainer(QObject):
 
     def _publish(self, recognizer: Recognizer | None, problem: str = "") -> None:
         self.recognizer, self.problem = recognizer, problem
-        self._earlier = recognizer or self._earlier
+        if recognizer:
+            # A large one is let go before the next is made, which then reads its features from the cache.
+            self._earlier = recognizer if len(recognizer.gallery.snapshots) < LARGE_GALLERY else None
         self.changed.emit()

@@ -9,7 +9,6 @@ from PySide6.QtCore import QObject
 
 from cardcam.errors import CardcamError
 from cardcam.gui.tasks import post, raise_on_gui_thread
-from cardcam.progress import wait_for_window
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import Result
 from cardcam.recognition.tracking import Tracker
@@ -27,12 +26,8 @@ class Setup:
 
     recognizer: Recognizer
     region: Region | None = None
-    searching: bool = True
-    """If not, frames are passed on with no objects."""
 
     def recognize(self, frame: Frame, tracker: Tracker) -> Result:
-        if not self.searching:
-            return Result((), self.recognizer.gallery, self.recognizer.method, 0.0, None)
         region = None
         if self.region:
             height, width = frame.picture.shape[:2]
@@ -93,8 +88,6 @@ class Worker:
                 self._changed.wait_for(lambda: self._stopped or self._due)
                 if self._stopped:
                     return
-            wait_for_window()  # it could not show a reading yet, and sharing the GIL would keep it busy for longer
-            with self._changed:
                 setup, frame, scene, self._due = self._setup, self._frame, self._scene, False
             if frame is None:
                 continue
@@ -113,8 +106,7 @@ class Worker:
             with self._changed:
                 self._finished = setup, reading
             post(self._owner, self._hand_over)
-            if setup.searching:
-                post(self._owner, partial(self._searched, reading))
+            post(self._owner, partial(self._searched, reading))
 
     def _hand_over(self) -> None:
         with self._changed:

@@ -73,6 +73,8 @@ class Tally:
 
     def label_of(self, key: Key) -> str:
         """What the gallery calls it now."""
+        if (entry := self.gallery.by_name.get(key[0])) and any(each.digest == key[1] for each in entry.snapshots):
+            return key[0]  # as a rule, which spares a large gallery the table below
         if self._owners[0] is not self.gallery:
             self._owners = self.gallery, {}
             for entry in self.gallery.classes:

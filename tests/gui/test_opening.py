@@ -1,11 +1,11 @@
 import shutil
 import threading
+import weakref
 
 import pytest
 
 from cardcam.gallery.store import GalleryFile
-from cardcam.gui import session as session_module
-from cardcam.gui import trainer
+from cardcam.gui import keeper, trainer
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.sources.demo.art import PICTURE_NAMES
 
@@ -28,31 +28,18 @@ def other_gallery(gallery_path):
     return file.path
 
 
-@pytest.fixture
-def patient(monkeypatch):
-    monkeypatch.setattr(session_module, "LONGEST_OPENING", 1_000_000)
-
-
-@pytest.fixture
-def impatient(monkeypatch):
-    monkeypatch.setattr(session_module, "LONGEST_OPENING", 1)
-
-
-def test_the_picture_goes_on_unsearched_while_a_gallery_opens(patient, window, may_finish, other_gallery, shown, wait):
-    session, readings = window.session, []
-    session.read.connect(readings.append)
+def test_the_last_gallery_serves_while_another_is_read(window, other_gallery, shown, wait, monkeypatch):
+    session, gate = window.session, threading.Event()
+    monkeypatch.setattr(keeper, "GalleryFile", lambda *given, **how: gate.wait(30) and GalleryFile(*given, **how))
     session.keeper.open(other_gallery)
-    assert not window.live.stage.overlays
     later = session.frame.index + 3
-    wait(lambda: session.keeper.kept.path == other_gallery and session.frame.index > later)
-    wait(lambda: window.status.message.text() == "Opening the gallery…")
-    assert (session.result, readings, window.live.answer.answer.text()) == (None, [], "Opening")
-    assert window.status.speed.text() == ""
-    may_finish.set()
+    wait(lambda: session.frame.index > later and window.status.message.text() == "Opening the gallery…")
+    assert session.selected.label == FIRST
+    gate.set()
     shown("renamed")
 
 
-def test_a_long_opening_outlines_objects_meanwhile(impatient, session, may_finish, other_gallery, shown, wait):
+def test_objects_are_outlined_while_a_gallery_is_prepared(session, may_finish, other_gallery, shown, wait):
     session.keeper.open(other_gallery)
     wait(lambda: session.keeper.kept.path == other_gallery and session.selected)
     assert session.selected.label is None
@@ -60,7 +47,7 @@ def test_a_long_opening_outlines_objects_meanwhile(impatient, session, may_finis
     shown("renamed")
 
 
-def test_recognition_goes_on_after_a_gallery_fails_to_open(patient, session, tmp_path, shown, wait):
+def test_recognition_goes_on_after_a_gallery_fails_to_open(session, tmp_path, shown, wait):
     problems = []
     session.keeper.open(tmp_path / "missing.cardcam", failed=problems.append)
     wait(lambda: problems)
@@ -68,9 +55,20 @@ def test_recognition_goes_on_after_a_gallery_fails_to_open(patient, session, tmp
     shown(FIRST)
 
 
-def test_of_two_openings_the_last_one_counts(patient, session, other_gallery, tmp_path, shown):
+def test_of_two_openings_the_last_one_counts(session, other_gallery, tmp_path, shown):
     still_opening = []
     session.keeper.open(tmp_path / "missing.cardcam", failed=lambda _: still_opening.append(session.opening))
     session.keeper.open(other_gallery)
     shown("renamed")
     assert still_opening == [True]
+
+
+def test_a_large_gallery_s_index_is_let_go_before_the_next_is_made(session, shown, wait, monkeypatch, request):
+    monkeypatch.setattr(trainer, "LARGE_GALLERY", 1)
+    session.keeper.edit(lambda file, _: file.rename(FIRST, "second"))
+    shown("second")
+    outdated, gate = weakref.ref(session.recognizer.classifier), request.getfixturevalue("may_finish")
+    session.keeper.edit(lambda file, _: file.rename("second", "third"))
+    wait(lambda: outdated() is None)
+    gate.set()
+    shown("third")

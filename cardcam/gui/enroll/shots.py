@@ -10,7 +10,6 @@ from cardcam.gui.session import successor
 from cardcam.gui.worker import Reading
 from cardcam.imaging.arrays import Picture
 from cardcam.imaging.found import FoundObject
-from cardcam.progress import breathing
 from cardcam.recognition.result import RecognizedObject
 
 Appearance = tuple[Picture, FoundObject]
@@ -39,7 +38,7 @@ def appearances(chosen: RecognizedObject, readings: Sequence[Reading]) -> list[A
 
 def best_shot(candidates: Sequence[Appearance]) -> Shot:
     """The sharpest, of those that are whole. It takes some milliseconds for each, so call it off the GUI thread."""
-    judged = [(assess(picture, found), picture, found) for picture, found in breathing(candidates)]
+    judged = [(assess(picture, found), picture, found) for picture, found in candidates]
     quality, picture, found = min(judged, key=lambda each: (each[2].cut_off, each[0].blur))
     snapshot = take_snapshot(picture, found)
     return Shot(snapshot, portrait(snapshot), quality.flaws, picture, found)

@@ -1,5 +1,6 @@
 """One experiment: its controls, its progress and its report."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QProgressBar, QSpinBox
@@ -9,8 +10,9 @@ from cardcam.gui.experiments.files import ask_for, reveal
 from cardcam.gui.experiments.report_view import ReportView, Sheet
 from cardcam.gui.tasks import Task, run_task
 from cardcam.gui.widgets import PADDING, STRETCH, Panel, button, column, label, row, set_role
+from cardcam.processes import in_process
 from cardcam.progress import Progress
-from cardcam.teaching.experiments.catalog import EXPERIMENTS, run_experiment
+from cardcam.teaching.experiments.catalog import EXPERIMENTS, run_listing_skips
 from cardcam.teaching.experiments.experiment import Findings, Request
 from cardcam.teaching.experiments.report import reports_folder
 
@@ -46,11 +48,11 @@ class ExperimentPane(Panel):
 
     def start(self, own: Path | None = None, out: Path | None = None) -> None:
         skipped: list[str] = []
-        request = Request(self.quick.isChecked(), self._seed.value(), own, skipped.append)
+        request = Request(self.quick.isChecked(), self._seed.value(), own)
         name, width, ratio = self._name, self.report.viewport().width(), self.devicePixelRatioF()
 
         def work(progress: Progress) -> tuple[Findings, Path, Sheet]:
-            findings = run_experiment(name, request, progress)
+            findings, skipped[:] = in_process(partial(run_listing_skips, name, request), progress)
             progress(1, 1)  # a cancelled run must not replace the last report
             return findings, findings.save(out or reports_folder()), Sheet.of(findings.report, width, ratio)
 

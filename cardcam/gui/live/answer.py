@@ -112,7 +112,7 @@ class AnswerPanel(QWidget):
         session, selected = self._session, self._session.selected
         if session.frame is None:
             return "No picture", ""
-        if session.opening:
+        if session.opening and not session.gallery.classes:
             return "Opening", "The gallery is being read."
         if selected is None and session.result:
             return "No object", "Show one, or press Space to drag a box."

@@ -18,9 +18,13 @@ AXIS_HEIGHT = 24
 NAME_WIDTHS = (40, 180)  # least and most
 
 
-def ranking(verdict: Verdict) -> Integers:
-    """Classes best first: the answer, or else the nearest, and then by distance."""
-    return np.lexsort((verdict.distances, np.arange(len(verdict.distances)) != verdict.nearest))
+def ranking(verdict: Verdict, first: int, count: int) -> Integers:
+    """The classes at these ranks: the answer, or else the nearest, leads, and the rest follow by distance."""
+    distances = verdict.distances.copy()
+    distances[verdict.nearest] = -np.inf
+    last = min(first + count, len(distances)) - 1
+    leading = np.flatnonzero(distances <= np.partition(distances, last)[last])  # sorting them all would cost a frame
+    return leading[np.argsort(distances[leading], kind="stable")][first : last + 1]
 
 
 class DistancePlot(QWidget):
@@ -113,7 +117,7 @@ class DistancePlot(QWidget):
             self._range = verdict.axis, fitting
             self._view.setRange(xRange=(0, 1.03 * verdict.axis), yRange=(-0.5, fitting - 0.5), padding=0)
 
-        classes = ranking(verdict)[self._scroll.value() :][:fitting]
+        classes = ranking(verdict, self._scroll.value(), fitting)
         places, (winning, measured) = np.arange(len(classes)), self._brushes
         won = verdict.accepted and self._scroll.value() == 0
         lengths = self._on_axis(verdict.distances[classes], verdict.axis)

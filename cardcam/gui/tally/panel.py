@@ -138,20 +138,21 @@ class TallyPanel(QWidget):
         self._follow_source()
         if not self.isVisible():
             return
-        seen, unseen, classes = tally.seen(), tally.unseen(), len(tally.gallery.classes)
+        seen, classes = tally.seen(), len(tally.gallery.classes)
+        unseen = classes - sum(line.snapshot is not None for line in seen)
         self.total.setText(f"{tally.total:,} counted")
-        self.summary.setText(f"{classes - len(unseen):,} of {counted(classes, 'class')}")
+        self.summary.setText(f"{classes - unseen:,} of {counted(classes, 'class')}")
         self._switch_button.setText("Pause" if counter.on else "Start counting")
         set_role(self._switch_button, "" if counter.on else "primary")
         self._undo_button.setToolTip(tooltip_text(f"Undo: {tally.undo_title or 'nothing'} (U)"))
-        self.unseen.setText(f"Not seen ({len(unseen):,})")
+        self.unseen.setText(f"Not seen ({unseen:,})")
         self.unknown.setText(f"Unknown ({len(tally.waiting)})")
         if self.unknown.isChecked():
             self.lines.placeholder = "No unknown object is waiting for a name."
             self.lines.show_entries(list(tally.waiting))
         elif self.unseen.isChecked():
             self.lines.placeholder = "Complete: every class has been seen." if classes else "Nothing is enrolled yet."
-            self.lines.show_entries(unseen)
+            self.lines.show_entries(tally.unseen())
         else:
             start = "Show" if counter.on else "Press Start counting, then show"
             self.lines.placeholder = (

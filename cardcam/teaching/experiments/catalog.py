@@ -1,6 +1,6 @@
 """The papers' experiments, by name. Each is a module of that name with a `run` function."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 
 from cardcam.errors import CardcamError
@@ -53,3 +53,9 @@ def run_experiment(name: str, request: Request | None = None, progress: Progress
         raise CardcamError(f"The experiment {name} makes its own pictures; leave out --from.")
     run: Run = import_module(f"cardcam.teaching.experiments.{name}").run
     return run(request, progress)
+
+
+def run_listing_skips(name: str, request: Request, progress: Progress) -> tuple[Findings, list[str]]:
+    """For another process, from which `request.skip` would reach nobody."""
+    skipped: list[str] = []
+    return run_experiment(name, replace(request, skip=skipped.append), progress), skipped

@@ -9,7 +9,7 @@ from cardcam.imaging.arrays import Floats, Integers, Light, Mask, Picture, Spect
 from cardcam.imaging.geometry import filled
 from cardcam.imaging.view import each_turn
 from cardcam.invariants.phase import TURN, coefficients, frequencies, pbti, phase_distance
-from cardcam.progress import Progress, breathing
+from cardcam.progress import Progress
 from cardcam.teaching.lab.rivals import nearest_other, view_of
 from cardcam.teaching.lab.trial import Trial
 
@@ -81,7 +81,7 @@ def _compare(trial: Trial, radius: float, progress: Progress) -> Comparison:
     match = trial.match
     snapshot = view_of(match.snapshot).gray
     # One at a time, since FFTW would keep a plan, with its buffers, for each size of gallery.
-    known = np.stack([pbti(gray, radius) for gray in breathing(match.rivals.grays(progress))])
+    known = np.stack([pbti(gray, radius) for gray in match.rivals.grays(progress)])
     distances = match.rivals.per_class(phase_distance(known[:, None], pbti(each_turn(trial.gray), radius)).min(axis=1))
     other = nearest_other(distances, match.index)
     return Comparison(

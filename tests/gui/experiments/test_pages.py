@@ -10,7 +10,6 @@ from cardcam.gui.experiments.page import ExperimentsPage
 from cardcam.gui.experiments.report_view import ReportView, Sheet
 from cardcam.sources.camera import CameraSettings
 from cardcam.sources.image_file import write_picture
-from cardcam.teaching.experiments import cost
 from cardcam.teaching.experiments.card_run import guide, shots
 from cardcam.teaching.experiments.card_run.folder import CardRun
 from cardcam.teaching.experiments.card_run.shots import Slot
@@ -28,8 +27,7 @@ def page(session, qtbot, monkeypatch):
     return made
 
 
-def test_an_experiment_can_be_cancelled_then_run_to_its_report(page, wait, monkeypatch):
-    monkeypatch.setattr(cost, "SIZES", (64, 512))
+def test_an_experiment_can_be_cancelled_then_run_to_its_report(page, wait):
     page.choose("cost")
     pane = page.panes["cost"]
     pane.run_button.click()
