@@ -1,12 +1,15 @@
 """The file in the cache folder that holds what was computed from snapshots, and erasing a snapshot from it.
 
+Features lie side by side in blocks, so that a large gallery's are read in a few hundred pieces.
 A feature can be a picture of the object, so it must not outlive its snapshot.
 """
 
+import json
 import sqlite3
 import time
 import zlib
-from collections.abc import Collection, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -16,17 +19,18 @@ FILES = "features-*.sqlite"
 BARRED_SECONDS = 600  # Work that began before a deletion may end after it, and would store the features again.
 _ERASING_WAIT = 2.0  # seconds, for another process's write
 _PAGE_BYTES = 4096
+_KEYS_AT_ONCE = 500
 
+# A block never changes and its id is never used again, so reading needs no lock from one statement to the next.
 _SCHEMA = f"""PRAGMA page_size = {_PAGE_BYTES}; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;
     PRAGMA cache_size = -16000;
-    CREATE TABLE IF NOT EXISTS features (key TEXT PRIMARY KEY, layout TEXT, crc32 INTEGER, padding BLOB, data BLOB);
+    CREATE TABLE IF NOT EXISTS blocks (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, layout TEXT, count INTEGER, crc32 INTEGER, padding BLOB, data BLOB);
+    CREATE TABLE IF NOT EXISTS features (key TEXT PRIMARY KEY, block INTEGER, slot INTEGER) WITHOUT ROWID;
+    CREATE INDEX IF NOT EXISTS features_block ON features (block);
     CREATE TABLE IF NOT EXISTS barred (digest TEXT PRIMARY KEY, until REAL)"""
-_STORE = """INSERT OR REPLACE INTO features SELECT :key, :layout, :crc32, zeroblob(:padding), :data
-    WHERE NOT EXISTS (SELECT 1 FROM barred WHERE digest = :digest AND until > :now)"""
-
-
-def key_of(digest: str, recipe: str) -> str:
-    return f"{digest} {recipe}"
+_LOCATE = """SELECT json_group_array(wanted.key), json_group_array(block), json_group_array(slot)
+    FROM json_each(?) AS wanted CROSS JOIN features ON features.key = wanted.value"""
 
 
 @contextmanager
@@ -37,31 +41,79 @@ def open_cache(path: Path, wait: float) -> Iterator[sqlite3.Connection]:
         yield database
 
 
-def store(database: sqlite3.Connection, recipe: str, features: Mapping[str, tuple[str, bytes]]) -> None:
-    """Takes each feature's layout and data, by digest."""
-    now = time.time()
-    for digest, (layout, data) in features.items():
-        # As in a gallery, the padding pushes pictures onto pages of which SQLite leaves no stale copies.
-        padding = _PAGE_BYTES if len(data) > _PAGE_BYTES else 0
-        row = {"key": key_of(digest, recipe), "layout": layout, "crc32": checksum(layout, data), "data": data}
-        database.execute(_STORE, row | {"padding": padding, "digest": digest, "now": now})
+def locate(database: sqlite3.Connection, recipe: str, digests: Sequence[str]) -> dict[int, dict[int, int]]:
+    """For each block that has some of these features: their slots in it, by their places in `digests`."""
+    found: dict[int, dict[int, int]] = defaultdict(dict)
+    for start in range(0, len(digests), _KEYS_AT_ONCE):
+        keys = json.dumps([_key(digest, recipe) for digest in digests[start : start + _KEYS_AT_ONCE]])
+        (columns,) = database.execute(_LOCATE, (keys,)).fetchall()
+        for place, block, slot in zip(*map(json.loads, columns), strict=True):
+            found[block][start + place] = slot
+    return found
 
 
-def checksum(layout: str, data: bytes) -> int:
-    return zlib.crc32(data, zlib.crc32(layout.encode()))
+def read_block(database: sqlite3.Connection, block: int) -> tuple[str, int, bytes] | None:
+    """Its features' layout, their number and their data. None if it is gone or damaged."""
+    query = "SELECT layout, count, data, crc32 FROM blocks WHERE id = ?"
+    for layout, count, data, crc32 in database.execute(query, (block,)).fetchall():
+        if isinstance(data, bytes) and _checksum(layout, count, data) == crc32:
+            return layout, count, data
+    return None
+
+
+def store(database: sqlite3.Connection, recipe: str, layout: str, features: Mapping[str, bytes]) -> None:
+    """Takes features of one layout, by digest."""
+    database.execute("DELETE FROM barred WHERE until < ?", (time.time(),))  # which also takes the lock
+    is_barred = "SELECT 1 FROM barred WHERE digest = ?"
+    if digests := [digest for digest in features if not database.execute(is_barred, (digest,)).fetchall()]:
+        keys = [_key(digest, recipe) for digest in digests]
+        _erase(database, zip(keys, keys, strict=True))
+        block = _add_block(database, layout, len(digests), b"".join(features[digest] for digest in digests))
+        rows = [(key, block, slot) for slot, key in enumerate(keys)]
+        database.executemany("INSERT INTO features VALUES (?, ?, ?)", rows)
 
 
 def erase_features(digests: Collection[str]) -> None:
     """Erase all that was computed from these snapshots. A cache that cannot be edited is deleted."""
-    now = time.time()
+    until = time.time() + BARRED_SECONDS
     with suppress(OSError):
         for path in cache_folder().glob(FILES) if digests else ():
             try:
                 with open_cache(path, _ERASING_WAIT) as database:
-                    database.execute("DELETE FROM barred WHERE until < ?", (now,))
-                    for digest in digests:
-                        database.execute("INSERT OR REPLACE INTO barred VALUES (?, ?)", (digest, now + BARRED_SECONDS))
-                        keys = key_of(digest, ""), key_of(digest, "\U0010ffff")
-                        database.execute("DELETE FROM features WHERE key BETWEEN ? AND ?", keys)
+                    database.executemany("INSERT OR REPLACE INTO barred VALUES (?, ?)", [(d, until) for d in digests])
+                    _erase(database, ((_key(digest, ""), _key(digest, "\U0010ffff")) for digest in digests))
             except sqlite3.Error:
                 path.unlink(missing_ok=True)
+
+
+def _erase(database: sqlite3.Connection, key_ranges: Iterable[tuple[str, str]]) -> None:
+    """Each block that had such a feature gives way to a copy with zeros in its place."""
+    emptied = defaultdict(list)
+    for keys in key_ranges:
+        for block, slot in database.execute("SELECT block, slot FROM features WHERE key BETWEEN ? AND ?", keys):
+            emptied[block].append(slot)
+    for block, slots in emptied.items():
+        content = read_block(database, block)
+        database.execute("DELETE FROM blocks WHERE id = ?", (block,))
+        database.executemany("DELETE FROM features WHERE block = ? AND slot = ?", [(block, slot) for slot in slots])
+        if content and database.execute("SELECT 1 FROM features WHERE block = ? LIMIT 1", (block,)).fetchall():
+            layout, count, data = content
+            rest, size = bytearray(data), len(data) // count
+            for slot in slots:
+                rest[slot * size : (slot + 1) * size] = bytes(size)
+            copy = _add_block(database, layout, count, bytes(rest))
+            database.execute("UPDATE features SET block = ? WHERE block = ?", (copy, block))
+
+
+def _add_block(database: sqlite3.Connection, layout: str, count: int, data: bytes) -> int | None:
+    # As in a gallery, the padding pushes the data onto pages of which SQLite leaves no stale copies.
+    row = layout, count, _checksum(layout, count, data), _PAGE_BYTES, data
+    return database.execute("INSERT INTO blocks VALUES (NULL, ?, ?, ?, zeroblob(?), ?)", row).lastrowid
+
+
+def _key(digest: str, recipe: str) -> str:
+    return f"{digest} {recipe}"
+
+
+def _checksum(layout: object, count: object, data: bytes) -> int:
+    return zlib.crc32(data, zlib.crc32(f"{layout} {count}".encode()))

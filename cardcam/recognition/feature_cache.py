@@ -5,23 +5,23 @@ The cache is disposable. Whatever is missing, damaged or cannot be stored is com
 
 import hashlib
 import sqlite3
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from cardcam.folders import cache_folder
-from cardcam.gallery.cache import FILES, checksum, key_of, open_cache, store
+from cardcam.gallery.cache import FILES, locate, open_cache, read_block, store
 from cardcam.gallery.model import Snapshot
 from cardcam.imaging.arrays import Floats
 from cardcam.processes import on_all_cores
 from cardcam.progress import Progress
 from cardcam.recognition.method import Sighting
 
-BATCH = 200  # snapshots per transaction, so that a crash costs little
+BATCH = 200  # snapshots per block; a crash costs one block, and erasing a snapshot rewrites one
 LOCK_WAIT = 1.0  # seconds, for another process's batch
 USUAL_SECONDS = 0.01  # to compute one snapshot's features
 
@@ -30,7 +30,9 @@ Compute = Callable[[Sighting], Floats]
 
 def cached_features(snapshots: Sequence[Snapshot], recipe: str, compute: Compute, progress: Progress) -> list[Floats]:
     """One array per snapshot. `recipe` names what `compute` does, with every option that changes its answer."""
-    features = dict(features_as_they_come(snapshots, recipe, compute, progress))
+    features: dict[int, Floats] = {}
+    for places, arrays in features_as_they_come(snapshots, recipe, compute, progress):
+        features.update(zip(places, arrays, strict=True))
     return [features[place] for place in range(len(snapshots))]
 
 
@@ -40,12 +42,12 @@ def features_as_they_come(
     compute: Compute,
     progress: Progress,
     seconds_each: float = USUAL_SECONDS,
-) -> Iterator[tuple[int, Floats]]:
-    """Each snapshot's place in `snapshots` and its array, in any order. Many are computed in other processes."""
+) -> Iterator[tuple[list[int], Floats]]:
+    """Places in `snapshots` and their arrays, stacked, in any order. Many are computed in other processes."""
     lacking = np.ones(len(snapshots), bool)
-    for place, array in _read(snapshots, recipe):
-        lacking[place] = False
-        yield place, array
+    for places, stacked in _read([snapshot.digest for snapshot in snapshots], recipe):
+        lacking[places] = False
+        yield places, stacked
     missing = np.flatnonzero(lacking).tolist()
     if not missing:
         return
@@ -55,7 +57,7 @@ def features_as_they_come(
         for done, (place, array) in enumerate(zip(missing, arrays, strict=True), 1):
             keep(snapshots[place].digest, array)
             progress(done, len(missing))
-            yield place, array
+            yield [place], array[None]
 
 
 @contextmanager
@@ -112,28 +114,20 @@ def _database() -> Iterator[sqlite3.Connection]:
         raise
 
 
-def _read(snapshots: Sequence[Snapshot], recipe: str) -> Iterator[tuple[int, Floats]]:
+def _read(digests: Sequence[str], recipe: str) -> Iterator[tuple[list[int], Floats]]:
     with suppress(OSError, sqlite3.Error), _database() as database:
-        for start in range(0, len(snapshots), BATCH):
-            keys = [key_of(snapshot.digest, recipe) for snapshot in snapshots[start : start + BATCH]]
-            wanted = ",".join(f"({place}, ?)" for place in range(len(keys)))
-            query = f"SELECT column1, layout, crc32, data FROM (VALUES {wanted}) CROSS JOIN features ON key = column2"
-            for place, layout, crc32, data in database.execute(query, keys):
-                if isinstance(layout, str) and isinstance(data, bytes) and checksum(layout, data) == crc32:
-                    yield start + place, np.ndarray(*_parsed(layout), data)
+        for block, slots in locate(database, recipe, digests).items():
+            if content := read_block(database, block):
+                layout, count, data = content
+                dtype, *shape = layout.split()
+                if all(slot in range(count) for slot in slots.values()):
+                    yield list(slots), np.ndarray((count, *map(int, shape)), dtype, data)[list(slots.values())]
 
 
 def _write(recipe: str, features: Mapping[str, Floats]) -> None:
-    encoded = {digest: (_layout(array), array.tobytes()) for digest, array in features.items()}
+    by_layout: dict[str, dict[str, bytes]] = defaultdict(dict)
+    for digest, array in features.items():
+        by_layout[" ".join(map(str, (array.dtype.str, *array.shape)))][digest] = array.tobytes()
     with suppress(OSError, sqlite3.Error), _database() as database:
-        store(database, recipe, encoded)
-
-
-def _layout(array: Floats) -> str:
-    return " ".join(map(str, (array.dtype.str, *array.shape)))
-
-
-@lru_cache(16)
-def _parsed(layout: str) -> tuple[tuple[int, ...], np.dtype[Any]]:
-    dtype, *shape = layout.split()
-    return tuple(map(int, shape)), np.dtype(dtype)
+        for layout, alike in by_layout.items():
+            store(database, recipe, layout, alike)

@@ -33,8 +33,8 @@ class FeatureTable:
         new = self._take_over(earlier) if earlier else range(len(snapshots))
         if new:
             wanted = [snapshots[place] for place in new]
-            for number, array in features_as_they_come(wanted, recipe, compute, progress, seconds_each):
-                self._put(new[number], array)
+            for numbers, arrays in features_as_they_come(wanted, recipe, compute, progress, seconds_each):
+                self._put([new[number] for number in numbers], arrays)
 
     @property
     def rows(self) -> Floats:
@@ -60,10 +60,10 @@ class FeatureTable:
             }
         return [place for place, old in enumerate(sources) if old < 0]
 
-    def _put(self, place: int, array: Floats) -> None:
+    def _put(self, places: list[int], arrays: Floats) -> None:
         if not len(self._matrix):
-            self._matrix = np.empty((len(self._digests), *array.shape), array.dtype)
-        if array.shape == self._matrix.shape[1:]:
-            self._matrix[place] = array
+            self._matrix = np.empty((len(self._digests), *arrays.shape[1:]), arrays.dtype)
+        if arrays.shape[1:] == self._matrix.shape[1:]:
+            self._matrix[places] = arrays
         else:
-            self._other_shapes[place] = array
+            self._other_shapes.update(zip(places, arrays, strict=True))

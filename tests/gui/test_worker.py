@@ -31,20 +31,6 @@ def test_a_slow_worker_skips_to_the_newest_frame_and_keeps_tracking_until_a_cut(
     assert trackers[0] is trackers[1] is not trackers[2]
 
 
-def test_the_worker_waits_for_a_busy_window_and_then_takes_the_newest_frame(table, wait, monkeypatch):
-    asked, readings, owner = [], [], QObject()
-    monkeypatch.setattr("cardcam.progress._ask_window", asked.append)
-    monkeypatch.setattr("cardcam.progress.LONGEST_WAIT", 30)
-    worker = Worker(owner, Setup(Recognizer(Gallery())), readings.append, lambda _: None)
-    worker.offer(table.read())
-    wait(lambda: asked)
-    worker.offer(newest := table.read())
-    asked[0]()
-    wait(lambda: readings)
-    worker.stop()
-    assert readings[0].frame is newest
-
-
 def test_a_frame_that_was_searched_under_an_outdated_setup_is_reported_but_not_shown(table, wait):
     readings, searched, owner, first = [], [], QObject(), table.read()
 

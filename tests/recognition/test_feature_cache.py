@@ -4,9 +4,10 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from cardcam.gallery.cache import erase_features
 from cardcam.gallery.store import GalleryFile
 from cardcam.progress import unwatched
-from cardcam.recognition.feature_cache import cache_file, cached_features
+from cardcam.recognition.feature_cache import cache_file, cached_features, storing
 from cardcam.recognition.feature_table import FeatureTable
 from cardcam.sources.demo import art
 from tests.scenes import gallery_of, shot
@@ -41,7 +42,7 @@ def cut_file():
 
 def spoil_rows():
     with closing(sqlite3.connect(cache_file())) as database, database:
-        database.execute("UPDATE features SET data = substr(data, 1, 60)")
+        database.execute("UPDATE blocks SET data = substr(data, 1, 60)")
 
 
 @pytest.mark.parametrize("damage", [overwrite_file, cut_file, spoil_rows])
@@ -90,3 +91,19 @@ def test_a_table_keeps_arrays_of_differing_shapes_through_an_edit():
     for earlier in (first, None):
         turned = FeatureTable(SNAPSHOTS[::-1], "points", None, unwatched, earlier)
         assert [each.tolist() for each in turned.arrays] == [[[1] * 3] * 2, []]
+
+
+def test_erasing_one_snapshot_keeps_those_that_were_stored_with_it():
+    whole, _ = fetch()
+    erase_features([SNAPSHOTS[0].digest])
+    assert [each.tobytes() in cache_file().read_bytes() for each in whole] == [False, True]
+    again, computed = fetch()
+    assert (computed, again.tolist()) == (1, whole.tolist())
+
+
+def test_a_feature_that_was_stored_twice_leaves_no_copy():
+    whole, _ = fetch()
+    with storing("middle row") as keep:
+        keep(SNAPSHOTS[0].digest, whole[0])
+    erase_features([SNAPSHOTS[0].digest])
+    assert whole[0].tobytes() not in cache_file().read_bytes()
