@@ -146,6 +146,7 @@ class GalleryKeeper(QObject):
             finally:  # a cancelled or failed import keeps what it had added
                 if file := self._file:
                     kept = Kept(file.path, file.gallery, file.undo_title, file.redo_title)
+                    _ = kept.gallery.names, kept.gallery.snapshots, kept.gallery.by_name  # or the GUI thread lists them
                     post(self, lambda: self._take(kept))
 
         return run_task(self, work, done, failed or self.failed.emit, progress, lane=self._lane)

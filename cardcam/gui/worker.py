@@ -89,10 +89,10 @@ class Worker:
                 if self._stopped:
                     return
                 setup, frame, scene, self._due = self._setup, self._frame, self._scene, False
+            if tracked != (setup, scene):  # with no frame too, since these hold the last recognizer's index
+                tracker, tracked = Tracker(), (setup, scene)
             if frame is None:
                 continue
-            if tracked != (setup, scene):
-                tracker, tracked = Tracker(), (setup, scene)
             try:
                 result = setup.recognize(frame, tracker)
             except CardcamError:  # Another program has changed a large gallery, which is about to be read again.

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QFileDialog, QInputDialog, QLabel, QMessageBox
+from PySide6.QtWidgets import QComboBox, QFileDialog, QInputDialog, QLabel, QMessageBox
 
 from cardcam.gallery.model import Snapshot
 from cardcam.gallery.portrait import portrait
@@ -160,7 +160,9 @@ def test_merge_move_swap_and_save_a_copy(page, session, snapshots, press, comman
 
     page.snapshots.tiles.make_current(0)
     page.snapshots.move_current()
-    page.findChild(QInputDialog).setTextValue("moved")
+    box = page.findChild(QInputDialog).findChild(QComboBox)
+    assert [box.itemText(row) for row in range(1, box.count())] == [n for n in session.gallery.names if n != SECOND]
+    box.setEditText("moved")
     page.findChild(QInputDialog).accept()
     wait(lambda: (owner(FIRST), owner(SECOND)) == ("moved", SECOND))
 

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from cardcam.gui import theme
-from cardcam.gui.live.distance_plot import DistancePlot
+from cardcam.gui.live.distance_plot import DistancePlot, ranking
 from cardcam.gui.live.method_chooser import OptionsDialog
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import Verdict
@@ -157,3 +157,9 @@ def test_text_can_be_read_in_both_themes():
         pairs = [(ink, paper) for ink in inks for paper in (colors.panel, colors.window)]
         for pair in [*pairs, (colors.on_accent, colors.accent)]:
             assert max(map(luminance, pair)) / min(map(luminance, pair)) >= 4.5, pair
+
+
+@pytest.mark.parametrize(("first", "count", "classes"), [(0, 3, [3, 1, 2]), (2, 2, [2, 4]), (3, 9, [4, 0])])
+def test_the_plot_ranks_only_the_rows_in_view_with_the_answer_first(first, count, classes):
+    verdict = Verdict(np.array([0.9, 0.1, 0.3, 0.2, 0.3]), 0.5, 1.0, True, favorite=3)
+    assert ranking(verdict, first, count).tolist() == classes

@@ -63,7 +63,7 @@ def test_of_two_openings_the_last_one_counts(session, other_gallery, tmp_path, s
     assert still_opening == [True]
 
 
-def test_a_large_gallery_s_index_is_let_go_before_the_next_is_made(session, shown, wait, monkeypatch, request):
+def test_a_large_gallery_s_index_is_let_go_before_the_next_is_made(window, session, shown, wait, monkeypatch, request):
     monkeypatch.setattr(trainer, "LARGE_GALLERY", 1)
     session.keeper.edit(lambda file, _: file.rename(FIRST, "second"))
     shown("second")

@@ -1,7 +1,7 @@
 """The two edits that ask first: where a snapshot goes, and whether two classes become one."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QInputDialog, QMessageBox, QWidget
+from PySide6.QtCore import QStringListModel, Qt
+from PySide6.QtWidgets import QComboBox, QInputDialog, QListView, QMessageBox, QWidget
 
 from cardcam.gallery.model import Snapshot
 from cardcam.gui.gallery import edits
@@ -23,7 +23,11 @@ def ask_where_to_move(parent: QWidget, session: Session, old: str, snapshot: Sna
     dialog.setWindowTitle("Move snapshot")
     dialog.setLabelText("Choose its class, or type a new name.")
     dialog.setComboBoxEditable(True)
-    dialog.setComboBoxItems(["", *(name for name in session.gallery.names if name != old)])
+    dialog.setComboBoxItems([""])
+    for box in dialog.findChildren(QComboBox):  # left to itself, it would copy and measure every name
+        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        box.setView(QListView(uniformItemSizes=True))
+        box.setModel(QStringListModel(["", *(name for name in session.gallery.names if name != old)], box))
     dialog.setOkButtonText("Move")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.textValueSelected.connect(lambda new: edits.move_snapshots(session, old, [snapshot], new.strip()))
