@@ -16,46 +16,40 @@ from cardcam.folders import cache_folder
 
 ROWS = {
     "one-card": "speed",
+    "tracked": "speed",
+    "full-hd": "speed",
+    "clutter": "speed",
     "live": "window",
     "settle": "window",
     "blocking": "window",
-    "full-hd": "speed",
-    "clutter": "speed",
-    "large": "speed",
-    "large-window": "window",
-    "enroll": "speed",
+    "pages": "window",
     "launch": "window",
     "frozen": "window",
+    "recognize": "commands",
+    "features": "commands",
+    "catalog": "scale",
     "peers": "accuracy",
+    "pictures": "accuracy",
+    "large": "scale",
+    "large-window": "window",
     "soak": "window",
 }
 """Each row is the function of that name in that module."""
 
-_NEED_LARGE_GALLERY = {"large", "large-window", "enroll"}
+_NEED_LARGE_GALLERY = {"large", "large-window"}
+_ON_REQUEST = {"pictures", "soak", *_NEED_LARGE_GALLERY}
 _CORES = 2
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
-    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(ROWS)}; by default all but soak")
-    parser.add_argument("--short", action="store_true", help="small sizes, only to see that everything runs")
-    parser.add_argument("--scratch", type=Path, default=cache_folder() / "benchmarks", help="for the large gallery")
-    parser.add_argument("--chart", type=Path, help="where peers draws its chart; by default in the scratch folder")
-    options = parser.parse_args()
-    rows = options.rows or [row for row in ROWS if row != "soak"]
-    if unknown := set(rows) - set(ROWS):
-        parser.error(f"there is no row called {min(unknown)}")
-    has_display = sys.platform != "linux" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}
-    if not has_display and any(ROWS[row] == "window" for row in rows):
-        parser.error("the window needs a display; put `xvfb-run -a -s '-screen 0 1920x1080x24'` before the command")
-    plan = Plan(options.short, options.scratch.absolute(), options.chart or options.scratch / "accuracy.png")
+    rows, plan = _asked_for()
     plan.scratch.mkdir(parents=True, exist_ok=True)
     _limit_to_a_laptop()
     compileall.compile_dir(Path(cardcam.__file__).parent, quiet=2)  # as installing it does
 
     if _NEED_LARGE_GALLERY & set(rows):
         print("Preparing the large gallery, which takes minutes the first time", file=sys.stderr)
-        run_alone("material", "prepare_large", plan)
+        run_alone("scale", "prepare_large", plan)
     found: list[Findings] = []
     for row in rows:
         print(f"Measuring {row}", file=sys.stderr)
@@ -70,6 +64,36 @@ def main() -> int:
     if "peers" in rows:
         print(f"The chart is {plan.chart}", file=sys.stderr)
     return 2 if len(found) < len(rows) else int(not plan.short and not all(figure.met for figure in figures))
+
+
+def _asked_for() -> tuple[list[str], Plan]:
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    which = f"any of {', '.join(ROWS)}; by default all but {', '.join(sorted(_ON_REQUEST))}"
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=which)
+    parser.add_argument("--short", action="store_true", help="small sizes, only to see that everything runs")
+    parser.add_argument("--scratch", type=Path, default=cache_folder() / "benchmarks", help="for the large gallery")
+    parser.add_argument("--chart", type=Path, help="where peers draws its chart; by default in the scratch folder")
+    parser.add_argument("--baseline", type=Path, metavar="CHECKOUT", help="another cardcam, to compare recognize with")
+    parser.add_argument(
+        "--pictures",
+        type=Path,
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("ENROLL", "FOLDER"),
+        help="what to enroll, and your own pictures of it in a subfolder per class; may be repeated",
+    )
+    options = parser.parse_args()
+    rows = options.rows or (["pictures"] if options.pictures else [row for row in ROWS if row not in _ON_REQUEST])
+    if unknown := set(rows) - set(ROWS):
+        parser.error(f"there is no row called {min(unknown)}")
+    if "pictures" in rows and not options.pictures:
+        parser.error("the row pictures needs --pictures ENROLL FOLDER")
+    has_display = sys.platform != "linux" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}
+    if not has_display and any(ROWS[row] == "window" for row in rows):
+        parser.error("the window needs a display; put `xvfb-run -a -s '-screen 0 1920x1080x24'` before the command")
+    chart = options.chart or options.scratch / "accuracy.png"
+    return rows, Plan(options.short, options.scratch.absolute(), chart, options.baseline, options.pictures)
 
 
 def _limit_to_a_laptop() -> None:

@@ -15,6 +15,10 @@ class Plan:
     """Small sizes and few repeats: enough to see that everything runs, too few to quote."""
     scratch: Path
     chart: Path
+    baseline: Path | None = None
+    """A checkout of another version of cardcam."""
+    pictures: Sequence[Sequence[Path]] = ()
+    """Pairs: what to enroll, and a folder of labelled pictures of it."""
 
     def size(self, full: int, short: int) -> int:
         return short if self.short else full

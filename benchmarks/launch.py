@@ -1,4 +1,7 @@
-"""Runs `cardcam gui --source demo`, and ends the process as soon as a named card is on the screen."""
+"""Runs `cardcam gui --source demo`, and ends the process as soon as a named card is on the screen.
+
+On the way it prints "shown" once the window is up, and whatever the status line says.
+"""
 
 import os
 from typing import TYPE_CHECKING
@@ -27,7 +30,10 @@ def _watch(application: "QApplication") -> None:
     from benchmarks.stage import PaintWatch
     from cardcam.gui.main_window import MainWindow
 
-    PaintWatch(next(each for each in application.topLevelWidgets() if isinstance(each, MainWindow)), _leave_if_named)
+    window = next(each for each in application.topLevelWidgets() if isinstance(each, MainWindow))
+    PaintWatch(window, _leave_if_named)
+    print("shown", flush=True)
+    window.session.updated.connect(lambda: print(window.status.message.text(), flush=True))
 
 
 def _leave_if_named(painted: "Painted") -> None:

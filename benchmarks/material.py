@@ -1,26 +1,24 @@
 """The frames and galleries that the benchmarks share."""
 
 import dataclasses
+import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from random import Random
-
-from rich.console import Console
-from rich.progress import track
 
 from benchmarks.figures import Plan
 from cardcam.gallery.model import Gallery
 from cardcam.gallery.store import GalleryFile
 from cardcam.imaging.arrays import Picture
 from cardcam.imaging.blur import Blur
-from cardcam.recognition.recognizer import Recognizer
 from cardcam.sources.demo import art
+from cardcam.sources.demo.pen import Color
 from cardcam.sources.demo.source import READY_GALLERIES
-from cardcam.sources.demo.table import SHARP, SIZE, PlacedCard, render
-from models.build import card_snapshot
+from cardcam.sources.demo.table import CLOTH, SHARP, SIZE, PlacedCard, render
 
 DECK = READY_GALLERIES["demo"]
-_GENERATED_WIDTH = 160  # pixels of a snapshot; 10,000 of them make a file of about 300 MB
+SMEAR = Blur("motion", 0.15)
+LARGE_WIDTH = 160  # pixels of a scan in the large gallery
 
 
 def deck_gallery() -> Gallery:
@@ -41,42 +39,34 @@ def posed(name: str, card: Picture, chance: Random, blur: Blur = SHARP) -> Place
     return PlacedCard(card, center, between(200, 280), between(0, 360), tilt, blur, name)
 
 
-def frames(cards: Iterable[tuple[str, Picture]], blur: Blur = SHARP, scale: float = 1) -> Iterator[tuple[str, Picture]]:
+def frames(
+    cards: Iterable[tuple[str, Picture]], blur: Blur = SHARP, scale: float = 1, background: Color | Picture = CLOTH
+) -> Iterator[tuple[str, Picture]]:
     """One frame per card, with its name. Each blur has its own poses, the same in every run and at every `scale`."""
     chance = Random(str(blur))
     for seed, (name, picture) in enumerate(cards):
         card = posed(name, picture, chance, blur)
         x, y = card.center
         card = dataclasses.replace(card, center=(scale * x, scale * y), width=scale * card.width)
-        yield name, render([card], (round(scale * SIZE[0]), round(scale * SIZE[1])), seed=seed)
+        yield name, render([card], (round(scale * SIZE[0]), round(scale * SIZE[1])), background=background, seed=seed)
 
 
 def large_count(plan: Plan) -> int:
-    return plan.size(10_000, 200)
+    return plan.size(100_000, 200)
+
+
+def bird_name(seed: int) -> str:
+    return f"Bird {seed}"
 
 
 def generated(seed: int) -> tuple[str, Picture]:
-    return f"Bird {seed}", art.generated_card(seed)
+    return bird_name(seed), art.generated_card(seed)
 
 
 def large_path(plan: Plan) -> Path:
-    # Named after its first snapshot, so that a change of the art or the renderer builds a new one.
-    recipe = card_snapshot(art.generated_card(0, _GENERATED_WIDTH), _GENERATED_WIDTH).digest[:8]
-    return plan.scratch / f"{large_count(plan)} birds {recipe}.cardcam"
-
-
-def prepare_large(plan: Plan) -> None:
-    """Make the large gallery and fill its feature cache. An interrupted build goes on where it stopped."""
-    seeds = {f"Bird {seed}": seed for seed in range(large_count(plan))}
-    with GalleryFile(large_path(plan), create=True) as file:
-        if strays := set(file.gallery.names) - set(seeds):
-            file.remove(*strays)
-        if missing := sorted(set(seeds) - set(file.gallery.names), key=seeds.__getitem__):
-            file.add_all(
-                (name, card_snapshot(art.generated_card(seeds[name], _GENERATED_WIDTH), _GENERATED_WIDTH))
-                for name in track(missing, "Drawing cards", console=Console(stderr=True), transient=True)
-            )
-        Recognizer(file.gallery)
+    # Named after its first card, so that a change of the art builds a new one.
+    recipe = zlib.crc32(art.generated_card(0, LARGE_WIDTH).tobytes())
+    return plan.scratch / f"{large_count(plan)} birds {recipe:08x}.cardcam"
 
 
 def unseen_cards(count: int) -> list[tuple[str, Picture]]:

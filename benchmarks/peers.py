@@ -1,17 +1,27 @@
 """Other ways to name a card from one snapshot. None of them may answer "unknown" for a card that it has found."""
 
-import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import cv2
 import numpy as np
 
-from cardcam.enrolling.subject import main_object
 from cardcam.gallery.model import Gallery
 from cardcam.imaging.arrays import Floats, Picture, Points
+from cardcam.imaging.blur import convolve, disc_kernel, line_kernel
+from cardcam.imaging.found import FoundObject
+from cardcam.imaging.geometry import box_around, upright
+from cardcam.imaging.light import to_light, to_picture
 
-Namer = Callable[[Picture], str | None]
+Namer = Callable[[Picture, FoundObject | None], str | None]
+"""Takes a frame, and the object that cardcam found in it."""
+Kernel = Callable[[float], Floats]
+"""A blur for an object that is this many pixels wide."""
+
+BLURRED_COPIES: list[Kernel] = [
+    *(lambda width, radius=radius: disc_kernel(radius * width) for radius in (0.05, 0.1)),
+    *(lambda width, angle=angle: line_kernel(0.25 * width, angle) for angle in (0, 45, 90, 135)),
+]
 
 _KD_TREES = {"algorithm": 1, "trees": 4}
 
@@ -44,7 +54,7 @@ class Sift:
             return points, np.empty((0, 1), int), np.empty((0, 1))
         return points, *self._index.knnSearch(descriptors, self.NEIGHBORS, params={"checks": 64})
 
-    def __call__(self, picture: Picture) -> str | None:
+    def __call__(self, picture: Picture, _: FoundObject | None = None) -> str | None:
         points, neighbors, squares = self.match(picture)
         seen, rank = np.nonzero(squares <= self.NEARLY_AS_NEAR**2 * squares[:, :1])
         known = neighbors[seen, rank]
@@ -64,32 +74,34 @@ class Sift:
 
     def _detect(self, picture: Picture) -> tuple[Points, Floats]:
         keypoints, descriptors = self._sift.detectAndCompute(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), None)
-        return np.array([keypoint.pt for keypoint in keypoints], np.float32).reshape(-1, 2), descriptors
+        points = np.array([keypoint.pt for keypoint in keypoints], np.float32).reshape(-1, 2)
+        return points, descriptors if keypoints else np.empty((0, 128), np.float32)
 
 
 class NearestView:
-    """Finds the card as cardcam does, flattens it, and takes the most similar snapshot either way up."""
+    """Flattens the object from cardcam's outline, and takes the most similar snapshot either way up."""
 
     SIDE = 224  # pixels
 
-    def __init__(self, gallery: Gallery, describe: Callable[[Picture], Floats]) -> None:
-        """`describe` gives a vector; similarity is the cosine of two."""
-        self._names, self._describe = gallery.names, describe
-        views = [self._flatten(entry.snapshots[0].load(), entry.snapshots[0].outline) for entry in gallery.classes]
-        turned = [np.ascontiguousarray(np.rot90(view, turns)) for view in views for turns in (0, 2)]
-        self._known = np.stack([vector / np.linalg.norm(vector) for vector in map(describe, turned)])
+    def __init__(self, gallery: Gallery, describe: Callable[[Picture], Floats], blurs: Sequence[Kernel] = ()) -> None:
+        """`describe` gives a vector; similarity is the cosine of two. Each of the `blurs` adds a copy of a snapshot."""
+        self._describe, self._names, known = describe, [], []
+        for entry in gallery.classes:
+            for snapshot in entry.snapshots:
+                crop, found = snapshot.load(), FoundObject.of(snapshot.outline)
+                copies = [crop, *(to_picture(convolve(to_light(crop), blur(found.width))) for blur in blurs)]
+                views = [self._flatten(copy, found) for copy in copies]
+                known += [describe(np.ascontiguousarray(np.rot90(view, turns))) for view in views for turns in (0, 2)]
+                self._names += [entry.name] * 2 * len(views)
+        self._known = np.stack(known) / np.linalg.norm(known, axis=1, keepdims=True)
 
-    def __call__(self, picture: Picture) -> str | None:
-        found = main_object(picture)
+    def __call__(self, picture: Picture, found: FoundObject | None) -> str | None:
         if found is None:
             return None
-        outline = found.outline.astype(np.float32)
-        corners = found.corners if found.corners is not None else cv2.boxPoints(cv2.minAreaRect(outline))
-        return self._names[int(np.argmax(self._known @ self._describe(self._flatten(picture, corners)))) // 2]
+        return self._names[int(np.argmax(self._known @ self._describe(self._flatten(picture, found))))]
 
-    def _flatten(self, picture: Picture, corners: Points) -> Picture:
-        if math.dist(corners[0], corners[1]) > math.dist(corners[1], corners[2]):
-            corners = np.roll(corners, 1, axis=0)
+    def _flatten(self, picture: Picture, found: FoundObject) -> Picture:
+        corners = upright(box_around(found.outline)) if found.corners is None else found.corners
         square = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32) * self.SIDE - 0.5
         matrix = cv2.getPerspectiveTransform(corners.astype(np.float32), square)
         return cv2.warpPerspective(picture, matrix, (self.SIDE, self.SIDE))

@@ -1,46 +1,59 @@
-"""The recognizer alone: one thread, no window, no tracking."""
+"""The recognizer alone: one thread, and no window."""
 
-import shutil
-import tempfile
-from pathlib import Path
+import math
+from dataclasses import replace
 from random import Random
-from statistics import median
+from statistics import mean, median
 
 import cv2
 import numpy as np
 
-from benchmarks import material, memory
+from benchmarks import material
 from benchmarks.accuracy import label
 from benchmarks.figures import Figure, Findings, Plan, timed
 from benchmarks.peers import Sift
-from cardcam.enrolling.transfer import snapshot_of
-from cardcam.gallery.store import GalleryFile
-from cardcam.imaging.arrays import Picture
-from cardcam.imaging.blur import Blur
 from cardcam.recognition.recognizer import Recognizer
+from cardcam.recognition.tracking import Tracker
+from cardcam.sources.demo.kitchen import kitchen_table
+from cardcam.sources.demo.table import CLOTH, render
 
-_SMEAR = Blur("motion", 0.15)
+_TRACKED_FRAMES = 30
+_DRIFT, _TURN = 4, 0.5  # pixels and degrees a frame: a card in a calm hand
 
 
 def one_card(plan: Plan) -> Findings:
-    gallery = material.deck_gallery()
-    recognizer, sift = Recognizer(gallery), Sift(gallery)
-    ours, theirs, right = [], [], 0
-    for name, picture in material.frames(material.deck_cards(plan)):
-        answer, milliseconds = timed(label, recognizer, picture)
-        right += answer == name
-        ours.append(milliseconds)
-        theirs.append(timed(sift.match, picture)[1])
-    speedup = median(theirs) / median(ours)
-    blurred = material.frames(material.deck_cards(plan), _SMEAR)
-    smeared = median(timed(label, recognizer, picture)[1] for _, picture in blurred)
-    return Findings(
-        [
-            Figure("One card, frame to result", median(ours), "ms", detail=f"{right} of {len(ours)} right"),
-            Figure("The same under motion blur of 0.15 widths", smeared, "ms"),
-            Figure("Speed over SIFT and FLANN", speedup, "×", at_least=5, detail=f"they take {median(theirs):.0f} ms"),
-        ]
-    )
+    gallery, cards = material.deck_gallery(), material.deck_cards(plan)
+    recognizer, sift, figures = Recognizer(gallery), Sift(gallery), []
+    for place, background in (("on a dark table", CLOTH), ("in a room", kitchen_table())):
+        ours, theirs, right = [], [], 0
+        for name, picture in material.frames(cards, background=background):
+            answer, milliseconds = timed(label, recognizer, picture)
+            right += answer == name
+            ours.append(milliseconds)
+            theirs.append(timed(sift.match, picture)[1])
+        speedup = median(theirs) / median(ours)
+        detail = f"{median(ours):.1f} ms against {median(theirs):.0f}; {right} of {len(ours)} right"
+        figures.append(Figure(f"One card {place}: speed over SIFT and FLANN", speedup, "×", at_least=20, detail=detail))
+    smeared = median(timed(label, recognizer, picture)[1] for _, picture in material.frames(cards, material.SMEAR))
+    return Findings([*figures, Figure("One card under motion blur of 0.15 widths", smeared, "ms")])
+
+
+def tracked(plan: Plan) -> Findings:
+    recognizer, chance = Recognizer(material.deck_gallery()), Random(0)
+    firsts, laters, right = [], [], []
+    for name, picture in material.deck_cards(plan)[::4]:
+        card, tracker, times = material.posed(name, picture, chance), Tracker(), []
+        for step in range(1 + _TRACKED_FRAMES):
+            center = card.center[0] + _DRIFT * step, card.center[1] + 10 * math.sin(step / 5)
+            frame = render([replace(card, center=center, angle=card.angle + _TURN * step)], seed=step)
+            result, milliseconds = timed(recognizer.recognize, frame, tracker)
+            times.append(milliseconds)
+            right.append([each.label for each in result.objects] == [name])
+        firsts.append(times[0])
+        laters.append(mean(times[1:]))  # a median would leave out the frames in which it is checked again
+    detail = f"{median(laters):.1f} ms against {median(firsts):.1f}; {mean(right):.0%} right"
+    share = median(laters) / median(firsts)
+    return Findings([Figure("A tracked card over its first recognition", share, "×", at_most=0.2, detail=detail)])
 
 
 def full_hd(plan: Plan) -> Findings:
@@ -63,50 +76,3 @@ def clutter(plan: Plan) -> Findings:
     ordinary, *others = map(median, zip(*times, strict=True))
     titles = ("Pure noise over one card", "A thousand specks over one card")
     return Findings([Figure(title, ms / ordinary, "×", at_most=3) for title, ms in zip(titles, others, strict=True)])
-
-
-def large(plan: Plan) -> Findings:
-    count, path = material.large_count(plan), material.large_path(plan)
-    recognizer, opening = timed(lambda: Recognizer(GalleryFile(path).gallery))
-    deck = Recognizer(material.deck_gallery())
-    cards = [material.generated(seed) for seed in Random(0).sample(range(count), plan.size(208, 6))]
-    right, wrong, times, deck_times = 0, 0, [], []
-    deck_frames = material.frames(material.deck_cards(plan) * 4, _SMEAR)
-    for (name, picture), (_, deck_picture) in zip(material.frames(cards, _SMEAR), deck_frames, strict=False):
-        answer, milliseconds = timed(label, recognizer, picture)
-        right, wrong = right + (answer == name), wrong + (answer not in (name, None))
-        times.append(milliseconds)
-        deck_times.append(timed(label, deck, deck_picture)[1])
-    title, ratio = f"{count:,} classes", median(times) / median(deck_times)
-    share, mistakes = 100 * right / len(times), f"{wrong} of {len(times)} wrong"
-    return Findings(
-        [
-            Figure(f"{title}: time over that of 52", ratio, "×", at_most=3, detail=f"{median(times):.1f} ms"),
-            Figure(f"{title}: right under motion blur of 0.15 widths", share, "%", at_least=95, detail=mistakes),
-            Figure(f"{title}: opening, once cached", opening / 1000, "s", at_most=5),
-            Figure(f"{title}: peak memory", memory.peak(), "MB", at_most=1500),
-        ]
-    )
-
-
-def enroll(plan: Plan) -> Findings:
-    with tempfile.TemporaryDirectory(dir=plan.scratch) as folder:
-        deck = Path(shutil.copy(material.DECK, folder))
-        return Findings([_enrolling(path, plan.size(9, 2)) for path in (deck, material.large_path(plan))])
-
-
-def _enrolling(path: Path, repeats: int) -> Figure:
-    def add(name: str, picture: Picture, earlier: Recognizer) -> Recognizer:
-        file.add(name, snapshot_of(picture))
-        return Recognizer(file.gallery, earlier=earlier)
-
-    times = []
-    with GalleryFile(path) as file:
-        measure = f"Enrolling one more class at {len(file.gallery.classes):,}"
-        recognizer = Recognizer(file.gallery)
-        for name, picture in material.frames(material.unseen_cards(repeats)):
-            recognizer, milliseconds = timed(add, name, picture, recognizer)
-            times.append(milliseconds)
-        while file.undo():
-            pass
-    return Figure(measure, median(times), "ms", at_most=100, detail=f"slowest {max(times):.0f} ms")

@@ -2,8 +2,9 @@
 
 import subprocess
 import sys
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -15,7 +16,9 @@ from cardcam.gui.app import application
 from cardcam.gui.main_window import MainWindow
 from cardcam.gui.session import Session
 from cardcam.gui.session_view import SessionView
-from cardcam.sources.demo.source import Demo, Script
+from cardcam.imaging.arrays import Picture
+from cardcam.sources.demo.source import FPS, Demo, Script
+from cardcam.sources.source import Frame, Source
 
 _PATIENCE_SECONDS = 120
 _HEARTBEAT_MS = 2
@@ -47,6 +50,23 @@ class Painted:
     captured: float
     shown: float
     labels: frozenset[str | None]
+
+
+class Loop(Source):
+    """Plays frames that were drawn beforehand. Drawing many cards would take a core, which no camera does."""
+
+    name, fps = "loop", FPS
+
+    def __init__(self, pictures: Sequence[Picture]) -> None:
+        self._pictures = pictures
+
+    def read(self) -> Frame:
+        picture = self._pictures[self.position % len(self._pictures)].copy()
+        self.position += 1
+        return Frame(picture, self.name, self.position - 1, time.perf_counter(), moving=True)
+
+    def close(self) -> None:
+        """Nothing is held open."""
 
 
 class PaintWatch(QObject):
@@ -85,12 +105,14 @@ class Stage:
         PaintWatch(self.window, self.painted.append)
         self.demo = Demo(endless=True)
         self.demo.hold(script)
-        self.session.feed.open(self.demo)
         self.open(gallery)
 
     def open(self, gallery: Path) -> None:
         self.session.keeper.open(gallery)
-        self.until(lambda: self.session.keeper.kept.path == gallery.absolute() and self.is_recognizing())
+        self.until(lambda: self.session.keeper.kept.path == gallery.absolute())
+        if not self.session.feed.capture:  # the window leaves the demo's table for a gallery of one's own
+            self.session.feed.open(self.demo)
+        self.until(self.is_recognizing)
 
     def is_recognizing(self) -> bool:
         return bool(self.session.result and self.session.result.gallery is self.session.keeper.kept.gallery)
@@ -132,4 +154,4 @@ class Stage:
 
     def __exit__(self, *_: object) -> None:
         self.window.close()
-        self.watch(0.3)
+        self.until(lambda: not any(thread.name.startswith("cardcam") for thread in threading.enumerate()))

@@ -6,7 +6,8 @@ import pytest
 from benchmarks import material
 from benchmarks.__main__ import ROWS
 from benchmarks.figures import Figure
-from benchmarks.peers import NearestView, Sift, correlation, perceptual_hash
+from benchmarks.peers import BLURRED_COPIES, NearestView, Sift, correlation, perceptual_hash
+from cardcam.enrolling.subject import main_object
 from cardcam.gallery.model import Gallery
 from cardcam.sources.demo import art
 
@@ -20,9 +21,9 @@ def test_every_row_names_a_function(row):
 
 def test_the_peers_name_sharp_cards_so_that_beating_them_means_something():
     gallery = Gallery(tuple(entry for entry in material.deck_gallery().classes if entry.name in NAMES))
-    peers = [Sift(gallery), NearestView(gallery, correlation), NearestView(gallery, perceptual_hash)]
+    peers = [Sift(gallery), NearestView(gallery, correlation, BLURRED_COPIES), NearestView(gallery, perceptual_hash)]
     for name, picture in material.frames((name, art.card(name)) for name in NAMES):
-        assert [peer(picture) for peer in peers] == [name] * 3
+        assert [peer(picture, main_object(picture)) for peer in peers] == [name] * 3
 
 
 @pytest.mark.parametrize(("value", "met"), [(50, "yes"), (50.1, "**no**"), (math.inf, "**no**"), (math.nan, "**no**")])
