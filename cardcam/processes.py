@@ -12,7 +12,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import suppress
-from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -27,7 +26,7 @@ R = TypeVar("R")
 
 WORTH_A_PROCESS = 2.0  # seconds of work; starting one takes about a second
 MOST_WORKERS = 4  # each holds the libraries, and a picture that may take a gigabyte
-CHUNK_SECONDS = 0.2
+CHUNK_SECONDS = 0.1
 IDLE_SECONDS = 10  # then a worker ends, and its memory is free again
 HEEDING_SECONDS = 0.1  # between two chances to cancel
 
@@ -35,6 +34,7 @@ _ONE_THREAD = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREAD
 # A safe path keeps files in the current folder from posing as libraries.
 _ENVIRONMENT = {"PYTHONSAFEPATH": "1", **dict.fromkeys(_ONE_THREAD, "1")}
 _ENDED = "A helper process ended before its work was done; close other programs to free memory, and try again."
+_lifelines: list[tuple["Connection", "Connection"]] = []
 
 
 def on_all_cores(work: Callable[[T], R], items: Iterable[T], count: int, seconds_each: float) -> Iterator[R]:
@@ -49,7 +49,7 @@ def on_all_cores(work: Callable[[T], R], items: Iterable[T], count: int, seconds
 
     workers = min(loky.cpu_count(), MOST_WORKERS)
     pool = loky.get_reusable_executor(
-        workers, timeout=IDLE_SECONDS, initializer=_serve, initargs=(_lifeline()[0],), env=_ENVIRONMENT
+        workers, timeout=IDLE_SECONDS, initializer=_serve, initargs=(_lifeline(),), env=_ENVIRONMENT
     )
     remaining = iter(items)
     pending: deque[Future[list[R]]] = deque()
@@ -70,14 +70,16 @@ def in_process(work: Callable[[Progress], R], progress: Progress) -> R:
 
     context = get_context("loky")
     news, their_end = context.Pipe(duplex=False)
-    process = context.Process(target=_answer, args=(work, their_end, _lifeline()[0]), env=_ENVIRONMENT)
+    process = context.Process(target=_answer, args=(work, their_end, _lifeline()), env=_ENVIRONMENT)
     with news:
         with their_end:
             process.start()
         try:
             return _awaited(news, progress)  # type: ignore[no-any-return]
-        finally:
+        except BaseException:
             process.terminate()
+            raise
+        finally:
             process.join()
 
 
@@ -110,13 +112,13 @@ def _each(work: Callable[[T], R], chunk: list[T]) -> list[R]:
     return list(map(work, chunk))
 
 
-@cache
-def _lifeline() -> tuple["Connection", "Connection"]:
-    """A pipe that nobody writes to. It closes when this process ends, even if it is killed."""
+def _lifeline() -> "Connection":
+    """The reading end of a pipe that nobody writes to. It closes when this process ends, even if that is killed."""
     from loky.backend import get_context
 
-    theirs, ours = get_context("loky").Pipe(duplex=False)
-    return theirs, ours
+    if not _lifelines:
+        _lifelines.append(get_context("loky").Pipe(duplex=False))
+    return _lifelines[0][0]
 
 
 def _serve(lifeline: "Connection") -> None:

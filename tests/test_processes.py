@@ -3,7 +3,6 @@ import subprocess
 import sys
 import time
 from itertools import count, islice
-from pathlib import Path
 
 import pytest
 
@@ -11,7 +10,6 @@ from cardcam.errors import CardcamError
 from cardcam.processes import in_process, on_all_cores
 from cardcam.progress import Cancelled, unwatched
 
-ROOT = Path(__file__).parents[1]
 UNGUARDED = """
 import os, sys
 from cardcam.processes import in_process, on_all_cores
@@ -30,6 +28,7 @@ def test_short_work_stays_here_and_long_work_goes_elsewhere_in_order():
     assert os.getpid() not in processes
 
 
+@pytest.mark.filterwarnings("ignore:Failed to kill subprocesses")  # where there is no pgrep or taskkill
 def test_a_worker_that_dies_is_an_error_and_the_next_job_runs():
     with pytest.raises(CardcamError, match="ended before"):
         list(on_all_cores(os._exit, [1], 1, 60))
@@ -60,7 +59,7 @@ def test_a_process_is_cancelled_though_it_never_reports():
 
 def test_a_script_needs_no_guard_and_leaves_no_process_however_it_ends(tmp_path):
     (script := tmp_path / "script.py").write_text(UNGUARDED)
-    environment = os.environ | {"PYTHONPATH": str(ROOT)}
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     # The output ends only once every process that shares it has.
     ran = subprocess.run([sys.executable, script], env=environment, capture_output=True, text=True, timeout=60)
     assert ran.stdout == "once [1, 2]\n"

@@ -3,6 +3,7 @@
 One that is stored as JPEG has that in another chunk, so that it comes back as the same snapshot, and as small.
 """
 
+import io
 import json
 import unicodedata
 from contextlib import suppress
@@ -11,17 +12,18 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, PngImagePlugin
+from PIL import PngImagePlugin
 
 from cardcam.enrolling.labelled import ListedPicture
 from cardcam.errors import CardcamError
-from cardcam.gallery.crops import StoredCrop, is_fit_outline, jpeg_of
+from cardcam.gallery.crops import JPEG_START, StoredCrop, is_fit_outline
 from cardcam.gallery.model import Snapshot, class_name
 from cardcam.imaging.arrays import Mask, Picture
 from cardcam.sources.image_file import open_image, pages_of, picture_of
 from cardcam.sources.stills import RAW_SUFFIXES
 
 _NOTE_KEY = "cardcam"
+_PNG_HEADER_BYTES = 33
 _JPEG_CHUNK = b"jpEG"  # the last capital tells an editor to drop it
 
 
@@ -41,11 +43,12 @@ class Sample:
 
 def write_snapshot(path: Path, name: str, snapshot: Snapshot) -> None:
     note = {"class": name, "folder": path.parent.name, "digest": snapshot.digest, "outline": snapshot.outline.tolist()}
-    chunks = PngImagePlugin.PngInfo()
-    chunks.add_text(_NOTE_KEY, json.dumps(note))
-    if jpeg := jpeg_of(snapshot):
-        chunks.add(_JPEG_CHUNK, jpeg)
-    Image.fromarray(cv2.cvtColor(snapshot.load(), cv2.COLOR_BGR2RGB)).save(path, pnginfo=chunks, compress_level=1)
+    image, chunks = StoredCrop.of(snapshot).encoded(), io.BytesIO()
+    PngImagePlugin.putchunk(chunks, b"tEXt", f"{_NOTE_KEY}\0{json.dumps(note)}".encode())
+    if image.startswith(JPEG_START):
+        PngImagePlugin.putchunk(chunks, _JPEG_CHUNK, image)
+        image = cv2.imencode(".png", snapshot.load())[1].tobytes()
+    path.write_bytes(image[:_PNG_HEADER_BYTES] + chunks.getvalue() + image[_PNG_HEADER_BYTES:])
 
 
 def read_sample(file: ListedPicture) -> Sample:

@@ -70,7 +70,8 @@ def _likeliest(gallery: Gallery, is_new: Mask, progress: Progress) -> Integers:
     own = np.flatnonzero(is_new)[:, None]
     cv2.setRNGSeed(0)
     trees = cv2.flann.Index(sketches, {"algorithm": 1, "trees": 4})
-    near, apart = trees.knnSearch(sketches[is_new], min(NEIGHBORS, len(sketches)), params={"checks": 48})
+    neighbors, apart = trees.knnSearch(sketches[is_new], min(NEIGHBORS, len(sketches)), params={"checks": 48})
+    near = np.asarray(neighbors, np.intp)
     rival = (classes[near] != classes[own]) & ~(is_new[near] & (near > own))
     return np.sort(own[np.argsort(np.where(rival, apart, np.inf).min(axis=1))[:MOST_CHECKED], 0])
 

@@ -1,6 +1,7 @@
 """From one picture file to snapshots that are ready to be stored. Other processes do this, for a large import."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -24,6 +25,8 @@ Subject = Literal["main", "whole", "each"]
 """What to enroll of a picture: its main object, all of it, or each object as a class of its own."""
 
 Size = tuple[int, ...]
+
+_SECONDS_A_PICTURE, _SECONDS_A_MEGABYTE = 0.015, 0.2
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,15 @@ def take(
     except OSError as error:
         return unopenable(file.origin, error)
     return Taken(shots, sample.exported_as, sample.snapshot is not None, sample.left_out)
+
+
+def seconds_to_take(file: ListedPicture) -> float:
+    """Roughly. A phone's photograph takes many times as long as a catalog's scan."""
+    size = 0
+    with suppress(CardcamError, OSError):
+        content = file.content()
+        size = content.stat().st_size if isinstance(content, Path) else len(content)
+    return _SECONDS_A_PICTURE + min(size / 1e6, 2) * _SECONDS_A_MEGABYTE
 
 
 def is_scan(sample: Sample, found: FoundObject) -> bool:

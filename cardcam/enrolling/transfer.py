@@ -14,7 +14,7 @@ from cardcam.enrolling.layout import Doubt, Filing
 from cardcam.enrolling.namesakes import MOST_CHECKED, enrolled_twice
 from cardcam.enrolling.quality import Flaw
 from cardcam.enrolling.subject import subject_of
-from cardcam.enrolling.taking import Subject, Taken, take
+from cardcam.enrolling.taking import Subject, Taken, seconds_to_take, take
 from cardcam.enrolling.zips import Zips
 from cardcam.errors import CardcamError, reason
 from cardcam.gallery.model import Gallery, GalleryClass, Snapshot, class_name, take_snapshot
@@ -27,7 +27,7 @@ from cardcam.recognition.verifier import ENTRY_RECIPE
 from cardcam.sources.stills import is_clutter
 from cardcam.wording import counted
 
-_IMPORT_SECONDS, _EXPORT_SECONDS = 0.025, 0.01  # for one picture
+_EXPORT_SECONDS = 0.007  # for one snapshot
 
 _FLAWS = {
     Flaw.CUT_OFF: "is cut off by the picture's edge; take it again with all of it showing.",
@@ -161,7 +161,8 @@ def _taken(
 
     jobs = ((picture.unpacked(), digests_in(name or filing.label)) for picture, filing in pictures)
     progress(0, len(pictures))
-    outcomes = on_all_cores(lambda job: take(*job, subject, sizes), jobs, len(pictures), _IMPORT_SECONDS)
+    seconds_each = seconds_to_take(pictures[0][0]) if pictures else 0
+    outcomes = on_all_cores(lambda job: take(*job, subject, sizes), jobs, len(pictures), seconds_each)
     for done, ((picture, filing), taken) in enumerate(zip(pictures, outcomes, strict=True), 1):
         yield picture, filing, taken
         progress(done, len(pictures))

@@ -19,18 +19,18 @@ FILES = "features-*.sqlite"
 BARRED_SECONDS = 600  # Work that began before a deletion may end after it, and would store the features again.
 _ERASING_WAIT = 2.0  # seconds, for another process's write
 _PAGE_BYTES = 4096
-_KEYS_AT_ONCE = 500
+_NAMES_AT_ONCE = 500
 
-# A block never changes and its id is never used again, so reading needs no lock from one statement to the next.
+# A block never changes and its key is never used again, so reading needs no lock from one statement to the next.
 _SCHEMA = f"""PRAGMA page_size = {_PAGE_BYTES}; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;
     PRAGMA cache_size = -16000;
-    CREATE TABLE IF NOT EXISTS blocks (
-        id INTEGER PRIMARY KEY AUTOINCREMENT, layout TEXT, count INTEGER, crc32 INTEGER, padding BLOB, data BLOB);
-    CREATE TABLE IF NOT EXISTS features (key TEXT PRIMARY KEY, block INTEGER, slot INTEGER) WITHOUT ROWID;
-    CREATE INDEX IF NOT EXISTS features_block ON features (block);
+    CREATE TABLE IF NOT EXISTS features (
+        key INTEGER PRIMARY KEY AUTOINCREMENT, layout TEXT, count INTEGER, crc32 INTEGER, padding BLOB, data BLOB);
+    CREATE TABLE IF NOT EXISTS slots (feature TEXT PRIMARY KEY, block INTEGER, slot INTEGER) WITHOUT ROWID;
+    CREATE INDEX IF NOT EXISTS slots_block ON slots (block);
     CREATE TABLE IF NOT EXISTS barred (digest TEXT PRIMARY KEY, until REAL)"""
 _LOCATE = """SELECT json_group_array(wanted.key), json_group_array(block), json_group_array(slot)
-    FROM json_each(?) AS wanted CROSS JOIN features ON features.key = wanted.value"""
+    FROM json_each(?) AS wanted CROSS JOIN slots ON feature = wanted.value"""
 
 
 @contextmanager
@@ -44,9 +44,9 @@ def open_cache(path: Path, wait: float) -> Iterator[sqlite3.Connection]:
 def locate(database: sqlite3.Connection, recipe: str, digests: Sequence[str]) -> dict[int, dict[int, int]]:
     """For each block that has some of these features: their slots in it, by their places in `digests`."""
     found: dict[int, dict[int, int]] = defaultdict(dict)
-    for start in range(0, len(digests), _KEYS_AT_ONCE):
-        keys = json.dumps([_key(digest, recipe) for digest in digests[start : start + _KEYS_AT_ONCE]])
-        (columns,) = database.execute(_LOCATE, (keys,)).fetchall()
+    for start in range(0, len(digests), _NAMES_AT_ONCE):
+        names = json.dumps([_name(digest, recipe) for digest in digests[start : start + _NAMES_AT_ONCE]])
+        (columns,) = database.execute(_LOCATE, (names,)).fetchall()
         for place, block, slot in zip(*map(json.loads, columns), strict=True):
             found[block][start + place] = slot
     return found
@@ -54,7 +54,7 @@ def locate(database: sqlite3.Connection, recipe: str, digests: Sequence[str]) ->
 
 def read_block(database: sqlite3.Connection, block: int) -> tuple[str, int, bytes] | None:
     """Its features' layout, their number and their data. None if it is gone or damaged."""
-    query = "SELECT layout, count, data, crc32 FROM blocks WHERE id = ?"
+    query = "SELECT layout, count, data, crc32 FROM features WHERE key = ?"
     for layout, count, data, crc32 in database.execute(query, (block,)).fetchall():
         if isinstance(data, bytes) and _checksum(layout, count, data) == crc32:
             return layout, count, data
@@ -66,11 +66,11 @@ def store(database: sqlite3.Connection, recipe: str, layout: str, features: Mapp
     database.execute("DELETE FROM barred WHERE until < ?", (time.time(),))  # which also takes the lock
     is_barred = "SELECT 1 FROM barred WHERE digest = ?"
     if digests := [digest for digest in features if not database.execute(is_barred, (digest,)).fetchall()]:
-        keys = [_key(digest, recipe) for digest in digests]
-        _erase(database, zip(keys, keys, strict=True))
+        names = [_name(digest, recipe) for digest in digests]
+        _erase(database, zip(names, names, strict=True))
         block = _add_block(database, layout, len(digests), b"".join(features[digest] for digest in digests))
-        rows = [(key, block, slot) for slot, key in enumerate(keys)]
-        database.executemany("INSERT INTO features VALUES (?, ?, ?)", rows)
+        rows = [(name, block, slot) for slot, name in enumerate(names)]
+        database.executemany("INSERT INTO slots VALUES (?, ?, ?)", rows)
 
 
 def erase_features(digests: Collection[str]) -> None:
@@ -81,37 +81,37 @@ def erase_features(digests: Collection[str]) -> None:
             try:
                 with open_cache(path, _ERASING_WAIT) as database:
                     database.executemany("INSERT OR REPLACE INTO barred VALUES (?, ?)", [(d, until) for d in digests])
-                    _erase(database, ((_key(digest, ""), _key(digest, "\U0010ffff")) for digest in digests))
+                    _erase(database, ((_name(digest, ""), _name(digest, "\U0010ffff")) for digest in digests))
             except sqlite3.Error:
                 path.unlink(missing_ok=True)
 
 
-def _erase(database: sqlite3.Connection, key_ranges: Iterable[tuple[str, str]]) -> None:
+def _erase(database: sqlite3.Connection, name_ranges: Iterable[tuple[str, str]]) -> None:
     """Each block that had such a feature gives way to a copy with zeros in its place."""
     emptied = defaultdict(list)
-    for keys in key_ranges:
-        for block, slot in database.execute("SELECT block, slot FROM features WHERE key BETWEEN ? AND ?", keys):
+    for names in name_ranges:
+        for block, slot in database.execute("SELECT block, slot FROM slots WHERE feature BETWEEN ? AND ?", names):
             emptied[block].append(slot)
     for block, slots in emptied.items():
         content = read_block(database, block)
-        database.execute("DELETE FROM blocks WHERE id = ?", (block,))
-        database.executemany("DELETE FROM features WHERE block = ? AND slot = ?", [(block, slot) for slot in slots])
-        if content and database.execute("SELECT 1 FROM features WHERE block = ? LIMIT 1", (block,)).fetchall():
+        database.execute("DELETE FROM features WHERE key = ?", (block,))
+        database.executemany("DELETE FROM slots WHERE block = ? AND slot = ?", [(block, slot) for slot in slots])
+        if content and database.execute("SELECT 1 FROM slots WHERE block = ? LIMIT 1", (block,)).fetchall():
             layout, count, data = content
             rest, size = bytearray(data), len(data) // count
             for slot in slots:
                 rest[slot * size : (slot + 1) * size] = bytes(size)
             copy = _add_block(database, layout, count, bytes(rest))
-            database.execute("UPDATE features SET block = ? WHERE block = ?", (copy, block))
+            database.execute("UPDATE slots SET block = ? WHERE block = ?", (copy, block))
 
 
 def _add_block(database: sqlite3.Connection, layout: str, count: int, data: bytes) -> int | None:
     # As in a gallery, the padding pushes the data onto pages of which SQLite leaves no stale copies.
     row = layout, count, _checksum(layout, count, data), _PAGE_BYTES, data
-    return database.execute("INSERT INTO blocks VALUES (NULL, ?, ?, ?, zeroblob(?), ?)", row).lastrowid
+    return database.execute("INSERT INTO features VALUES (NULL, ?, ?, ?, zeroblob(?), ?)", row).lastrowid
 
 
-def _key(digest: str, recipe: str) -> str:
+def _name(digest: str, recipe: str) -> str:
     return f"{digest} {recipe}"
 
 

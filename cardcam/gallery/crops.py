@@ -131,12 +131,6 @@ class StoredCrop:
         return None
 
 
-def jpeg_of(snapshot: Snapshot) -> bytes | None:
-    """If that is how it is stored."""
-    image = snapshot.load.encoded() if isinstance(snapshot.load, StoredCrop) else b""
-    return image if image.startswith(JPEG_START) else None
-
-
 def _jpeg_digest(jpeg: bytes, outline: Points) -> str:
     """Of the bytes, since two JPEG decoders need not give quite the same pixels."""
     return hashlib.sha256(b"JPEG %d" % len(jpeg) + jpeg + outline.tobytes()).hexdigest()

@@ -15,7 +15,7 @@ from PIL import Image
 from cardcam.enrolling.transfer import export_gallery, import_pictures
 from cardcam.errors import CardcamError
 from cardcam.gallery import contents
-from cardcam.gallery.crops import jpeg_of
+from cardcam.gallery.crops import JPEG_START
 from cardcam.gallery.model import Snapshot
 from cardcam.gallery.store import GalleryFile
 from cardcam.sources.demo import art
@@ -40,6 +40,10 @@ def exif(**tags):
 
 def enroll(file, *paths):
     return import_pictures(file, paths, subject="whole")
+
+
+def jpeg_of(stored):
+    return image if (image := stored.load.encoded()).startswith(JPEG_START) else None
 
 
 def version(path):

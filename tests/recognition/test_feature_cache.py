@@ -42,7 +42,7 @@ def cut_file():
 
 def spoil_rows():
     with closing(sqlite3.connect(cache_file())) as database, database:
-        database.execute("UPDATE blocks SET data = substr(data, 1, 60)")
+        database.execute("UPDATE features SET data = substr(data, 1, 60)")
 
 
 @pytest.mark.parametrize("damage", [overwrite_file, cut_file, spoil_rows])
