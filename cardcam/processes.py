@@ -10,7 +10,7 @@ import threading
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -45,12 +45,7 @@ def on_all_cores(work: Callable[[T], R], items: Iterable[T], count: int, seconds
     if count * seconds_each < WORTH_A_PROCESS:
         yield from map(work, items)
         return
-    import loky
-
-    workers = min(loky.cpu_count(), MOST_WORKERS)
-    pool = loky.get_reusable_executor(
-        workers, timeout=IDLE_SECONDS, initializer=_serve, initargs=(_lifeline(),), env=_ENVIRONMENT
-    )
+    pool, workers = _pool()
     remaining = iter(items)
     pending: deque[Future[list[R]]] = deque()
     try:
@@ -83,6 +78,17 @@ def in_process(work: Callable[[Progress], R], progress: Progress) -> R:
             process.join()
 
 
+def _pool() -> tuple[Executor, int]:
+    """The one pool, and its size. Its workers start with the first job."""
+    import loky
+
+    workers = min(loky.cpu_count(), MOST_WORKERS)
+    pool = loky.get_reusable_executor(
+        workers, timeout=IDLE_SECONDS, initializer=_serve, initargs=(_lifeline(),), env=_ENVIRONMENT
+    )
+    return pool, workers
+
+
 def _awaited(news: "Connection", progress: Progress) -> Any:
     steps = 0, 0
     while True:
@@ -106,6 +112,7 @@ def _answer(work: Callable[[Progress], object], news: "Connection", lifeline: "C
     except Exception as error:
         error.add_note(traceback.format_exc())
         news.send(("error", error))
+    _pool()[0].shutdown()  # or this process would wait for its idle workers
 
 
 def _each(work: Callable[[T], R], chunk: list[T]) -> list[R]:

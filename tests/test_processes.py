@@ -49,6 +49,11 @@ def test_progress_answers_and_errors_come_back_from_a_process():
         in_process(lambda _: os._exit(1), unwatched)
 
 
+def test_a_process_may_have_workers_of_its_own_and_ends_quietly(capfd):
+    assert in_process(lambda _: list(on_all_cores(abs, [-1], 1, 60)), unwatched) == [1]
+    assert capfd.readouterr() == ("", "")
+
+
 def test_a_process_is_cancelled_though_it_never_reports():
     def cancel(done, total):
         raise Cancelled
