@@ -30,10 +30,10 @@ from cardcam.recognition.pieces import Pieces
 from cardcam.recognition.result import Verdict
 from cardcam.recognition.wisdom import plan_transforms
 
-DETAILED_SNAPSHOTS = (
-    500  # a larger gallery has keypoints and corners for this many: its solid things first, then its newest
-)
+DETAILED_SNAPSHOTS = 500  # so many have keypoints and pieces: solid things first, then the newest
 TEMPLATES_KEPT = 120
+KEYPOINT_SECONDS = 0.025  # for one snapshot
+ENTRY_RECIPE = "signature"
 PARTLY_HIDDEN = (0.14, 0.85)  # share that shows
 LOYALTY = 1.5  # log odds that a name gains from having been sure a moment ago
 
@@ -45,25 +45,20 @@ class Verifier:
         self.classes = np.repeat(np.arange(len(gallery.classes)), [len(entry.snapshots) for entry in gallery.classes])
         self._starts = np.flatnonzero(np.diff(self.classes, prepend=-1))
         self._entries: FeatureTable = FeatureTable(
-            self.snapshots, "signature", _entry, progress, before._entries if before else None
+            self.snapshots, ENTRY_RECIPE, entry_in, progress, before._entries if before else None
         )
         self.index = Index(self._entries.rows)
         chosen = np.sort(np.argsort(self.index.solid, kind="stable")[-DETAILED_SNAPSHOTS:])
+        detailed = [self.snapshots[i] for i in chosen]
         self._keypoints: FeatureTable = FeatureTable(
-            [self.snapshots[i] for i in chosen],
-            "keypoints",
-            _keypoints,
-            progress,
-            before._keypoints if before else None,
+            detailed, "keypoints", _keypoints, progress, before._keypoints if before else None, KEYPOINT_SECONDS
         )
-        self.keypoints = KeypointIndex(
-            dict(zip(chosen.tolist(), self._keypoints.arrays, strict=True)), self.index.lengths
+        self._pixels: FeatureTable = FeatureTable(detailed, "template", _pixels, progress, before._pixels if before else None)
+        keypoints, pixels = (
+            dict(zip(chosen.tolist(), table.arrays, strict=True)) for table in (self._keypoints, self._pixels)
         )
-        self._pixels: FeatureTable = FeatureTable(
-            [self.snapshots[i] for i in chosen], "template", _pixels, progress, before._pixels if before else None
-        )
-        self._cut = dict(zip(chosen.tolist(), self._pixels.arrays, strict=True))
-        self._template = lru_cache(TEMPLATES_KEPT)(partial(_template, self.snapshots, self._cut))
+        self.keypoints = KeypointIndex(keypoints, self.index.lengths)
+        self._template = lru_cache(TEMPLATES_KEPT)(partial(_template, self.snapshots, pixels))
         cards = chosen[~self.index.solid[chosen]]
         self.pieces: Pieces | None = (
             Pieces(self.snapshots, cards, progress, before.pieces if before else None) if len(cards) else None
@@ -134,7 +129,7 @@ class Verifier:
         return detection.verdict(self.snapshots, self.classes, self._starts, found)
 
 
-def _entry(sighting: Sighting) -> Floats:
+def entry_in(sighting: Sighting) -> Floats:
     return entry_of(sighting.picture, sighting.found.outline)
 
 
