@@ -50,7 +50,7 @@ class Marks:
         taken = np.zeros(self.card.shape, np.uint8)
         for outline in outlines:
             taken |= filled((outline + 0.5) / self.cell - 0.5, taken.shape)
-        return cv2.dilate(taken, np.ones((reach, reach), np.uint8)) == 0
+        return np.asarray(cv2.dilate(taken, np.ones((reach, reach), np.uint8)) == 0)
 
 
 def marks_in(pyramid: Pyramid, side: float) -> Marks:

@@ -69,7 +69,7 @@ class GalleryFile:
         batches, and what it yielded before raising is kept.
         """
         edit = _Edit(title)
-        rows = (Row(class_name(name), StoredCrop.of(snapshot, self.path)) for name, snapshot in snapshots)
+        rows = (Row(class_name(name), StoredCrop.of(checked_snapshot(each), self.path)) for name, each in snapshots)
         if isinstance(snapshots, list | tuple):
             self._extend(edit, list(rows))
             return len(edit.added)

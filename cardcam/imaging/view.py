@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import cv2
 import numpy as np
@@ -27,17 +27,15 @@ _FROM_SAMPLES = np.array([[0.5, 0, 0.25 - MARGIN], [0, 0.5, 0.25 - MARGIN], [0, 
 class View:
     """An object seen from straight above, on black. A card fills a square, so a quarter turn is `np.rot90`."""
 
-    samples: Callable[[], Picture]
-    """With its surroundings, at twice the size. Most views are never looked at."""
-    outline: Points
+    developed: Callable[[], Light]
+    """Most views are never looked at, so they are made on demand."""
     to_frame: Floats
     """2 × 2: the step in the frame for a step in the view."""
 
     @cached_property
     def light(self) -> Light:
         """SIDE × SIDE × 3."""
-        light = cv2.resize(to_light(self.samples()), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
-        return _on_black(light, filled(self.outline, light.shape))
+        return self.developed()
 
     @cached_property
     def gray(self) -> Light:
@@ -72,7 +70,12 @@ def _view(pyramid: Pyramid, found: FoundObject, corners: Points) -> View:
     outline = mapped(found.outline, np.linalg.inv(to_frame)) * CARD + MARGIN - 0.5
     sides = corners[[1, 2, 3, 0]] - corners
     steps = np.stack([sides[0] - sides[2], sides[1] - sides[3]], axis=1) / (2 * CARD)
-    return View(pyramid.warped_later(to_frame @ _FROM_SAMPLES, 2 * SIDE), outline, steps)
+    return View(partial(_developed, pyramid.warped_later(to_frame @ _FROM_SAMPLES, 2 * SIDE), outline), steps)
+
+
+def _developed(samples: Callable[[], Picture], outline: Points) -> Light:
+    light = cv2.resize(to_light(samples()), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+    return _on_black(light, filled(outline, light.shape))
 
 
 def _on_black(light: Light, inside: Floats) -> Light:

@@ -20,7 +20,7 @@ _PIXELS = FACE * ROUGH / SIDE  # in a side of the face
 _REACH = ROUGH // 8 | 1
 _AXIS = np.vander(2 * grid(ROUGH)[0, :, 0] - 1, 7, increasing=True).astype(np.float32)
 _AXIS_T = _AXIS.T.copy()
-_PLACES = np.dstack(np.indices((ROUGH, ROUGH), np.float32)[::-1])
+_PLACES = np.dstack(np.meshgrid(*2 * [np.arange(ROUGH, dtype=np.float32)]))
 _ACROSS, _DOWN, _ALONG = *np.repeat(POWERS, 2, axis=0).T, np.tile([0, 1], len(POWERS))
 _PULLS = np.ravel_multi_index((_ALONG, _DOWN, _ACROSS), (2, 7, 7))
 _PAIRS = np.ravel_multi_index([each + each[:, None] for each in (_ALONG, _DOWN, _ACROSS)], (3, 7, 7))

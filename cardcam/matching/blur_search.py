@@ -83,7 +83,7 @@ class Spectra:
         allowed = _distances(side) <= (2.2 * start.spread + 0.05) * FACE * side / SIDE
         coupling = np.float32(COUPLING * float(self.power.mean()) + 1e-12)
         from_data, from_guess = self.cross / (self.power + coupling), coupling / (self.power + coupling)
-        real, excess = start.weights(side), np.float32(0)
+        real, excess = start.weights(side), np.zeros((side, side), np.float32)
         for _ in range(ROUNDS):
             free = irfft2(from_data + from_guess * rfft2(real - excess), side) + excess
             real = np.maximum(free, 0) * allowed

@@ -24,7 +24,7 @@ SPACING_PROBES = 15
 TELLING_GALLERY = 12  # other snapshots
 SHAPE_REACH = 2.0  # root mean square radii, from a shape's middle to the side of its view
 
-_GRID = (np.dstack(np.indices((VIEW, VIEW), np.float32)[::-1]) + 0.5) / VIEW
+_GRID = np.dstack(np.meshgrid(*2 * [(np.arange(VIEW, dtype=np.float32) + 0.5) / VIEW]))
 _GEOMETRY = 10  # numbers that start an entry: whether it is solid, its length, and its face's corners in its view
 _BROAD = 2 * len(frequencies(5))
 ENTRY_SIZE = _GEOMETRY + sum(SIZES)

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from cardcam.imaging.arrays import Floats, Points
-from cardcam.imaging.geometry import UNIT_SQUARE, from_unit_square, mapped
+from cardcam.imaging.geometry import UNIT_SQUARE, from_unit_square, mapped, oriented
 
 SIDE = 128
 MARGIN = 16
@@ -23,6 +23,7 @@ POWERS = np.array([(across, degree - across) for degree in range(4) for across i
 FLAT = np.zeros((len(POWERS), 2), np.float32)
 
 _IDENTITY = np.vstack([[(0.5, 0.5), (0, 0.5), (0.5, 0)], FLAT[3:]]).astype(np.float32)
+_ORIENTED = np.array([oriented(UNIT_SQUARE, orientation) for orientation in range(8)])
 _SIDES_AND_ORIGIN = np.array([[-2, 2, 2, -2], [-2, -2, 2, 2], [3, 1, -1, 1]]) / 4
 
 
@@ -43,6 +44,12 @@ class Pose:
     @cached_property
     def corners(self) -> Points:
         return self.to_frame(UNIT_SQUARE)
+
+    @property
+    def orientation(self) -> int:
+        """The one in which the window stands as the template does."""
+        corners = mapped(UNIT_SQUARE, cv2.invert(self.to_face)[1])
+        return int(np.abs(_ORIENTED - corners).sum(axis=(1, 2)).argmin())
 
     def to_frame(self, points: Points) -> Points:
         """From the template's coordinates."""

@@ -29,8 +29,8 @@ class Residual:
     @classmethod
     def of(cls, planes: Floats) -> "Residual":
         """Of an exhibit. Any tone curve, any mixing of colors and any smooth change of contrast is allowed for."""
-        inside = cv2.erode(cv2.compare(planes[6], 0.5, cv2.CMP_GT), np.ones((EDGE, EDGE), np.uint8), borderValue=(0,))
-        weights = cv2.boxFilter(inside, cv2.CV_32F, (5, 5)) * np.float32(1 / 255)
+        inside = cv2.erode((planes[6] > 0.5).view(np.uint8), np.ones((EDGE, EDGE), np.uint8), borderValue=(0,))
+        weights = cv2.boxFilter(inside, cv2.CV_32F, (5, 5))
         # One tall picture is quicker to filter than five, and they touch only in their margins.
         tall = np.concatenate([planes[1], planes[4], planes[3], planes[5], planes[4] * planes[4]])
         fine, coarse = (cv2.GaussianBlur(tall, (2 * round(2.3 * softness) + 1,) * 2, softness) for softness in BAND)

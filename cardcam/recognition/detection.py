@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-import cv2
 import numpy as np
 
 from cardcam.finding.proposal import Proposal
@@ -14,9 +13,10 @@ from cardcam.imaging.found import FoundObject
 from cardcam.imaging.geometry import area, filled, from_unit_square, mapped
 from cardcam.matching.candidate import Candidate
 from cardcam.matching.contest import Contest
+from cardcam.matching.evidence import Evidence
 from cardcam.matching.window import Sight
 from cardcam.recognition.confidence import NAMING_CONFIDENCE, log_odds, probabilities
-from cardcam.recognition.result import Evidence, Verdict
+from cardcam.recognition.result import Verdict
 
 FARTHEST = 0.6  # the rejection line
 AXIS = 1.0
@@ -157,8 +157,7 @@ class Detection:
             return Verdict(
                 distances, FARTHEST, AXIS, False, snapshots[int(measured.argmin())], 0, tiles, confidence=0.0
             )
-        fit, planes = best.fit, best.opinion.exhibit
-        corners = fit.pose.corners
+        fit, corners = best.fit, best.fit.pose.corners
         return Verdict(
             distances,
             FARTHEST,
@@ -168,7 +167,7 @@ class Detection:
             0 if found.corners is None else int(np.hypot(*(found.corners - corners[0]).T).argmin()),
             tiles,
             fit.kernel.described() if self.named else None,
-            Evidence(cv2.merge(list(planes[:3])), cv2.merge(list(planes[3:6])), best.opinion.differs, fit.kernel),
+            Evidence(best.opinion, fit.kernel, fit.pose),
             self.confidence,
             self.enrolled,
             int(classes[best.hypothesis.template]),

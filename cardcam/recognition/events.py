@@ -12,9 +12,11 @@ from typing import Literal
 
 import numpy as np
 
+from cardcam.errors import CardcamError
 from cardcam.gallery.model import Snapshot, take_snapshot
 from cardcam.imaging.arrays import Points
 from cardcam.imaging.found import FoundObject
+from cardcam.imaging.given import described
 from cardcam.recognition.result import RecognizedObject, Result
 from cardcam.sources.source import Frame
 
@@ -150,6 +152,8 @@ class EventDetector:
 
     def update(self, frame: Frame, result: Result, *, at_once: bool = False) -> list[Event]:
         """What happened in this frame. A still is believed at once, and so is any frame with `at_once`."""
+        if not isinstance(frame, Frame):
+            raise CardcamError(f"The frame is {described(frame)}; give a source's frame, and not its picture.")
         events = self._advance(frame, result)
         objects = [each for each in result.objects if each.label is not None or self._unknowns]
         for seen in result.objects:

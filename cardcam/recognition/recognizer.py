@@ -9,6 +9,7 @@ from cardcam.gallery.model import Gallery
 from cardcam.imaging.arrays import Picture
 from cardcam.imaging.found import FoundObject
 from cardcam.imaging.geometry import mapped
+from cardcam.imaging.given import as_picture
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.imaging.view import View, flatten
 from cardcam.progress import Progress, unwatched
@@ -87,7 +88,7 @@ class Recognizer:
 
     def identify(self, picture: Picture, found: FoundObject) -> RecognizedObject:
         """Name one object that is already found."""
-        sighting = Sighting(picture, found)
+        sighting = Sighting(as_picture(picture), found)
         return self._object(found, sighting.view, self.classifier.judge(sighting) if self.classifier else _NO_CLASSES)
 
     def _still(self, pyramid: Pyramid) -> list[RecognizedObject]:

@@ -2,37 +2,16 @@
 
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from cardcam.gallery.model import Gallery, Snapshot
-from cardcam.imaging.arrays import Floats, Picture, Points
+from cardcam.imaging.arrays import Floats, Points
 from cardcam.imaging.blur import Blur
 from cardcam.imaging.found import FoundObject
 from cardcam.imaging.sheet import sheet_html
 from cardcam.imaging.view import View
-from cardcam.matching.judge import SHOWN
-from cardcam.matching.kernel import Kernel
-from cardcam.matching.pose import SIDE
+from cardcam.matching.evidence import Evidence
 from cardcam.wording import counted
 
 LISTED_OBJECTS = 6  # in a result's repr
-
-
-@dataclass(frozen=True, eq=False)
-class Evidence:
-    """What the judge saw. The pictures are squares, and stand as the object does."""
-
-    seen: Picture
-    expected: Picture
-    """The snapshot, blurred and lit to match."""
-    differs: Floats
-    """Per cell of a coarse grid, the probability that the print differs there."""
-    blur: Kernel
-
-    @property
-    def kernel(self) -> Floats:
-        """The estimated blur, centered, in the same pixels as the pictures."""
-        return np.fft.fftshift(self.blur.weights(SIDE))[SHOWN]
 
 
 @dataclass(frozen=True, eq=False)

@@ -192,7 +192,7 @@ class Search:
         )
 
     def _whole(self) -> list[Points]:
-        """Cards that plainly show whole, whatever they are. The outline around two cards is less plain, and fits none."""
+        """Cards that plainly show whole, whatever they are. The outline around two cards is less plain."""
         strangers = [each.outline for each in self._plain if each.strength > PLAINLY_WHOLE]
         return [*strangers, *(each.found.outline for each in self._settled if each.is_whole and not each.is_solid)]
 

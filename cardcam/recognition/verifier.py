@@ -53,7 +53,9 @@ class Verifier:
         self._keypoints: FeatureTable = FeatureTable(
             detailed, "keypoints", _keypoints, progress, before._keypoints if before else None, KEYPOINT_SECONDS
         )
-        self._pixels: FeatureTable = FeatureTable(detailed, "template", _pixels, progress, before._pixels if before else None)
+        self._pixels: FeatureTable = FeatureTable(
+            detailed, "template", _pixels, progress, before._pixels if before else None
+        )
         keypoints, pixels = (
             dict(zip(chosen.tolist(), table.arrays, strict=True)) for table in (self._keypoints, self._pixels)
         )

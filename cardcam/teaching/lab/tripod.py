@@ -35,4 +35,4 @@ def fixed_view(before: Sighting, conditions: Conditions) -> View:
     )
     degraded = to_light(degrade(alone, before.found, conditions))
     samples = cv2.warpAffine(degraded, to_frame, (SAMPLES, SAMPLES), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
-    return replace(view, light=cv2.resize(samples, (SIDE, SIDE), interpolation=cv2.INTER_AREA))
+    return replace(view, developed=lambda: cv2.resize(samples, (SIDE, SIDE), interpolation=cv2.INTER_AREA))
