@@ -21,7 +21,7 @@ def choose(detections: Sequence[Detection], outlined: Sequence[Detection]) -> li
     plainly an object, whatever the gallery holds. Anything else is clutter.
     """
     explaining = sorted(
-        (each for each in detections if each.explains), key=lambda each: (not each.named, -each.odds.max())
+        (each for each in detections if each.explains), key=lambda each: (not each.named, not each.is_whole, -each.odds.max())
     )
     chosen: list[Detection] = []
     for detection in [*explaining, *outlined]:

@@ -36,6 +36,8 @@ class Detection:
     """1 if it was sure on this frame's evidence alone; it fades with each check that is not."""
     motion: Floats = field(default_factory=lambda: np.eye(3))
     """The homography by which it has moved since the contest."""
+    uncovered: float = 1.0
+    """The share that nothing has come in front of since then."""
 
     @classmethod
     def of(cls, proposal: Proposal, contest: Contest | None, sight: Sight, prior: Floats | float = 0.0) -> "Detection":
@@ -94,7 +96,7 @@ class Detection:
 
     def share_shown(self, covers: Sequence[Points]) -> float:
         """Of a card that is known by a corner alone, whatever no other covers is taken to show."""
-        judged = self.shown_area / max(self.found.area, 1)
+        judged = self.uncovered * self.shown_area / max(self.found.area, 1)
         if not (self.best and self.best.fit.template.part):
             return judged
         to_cells = np.linalg.inv(from_unit_square(self.found.outline))

@@ -17,7 +17,11 @@ from cardcam.matching.window import Sight, Window
 SOFTNESS, FAR_SOFTNESS = 1.0, 3.5  # pixels
 NEAR = 0.12  # a change; beyond it, the object is sought elsewhere too
 OTHER_HUE = 40  # codes, root mean square, that count as a change of 1
+REACHING_IN = 25  # codes
 
+_CELLS = 16
+_OUTWARD = np.abs(grid(_CELLS) - 0.5).max(axis=2)
+_AROUND, _WITHIN = _OUTWARD > 0.5, _OUTWARD < 0.42
 _ON_OBJECT = (np.abs(grid(ROUGH) - 0.5).max(axis=2) < 0.54).astype(np.float32)
 _HUES = np.array([[0, -1, 1], [1, -0.5, -0.5]], np.float32)
 
@@ -60,6 +64,19 @@ class Look:
                 break
         return min(found, key=lambda each: each.change)
 
+    def uncovered_share(self, pyramid: Pyramid, corners: Points) -> float:
+        """How much of its print still lies there untouched, if something has reached in from the side; or else 0.
+
+        Another card in its place may share some of its print, but changes nothing around it.
+        """
+        picture = Window(Sight(pyramid), from_unit_square(corners) @ self.pose.to_face).picture
+        moved = cv2.resize(cv2.absdiff(picture, self.picture), (_CELLS, _CELLS), interpolation=cv2.INTER_AREA)
+        if np.count_nonzero(moved.max(axis=2)[_AROUND] > REACHING_IN) < 3:
+            return 0.0
+        now, before = (_cells(each * each) for each in (_detail(picture, SOFTNESS) - self._detail, self._detail))
+        printed = before * _cells(self.weights) * _WITHIN
+        return float(printed[now < 0.3 * before].sum() / (printed.sum() + 1e-6))
+
     def _found(self, pyramid: Pyramid, corners: Points, softness: float) -> Followed:
         window = Window(Sight(pyramid), from_unit_square(corners) @ self.pose.to_face)
         before = self._detail if softness == SOFTNESS else _detail(self.picture, softness)
@@ -86,6 +103,10 @@ def _detail(picture: Picture, softness: float) -> Floats:
     """Codes are nearly root light."""
     halved = cv2.resize(picture, (ROUGH, ROUGH), interpolation=cv2.INTER_AREA)
     return detail(cv2.cvtColor(halved, cv2.COLOR_BGR2GRAY) * np.float32(1 / 255), softness)
+
+
+def _cells(plane: Floats) -> Floats:
+    return cv2.resize(plane, (_CELLS, _CELLS), interpolation=cv2.INTER_AREA)
 
 
 def _hues(picture: Picture) -> Floats:

@@ -18,6 +18,7 @@ from cardcam.recognition.tracking import CHANGED, LOST, Track, Tracker
 from cardcam.recognition.verifier import Verifier
 
 LIVE_FAILURES = 2
+LEAST_UNCOVERED, MOST_UNCOVERED = 0.12, 0.97  # of its print
 SAME_PLACE = 0.8  # intersection over union
 
 
@@ -43,7 +44,7 @@ def tracks_in(pyramid: Pyramid, verifier: Verifier | None, tracker: Tracker) -> 
         failed = [place for _, place in tracker.failed]
         chosen = _searched(pyramid, verifier, chosen, failed, Effort(LIVE_FAILURES, thorough))
         tracker.searched(pyramid, chosen, failed, thorough=thorough)
-    elif any(track.detection is not each for each, track in origins.items()):
+    elif due:
         chosen = choose(chosen, [each for each in chosen if not each.explains])
     return tracker.update([(origins.get(each), _track(each, origins.get(each), pyramid)) for each in chosen])
 
@@ -73,12 +74,30 @@ def _again(
     before = track.detection
     if not before.named and now.change > (LOST if before.explains else CHANGED):
         return None
-    corners = now.corners if now.change < (CHANGED if track.is_resting else LOST) else track.corners + track.step
+    expected = track.corners if track.is_resting else track.corners + track.step
+    corners = now.corners if now.change < (CHANGED if track.is_resting else LOST) else expected
+    uncovered = 0.0
+    if before.named and track.is_resting and now.change > CHANGED / 3:
+        # What lies in front drags the pose along, so it may well not have moved at all.
+        shares = [track.look.uncovered_share(pyramid, each) for each in (track.corners, now.corners)]
+        uncovered = max(shares) if LEAST_UNCOVERED < max(shares) < MOST_UNCOVERED else 0.0
+        corners = (track.corners, now.corners)[shares[1] > shares[0]] if uncovered else corners
     moved = before.moved(cv2.getPerspectiveTransform(track.corners, corners), pyramid.size)
-    if not (due and verifier and before.explains):
-        track.move(corners, moved)
-        return moved
-    lying_on_it = [
+    moved = replace(moved, uncovered=uncovered or 1.0)
+    covers = () if before.is_part or not due else _lying_on(track, moved, tracker)
+    if verifier and due and before.explains and (not uncovered or len(covers) > len(before.covers)):
+        again = verifier.checked(replace(moved, covers=covers), pyramid, resting=track.is_resting)
+        if again.named and again.template == before.template:
+            return again
+        if not uncovered:  # where it was not surely followed, another name must come from a fresh search
+            return again if again.explains and now.change < CHANGED else None
+        moved = replace(moved, covers=covers)
+    track.move(corners, moved)
+    return moved
+
+
+def _lying_on(track: Track, moved: Detection, tracker: Tracker) -> tuple[Points, ...]:
+    return tuple(
         hull
         for other in tracker.tracks
         if other is not track
@@ -86,16 +105,8 @@ def _again(
         and other.detection.explains
         and shared_area(hull := other.detection.found.hull, moved.found.hull)
         if (track.is_resting and other.number > track.number and not other.detection.is_part)
-        or any(overlap(hull, cover) > 0.6 for cover in before.covers)
-    ]
-    moved = moved if before.is_part else replace(moved, covers=tuple(lying_on_it))
-    again = verifier.checked(moved, pyramid, resting=track.is_resting, doubted=track.doubted)
-    if again is moved:  # partly hidden for now
-        track.doubted = True
-        return before
-    # Where it was not surely followed, another name must come from a fresh search.
-    same = again.named and again.template == before.template
-    return again if same or (again.explains and now.change < CHANGED) else None
+        or any(overlap(hull, cover) > 0.6 for cover in moved.covers)
+    )
 
 
 def _track(detection: Detection, earlier: Track | None, pyramid: Pyramid) -> Track:

@@ -227,6 +227,8 @@ class Search:
             # A box may be enrolled as a card, and look like a solid thing's twin.
             if proposal.is_card and each.is_solid and not by_named and overlap(proposal.hull, each.found.hull) > TRIED:
                 continue
+            if each.is_part and proposal.strength > WHOLE_CARD and overlap(proposal.hull, each.found.hull) > TRIED:
+                return False  # it has come out from under the others
             taken += shared
             if shared > 0.9 * each.found.area or taken > EXPLAINED * proposal.area:
                 return True
@@ -236,7 +238,7 @@ class Search:
         touching = [
             each for each in self._settled if shared_area(proposal.hull, each.found.hull) > 0.05 * proposal.area
         ]
-        touching = [each for each in touching if not each.is_solid or overlap(proposal.hull, each.found.hull) < TRIED]
+        touching = [each for each in touching if not (each.is_solid or each.is_part) or overlap(proposal.hull, each.found.hull) < TRIED]
         covers = [each.found.outline for each in touching if each.best is None or each.best.shows_within(proposal.hull)]
         return replace(self._matcher, sight=Sight(self._pyramid, covers))
 

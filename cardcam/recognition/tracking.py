@@ -47,13 +47,11 @@ class Track:
     """Of its look, since then."""
     unrest: float = 0.0
     """How much its look has lately changed in one frame, without being another object's."""
-    doubted: bool = False
-    """Whether, in the last frame, it kept its name only because it seemed partly hidden."""
     told: RecognizedObject | None = None
     """What was last said of it, while that still holds."""
 
     def move(self, corners: Points, detection: Detection) -> None:
-        self.age, self.unchecked, self.doubted = self.age + 1, self.unchecked + 1, False
+        self.age, self.unchecked = self.age + 1, self.unchecked + 1
         self.step = np.subtract(corners, self.corners).mean(axis=0)
         self.corners, self.detection = corners, detection
 
@@ -107,7 +105,7 @@ class Tracker:
         due = set()
         for track, now in followed.items():
             jump = now.change - track.change
-            if jump > UNCHANGED + 3 * track.unrest or now.change > 3 * CHANGED or track.doubted:
+            if jump > UNCHANGED + 3 * track.unrest or now.change > 3 * CHANGED:
                 due.add(track)
             track.change, track.unrest = now.change, max(min(jump, CHANGED), 0.8 * track.unrest)
         waiting = [t for t, now in followed.items() if now.change > UNCHANGED and t.unchecked >= LOOK_EVERY - 1]

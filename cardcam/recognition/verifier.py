@@ -14,7 +14,7 @@ from cardcam.imaging.found import FoundObject
 from cardcam.imaging.geometry import clockwise, mapped
 from cardcam.imaging.networks import network
 from cardcam.imaging.pyramid import Pyramid
-from cardcam.matching.contest import HOPELESS, Contest, Matcher
+from cardcam.matching.contest import Contest, Matcher
 from cardcam.matching.fit import rough_fit, sharp_fit
 from cardcam.matching.index import Index, entry_of
 from cardcam.matching.kernel import SHARP
@@ -34,7 +34,6 @@ DETAILED_SNAPSHOTS = 500  # so many have keypoints and pieces: solid things firs
 TEMPLATES_KEPT = 120
 KEYPOINT_SECONDS = 0.025  # for one snapshot
 ENTRY_RECIPE = "signature"
-PARTLY_HIDDEN = (0.14, 0.85)  # share that shows
 LOYALTY = 1.5  # log odds that a name gains from having been sure a moment ago
 
 
@@ -79,12 +78,8 @@ class Verifier:
         colorless = is_colorless(pyramid.picture)
         return Matcher(self.index, lambda i: self._template(i, colorless), self.classes, Sight(pyramid), colorless)
 
-    def checked(self, before: Detection, pyramid: Pyramid, *, resting: bool, doubted: bool) -> Detection:
-        """A tracked object, looked at again. While its own template still leaves no doubt, no other is fitted.
-
-        `before` stands if it is `resting` and partly hidden, and what shows does not speak against its name. If it
-        was `doubted` so in the last frame too, what shows must speak for it.
-        """
+    def checked(self, before: Detection, pyramid: Pyramid, *, resting: bool) -> Detection:
+        """A tracked object, looked at again. While its own template still leaves no doubt, no other is fitted."""
         assert before.contest and before.best
         best, matcher = before.best, replace(self.matcher(pyramid), sight=Sight(pyramid, before.covers))
         corners = mapped(best.fit.pose.corners, before.motion)
@@ -98,15 +93,6 @@ class Verifier:
         again = Detection.of(proposal, alone, matcher.sight)
         if before.named and again.odds[0] > SURE:
             return again
-        hidden = PARTLY_HIDDEN[0] < now.visible < PARTLY_HIDDEN[1]
-        if (
-            resting
-            and before.named
-            and hidden
-            and now.opinion.same > (SURE if doubted else -SURE)
-            and now.agreement > HOPELESS
-        ):
-            return before
         proposal = replace(proposal, leads=(Lead(own.template, corners, own.keypoints),))
         contest = alone if before.is_part else matcher.contest(proposal, before.contest.shortlist)
         kept = np.array([each.hypothesis.template == before.template for each in contest.candidates])

@@ -1,10 +1,12 @@
+import cv2
 import numpy as np
 import pytest
 
 from cardcam.imaging.blur import Blur
-from cardcam.imaging.geometry import UNIT_SQUARE
+from cardcam.imaging.geometry import UNIT_SQUARE, oriented, turned
 from cardcam.imaging.pyramid import Pyramid
-from cardcam.matching.fit import fine_fit, finished, rough_fit
+from cardcam.matching.blur_search import softer_by
+from cardcam.matching.fit import fine_fit, finished, rival_fit, rough_fit
 from cardcam.matching.judge import judged
 from cardcam.matching.template import Template, pixels_of
 from cardcam.matching.window import Sight
@@ -16,10 +18,10 @@ POSE = {"center": scenes.MIDDLE, "width": 170, "angle": 20, "tilt": (15, 5)}
 CORNERS = PlacedCard(art.card("QH"), **POSE).corners.astype(np.float32)
 
 
-def fitted(name, picture, covers=()):
+def fitted(name, picture, corners=CORNERS):
     outline = UNIT_SQUARE * art.card(name).shape[1::-1] - 0.5
     template, start = Template.of(pixels_of(art.card(name), outline), outline), [[6, -4], [-5, 5], [4, 6], [-3, -6]]
-    return finished(rough_fit(Sight(Pyramid(picture), covers), template, CORNERS + np.float32(start)))
+    return finished(rough_fit(Sight(Pyramid(picture)), template, corners + np.float32(start)))
 
 
 @pytest.mark.parametrize("background", [scenes.BLACK, scenes.FELT, scenes.LIGHT_TABLE])
@@ -41,3 +43,38 @@ def test_the_judge_takes_a_thumb_for_hidden_and_not_for_different():
     opinion = judged(fine_fit(fitted("QH", scenes.held(art.card("QH"), **POSE))))
     assert opinion.same > 1
     assert opinion.hidden[-3:].max() > 0.5 > opinion.hidden[:7].max()
+
+
+@pytest.mark.parametrize("blur", [Blur("motion", 0.25, 70), Blur("defocus", 0.07)], ids=str)
+def test_one_blur_explains_a_card_in_steep_perspective(blur):
+    pose = POSE | {"tilt": (40, 20)}
+    corners = PlacedCard(art.card("QH"), **pose).corners.astype(np.float32)
+    fit = fitted("QH", scenes.shot(art.card("QH"), blur=blur, **pose), corners)
+    assert (fit.kernel.free, fit.kernel.described().kind) == (None, blur.kind)
+    assert fit.agreement > 0.98
+
+
+def test_a_shake_gets_a_kernel_of_its_own_shape():
+    fit = fitted("QH", scenes.shot(art.card("QH"), blur=Blur("shake", 0.2, 3), **POSE))
+    assert fit.kernel.free is not None
+    assert fit.agreement > 0.97
+
+
+@pytest.mark.parametrize("orientation", range(8))
+def test_a_rival_takes_over_a_pose_in_any_orientation(orientation):
+    lead = fitted("Alba", scenes.shot(art.card("Alba"), **POSE))
+    turned_face = np.ascontiguousarray(turned(art.card("Alba"), orientation))
+    outline = UNIT_SQUARE * turned_face.shape[1::-1] - 0.5
+    pixels = np.ascontiguousarray(turned(lead.template.pixels, orientation))
+    rival = rival_fit(lead, Template.of(pixels, outline), oriented(UNIT_SQUARE, orientation))
+    assert rival.agreement > 0.97
+    assert rival.pose.orientation == orientation
+
+
+@pytest.mark.parametrize("softness", [-1.5, 1.5])
+def test_the_softer_of_two_pictures_is_told_by_its_spectrum(softness):
+    sharp = np.random.default_rng(0).normal(size=(128, 128)).astype(np.float32)
+    pair = np.array([cv2.GaussianBlur(sharp, (0, 0), abs(softness), borderType=cv2.BORDER_REFLECT), sharp])
+    assert softer_by(pair[:: int(np.sign(softness))] * np.outer(*2 * [np.hanning(128)])) == pytest.approx(
+        softness, rel=0.15
+    )

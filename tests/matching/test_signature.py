@@ -61,3 +61,15 @@ def test_pbtis_of_tiles_forgive_rough_corners_better_than_the_print(monkeypatch)
     with_pbtis = firsts()
     monkeypatch.setattr(index, "TILE_SHARE", 0)
     assert with_pbtis > firsts()
+
+
+def test_a_sieved_gallery_ranks_its_nearest_as_a_small_one_does(monkeypatch):
+    faces = [art.generated_card(seed, 120) for seed in range(24)]
+    entries = np.stack([entry_of(face, UNIT_SQUARE * face.shape[1::-1] - 0.5) for face in faces])
+    query, whole = Signature.of(cv2.resize(faces[7], (48, 48), interpolation=cv2.INTER_AREA)), Index(entries)
+    monkeypatch.setattr(index, "SIEVED", 4)
+    exact, sieved = whole.ranked(query), Index(entries).ranked(query)
+    kept = ~np.isnan(sieved.tiles)
+    assert (kept.sum(), sieved.distances.min(axis=0).argmin()) == (4, 7)
+    assert sieved.distances[:, kept] == pytest.approx(exact.distances[:, kept], abs=1e-4)
+    assert sieved.distances[:, ~kept].min() > sieved.distances.min() + 0.1

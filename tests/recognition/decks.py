@@ -2,6 +2,9 @@
 
 from functools import cache
 
+import cv2
+import numpy as np
+
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.sources.demo import art
 from tests.scenes import BLACK, gallery_of, shot
@@ -21,3 +24,12 @@ def deck(*names):
 
 def labels(recognizer, picture, tracker=None):
     return sorted(seen.label for seen in recognizer.recognize(picture, tracker).objects if seen.label)
+
+
+def edged(face):
+    """The renderer casts no shadows, so a hairline stands for a card's edge."""
+    return cv2.rectangle(face.copy(), (0, 0), np.subtract(face.shape[1::-1], 1).tolist(), (150, 150, 150), 4)
+
+
+def oval(color):
+    return cv2.ellipse(np.full((350, 250, 3), 240, np.uint8), (125, 175), (80, 35), 0, 0, 360, color, -1, cv2.LINE_AA)

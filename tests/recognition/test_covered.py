@@ -6,13 +6,8 @@ import pytest
 
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import PlacedCard, render
-from tests.recognition.decks import deck, labels
+from tests.recognition.decks import deck, edged, knowing, labels
 from tests.scenes import FELT
-
-
-def edged(face):
-    """The renderer casts no shadows, so a hairline stands for a card's edge."""
-    return cv2.rectangle(face.copy(), (0, 0), np.subtract(face.shape[1::-1], 1).tolist(), (150, 150, 150), 4)
 
 
 def laid(faces, places):
@@ -38,11 +33,30 @@ def test_each_card_of_a_column_is_named_once():
     assert objects["QH"].found.center == pytest.approx(COLUMN[1][0], abs=30)
 
 
-def test_most_of_a_tight_fan_is_named_and_none_of_it_wrongly():
+def test_a_tight_fan_is_named():
     names = ["4S", "6H", "QD", "5S", "KC"]
-    named = labels(deck(), laid(names, FAN))
-    assert len(named) == len(set(named)) >= 3
-    assert set(named) <= set(names)
+    assert labels(deck(), laid(names, FAN)) == sorted(names)
+
+
+def test_cards_are_named_by_their_ink_where_no_edge_shows():
+    names = ["4S", "6H", "5S"]
+    cards = [PlacedCard(art.card(name), (330 + 50 * i, 300), 170) for i, name in enumerate(names)]
+    assert labels(deck(), render(cards, (800, 600), background=FELT)) == sorted(names)
+
+
+def test_a_corner_with_a_single_sign_names_its_card():
+    def numbered(sign):
+        face = cv2.rectangle(np.full((350, 250, 3), (170, 90, 30), np.uint8), (0, 0), (249, 349), (245,) * 3, 14)
+        cv2.putText(face, sign, (14, 70), cv2.FONT_HERSHEY_SIMPLEX, 1.9, (255,) * 3, 5, cv2.LINE_AA)
+        return cv2.putText(face, sign, (80, 240), cv2.FONT_HERSHEY_SIMPLEX, 5, (255,) * 3, 12, cv2.LINE_AA)
+
+    faces = {sign: numbered(sign) for sign in "2457"}
+    assert labels(knowing(faces), laid([faces["4"], faces["7"]], COLUMN)) == ["4", "7"]
+
+
+def test_a_card_with_two_corners_showing_is_named_once():
+    picture = laid(["6H", "KC"], [((400, 300), 0), ((400, 300), 90)])
+    assert labels(deck(), picture) == ["6H", "KC"]
 
 
 def test_two_copies_in_a_fan_get_two_names():

@@ -10,7 +10,7 @@ from cardcam.recognition.tracking import Tracker
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import PlacedCard, render
 from tests import scenes
-from tests.recognition.decks import HAND, POSE, deck, knowing, labels
+from tests.recognition.decks import HAND, POSE, deck, knowing, labels, oval
 from tests.scenes import SIZE, gallery_of, held, relit, shot
 
 BLURS = [Blur("defocus", 0.07), Blur("motion", 0.25, 50), Blur("shake", 0.18, 3)]
@@ -116,10 +116,6 @@ def test_a_blank_card_and_clutter_get_no_name():
 
 def test_two_classes_with_one_face_name_neither():
     assert labels(knowing({"one": art.card("KC"), "other": art.card("KC")}), shot(art.card("KC"), **POSE)) == []
-
-
-def oval(color):
-    return cv2.ellipse(np.full((350, 250, 3), 240, np.uint8), (125, 175), (80, 35), 0, 0, 360, color, -1, cv2.LINE_AA)
 
 
 def test_classes_may_differ_in_color_alone():
@@ -273,3 +269,33 @@ def test_past_the_limit_the_user_is_told(monkeypatch):
         monkeypatch.setattr(f"cardcam.recognition.{module}.MAX_OBJECTS", 2)
     result = deck().recognize(render([PlacedCard(art.card("KC"), (130 + 190 * i, 240), 120) for i in range(3)], SIZE))
     assert (len(result.objects), result.advice) == (2, "too many objects: only 2 are shown")
+
+
+@pytest.mark.parametrize("direction", [30, 75, 120])
+def test_a_card_is_named_through_a_smear_of_nearly_half_its_width(direction):
+    assert labels(deck(), shot(art.card("5S"), blur=Blur("motion", 0.45, direction), angle=25, width=190)) == ["5S"]
+
+
+def test_a_small_card_beside_a_large_one_is_not_overlooked():
+    cards = [PlacedCard(art.card("KC"), (400, 360), 300), PlacedCard(art.card("QH"), (950, 300), 70, 20)]
+    assert labels(deck(), render(cards, (1280, 720))) == ["KC", "QH"]
+
+
+def test_an_unknown_thing_beside_a_named_card_is_outlined():
+    picture = np.maximum(shot(art.card("KC"), center=(140, 240)), scenes.thing(1, center=(450, 240), scale=0.7))
+    assert [seen.label for seen in deck().recognize(picture).objects if seen.found.center[0] > 320] == [None]
+
+
+def test_a_two_is_not_laid_over_half_of_a_four():
+    (seen,) = deck("AS", "2S", "3S").recognize(shot(art.card("4S"), width=220)).objects
+    assert seen.label is None
+    assert seen.found.center == pytest.approx(scenes.MIDDLE, abs=3)
+
+
+def test_the_evidence_stands_as_the_snapshot_does():
+    recognizer = deck("Alba")
+    upright, *others = (
+        recognizer.recognize(picture).objects[0].verdict.evidence.seen[20:-20, 20:-20].ravel()
+        for picture in (shot(art.card("Alba")), shot(art.card("Alba"), angle=100), shot(art.card("Alba"))[:, ::-1])
+    )
+    assert min(np.corrcoef(upright, other)[0, 1] for other in others) > 0.8

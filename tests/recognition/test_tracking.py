@@ -7,10 +7,11 @@ import pytest
 from cardcam.imaging.blur import Blur
 from cardcam.recognition import frame
 from cardcam.recognition.tracking import Tracker
+from cardcam.recognition.verifier import Verifier
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import PlacedCard, render
 from tests import scenes
-from tests.recognition.decks import HAND, POSE, deck, labels
+from tests.recognition.decks import HAND, POSE, deck, edged, knowing, labels, oval
 from tests.scenes import SIZE, shot
 
 
@@ -42,13 +43,55 @@ def test_a_card_that_arrives_or_leaves_is_noticed_while_others_are_followed():
     assert [sorted(one.label for one in objects) for objects in frames[3:]] == [["6S", "QH"], ["6S", "QH"], ["6S"]]
 
 
-def test_a_followed_card_needs_no_search_in_two_frames_of_three(monkeypatch):
-    searches, survey = [], frame.survey
-    monkeypatch.setattr(frame, "survey", lambda *given: searches.append(1) or survey(*given))
+@pytest.fixture
+def searches(monkeypatch):
+    """A list that grows by one with each search."""
+    made, glance = [], frame.glance
+    monkeypatch.setattr(frame, "glance", lambda *given: made.append(1) or glance(*given))
+    return made
+
+
+def test_a_moving_card_is_followed_and_seldom_searched_for(searches):
     frames = film(deck(), drifting(["KC"] * 9))
     assert [one.label for (one,) in frames] == ["KC"] * 9
     assert frames[-1][0].found.center == pytest.approx((236, 240), abs=1.5)
-    assert len(searches) == 3
+    assert len(searches) <= 3
+
+
+def test_a_scene_at_rest_is_neither_searched_nor_judged_again(searches, monkeypatch):
+    tracker, table = Tracker(), [PlacedCard(art.card("KC"), (220, 240), 130)]
+    for step in range(5):
+        deck().recognize(render(table, SIZE, seed=step), tracker)
+    searches.clear()
+    monkeypatch.setattr(Verifier, "checked", None)
+    assert [labels(deck(), render(table, SIZE, seed=step), tracker) for step in range(5, 25)] == [["KC"]] * 20
+    assert not searches
+
+
+def test_a_swap_is_noticed_at_once_among_many_moving_cards():
+    def table(step, last):
+        names = ["4S", "5S", "6H", "QH", "KC", last]
+        return [
+            PlacedCard(art.card(name), (110 + 200 * (i % 3) + 3 * step, 130 + 220 * (i // 3)), 110, 2 * step)
+            for i, name in enumerate(names)
+        ]
+
+    frames = film(deck(), [table(step, "6S" if step < 4 else "6C") for step in range(6)])
+    assert ["6S" in [one.label for one in objects] for objects in frames] == [True] * 4 + [False] * 2
+
+
+def test_a_swap_for_another_color_is_noticed():
+    faces = {name: oval(ink) for name, ink in {"green": (50, 130, 20), "purple": (130, 35, 100)}.items()}
+    tables = [[PlacedCard(faces[name], (320, 240), 130)] for name in ["green"] * 3 + ["purple"] * 3]
+    assert [one.label for (one,) in film(knowing(faces), tables)][2::3] == ["green", "purple"]
+
+
+def test_a_card_that_comes_out_from_under_another_is_whole_again():
+    lower, upper = (PlacedCard(edged(art.card(name)), (320, y), 150) for name, y in (("6H", 170), ("KC", 240)))
+    frames = film(deck(), [[lower, upper]] * 2 + [[lower]] * 7)
+    first, last = ({one.label: one for one in frames[index]}["6H"] for index in (1, -1))
+    assert first.visible < 0.5 < 0.9 < last.visible
+    assert (last.track, len(frames[-1])) == (first.track, 1)
 
 
 def test_a_tracker_forgets_names_when_the_gallery_changes():

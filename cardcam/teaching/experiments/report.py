@@ -98,7 +98,8 @@ class Report:
         """
         headers = [list(map(str, table[0])) for table in tables.values()]
         signatures = dict(zip(tables, map(csv_signature, headers), strict=True))
-        page, *table_paths = replaceable_paths({path: self.signature} | signatures)
+        figures = path.with_name(f"{path.stem}-figures")
+        page, *table_paths, figures = replaceable_paths({path: self.signature} | signatures | {figures: self.signature})
         for table_path, header, table in zip(table_paths, headers, tables.values(), strict=True):
             with CsvFile(table_path, header) as file:
                 file.write(table[1:])
@@ -107,5 +108,5 @@ class Report:
             page.write_text(self.html(), "utf-8", "backslashreplace")
         except OSError as error:
             raise unwritable(page, error) from error
-        save_figures(self.figures, page.with_name(f"{page.stem}-figures"))
+        save_figures(self.figures, figures)
         return page
