@@ -7,14 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
-from cardcam.finding.finder import Marks
+from cardcam.finding.finder import INSIDE, Marks
 from cardcam.imaging.arrays import Points
 from cardcam.imaging.geometry import UNIT_SQUARE
 
 PART = (0.22, 0.30)  # of a card's width and height: the piece at a corner that is compared
 WEAKEST = 0.25
 MOST = 80  # at each scale
-INSIDE = 0.08  # of the sides
 SIZES = (0.8, 1.0, 1.3)  # the finder guesses the length of a hidden side only so well
 SHIFTS = ((0, 0), (0.015, 0.015), (-0.015, -0.015))  # of the card's size
 SAME_CORNER = 0.07  # of the card's size

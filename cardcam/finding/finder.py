@@ -20,6 +20,7 @@ BLOCK = 32  # it takes pictures whose sides are multiples of this
 SIDE_UNIT = 64  # pixels; it gives the logarithm of a side's length in these
 FAINTEST_CORNER = 0.13
 MOST_CORNERS = 400
+INSIDE = 0.08  # of its sides: from a corner to a point that surely lies on its card
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,13 @@ class Marks:
         to_cells = np.column_stack([np.diag(1 / self.cell), 0.5 / self.cell - 0.5])
         places = cv2.transform(np.asarray(points, np.float32), to_cells)
         return cv2.remap(chart, places, None, cv2.INTER_LINEAR, borderValue=(outside,))
+
+    def strongest_corner(self, where: Mask) -> float:
+        """Of the corners whose cards reach into these cells."""
+        if not len(self.scores):
+            return 0.0
+        there = self.at(where.astype(np.float32), (self.corners + INSIDE * (self.ahead + self.behind))[None])[0]
+        return float((self.scores * (there > 0.5)).max())
 
     def beside(self, outlines: Sequence[Points], reach: int = 5) -> Mask:
         """The cells whose square of this side is clear of these."""

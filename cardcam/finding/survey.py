@@ -20,7 +20,7 @@ SCALES = (176, 400)  # sides of the finder's copies: for what fills the frame, a
 CROWD, SMALL_SIDE = 12, 60  # so many corners with sides this short, in the finest copy, call for a closer look
 CLOSER = 1.7
 LARGE = 30  # pixels of the coarsest copy: the side of a square as large as a card that is surely seen there
-HINT = 0.5  # of a card, by the finder
+HINT, SURE_SPOT = 0.5, 0.7  # the finder's scores of a corner, and of a card
 MOST_ENLARGED = 1.2
 ROUGH_FILL = 0.87  # a shape that fills this much of a quadrilateral may be a card that the finder missed
 PLAIN_CARD = 0.5  # strengths of a proposal
@@ -67,8 +67,13 @@ def glance(pyramid: Pyramid) -> Survey:
 def shows_more(pyramid: Pyramid, glanced: Survey, explained: Sequence[Points]) -> bool:
     """Whether a survey may find something beside these outlines."""
     marks = glanced.marks[0]
+    if not explained or marks.strongest_corner(marks.beside(explained, 3)) > HINT:
+        return True
+    # A card that is too small to show corners here is a spot on the map of cards.
     left = marks.beside(explained)
-    return not explained or bool((marks.card * left).max() > HINT) or stands_out(pyramid, left)
+    _, spots, boxes, _ = cv2.connectedComponentsWithStats((marks.card > 0.5).view(np.uint8))
+    sure = np.unique(spots[(marks.card > SURE_SPOT) & left])
+    return bool((boxes[sure, cv2.CC_STAT_AREA] < (LARGE / STRIDE) ** 2).any()) or stands_out(pyramid, left)
 
 
 def survey(pyramid: Pyramid, scales: tuple[int, ...] = SCALES, glanced: Survey | None = None) -> Survey:

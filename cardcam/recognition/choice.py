@@ -1,11 +1,11 @@
 """The one place that says which objects a frame shows."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 
 from cardcam.finding.survey import coincide
-from cardcam.imaging.arrays import Points
 from cardcam.imaging.geometry import mapped, overlap, shared_area
 from cardcam.recognition.detection import Detection
 
@@ -21,7 +21,8 @@ def choose(detections: Sequence[Detection], outlined: Sequence[Detection]) -> li
     plainly an object, whatever the gallery holds. Anything else is clutter.
     """
     explaining = sorted(
-        (each for each in detections if each.explains), key=lambda each: (not each.named, not each.is_whole, -each.odds.max())
+        (each for each in detections if each.explains),
+        key=lambda each: (not each.named, not each.is_whole, -each.odds.max()),
     )
     chosen: list[Detection] = []
     for detection in [*explaining, *outlined]:
@@ -32,6 +33,8 @@ def choose(detections: Sequence[Detection], outlined: Sequence[Detection]) -> li
 
 def _compete(first: Detection, second: Detection) -> bool:
     """Whether they claim the same pixels."""
+    if first.has_moved and second.has_moved and first.named and second.named:  # that was settled when they were judged
+        return False
     if not (first.best and second.best and first.explains and second.explains):
         return coincide(first.found.hull, second.found.hull)
     if not (first.named or (first.is_whole and not first.found.cut_off)):
@@ -60,13 +63,12 @@ def _share_shown_by(first: Detection, second: Detection) -> float:
     return float(second.best.shows_at(mapped(places, np.linalg.inv(second.motion))).mean()) if len(places) else 1.0
 
 
-def covers_of(detection: Detection, chosen: Sequence[Detection]) -> tuple[Points, ...]:
-    """The outlines of those that lie on it. Of two that overlap, that one is on top which shows more of the overlap."""
-    found = detection.found
-    near = [each for each in chosen if each is not detection and each.found.is_near(found.center, found.area)]
-    return tuple(
-        each.found.outline
-        for each in near
-        if shared_area(each.found.hull, found.hull) > 0.03 * found.area
-        and each.shown_within(found) > detection.shown_within(each.found)
-    )
+def lying_on(chosen: Sequence[Detection]) -> list[list[int]]:
+    """For each, the places of those that lie on it. Of two that overlap, the upper one shows more of the overlap."""
+    above: list[list[int]] = [[] for _ in chosen]
+    for (i, first), (j, second) in combinations(enumerate(chosen), 2):
+        a, b = first.found, second.found
+        if a.is_near(b.center, b.area) and shared_area(a.hull, b.hull) > 0.03 * min(a.area, b.area):
+            if lead := first.shown_within(b) - second.shown_within(a):
+                above[j if lead > 0 else i].append(i if lead > 0 else j)
+    return above

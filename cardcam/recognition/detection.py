@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import cv2
 import numpy as np
 
 from cardcam.finding.proposal import Proposal
@@ -14,6 +15,7 @@ from cardcam.imaging.geometry import area, filled, from_unit_square, mapped
 from cardcam.matching.candidate import Candidate
 from cardcam.matching.contest import Contest
 from cardcam.matching.evidence import Evidence
+from cardcam.matching.fit import CLOSE
 from cardcam.matching.window import Sight
 from cardcam.recognition.confidence import NAMING_CONFIDENCE, log_odds, probabilities
 from cardcam.recognition.result import Verdict
@@ -21,7 +23,8 @@ from cardcam.recognition.result import Verdict
 FARTHEST = 0.6  # the rejection line
 AXIS = 1.0
 SURE = 2.8  # log odds
-CLOSE_FIT = 0.9
+
+_UNMOVED = np.eye(3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +37,7 @@ class Detection:
     covers: tuple[Points, ...] = ()
     credit: float = 0.0
     """1 if it was sure on this frame's evidence alone; it fades with each check that is not."""
-    motion: Floats = field(default_factory=lambda: np.eye(3))
+    motion: Floats = field(default_factory=lambda: _UNMOVED)
     """The homography by which it has moved since the contest."""
     uncovered: float = 1.0
     """The share that nothing has come in front of since then."""
@@ -64,11 +67,16 @@ class Detection:
     @property
     def fits_closely(self) -> bool:
         """Whether it explains all that the judge takes to show. White cards hide each other without a trace."""
-        return bool(self.best and self.best.agreement > CLOSE_FIT)
+        return bool(self.best and self.best.agreement > CLOSE)
 
     @property
     def is_whole(self) -> bool:
         return self.fits_closely and self.shown_area > 0.8 * self.found.area
+
+    @property
+    def has_moved(self) -> bool:
+        """Whether it was judged in an earlier frame, and followed since."""
+        return self.motion is not _UNMOVED
 
     @property
     def is_solid(self) -> bool:
@@ -109,10 +117,9 @@ class Detection:
 
     def shown_within(self, other: FoundObject) -> float:
         """In pixels: how much of it shows inside the other's hull."""
-        places, hull = self.shown_places @ (1, 1j), other.hull @ (1, 1j)
-        sides = ((places[:, None] - hull) * (np.roll(hull, -1) - hull).conj()).imag
-        inside = (sides >= 0).all(axis=1) | (sides <= 0).all(axis=1)
-        return np.count_nonzero(inside) / max(len(places), 1) * self.shown_area
+        places = self.shown_places[:: len(self.shown_places) // 24 + 1].tolist()
+        inside = sum(cv2.pointPolygonTest(other.hull, place, False) >= 0 for place in places)
+        return inside / max(len(places), 1) * self.shown_area
 
     @cached_property
     def shown_places(self) -> Points:

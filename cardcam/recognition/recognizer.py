@@ -14,7 +14,7 @@ from cardcam.imaging.pyramid import Pyramid
 from cardcam.imaging.view import View, flatten
 from cardcam.progress import Progress, unwatched
 from cardcam.recognition.arguments import AnyGallery, checked_frame, checked_gallery
-from cardcam.recognition.choice import MAX_OBJECTS, covers_of
+from cardcam.recognition.choice import MAX_OBJECTS, lying_on
 from cardcam.recognition.detection import Detection
 from cardcam.recognition.frame import objects_in, tracks_in
 from cardcam.recognition.method import Classifier, MethodOptions, Sighting
@@ -93,16 +93,18 @@ class Recognizer:
 
     def _still(self, pyramid: Pyramid) -> list[RecognizedObject]:
         chosen = objects_in(pyramid, self._verifier)
-        return [_placed(self._told(each, pyramid), each, number, chosen) for number, each in enumerate(chosen, 1)]
+        return [
+            _placed(self._told(each, pyramid), each, place + 1, [chosen[other] for other in above])
+            for place, (each, above) in enumerate(zip(chosen, lying_on(chosen), strict=True))
+        ]
 
     def _tracked(self, pyramid: Pyramid, tracker: Tracker) -> list[RecognizedObject]:
         tracker.advance(self)
-        tracks = tracks_in(pyramid, self._verifier, tracker)
-        chosen, objects = [track.detection for track in tracks], []
-        for track in tracks:
+        objects = []
+        for track in tracks_in(pyramid, self._verifier, tracker):
             if track.told is None or self._verifier is None:
                 track.told = self._told(track.detection, pyramid)
-            objects.append(_placed(track.told, track.detection, track.number, chosen))
+            objects.append(_placed(track.told, track.detection, track.number, [each.detection for each in track.above]))
         return objects
 
     def _told(self, detection: Detection, pyramid: Pyramid) -> RecognizedObject:
@@ -118,8 +120,8 @@ class Recognizer:
         return RecognizedObject(found, view, verdict, name if verdict.accepted else None, name, distance, 0)
 
 
-def _placed(told: RecognizedObject, detection: Detection, track: int, chosen: list[Detection]) -> RecognizedObject:
-    covers = covers_of(detection, chosen)
+def _placed(told: RecognizedObject, detection: Detection, track: int, above: list[Detection]) -> RecognizedObject:
+    covers = tuple(each.found.outline for each in above)
     return replace(told, found=detection.found, track=track, visible=detection.share_shown(covers), covers=covers)
 
 

@@ -31,6 +31,7 @@ EXPLAINED = 0.7  # share of a proposal that known objects take
 TRIED, SAME_OUTLINE = 0.8, 0.93  # intersection over union with a proposal that failed
 TRIES_IN_ONE_PLACE = 3
 WHOLE_CARD, PLAINLY_WHOLE = 0.75, 0.86  # strengths
+WEAK_CORNER = 0.3
 FARTHEST_PIECE = 0.56
 FAR_CORNER = 0.35  # of a card's size
 
@@ -68,7 +69,7 @@ class Search:
         return not shows_more(self._pyramid, glanced, [*strangers, *(each.found.outline for each in self._settled)])
 
     def run(self, seen: Survey, effort: Effort) -> None:
-        solid, pieces, marks = self._verifier.index.solid, self._verifier.pieces, seen.marks[-1]
+        solid, pieces, marks = self._verifier.index.solid, self._verifier.pieces, seen.marks
         self._plain = [each for each in seen.objects if each.is_card and not solid.all()]
         queue = _queued(seen.cards * (not solid.all()) + seen.shapes * bool(solid.any()))
         for proposal in [] if solid.all() else seen.blurred:
@@ -87,7 +88,7 @@ class Search:
         if pieces and self._shows_more_cards(marks):
             self._by_corners(pieces, seen, effort.failures)
         explained = [each.found.outline for each in self._settled if each.named or not solid.any()]
-        cornerless = solid.any() or self._shows_more_cards(marks) or (effort is STILL and not explained)
+        cornerless = solid.any() or self._shows_more_cards(marks)
         if cornerless and worth_searching(self._pyramid, explained):
             for proposal in self._verifier.keypoints.proposals(self._pyramid, explained)[: effort.failures]:
                 if not self._is_explained(proposal, by_named=True):
@@ -205,11 +206,15 @@ class Search:
         size = math.sqrt(nearest.area)
         return size if math.dist(nearest.center, corner.at) < 4 * size and 0.4 < corner.size / size < 2 else None
 
-    def _shows_more_cards(self, marks: Marks) -> bool:
-        """Whether the finder sees a good part of a card that is not explained."""
+    def _shows_more_cards(self, scales: Sequence[Marks]) -> bool:
+        """Whether the finder sees a good part of a card that is not explained. Clutter has such parts, but no corners."""
         known = [each.found for each in self._settled if each.named or each.is_whole]
-        left = np.count_nonzero((marks.card > 0.7) & marks.beside([found.outline for found in known], 3))
-        return bool(left * marks.cell.prod() > 0.06 * sum(found.area for found in known) / max(len(known), 1))
+        free = [marks.beside([found.outline for found in known], 3) for marks in scales]
+        left = np.count_nonzero((scales[-1].card > 0.7) & free[-1]) * scales[-1].cell.prod()
+        if not known:
+            return bool(left)
+        cornered = any(marks.strongest_corner(where) > WEAK_CORNER for marks, where in zip(scales, free, strict=True))
+        return cornered and bool(left > 0.06 * sum(found.area for found in known) / len(known))
 
     def _is_open(self, proposal: Proposal, tries: float = TRIES_IN_ONE_PLACE, tried: float = TRIED) -> bool:
         if self._is_explained(proposal):
@@ -238,7 +243,11 @@ class Search:
         touching = [
             each for each in self._settled if shared_area(proposal.hull, each.found.hull) > 0.05 * proposal.area
         ]
-        touching = [each for each in touching if not (each.is_solid or each.is_part) or overlap(proposal.hull, each.found.hull) < TRIED]
+        touching = [
+            each
+            for each in touching
+            if not (each.is_solid or each.is_part) or overlap(proposal.hull, each.found.hull) < TRIED
+        ]
         covers = [each.found.outline for each in touching if each.best is None or each.best.shows_within(proposal.hull)]
         return replace(self._matcher, sight=Sight(self._pyramid, covers))
 

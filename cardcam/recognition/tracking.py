@@ -10,6 +10,7 @@ from cardcam.imaging.arrays import Points
 from cardcam.imaging.found import FoundObject
 from cardcam.imaging.geometry import overlap
 from cardcam.imaging.pyramid import Pyramid
+from cardcam.recognition.choice import lying_on
 from cardcam.recognition.detection import Detection
 from cardcam.recognition.following import Followed, Look
 from cardcam.recognition.result import RecognizedObject
@@ -47,6 +48,8 @@ class Track:
     """Of its look, since then."""
     unrest: float = 0.0
     """How much its look has lately changed in one frame, without being another object's."""
+    above: list["Track"] = field(default_factory=list)
+    """Those that lie on it."""
     told: RecognizedObject | None = None
     """What was last said of it, while that still holds."""
 
@@ -147,6 +150,9 @@ class Tracker:
             self._count += earlier is None
             track.number = earlier.number if earlier else self._count
         tracks = [track for _, track in seen]
+        if set(tracks) != {track for track in self.tracks if not track.misses} or self.frame % THOROUGH_EVERY == 0:
+            for track, above in zip(tracks, lying_on([track.detection for track in tracks]), strict=True):
+                track.above = [tracks[place] for place in above]
         for track in free:
             track.misses += 1
         # One that another has taken the place of is buried, and a copy of it would be a new card.
