@@ -11,7 +11,7 @@ It prints how well the probabilities hold, each suite under weights that were fi
 
 import json
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 
@@ -24,26 +24,14 @@ from cardcam.matching.contest import FINE_FITS
 from cardcam.recognition.confidence import probabilities, terms, weighed
 from models.contests import Answered, drawn, photographed
 
-DRAWN_FAMILIES = 40
-STRANGERS = 0.25  # the weight of a contest replayed without its right answer, as if that were never enrolled
+DRAWN_FAMILIES = 60
 SHRINKAGE = 0.3
 BINS = (0, 0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.97, 0.99, 1.001)
 
 
-def with_strangers(contests: Sequence[Answered]) -> Iterator[tuple[Answered, float]]:
-    for contest in contests:
-        yield contest, 1
-        if contest.right is not None and len(contest.candidates) > 1:
-            yield Answered([each for i, each in enumerate(contest.candidates) if i != contest.right], None), STRANGERS
-
-
 def fitted(suites: Mapping[str, Sequence[Answered]]) -> dict[str, float]:
     """Multinomial logistic regression. The contests of a large suite count for less."""
-    cases = [
-        (each, weight * (150 / max(len(suite), 50)) ** 0.3)
-        for suite in suites.values()
-        for each, weight in with_strangers(suite)
-    ]
+    cases = [(each, (150 / max(len(suite), 50)) ** 0.3) for suite in suites.values() for each in suite]
     names = list(terms(cases[0][0].candidates)[0])
     values, absent = np.zeros((len(cases), FINE_FITS + 1, len(names))), np.full((len(cases), FINE_FITS + 1), -np.inf)
     for row, (contest, _) in enumerate(cases):

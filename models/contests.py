@@ -57,20 +57,25 @@ def drawn(families: int, seed: int) -> Iterator[Answered]:
 
 
 def photographed(suite: Path) -> Iterator[Answered]:
+    """With the whole gallery, and again with half of it, which makes strangers of many twins."""
     pictures = {path.stem: read_picture(path) for path in sorted((suite / "enroll").iterdir())}
-    gallery = _gallery(
-        {name: (picture, found) for name, picture in pictures.items() if (found := main_object(picture))}
-    )
-    verifier, stills = Verifier(gallery, unwatched, None), defaultdict(list)
+    whole = _gallery({name: (picture, found) for name, picture in pictures.items() if (found := main_object(picture))})
+    galleries = [(gallery, Verifier(gallery, unwatched, None)) for gallery in (whole, half_of(whole))]
+    stills = defaultdict(list)
     with (suite / "truth.csv").open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file):
             stills[suite / (row.get("folder") or row["case"]) / row["file"]].append(row)
     for path, rows in stills.items():
         if path.suffix != ".mp4":
             labels = [(row["label"], float(row["x"]), float(row["y"])) for row in rows]
-            yield from _answered(
-                gallery, verifier, read_picture(path), labels, complete=rows[0].get("complete") != "no"
-            )
+            picture, complete = read_picture(path), rows[0].get("complete") != "no"
+            for gallery, verifier in galleries:
+                yield from _answered(gallery, verifier, picture, labels, complete=complete)
+
+
+def half_of(gallery: Gallery) -> Gallery:
+    kept = np.sort(np.random.default_rng(0).permutation(len(gallery.classes))[::2])
+    return Gallery(tuple(gallery.classes[place] for place in kept))
 
 
 def _gallery(shots: dict[str, tuple[Picture, FoundObject]]) -> Gallery:

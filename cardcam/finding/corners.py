@@ -14,7 +14,7 @@ from cardcam.imaging.geometry import UNIT_SQUARE
 PART = (0.22, 0.30)  # of a card's width and height: the piece at a corner that is compared
 WEAKEST = 0.25
 MOST = 80  # at each scale
-SIZES = (0.8, 1.0, 1.3)  # the finder guesses the length of a hidden side only so well
+SIZES = (0.75, 0.9, 1.05, 1.25, 1.5)  # the finder guesses the length of a hidden side only so well
 SHIFTS = ((0, 0), (0.015, 0.015), (-0.015, -0.015))  # of the card's size
 SAME_CORNER = 0.07  # of the card's size
 

@@ -9,11 +9,10 @@ import numpy as np
 
 from cardcam.imaging.arrays import Floats, Points
 from cardcam.imaging.geometry import UNIT_SQUARE, as_points, from_unit_square, length_of, mapped
-from cardcam.matching.fit import Fit
+from cardcam.matching.fit import CLOSE, EXCELLENT, Fit
 from cardcam.matching.judge import CELL, RIM, SHOWN, Opinion
 from cardcam.matching.pose import FACE, MARGIN, SIDE, grid, window_around
 
-AKIN = 0.85  # a fit that agrees this well has found an object, if only the template's twin; blur asks more
 SLANT_BELIEVED = 0.4
 
 _CELLS = (SIDE - 2 * RIM) // CELL
@@ -53,13 +52,12 @@ class Candidate:
 
     @cached_property
     def is_akin(self) -> bool:
+        """Whether the fit has found an object, if only the template's twin."""
         fit = self.fit
         whole_card = not (fit.template.part or fit.template.solid) and self.visible > 0.5
-        return (
-            whole_card
-            and self.agreement > AKIN + min(fit.kernel.spread, 0.12)
-            and float(self.opinion.differs.mean()) < 0.35
-        )
+        # Under blur, anything agrees well. A twin in another color differs all over, but agrees very well.
+        least = (CLOSE if self.opinion.differs.mean() < 0.35 else EXCELLENT) + min(fit.kernel.spread, 0.07)
+        return whole_card and self.agreement > least
 
     @property
     def squeeze(self) -> float:

@@ -100,7 +100,8 @@ class Matcher:
             return Contest(shortlist, self._finalists(fits))
         near = [each for each in shortlist.hypotheses[1:] if each.distance < first.distance + NECK_AND_NECK]
         if best.template.part:
-            rivals = near if best.agreement > CLOSE else shortlist.hypotheses[1:]
+            rivals = [each for each in shortlist.hypotheses[1:] if each.distance < first.distance + RANKING_SLACK]
+            rivals = near if best.agreement > CLOSE else rivals
             return Contest(shortlist, self._finalists(self._with_rivals(fits, rivals)))
         if not hypotheses and best.agreement > CLOSE and best.kernel.spread < SHARP:
             fits = self._with_rivals(fits, near)

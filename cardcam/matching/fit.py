@@ -138,7 +138,9 @@ def finished(rough: Fit) -> Fit:
         if spectra.unexplained(free) < FREE_GAIN * spectra.unexplained(simple):
             fit = _aligned(_with_blur(rough, free), 0, 3, give)
             fit = _aligned(_with_blur(fit, _spectra(fit).free(free)), 0, 3, give)
-            return _with_blur(fit, _spectra(fit).free(fit.kernel))
+            fit = _with_blur(fit, _spectra(fit).free(fit.kernel))
+            if 1 - fit.agreement < 1.2 * (1 - rough.agreement):  # or else the pose and the kernel have run away together
+                return fit
     return _aligned(_with_blur(rough, simple), 0, 3, give)
 
 

@@ -34,7 +34,7 @@ def measurements(candidate: Candidate) -> dict[str, float]:
         "residual": overall,
         "peak": peak,
         "distance": math.log(candidate.distance + 0.01),
-        "color": -4.5 + 5 * opinion.difference.hue,
+        "color": opinion.difference.hue,
         "squeeze": candidate.squeeze,
         "lone": opinion.difference.lone,
         "keypoints": math.log1p(candidate.hypothesis.keypoints),

@@ -12,7 +12,7 @@ from cardcam.finding.finder import Marks
 from cardcam.finding.inks import CARD_SIZE, PRINT_SIZE, ink_pairs
 from cardcam.finding.proposal import Proposal
 from cardcam.gallery.model import Snapshot
-from cardcam.imaging.arrays import Floats, Integers, Mask, Picture
+from cardcam.imaging.arrays import Floats, Integers, Mask, Picture, Points
 from cardcam.imaging.geometry import UNIT_SQUARE, as_points, clockwise, from_unit_square, length_of, mapped
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.candidate import Hypothesis
@@ -28,7 +28,7 @@ TELLING = 0.72  # of the print in a card's busiest corner; a corner with less, s
 PAIRS_EACH = 2
 ALIKE = 0.935  # correlation of the print around two pairs of spots
 RIVALS = 4
-OFF_CARD_COST = 0.3
+OFF_CARD_COST, MOST_OFF_CARDS = 0.3, 0.5
 
 _AHEAD, _BEHIND = (axis.ravel() for axis in np.meshgrid(*2 * [np.linspace(0.3, 3, 10)]))  # in sides of a piece
 _ACROSS_CARD = np.array([1 - _AHEAD - _BEHIND, _AHEAD, 0 * _AHEAD, _BEHIND])
@@ -97,10 +97,8 @@ class Pieces:
             known = np.argsort(-alike[pair])[: 4 * RIVALS]
             places = as_points(seen.starts[pair] + seen.steps[pair] * self._corners[known])
             places = ((places + (x, y) + 0.5) / scale - 0.5).astype(np.float32)
-            # A left and a right corner may carry one print, but only one of them keeps the card off the table.
-            off_cards = 1 - marks.at(marks.card, as_points(places @ (1, 1j) @ _ACROSS_CARD), outside=1).mean(axis=1)
             hypotheses: dict[int, Hypothesis] = {}
-            for row in np.argsort(OFF_CARD_COST * off_cards - alike[pair, known]).tolist():
+            for row in np.argsort(OFF_CARD_COST * _off_cards(marks, places) - alike[pair, known]).tolist():
                 piece, distance = int(self._paired[known[row]]), 1 - float(alike[pair, known[row]])
                 hypotheses.setdefault(int(self._owners[piece]), Hypothesis(piece, places[row], distance))
             owner, first = next(iter(hypotheses.items()))
@@ -108,11 +106,12 @@ class Pieces:
             if 0.5 < corner.size / size < 2:
                 yield Clue(corner, list(hypotheses.values())[:RIVALS], owner)
 
-    def contest(self, clue: Clue, matcher: Matcher) -> tuple[Proposal, Contest] | None:
+    def contest(self, clue: Clue, matcher: Matcher, marks: Marks) -> tuple[Proposal, Contest] | None:
         """Which card has this corner, as a contest of `matcher`'s templates; None if no piece fits."""
         owners, start = self._owners, Proposal(clue.hypotheses[0].corners, clue.corner.strength)
         unranked = np.ones(len(owners), np.float32)
         candidates = self._matcher(matcher).contest(start, Shortlist(clue.hypotheses, unranked, unranked)).candidates
+        candidates = [each for each in candidates if _off_cards(marks, each.fit.pose.corners[None])[0] < MOST_OFF_CARDS]
         if not candidates:
             return None
         whole = Proposal(clockwise(candidates[0].outline), clue.corner.strength)
@@ -131,6 +130,15 @@ class Pieces:
             classes=matcher.classes[self._owners],
             orientations=1,
         )
+
+
+def _off_cards(marks: Marks, pieces: Points) -> Floats:
+    """The share of each piece's card that would lie where the finder sees neither a card nor a hand.
+
+    A left and a right corner may carry one print, and only this tells which way the card goes on.
+    """
+    across = as_points(pieces @ (1, 1j) @ _ACROSS_CARD)
+    return np.asarray(1 - marks.at(np.maximum(marks.card, marks.hand), across, outside=1).mean(axis=1))
 
 
 def _records(sighting: Sighting) -> Floats:

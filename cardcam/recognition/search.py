@@ -26,13 +26,13 @@ from cardcam.recognition.verifier import Verifier
 
 BEST_DISTANCE = 0.2  # hoped for, of a proposal that is not ranked yet
 GOOD_PROMISE, LEAST_PROMISE = 0.2, -0.22  # a proposal's strength less its distance
-RANKINGS_EACH = 4  # for each failure that is allowed
+RANKINGS_EACH = 6  # for each failure that is allowed
 EXPLAINED = 0.7  # share of a proposal that known objects take
 TRIED, SAME_OUTLINE = 0.8, 0.93  # intersection over union with a proposal that failed
 TRIES_IN_ONE_PLACE = 3
 WHOLE_CARD, PLAINLY_WHOLE = 0.75, 0.86  # strengths
 WEAK_CORNER = 0.3
-FARTHEST_PIECE = 0.56
+FARTHEST_PIECE = 0.6
 FAR_CORNER = 0.35  # of a card's size
 
 
@@ -146,20 +146,20 @@ class Search:
         if sizes:
             on_cards = cv2.dilate(marks.card, np.ones((3, 3), np.uint8)) > 0.5
             where = on_cards & marks.beside([found.outline for found in whole], 1)
-            self._follow(pieces, pieces.by_ink(self._pyramid, marks, where, float(np.median(sizes))), failures)
+            self._follow(pieces, marks, pieces.by_ink(self._pyramid, marks, where, float(np.median(sizes))), failures)
 
     def _by_corners(self, pieces: Pieces, seen: Survey, failures: int) -> None:
-        corners = list(islice(filter(self._is_free, single_corners(seen.marks)), failures + len(self._settled)))
+        corners = list(islice(filter(self._is_free, single_corners(seen.marks)), 2 * failures))
         clues = [pieces.at_corner(corner, self._size_near(corner), self._matcher) for corner in corners]
         near = [clue for clue in clues if clue.hypotheses[0].distance < FARTHEST_PIECE]
-        self._follow(pieces, sorted(near, key=lambda clue: clue.hypotheses[0].distance), failures // 2)
+        self._follow(pieces, seen.marks[-1], sorted(near, key=lambda clue: clue.hypotheses[0].distance), failures // 2)
 
-    def _follow(self, pieces: Pieces, clues: Iterable[Clue], failures: int) -> None:
+    def _follow(self, pieces: Pieces, marks: Marks, clues: Iterable[Clue], failures: int) -> None:
         for clue in clues:
             if not failures:
                 break
             if self._is_free(clue.corner, clue.owner):
-                held = pieces.contest(clue, self._matcher)
+                held = pieces.contest(clue, self._matcher, marks)
                 found = [Detection.of(*held, self._matcher.sight)] if held else []
                 self.detections += found
                 if found and found[0].named:

@@ -10,8 +10,7 @@ from numpy.random import Generator, default_rng
 
 from cardcam.imaging.arrays import Picture
 from cardcam.sources.demo import art, suits
-from cardcam.sources.demo.pen import Pen
-from models.drawing import paint
+from models.drawing import paint, pips
 from models.drawing.paint import FONTS, Color, color, lettering, pixel, plain, stamp, words
 
 WIDTH, HEIGHT = SIZE = (180, 252)  # every face is drawn at this size, and stretched to its family's length
@@ -85,22 +84,11 @@ def _border(sheet: Picture, width: float, fill: Color) -> Picture:
     return cv2.rectangle(sheet, (0, 0), (WIDTH - 1, HEIGHT - 1), fill, max(round(2 * width), 1))
 
 
-@cache
-def _pip(suit: int, design: int) -> Picture:
-    if design < 4:
-        return lettering("♠♥♣♦"[suit], ("DejaVuSans", "DejaVuSerif", "DejaVuSansMono", "STIXGeneral")[design])
-    pen = Pen.on_blank_card(100)
-    suits.draw_pip(pen.at(0, 0, 25), "SHCD"[suit], (0, 0, 0))
-    ink = 255 - pen.picture()[..., 0]
-    left, top, width, height = cv2.boundingRect(ink)
-    return ink[top : top + height, left : left + width]
-
-
 def _playing_card(style: Generator, traits: Traits) -> Picture:
     rank, suit = suits.RANKS[traits[0]], traits[1]
     paper = color(style, 232, 255, 0.1)
     fill = [color(style, 10, 50, 0.1), paint.hue(style.uniform(-10, 10), style.uniform(0.6, 0.95), 215)][suit % 2]
-    pip, glyph = _pip(suit, int(style.integers(7))), lettering(rank, _font(style))
+    pip, glyph = pips.pip(suit, int(style.integers(pips.DESIGNS))), lettering(rank, _font(style))
     size, index = style.uniform(22, 44), style.uniform(17, 30) * (1.5 if style.random() < 0.12 else 1)
     across, down = style.uniform(30, 52), style.uniform(62, 88)
     corner, four, framed = style.uniform(6, 10) + index * 0.3, style.random() < 0.35, style.random() < 0.7

@@ -25,6 +25,7 @@ from models.drawing.stage import THING, Grip, Stage, grown, solid_shape
 SUBJECT = 1
 HARDEST = 0.55  # share of pairs that are a club and a spade, or a heart and a diamond, mostly under blur
 BY_RANK = 0.3  # share of those that differ by a pip or an index instead
+BY_COLOR = 0.2  # share of the others that differ in color alone
 PIECES = 0.25
 LOST = 0.07  # widths; a true template that ends up farther off than this teaches nothing
 
@@ -61,6 +62,10 @@ def draw_examples(rng: Generator) -> Iterator[Example]:
     twin = (traits[0], traits[1] ^ 2) if hardest else family.twin(rng, traits)
     if by_rank:
         twin = ((traits[0] + int(rng.choice([-1, 1, 1, 2]))) % 13, traits[1])
+    if not hardest and rng.random() < BY_COLOR:  # thin ink shows little of its hue
+        family = replace(family, kind=families.KINDS[4])
+        traits = (*family.member(rng)[:2], int(rng.integers(2)), int(rng.integers(3)))
+        twin = (*traits[:3], (traits[3] + int(rng.integers(1, 3))) % 3)
     faces = [family.face(traits), family.face(twin)]
     kind, length = 0.5 if hardest else rng.random(), family.length
     loose, carton = kind < 0.08, family.kind.draw is families.package and kind < 0.8
@@ -89,6 +94,10 @@ def draw_examples(rng: Generator) -> Iterator[Example]:
         if not (loose or carton) and rng.random() < (0.05 if dense else PIECES)
         else None
     )
+    if part is not None and rng.random() < 0.15:  # another corner of the same card, which may be blank
+        faces[1] = faces[0].copy()
+        corner = faces[1][8 : int(0.3 * families.SIZE[1]), 8 : int(0.24 * families.SIZE[0]), :3]
+        corner[:] = np.median(corner, axis=(0, 1))
     enrolled = [_enrolled(rng, _carton(rng, face) if carton else face, length, loose or carton, part) for face in faces]
     for own, face in enumerate(faces):
         copy = _another_copy(rng, _carton(rng, face) if carton else face, dense)
@@ -144,7 +153,7 @@ def _another_copy(rng: Generator, face: Picture, dense: bool) -> Picture:
     colors = np.ascontiguousarray(face[..., :3])
     if rng.random() < 0.3:
         spread = (cv2.erode if rng.random() < 0.5 else cv2.dilate)(colors, np.ones((3, 3), np.uint8))
-        share = rng.uniform(0, 0.45)
+        share = rng.uniform(0, 0.35)
         colors = cv2.addWeighted(spread, share, colors, 1 - share, 0)
     if dense and rng.random() < 0.15:
         cv2.rectangle(colors, (0, 0), families.SIZE, paint.color(rng, vivid=0.3), int(rng.uniform(8, 22)))
@@ -245,9 +254,9 @@ def shown(
         )
         stage.lay(solid_shape(rng), die, THING)
     light = camera.lit(rng, to_light(stage.picture), 0.6 if dark else 1)
-    if blurred := rng.random() < (0.15 if solid and not loose else 0.62 if dark else 0.35):
+    if blurred := rng.random() < (0.15 if solid and not loose else 0.5 if dark else 0.35):
         light = convolve(light, camera.any_blur(rng, width * (0.15 if part is not None else 1 if dark else 0.6)))
-    coarseness = rng.uniform(0, 0.3) if rng.random() < (0.7 if blurred else 0.25) else 1
+    coarseness = rng.uniform(0, 0.3) if rng.random() < (0.7 if blurred else 0.4) else 1
     light = cv2.GaussianBlur(light, (0, 0), rng.uniform(0.2, 0.9))
     picture = camera.developed(rng, light, 0.6 if dark else 1, coarseness)
     if rng.random() < 0.05:
