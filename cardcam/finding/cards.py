@@ -25,10 +25,10 @@ _WITHIN = np.array([(1 - _X) * (1 - _Y), _X * (1 - _Y), _X * _Y, (1 - _X) * _Y])
 _ON_SIDES, _WITHIN = _ON_SIDES.astype(np.complex64), _WITHIN.astype(np.complex64)
 
 
-def card_proposals(scales: Iterable[Marks], weakest: float = WEAKEST) -> list[Proposal]:
+def card_proposals(scales: Iterable[Marks], weakest: float = WEAKEST, most: int = MOST_PROPOSALS) -> list[Proposal]:
     """Strongest first."""
     strengths, quads = (np.concatenate(each) for each in zip(*map(_linked, scales), strict=True))
-    order = np.argsort(-strengths)[: min(np.count_nonzero(strengths > weakest), MOST_PROPOSALS)]
+    order = np.argsort(-strengths)[: min(np.count_nonzero(strengths > weakest), most)]
     strengths, quads = strengths[order], quads[order]
     # Each starts at its upper left corner, so that two in one place are alike number for number.
     numbers = as_points(np.take_along_axis(quads, _ROLLS[(quads * (1 - 0.7j)).real.argmin(axis=1)], 1))

@@ -11,6 +11,7 @@ from cardcam.imaging.pyramid import Pyramid
 REACH = 0.04  # of the card's size, to either side; a printed frame may lie not much farther in
 RAMP_REACH = 0.25
 SHARPEST_RAMP = 0.055
+FOOT = 0.25  # of a ramp's height
 STEPS = 21  # across an edge
 STRETCHES = 16  # along it
 
@@ -37,19 +38,24 @@ def on_edges(pyramid: Pyramid, corners: Points) -> Points:
 
 def _half_heights(strip: Floats) -> tuple[float, float] | None:
     """The middle of the edge's ramp, which symmetric blur does not move; None if the edge is sharp."""
-    middles = []
+    rises, middles = [], []
     for half in np.split(strip.sum(axis=2), 2, axis=1):
         profile = cv2.GaussianBlur(np.median(half, axis=1), (1, 3), 0).ravel()
         slopes = np.gradient(profile)
         peak = int(np.argmax(np.abs(slopes) * (1 - np.abs(_WIDE) / RAMP_REACH)))
+        steepest = abs(slopes[peak])
         slopes = slopes / (slopes[peak] or 1)
         gaps = np.flatnonzero(slopes < 0.3)
         ramp = np.s_[gaps[gaps < peak].max(initial=-1) + 1 : gaps[gaps > peak].min(initial=len(slopes))]
         if np.ptp(_WIDE[ramp]) < SHARPEST_RAMP or slopes[peak] < 1:
             return None
         middles.append(float(np.average(_WIDE[ramp], weights=slopes[ramp])))
+        rises.append((np.cumsum(slopes[ramp]) * steepest, _WIDE[ramp]))
+    # Print that is smeared into the ramp moves its top, but not its foot.
+    low = FOOT * min(rise[-1] for rise, _ in rises)
+    feet = np.array([np.interp(low, rise, places) for rise, places in rises])
     # The halves' middles lie 0.3 and 0.7 of the way along.
-    mean, lean = np.mean(middles), 1.25 * (middles[1] - middles[0])
+    mean, lean = feet.mean() + (middles - feet).max(), 1.25 * (feet[1] - feet[0])
     return float(mean - lean), float(mean + lean)
 
 

@@ -49,9 +49,12 @@ def contrast_of(pyramid: Pyramid) -> Contrast | None:
 def stands_out(pyramid: Pyramid, where: Mask) -> bool:
     """Whether anything there differs from a plain background. `where` may have any size."""
     small = pyramid.resized((2 * SAMPLES, 2 * SAMPLES))
+    where = cv2.resize(where.astype(np.uint8), small.shape[:2], interpolation=cv2.INTER_NEAREST_EXACT)
+    steps = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
+    if cv2.norm(steps, cv2.NORM_INF, where) < 2 * FAINTEST:
+        return False
     background, noise = _background(small, (3, 6, 15))
     off = cv2.absdiff(small, cv2.resize(background, small.shape[:2]))
-    where = cv2.resize(where.astype(np.uint8), small.shape[:2], interpolation=cv2.INTER_NEAREST_EXACT)
     return noise <= ROUGHEST and cv2.norm(off, cv2.NORM_INF, where) > 2 * max(FAINTEST, NOISE_MARGIN * noise)
 
 

@@ -60,8 +60,11 @@ class Survey:
 def glance(pyramid: Pyramid) -> Survey:
     """Only the large cards, for a tenth of a survey's time."""
     marks = marks_in(pyramid, SCALES[0])
+    strong = max(np.count_nonzero(marks.scores > HINT), 3)
     large = (LARGE * marks.cell.mean() / STRIDE) ** 2
-    return Survey([card for card in card_proposals([marks], 0.8 * PLAIN_CARD) if card.area > large], [], [marks])
+    return Survey(
+        [card for card in card_proposals([marks], 0.8 * PLAIN_CARD, 2 * strong) if card.area > large], [], [marks]
+    )
 
 
 def shows_more(pyramid: Pyramid, glanced: Survey, explained: Sequence[Points]) -> bool:

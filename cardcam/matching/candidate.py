@@ -1,6 +1,5 @@
 """A template that may be the object, from the first guess to the judge's opinion."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +7,7 @@ import cv2
 import numpy as np
 
 from cardcam.imaging.arrays import Floats, Points
-from cardcam.imaging.geometry import UNIT_SQUARE, as_points, from_unit_square, length_of, mapped
+from cardcam.imaging.geometry import UNIT_SQUARE, as_points, from_unit_square, mapped
 from cardcam.matching.fit import CLOSE, EXCELLENT, Fit
 from cardcam.matching.judge import CELL, RIM, SHOWN, Opinion
 from cardcam.matching.pose import FACE, MARGIN, SIDE, grid, window_around
@@ -58,14 +57,6 @@ class Candidate:
         # Under blur, anything agrees well. A twin in another color differs all over, but agrees very well.
         least = (CLOSE if self.opinion.differs.mean() < 0.35 else EXCELLENT) + min(fit.kernel.spread, 0.07)
         return whole_card and self.agreement > least
-
-    @property
-    def squeeze(self) -> float:
-        """The logarithm of how much longer or shorter it looks than in its snapshot."""
-        template = self.fit.template
-        corners = self.fit.pose.corners
-        corners = mapped(template.outline, window_around(corners)) if template.part else corners
-        return abs(math.log(length_of(corners) / template.length + 1e-6))
 
     @property
     def distance(self) -> float:

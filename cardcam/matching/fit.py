@@ -96,8 +96,8 @@ def rough_fit(sight: Sight, template: Template, corners: Points) -> Fit:
         fit = _with_simple_blur(_compared(fit.window, template, fit.pose, kernel, sharp=fit.sharp))
     elif kernel.spread > SHARP:
         fit = _with_blur(fit, kernel)
-    if fit.kernel.spread < SHARP and fit.agreement > TRUSTED:  # most sharp cards need no more than this
-        quick = _aligned(fit, 0, 6, _give(template))
+    if fit.kernel.spread < SHARP:  # most sharp cards need no more than this
+        quick = _aligned(fit, 1.0, 8, _give(template))
         if quick.agreement > EXCELLENT:
             return quick
     fit = _aligned(fit, 1.6, 6, RIGID)
@@ -139,7 +139,9 @@ def finished(rough: Fit) -> Fit:
             fit = _aligned(_with_blur(rough, free), 0, 3, give)
             fit = _aligned(_with_blur(fit, _spectra(fit).free(free)), 0, 3, give)
             fit = _with_blur(fit, _spectra(fit).free(fit.kernel))
-            if 1 - fit.agreement < 1.2 * (1 - rough.agreement):  # or else the pose and the kernel have run away together
+            if 1 - fit.agreement < 1.2 * (
+                1 - rough.agreement
+            ):  # or else pose and kernel have run away together
                 return fit
     return _aligned(_with_blur(rough, simple), 0, 3, give)
 

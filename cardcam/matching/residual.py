@@ -59,8 +59,6 @@ class Difference:
     """One less the correlation of their detail, in color."""
     hue: float
     """Between the colors of their inks."""
-    lone: float
-    """From 0 to 1: how plainly one of the two has a mark where the other has none."""
 
     @classmethod
     def of(cls, planes: Floats, residual: Residual, hidden: Floats) -> "Difference":
@@ -79,28 +77,12 @@ class Difference:
             moments[1:] / (moments[0] + 1e-6) for each in (seen, expected) for moments in [each @ (each[0] * weights)]
         ]
         distance = max(1 - correlation(seen, expected, weights), 0)
-        return cls(
-            math.log(overall + FLOOR),
-            math.log(peak + FLOOR),
-            distance,
-            math.dist(*inks),
-            _lone(seen, expected, weights),
-        )
+        return cls(math.log(overall + FLOOR), math.log(peak + FLOOR), distance, math.dist(*inks))
 
 
 def _strongest(energy: Floats) -> float:
     halved = cv2.resize(energy, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     return float(cv2.blur(halved, (PATCH, PATCH)).max())
-
-
-def _lone(seen: Floats, expected: Floats, weights: Floats) -> float:
-    side = math.isqrt(len(weights))
-    energies = [
-        cv2.blur((np.add.reduce(each * each) * weights).reshape(side, side), (PATCH, PATCH))
-        for each in (seen, expected)
-    ]
-    first, second = (np.sqrt(np.maximum(each, 0) / (cv2.mean(each)[0] + 1e-9)) for each in energies)
-    return float((np.abs(first - second) / (np.maximum(first, second) + 1)).max())
 
 
 @cache

@@ -68,7 +68,7 @@ def lying_on(chosen: Sequence[Detection]) -> list[list[int]]:
     above: list[list[int]] = [[] for _ in chosen]
     for (i, first), (j, second) in combinations(enumerate(chosen), 2):
         a, b = first.found, second.found
-        if a.is_near(b.center, b.area) and shared_area(a.hull, b.hull) > 0.03 * min(a.area, b.area):
-            if lead := first.shown_within(b) - second.shown_within(a):
-                above[j if lead > 0 else i].append(i if lead > 0 else j)
+        overlapping = a.is_near(b.center, b.area) and shared_area(a.hull, b.hull) > 0.03 * min(a.area, b.area)
+        if overlapping and (lead := first.shown_within(b) - second.shown_within(a)):
+            above[j if lead > 0 else i].append(i if lead > 0 else j)
     return above

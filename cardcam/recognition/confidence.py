@@ -35,8 +35,6 @@ def measurements(candidate: Candidate) -> dict[str, float]:
         "peak": peak,
         "distance": math.log(candidate.distance + 0.01),
         "color": opinion.difference.hue,
-        "squeeze": candidate.squeeze,
-        "lone": opinion.difference.lone,
         "keypoints": math.log1p(candidate.hypothesis.keypoints),
         "blur": math.sqrt(fit.kernel.spread),
         "bend": float(np.abs(fit.pose.bend[3:]).sum()),

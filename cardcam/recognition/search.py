@@ -207,7 +207,7 @@ class Search:
         return size if math.dist(nearest.center, corner.at) < 4 * size and 0.4 < corner.size / size < 2 else None
 
     def _shows_more_cards(self, scales: Sequence[Marks]) -> bool:
-        """Whether the finder sees a good part of a card that is not explained. Clutter has such parts, but no corners."""
+        """Whether the finder sees part of a card that is not explained. Clutter has such parts too, but no corners."""
         known = [each.found for each in self._settled if each.named or each.is_whole]
         free = [marks.beside([found.outline for found in known], 3) for marks in scales]
         left = np.count_nonzero((scales[-1].card > 0.7) & free[-1]) * scales[-1].cell.prod()

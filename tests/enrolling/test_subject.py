@@ -113,3 +113,16 @@ def test_importing_warns_as_capturing_does(tmp_path):
         "again.png is already enrolled as 6S",
     ]
     assert len(gallery.names) == 5
+
+
+def test_a_card_with_a_thin_margin_of_wooden_table_is_no_scan():
+    face = art.card("5D")
+    picture = cv2.copyMakeBorder(face, *4 * [round(0.05 * face.shape[1])], cv2.BORDER_CONSTANT, value=(30, 45, 80))
+    assert subject_of(picture).area == pytest.approx(face[..., 0].size, rel=0.04)
+
+
+@pytest.mark.parametrize("angle", [20, 110, 200, 290])
+def test_a_smeared_card_is_outlined_where_it_lies_whatever_its_print(angle):
+    card = PlacedCard(art.card("Ines"), (240, 240), 190, angle, blur=Blur("motion", 0.25, 30))
+    corners = subject_of(render([card], (480, 480))).corners
+    assert np.hypot(*(corners[:, None] - card.corners).T).min(axis=0).max() < 9
