@@ -4,7 +4,7 @@ They are slow and die under blur, so they are asked only about what is left unex
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
@@ -36,13 +36,14 @@ FEWEST = 6
 MOST_MATCHES = 250  # of one template
 TEMPLATES_TRIED = 16
 COPIES = 3
-BUSY = 0.004  # share of a frame
+BUSY = 0.004  # share of a frame that must be edges, for keypoints to be worth their time
+CONTEXT = 16  # pixels
 
 
 def keypoints_of(crop: Picture, outline: Points, corners: Points) -> Floats:
     """n × 132: the place in the face's coordinates, the size and direction there as a step, and the descriptor."""
     pyramid, scale = Pyramid(crop), min(SNAPSHOT_SIDE / math.sqrt(area(corners) + 1), 2)
-    ends, descriptors = _detected(pyramid, scale, [outline], PER_SNAPSHOT, inside=True)
+    ends, descriptors = _detected(pyramid, scale, filled(outline, crop.shape), PER_SNAPSHOT)
     ends = mapped(ends, np.linalg.inv(from_unit_square(corners))) if len(ends) else ends
     return np.hstack([ends.reshape(-1, 4), descriptors]).astype(np.float16)
 
@@ -60,10 +61,15 @@ class KeypointIndex:
         tree = cv2.flann.Index(table[:, 4:], {"algorithm": 1, "trees": 4}) if len(table) >= NEIGHBORS else None
         return tree, table[:, :4].reshape(-1, 2, 2), owners
 
-    def proposals(self, pyramid: Pyramid, explained: Sequence[Points]) -> list[Proposal]:
-        """A proposal per place, with a lead for each template that fits there; most keypoints first."""
+    def proposals(self, pyramid: Pyramid, where: Mask) -> list[Proposal]:
+        """A proposal per place, with a lead for each template that fits there; most keypoints first.
+
+        `where` may have any size.
+        """
+        if not _is_busy(pyramid, where):
+            return []
         scale = min(FRAME_SIDE / math.sqrt(pyramid.size[0] * pyramid.size[1]), 1.3)
-        seen, descriptors = _detected(pyramid, scale, explained, PER_FRAME, inside=False)
+        seen, descriptors = _detected(pyramid, scale, where, PER_FRAME)
         if len(seen) < FEWEST or self._known[0] is None:
             return []
         tree, known, owners = self._known
@@ -97,15 +103,11 @@ class KeypointIndex:
         return np.asarray(close & (np.square(np.abs(turn - turn[:, None])) < 0.42 * np.abs(turn * turn[:, None])))
 
 
-def worth_searching(pyramid: Pyramid, explained: Sequence[Points]) -> bool:
-    """Whether there are edges beside these outlines."""
+def _is_busy(pyramid: Pyramid, where: Mask) -> bool:
     scale = 240 / max(pyramid.size)
-    small = pyramid.resized((max(round(pyramid.size[0] * scale), 1), max(round(pyramid.size[1] * scale), 1)))
-    taken = np.zeros(small.shape[:2], np.uint8)
-    for outline in explained:
-        taken |= filled(outline * scale, taken.shape)
-    edges = cv2.Canny(small, 40, 100)[cv2.dilate(taken, np.ones((9, 9), np.uint8)) == 0]
-    return bool(np.count_nonzero(edges) > BUSY * taken.size)
+    size = (max(round(pyramid.size[0] * scale), 1), max(round(pyramid.size[1] * scale), 1))
+    edges = cv2.Canny(pyramid.resized(size), 40, 100) & cv2.resize(where.view(np.uint8), size)
+    return bool(np.count_nonzero(edges) > BUSY * edges.size)
 
 
 def _leads(template: int, known: Points, seen: Points, agreeing: Mask, length: float) -> list[Lead]:
@@ -140,22 +142,19 @@ def _placed(source: Points, target: Points, tolerance: float) -> tuple[Points, i
     return None
 
 
-def _detected(
-    pyramid: Pyramid, scale: float, outlines: Sequence[Points], most: int, *, inside: bool
-) -> tuple[Points, Floats]:
+def _detected(pyramid: Pyramid, scale: float, where: Mask, most: int) -> tuple[Points, Floats]:
     """n × 2 × 2, each keypoint and the tip of its arrow, and their RootSIFT descriptors."""
     width, height = (max(round(side * scale), 1) for side in pyramid.size)
     gray = cv2.cvtColor(pyramid.resized((width, height)), cv2.COLOR_BGR2GRAY)
-    mask: Mask = np.zeros_like(gray)
-    for outline in outlines:
-        mask |= filled(outline * scale, gray.shape)
-    points, descriptors = cv2.SIFT.create(most, contrastThreshold=0.02).detectAndCompute(
-        gray, mask if inside else 1 - mask
-    )
+    mask = cv2.resize(where.view(np.uint8), (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
+    left, top, across, down = cv2.boundingRect(mask)  # SIFT takes as long for what is masked as for what is not
+    left, top = max(left - CONTEXT, 0), max(top - CONTEXT, 0)
+    box = np.s_[top : top + down + 2 * CONTEXT, left : left + across + 2 * CONTEXT]
+    points, descriptors = cv2.SIFT.create(most, contrastThreshold=0.02).detectAndCompute(gray[box], mask[box])
     if not points:
         return np.empty((0, 2, 2), np.float32), np.empty((0, 128), np.float32)
     x, y, size, angle = np.array([(*point.pt, point.size, math.radians(point.angle)) for point in points]).T
     ends = np.stack([np.c_[x, y], np.c_[x + 4 * size * np.cos(angle), y + 4 * size * np.sin(angle)]], axis=1)
-    return ((ends + 0.5) / scale - 0.5).astype(np.float32), np.sqrt(
+    return ((ends + (left, top) + 0.5) / scale - 0.5).astype(np.float32), np.sqrt(
         descriptors / (descriptors.sum(axis=1, keepdims=True) + 1e-6)
     )

@@ -139,9 +139,7 @@ def finished(rough: Fit) -> Fit:
             fit = _aligned(_with_blur(rough, free), 0, 3, give)
             fit = _aligned(_with_blur(fit, _spectra(fit).free(free)), 0, 3, give)
             fit = _with_blur(fit, _spectra(fit).free(fit.kernel))
-            if 1 - fit.agreement < 1.2 * (
-                1 - rough.agreement
-            ):  # or else pose and kernel have run away together
+            if 1 - fit.agreement < 1.2 * (1 - rough.agreement):  # or else pose and kernel have run away together
                 return fit
     return _aligned(_with_blur(rough, simple), 0, 3, give)
 

@@ -11,7 +11,6 @@ import numpy as np
 
 from cardcam.finding.corners import Corner, single_corners
 from cardcam.finding.finder import Marks
-from cardcam.finding.keypoints import worth_searching
 from cardcam.finding.proposal import Proposal
 from cardcam.finding.survey import Survey, shows_more
 from cardcam.imaging.arrays import Points
@@ -87,12 +86,8 @@ class Search:
             return
         if pieces and self._shows_more_cards(marks):
             self._by_corners(pieces, seen, effort.failures)
-        explained = [each.found.outline for each in self._settled if each.named or not solid.any()]
-        cornerless = solid.any() or self._shows_more_cards(marks)
-        if cornerless and worth_searching(self._pyramid, explained):
-            for proposal in self._verifier.keypoints.proposals(self._pyramid, explained)[: effort.failures]:
-                if not self._is_explained(proposal, by_named=True):
-                    self.ask(proposal)
+        if solid.any() or self._shows_more_cards(marks):
+            self._by_keypoints(marks[-1], effort.failures)
 
     def ask(self, proposal: Proposal, shortlist: Shortlist | None = None) -> Detection:
         matcher = self._behind_others(proposal)
@@ -137,6 +132,16 @@ class Search:
             else:
                 failures -= 1
         queue[:] = sorted(queue + unranked)
+
+    def _by_keypoints(self, marks: Marks, most: int) -> None:
+        solids = self._verifier.index.solid.any()
+        explained = [each.found.outline for each in self._settled if each.named or not solids]
+        where = marks.beside(explained, 3)
+        if explained and not solids:
+            where &= cv2.dilate(cv2.medianBlur(marks.card, 5), np.ones((5, 5), np.uint8)) > 0.5
+        for proposal in self._verifier.keypoints.proposals(self._pyramid, where)[:most]:
+            if not self._is_explained(proposal, by_named=True):
+                self.ask(proposal)
 
     def _by_ink(self, pieces: Pieces, seen: Survey, failures: int) -> None:
         whole, marks = [each.found for each in self._settled if each.is_whole], seen.marks[-1]
