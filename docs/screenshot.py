@@ -16,18 +16,19 @@ from cardcam.gui.app import application, wait_for_threads
 from cardcam.gui.main_window import MainWindow
 from cardcam.gui.session import Session
 from cardcam.imaging.blur import Blur
+from cardcam.sources.demo import show
 from cardcam.sources.demo.art import card
+from cardcam.sources.demo.kitchen import kitchen_table
 from cardcam.sources.demo.source import Demo
 from cardcam.sources.demo.table import PlacedCard
 
 PICTURE = Path(__file__).with_name("window.jpg")
 PATIENCE = 120  # seconds
+FAN = show.fan(["AS", "10H", "JC", "7D", "QS", "4C", "KH"], seconds=3)
 CARDS = [
-    PlacedCard(card("QH"), (640, 385), 270, 8, (0, 14), Blur("defocus", 0.07)),
-    PlacedCard(card("7S"), (210, 235), 180, -24, (12, 0), Blur("motion", 0.2, 20)),
-    PlacedCard(card("10D"), (255, 570), 160, 75),
-    PlacedCard(card("KC"), (1065, 230), 175, 28, (-15, 10), Blur("motion", 0.16, 110)),
-    PlacedCard(card("4H"), (1030, 570), 160, -68, blur=Blur("defocus", 0.05)),
+    PlacedCard(card("QH"), (1115, 520), 200, 14, (0, 14), Blur("defocus", 0.06)),
+    PlacedCard(card("7S"), (150, 190), 160, -24, (12, 0), Blur("motion", 0.2, 20)),
+    *FAN,
 ]
 
 
@@ -52,7 +53,7 @@ def main() -> None:
     try:
         wait_until(lambda: session.feed.source)
         assert isinstance(session.feed.source, Demo)
-        session.feed.source.hold(CARDS)
+        session.feed.source.hold(CARDS, kitchen_table())
         wait_until(lambda: session.result and sum(bool(each.label) for each in session.result.objects) == len(CARDS))
         session.select_at(*CARDS[0].center)
         wait_until(lambda: window.live.answer.plot)

@@ -36,9 +36,9 @@ def _compete(first: Detection, second: Detection) -> bool:
     if first.has_moved and second.has_moved and first.named and second.named:  # that was settled when they were judged
         return False
     if not (first.best and second.best and first.explains and second.explains):
-        return coincide(first.found.hull, second.found.hull)
+        return coincide(first.claim, second.claim)
     if not (first.named or (first.is_whole and not first.found.cut_off)):
-        return coincide(first.found.hull, second.found.hull)
+        return coincide(first.claim, second.claim)
     if not shared_area(first.found.hull, second.found.hull):
         return False
     if not (first.named and second.named) and overlap(first.found.hull, second.found.hull) > ONE_CARD:

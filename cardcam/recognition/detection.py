@@ -86,13 +86,17 @@ class Detection:
     def is_part(self) -> bool:
         return bool(self.best and self.best.fit.template.part)
 
+    @cached_property
+    def claim(self) -> Points:
+        """The convex outline of what it accounts for. The rest of a covered card shows other things."""
+        return mapped(self.best.fit.pose.corners, self.motion) if self.best and self.is_part else self.found.hull
+
     @property
     def far_corners(self) -> Points:
         """Of a card that is known by one corner: the other three."""
-        if not (self.best and self.is_part):
+        if not self.is_part:
             return np.empty((0, 2))
-        piece = mapped(self.best.fit.pose.corners[:1], self.motion)
-        return np.asarray(self.found.outline[np.argsort(np.hypot(*(self.found.outline - piece).T))[1:]])
+        return np.asarray(self.found.outline[np.argsort(np.hypot(*(self.found.outline - self.claim[0]).T))[1:]])
 
     @cached_property
     def shown_area(self) -> float:

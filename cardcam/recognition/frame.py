@@ -62,7 +62,7 @@ def _searched(
         seen = survey(pyramid, glanced=seen)
         search.run(seen, effort)
     detections = [*known, *search.detections]
-    explained = [each.found.hull for each in detections if each.explains]
+    explained = [each.claim for each in detections if each.explains]
     plain = [each for each in seen.objects if not any(coincide(each.hull, other) for other in explained)]
     return choose(detections, [search.outlined(each) for each in plain])
 

@@ -64,6 +64,7 @@ class Search:
             if proposal.strength > WHOLE_CARD and self._is_open(proposal):
                 self.ask(proposal)
         self._best_first(_queued(glanced.cards), GOOD_PROMISE, 1)
+        self._try_whole()
         strangers = [] if effort.thorough else self._whole()
         return not shows_more(self._pyramid, glanced, [*strangers, *(each.found.outline for each in self._settled)])
 
@@ -77,6 +78,7 @@ class Search:
         self._best_first(queue, GOOD_PROMISE, effort.failures)
         if pieces and self._shows_more_cards(marks):
             self._by_ink(pieces, seen, effort.failures)
+            self._try_whole()
         self._best_first(queue, LEAST_PROMISE, effort.failures)
         # Heavy blur spoils the ranking, so what is plainly a card is fitted however far it ranks.
         for proposal in self._plain:
@@ -132,6 +134,23 @@ class Search:
             else:
                 failures -= 1
         queue[:] = sorted(queue + unranked)
+
+    def _try_whole(self) -> None:
+        """A card that is known by a piece, with nothing known on top of it, may well show whole."""
+        for part in [each for each in self._settled if each.is_part]:
+            found, others = part.found, [each.claim for each in self._settled if each is not part]
+            if any(shared_area(found.hull, claim) > 0.02 * found.area for claim in others) or any(
+                len(place) == 4 and overlap(place, found.hull) > TRIED for place in self.failed
+            ):
+                continue
+            proposal = Proposal(found.outline, 1)
+            contest = self._matcher.contest(proposal, self._matcher.shortlist(proposal))
+            whole = Detection.of(proposal, contest, self._matcher.sight)
+            if whole.template == part.template and whole.is_whole:
+                self.detections.append(whole)
+                self._settled[self._settled.index(part)] = whole
+            else:
+                self.failed.append(found.hull)
 
     def _by_keypoints(self, marks: Marks, most: int) -> None:
         solids = self._verifier.index.solid.any()
@@ -237,8 +256,6 @@ class Search:
             # A box may be enrolled as a card, and look like a solid thing's twin.
             if proposal.is_card and each.is_solid and not by_named and overlap(proposal.hull, each.found.hull) > TRIED:
                 continue
-            if each.is_part and proposal.strength > WHOLE_CARD and overlap(proposal.hull, each.found.hull) > TRIED:
-                return False  # it has come out from under the others
             taken += shared
             if shared > 0.9 * each.found.area or taken > EXPLAINED * proposal.area:
                 return True
@@ -248,11 +265,7 @@ class Search:
         touching = [
             each for each in self._settled if shared_area(proposal.hull, each.found.hull) > 0.05 * proposal.area
         ]
-        touching = [
-            each
-            for each in touching
-            if not (each.is_solid or each.is_part) or overlap(proposal.hull, each.found.hull) < TRIED
-        ]
+        touching = [each for each in touching if not each.is_solid or overlap(proposal.hull, each.found.hull) < TRIED]
         covers = [each.found.outline for each in touching if each.best is None or each.best.shows_within(proposal.hull)]
         return replace(self._matcher, sight=Sight(self._pyramid, covers))
 

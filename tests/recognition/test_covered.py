@@ -69,3 +69,9 @@ def test_strangers_and_backs_in_a_column_get_no_name():
 
 def test_a_card_that_the_frame_cuts_is_named():
     assert labels(deck(), laid(["QH"], [((20, 300), 10)])) == ["QH"]
+
+
+def test_an_unknown_card_on_top_of_a_column_is_outlined():
+    objects = deck().recognize(laid(["6S", "QH", art.generated_card(2)], COLUMN)).objects
+    (unknown,) = (seen for seen in objects if not seen.label)
+    assert unknown.found.center == pytest.approx(COLUMN[2][0], abs=8)

@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from cardcam.folders import MODELS
+from cardcam.imaging.arrays import Picture
 from cardcam.sources.demo import art, show
+from cardcam.sources.demo.pen import Color
 from cardcam.sources.demo.table import CLOTH, PlacedCard, render
 from cardcam.sources.source import Frame, Source
 
@@ -29,9 +31,11 @@ class Demo(Source):
         self.names = DEMO_SPECS[spec]
         self._endless = endless
         self._script: Script | None = None
+        self._table: Color | Picture = CLOTH
 
-    def hold(self, cards: Sequence[PlacedCard] | Script | None) -> None:
-        """From the next frame, lay these cards or this script's on the cloth; None resumes the show. For any thread."""
+    def hold(self, cards: Sequence[PlacedCard] | Script | None, table: Color | Picture = CLOTH) -> None:
+        """From the next frame, lay these cards or this script's on the table; None resumes the show. For any thread."""
+        self._table = table
         self._script = cards if cards is None or callable(cards) else lambda seconds: cards
 
     def truth(self, index: int) -> Sequence[PlacedCard]:
@@ -44,7 +48,7 @@ class Demo(Source):
             return None
         script, seconds = self._script, self.position / FPS
         layers = script(seconds) if script else show.layers_at(seconds, self.names)
-        table = CLOTH if script else show.table_at(seconds)
+        table = self._table if script else show.table_at(seconds)
         picture = render(layers, background=table, seed=self.position, exact=False)
         self.position += 1
         return Frame(picture, self.name, self.position - 1, time.perf_counter(), moving=True, played=seconds)
