@@ -73,14 +73,14 @@ class Spectra:
         x, y = window[:2, :2] @ nearby[by_smear.argmax()] * (SIDE / FACE)
         return Kernel(window, smear=(x, y))
 
-    def free(self, start: Kernel) -> Kernel:
-        """The non-negative kernel that does best, of any shape but not much wider than `start`.
+    def free(self, start: Kernel, spread: float) -> Kernel:
+        """The non-negative kernel that does best, of any shape but not much wider than this `spread`.
 
         Alternates an exact least-squares step in the frequency domain with a projection onto real blurs (ADMM). A
         kernel that could go negative would turn any card into any other.
         """
         side = len(self.sharp)
-        allowed = _distances(side) <= (2.2 * start.spread + 0.05) * FACE * side / SIDE
+        allowed = _distances(side) <= (2.2 * spread + 0.05) * FACE * side / SIDE
         coupling = np.float32(COUPLING * float(self.power.mean()) + 1e-12)
         from_data, from_guess = self.cross / (self.power + coupling), coupling / (self.power + coupling)
         real, excess = start.weights(side), np.zeros((side, side), np.float32)

@@ -32,6 +32,7 @@ HOPELESS = 0.62  # a card's rough fit that agrees less is not pursued
 NEARLY_SYMMETRIC = 0.4  # correlation with its own half turn
 MANY_KEYPOINTS = 20
 SAME_CARD = 0.8  # intersection over union
+SAME_POSE = 0.08  # of a side
 FINE_FITS = 3
 MISFIT_SLACK = 2.0  # times the best rough fit's disagreement
 
@@ -137,16 +138,16 @@ class Matcher:
             lead = max(fits, key=_agreement)[1]
             if len(fits) > 1 and lead.agreement < TRUSTED:
                 break
-            corners = mapped(each.corners, cv2.invert(from_unit_square(lead.pose.corners))[1])
-            shares = lead.agreement > TRUSTED and np.abs(np.abs(corners - 0.5) - 0.5).max() < 0.06
-            fits.append(
-                (each, rival_fit(lead, self.template(each.template), corners.round()) if shares else self.rough(each))
-            )
+            fits.append((each, _shared(lead, self.template(each.template), each.corners) or self.rough(each)))
         return fits
 
     def _finalists(self, fits: list[Tried]) -> list[Candidate]:
         finalists: list[Candidate] = []
-        for each, fit in self._ahead(fits):
+        ahead = self._ahead(fits)
+        for each, fit in ahead:
+            # One that was fitted before the best pose was known gets the same chance as the others.
+            if fit.window is not ahead[0][1].window and not (each.keypoints or fit.template.solid):
+                fit = max(fit, _shared(ahead[0][1], fit.template, fit.pose.corners) or fit, key=lambda f: f.agreement)
             finalists += self.candidates([self._right_way_up(each, fit)])
             if (
                 not (each.keypoints or fit.template.solid)
@@ -213,6 +214,13 @@ class Matcher:
             corners = self.index.face(template, oriented(rankings[view][1], orientation))
             hypotheses.append(Hypothesis(template, corners, float(nearest[template])))
         return Shortlist(hypotheses, measured, tiles)
+
+
+def _shared(lead: Fit, template: Template, corners: Points) -> Fit | None:
+    """A fit that starts from the lead's, if that is good and lies about there."""
+    in_lead = mapped(corners, cv2.invert(from_unit_square(lead.pose.corners))[1])
+    near = np.abs(np.abs(in_lead - 0.5) - 0.5).max() < SAME_POSE
+    return rival_fit(lead, template, in_lead.round()) if near and lead.agreement > TRUSTED else None
 
 
 def _has_hope(hypothesis: Hypothesis, fit: Fit) -> bool:

@@ -8,13 +8,13 @@ import cv2
 import numpy as np
 
 from cardcam.imaging.arrays import Floats, Integers, Picture, Points
-from cardcam.imaging.geometry import UNIT_SQUARE, corners_of, filled, from_unit_square, length_of, mapped
+from cardcam.imaging.geometry import UNIT_SQUARE, filled, from_unit_square, length_of, mapped
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.invariants.phase import frequencies
 from cardcam.matching.kernel import Kernel
 from cardcam.matching.pose import ROUGH, to_pixels
 from cardcam.matching.signature import SIZES, VIEW, Signature, transfers
-from cardcam.matching.template import face_corners, thumbs_on
+from cardcam.matching.template import face_corners, is_solid, thumbs_on
 
 TILE_SHARE = 0.3  # of the distance, for a sharp view
 COLOR_SHARE = 0.2
@@ -63,7 +63,8 @@ def shape_view(pyramid: Pyramid, outline: Points, angle: float) -> tuple[Picture
 
 def entry_of(crop: Picture, outline: Points) -> Floats:
     """A snapshot's row of the index."""
-    pyramid, face, solid = Pyramid(crop), face_corners(outline), corners_of(outline) is None
+    pyramid, face = Pyramid(crop), face_corners(outline)
+    solid = is_solid(pyramid, outline)
     view, corners = shape_view(pyramid, outline, 0) if solid else (card_view(pyramid, face), face)
     return _entry(view, corners, face, solid, None if solid else 1 - thumbs_on(pyramid, face, _GRID))
 

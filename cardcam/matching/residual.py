@@ -13,6 +13,7 @@ from cardcam.matching.alignment import correlation
 BAND = (0.8, 2.4)  # pixels; blurred twins differ in the finest detail that is left
 PATCH = 7  # pixels at half the size: about a pip
 EDGE = 9  # pixels; the object's own edge tells nothing
+GRAY_INK = 0.1  # chroma for each step of lightness; less is no color
 FLOOR = 0.003  # share that noise leaves
 
 _OPPONENTS = np.kron(np.eye(2), [[1 / 3, 1 / 3, 1 / 3], [0, -1, 1], [1, -0.5, -0.5]]).astype(np.float32)
@@ -58,7 +59,7 @@ class Difference:
     distance: float
     """One less the correlation of their detail, in color."""
     hue: float
-    """Between the colors of their inks."""
+    """Between the colors of their inks, from 0 to 1."""
 
     @classmethod
     def of(cls, planes: Floats, residual: Residual, hidden: Floats) -> "Difference":
@@ -76,8 +77,9 @@ class Difference:
         inks = [
             moments[1:] / (moments[0] + 1e-6) for each in (seen, expected) for moments in [each @ (each[0] * weights)]
         ]
+        hue = math.dist(*inks) / (math.hypot(*inks[0]) + math.hypot(*inks[1]) + GRAY_INK)
         distance = max(1 - correlation(seen, expected, weights), 0)
-        return cls(math.log(overall + FLOOR), math.log(peak + FLOOR), distance, math.dist(*inks))
+        return cls(math.log(overall + FLOOR), math.log(peak + FLOOR), distance, hue)
 
 
 def _strongest(energy: Floats) -> float:

@@ -15,6 +15,8 @@ from cardcam.matching.alignment import correlation, detail
 from cardcam.matching.pose import FACE, MARGIN, ROUGH, SIDE, Pose, grid
 from cardcam.matching.window import planes_of, resized
 
+BLACK = 0.4  # of the background's code; a thing with nothing lighter on it has no print
+
 _GRAY_AND_ALPHA = np.array([[1 / 3, 1 / 3, 1 / 3, 0], [0, 0, 0, 1]], np.float32)
 
 
@@ -27,14 +29,14 @@ class Template:
     length: float
     """The whole object's height over its width, in the snapshot."""
     solid: bool
-    """Any shape but a quadrilateral. It will show other sides as it turns."""
+    """See `is_solid`. It will show other sides as it turns."""
     part: bool = False
     """Whether it holds only the piece at one corner of a card."""
 
     @classmethod
-    def of(cls, pixels: Picture, outline: Points) -> "Template":
+    def of(cls, pixels: Picture, outline: Points, *, solid: bool = False) -> "Template":
         """`pixels_of` a snapshot, with its outline."""
-        corners, solid = face_corners(outline), corners_of(outline) is None
+        corners = face_corners(outline)
         shape = mapped(outline, np.linalg.inv(from_unit_square(corners))) if solid else UNIT_SQUARE
         return cls(pixels, shape, length_of(corners), solid)
 
@@ -96,9 +98,22 @@ def face_corners(outline: Points) -> Points:
     return box_around(outline) if corners is None else corners
 
 
+def is_solid(pyramid: Pyramid, outline: Points) -> bool:
+    """Whether it is told by its outline: any shape but a quadrilateral, and one that is all black, like a phone."""
+    corners = corners_of(outline)
+    if corners is None:
+        return True
+    view, outward = (
+        pyramid.sample(mapped(grid(ROUGH), from_unit_square(corners))),
+        np.abs(grid(ROUGH) - 0.5).max(axis=2),
+    )
+    inside, around = np.sort(view[outward < 0.43].max(axis=1)), float(np.median(view[outward > 0.56]))
+    return bool(inside[len(inside) * 99 // 100] < BLACK * around)
+
+
 def pixels_of(crop: Picture, outline: Points) -> Picture:
     pyramid, corners = Pyramid(crop), face_corners(outline)
-    if corners_of(outline) is None:
+    if is_solid(pyramid, outline):
         shape = mapped(outline, np.linalg.inv(from_unit_square(corners)))
         return _cut(pyramid, corners, filled(shape * (2 * FACE - 1) + 2 * MARGIN, (2 * SIDE, 2 * SIDE)))
     pixels, thumb = _cut(pyramid, corners, _card()), thumbs_on(pyramid, corners, grid(SIDE)) > 0.5

@@ -39,22 +39,28 @@ def _compete(first: Detection, second: Detection) -> bool:
         return coincide(first.claim, second.claim)
     if not (first.named or (first.is_whole and not first.found.cut_off)):
         return coincide(first.claim, second.claim)
-    if not shared_area(first.found.hull, second.found.hull):
+    if not (shared := overlap(first.found.hull, second.found.hull)):
         return False
-    if not (first.named and second.named) and overlap(first.found.hull, second.found.hull) > ONE_CARD:
+    if not (first.named and second.named) and shared > ONE_CARD:
         return True
-    if first.template == second.template and overlap(first.found.hull, second.found.hull) > ONE_CARD:
-        # Two corners of one card, unless it is the same corner twice: those are two copies in a fan.
-        pieces = [each.best.fit.pose.corners for each in (first, second) if each.best and each.best.fit.template.part]
-        if len(pieces) < 2 or np.dot(*(piece[2] - piece[0] for piece in pieces)) < 0.8 * np.sum(
-            np.square(pieces[0][2] - pieces[0][0])
-        ):
-            return True
-    if not (first.is_part or second.is_part) and overlap(first.found.hull, second.found.hull) > ONE_PLACE:
+    if first.template == second.template and (first.is_part or second.is_part) and _is_one_card(first, second):
+        return True
+    if first.template == second.template and not (first.is_part and second.is_part) and shared > ONE_CARD:
+        return True
+    if not (first.is_part or second.is_part) and shared > ONE_PLACE:
         return True
     return any(
         b.fits_closely >= a.fits_closely and _share_shown_by(a, b) > 0.75 for a, b in ((first, second), (second, first))
     )
+
+
+def _is_one_card(first: Detection, second: Detection) -> bool:
+    """Of a piece and another reading of its class. The same corner twice is two copies in a fan."""
+    piece, other = (first, second) if first.is_part else (second, first)
+    if not other.is_part:
+        return other.found.contains(*piece.claim.mean(axis=0).tolist())
+    ours, theirs = (each.claim[2] - each.claim[0] for each in (piece, other))
+    return overlap(piece.found.hull, other.found.hull) > ONE_CARD and bool(ours @ theirs < 0.8 * (ours @ ours))
 
 
 def _share_shown_by(first: Detection, second: Detection) -> float:

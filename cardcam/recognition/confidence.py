@@ -17,35 +17,32 @@ from cardcam.imaging.arrays import Floats
 from cardcam.matching.candidate import Candidate
 
 NAMING_CONFIDENCE = 0.7  # the one threshold
-NO_TWINS = 0.42  # spacing
+TWINS, NO_TWINS = 0.3, 0.38  # spacings
+SAME_HUE = 0.2  # cameras differ by so much
 SOFTEST = 1.5  # pixels by which a snapshot may be softer than the view
 WORST_PATCH = -0.9  # logarithm: two fifths of the strongest mark is left unexplained
 ENOUGH_SEEN = 0.6  # share; the left half of a 6 is a 3
 
-_NO_RIVAL = {"judge": -math.inf, "residual": math.inf}
-
 
 def measurements(candidate: Candidate) -> dict[str, float]:
-    fit, opinion = candidate.fit, candidate.opinion
-    overall, peak = opinion.difference.overall, opinion.difference.peak
+    fit, opinion, difference = candidate.fit, candidate.opinion, candidate.opinion.difference
     return {
         "judge": opinion.same,
         "worst": float(opinion.differs.max()),
-        "residual": overall,
-        "peak": peak,
-        "distance": math.log(candidate.distance + 0.01),
-        "color": opinion.difference.hue,
+        "residual": difference.overall,
+        "peak": difference.peak,
+        "distance": math.log(difference.distance + 0.01),
+        "color": difference.hue,
+        "misfit": math.log(1.01 - candidate.agreement),
+        "ranked": candidate.hypothesis.distance,
         "keypoints": math.log1p(candidate.hypothesis.keypoints),
         "blur": math.sqrt(fit.kernel.spread),
-        "bend": float(np.abs(fit.pose.bend[3:]).sum()),
         "visible": candidate.visible,
         "spacing": candidate.spacing,
         "softened": fit.softened,
         "needs color": float(candidate.needs_color),
         "solid": float(fit.template.solid),
         "part": float(fit.template.part),
-        "misfit": math.log(1.01 - candidate.agreement),
-        "ranked": candidate.hypothesis.distance,
     }
 
 
@@ -59,29 +56,36 @@ def terms(candidates: Sequence[Mapping[str, float]]) -> list[dict[str, float]]:
 
 def _terms(own: Mapping[str, float], rivals: Sequence[Mapping[str, float]]) -> dict[str, float]:
     def behind(name: str, sign: int = 1) -> float:
-        return min(max([0, *(sign * (own[name] - rival[name]) for rival in rivals)]), 1)
+        return _within(max((sign * (own[name] - rival[name]) for rival in rivals), default=0), 0, 0.6)
 
-    # Where a twin is enrolled and beaten, there is less fear of one that was never enrolled.
-    twin = max(rivals, key=lambda rival: rival["judge"] - 2 * rival["residual"], default=_NO_RIVAL)
-    lead, likeness = twin["residual"] - own["residual"], _within(twin["judge"] / 4 + 1.25, 0, 1)
-    against = {
-        **{name: own[name] for name in ("worst", "peak", "distance", "color", "blur", "part")},
-        "solid and bent": own["solid"] * own["bend"],
-        "behind in color": behind("color"),
-        "behind in keypoints": behind("keypoints", -1),
-        "behind in residual": _within(-lead, 0, 0.6),
-        "blurred and behind": own["blur"] * _within(-lead, 0, 0.6),
-    }
+    solid, part, twinned = own["solid"], own["part"], _twinned(own)
+    unique, judge = 1 - solid - twinned, _within(own["judge"], -6, 9)
     return {
         "constant": 1.0,
-        "judge": _within(own["judge"], -6, 9),
-        "visible": own["visible"],
-        "spacing": own["spacing"],
-        # Flat twins share their keypoints, and there the judge sees well enough.
-        "many keypoints": max(own["keypoints"] - 3, 0) * bool(own["solid"] or own["spacing"] > NO_TWINS),
-        "beside a twin": likeness * own["blur"],
-        "ahead of a twin": likeness * _within(lead, 0, 0.4),
-    } | {name: -value for name, value in against.items()}
+        "unique": unique,
+        "visible": math.log(own["visible"] + 0.05),
+        "behind in residual": -behind("residual"),
+        "behind in color": -behind("color"),
+        # Among twins, one small mark decides.
+        "twin: judge": twinned * judge,
+        "twin: worst": -twinned * own["worst"],
+        "twin: distance": -twinned * own["distance"],
+        "twin: peak": -twinned * (own["peak"] + 2),
+        "twin: color": -twinned * max(own["color"] - SAME_HUE, 0),
+        "part": -part,
+        "part: residual": -part * (own["residual"] + 2.5),
+        # Other things need only be much alike, since their copies differ, and solid ones turn.
+        "unique: judge": unique * judge,
+        "solid: judge": solid * judge,
+        "other: keypoints": (1 - twinned) * max(own["keypoints"] - 3, 0),
+        "other: ranked": (1 - twinned) * (0.8 - own["ranked"]),
+        "other: misfit": (1 - twinned) * (-1.5 - own["misfit"]),
+    }
+
+
+def _twinned(own: Mapping[str, float]) -> float:
+    """From 0 to 1: whether it belongs to a family such as a deck, in which a stranger may be its twin."""
+    return max(own["part"], (1 - own["solid"]) * _within((NO_TWINS - own["spacing"]) / (NO_TWINS - TWINS), 0, 1))
 
 
 def _within(value: float, least: float, most: float) -> float:
@@ -110,11 +114,9 @@ def caution(own: Mapping[str, float]) -> float:
     """Log odds taken off for ways in which twins pass for each other that are too rare to be fitted a weight."""
     if own["needs color"]:
         return 10.0
-    if own["solid"] or own["spacing"] > NO_TWINS:
-        return 0.0
     blurred_snapshot = max(own["softened"] - SOFTEST, 0)
     unseen, unexplained = max(ENOUGH_SEEN - own["visible"], 0), max(own["peak"] - WORST_PATCH, 0)
-    return 4 * blurred_snapshot + (0 if own["part"] else 8 * unseen + 5 * unexplained)
+    return _twinned(own) * (4 * blurred_snapshot + 8 * unseen + 5 * unexplained)
 
 
 def probabilities(odds: Floats) -> Floats:

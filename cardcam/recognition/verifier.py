@@ -9,7 +9,7 @@ import numpy as np
 from cardcam.finding.keypoints import KeypointIndex, keypoints_of
 from cardcam.finding.proposal import Lead, Proposal
 from cardcam.gallery.model import Gallery, Snapshot
-from cardcam.imaging.arrays import Floats, Picture
+from cardcam.imaging.arrays import Floats, Mask, Picture
 from cardcam.imaging.found import FoundObject
 from cardcam.imaging.geometry import clockwise, mapped
 from cardcam.imaging.networks import network
@@ -59,7 +59,7 @@ class Verifier:
             dict(zip(chosen.tolist(), table.arrays, strict=True)) for table in (self._keypoints, self._pixels)
         )
         self.keypoints = KeypointIndex(keypoints, self.index.lengths)
-        self._template = lru_cache(TEMPLATES_KEPT)(partial(_template, self.snapshots, pixels))
+        self._template = lru_cache(TEMPLATES_KEPT)(partial(_template, self.snapshots, self.index.solid, pixels))
         cards = chosen[~self.index.solid[chosen]]
         self.pieces: Pieces | None = (
             Pieces(self.snapshots, cards, progress, before.pieces if before else None) if len(cards) else None
@@ -129,7 +129,9 @@ def _pixels(sighting: Sighting) -> Picture:
     return pixels_of(sighting.picture, sighting.found.outline)
 
 
-def _template(snapshots: Sequence[Snapshot], cut: Mapping[int, Picture], number: int, colorless: bool) -> Template:
-    snapshot = snapshots[number]
-    template = Template.of(cut[number] if number in cut else _pixels(Sighting.of(snapshot)), snapshot.outline)
+def _template(
+    snapshots: Sequence[Snapshot], solid: Mask, cut: Mapping[int, Picture], number: int, colorless: bool
+) -> Template:
+    pixels = cut[number] if number in cut else _pixels(Sighting.of(snapshots[number]))
+    template = Template.of(pixels, snapshots[number].outline, solid=bool(solid[number]))
     return template.in_gray() if colorless else template

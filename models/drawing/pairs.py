@@ -15,7 +15,7 @@ from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.fit import TRUSTED, Fit, fine_fit, finished, rival_fit, rough_fit, sharp_fit
 from cardcam.matching.judge import CELL, RIM, SHOWN, circumstances, exhibit
 from cardcam.matching.pose import ROUGH, SIDE, grid, to_pixels
-from cardcam.matching.template import Template, face_corners, pixels_of
+from cardcam.matching.template import Template, face_corners, is_solid, pixels_of
 from cardcam.matching.window import Sight
 from models.drawing import camera, families, paint
 from models.drawing.families import Family
@@ -202,7 +202,7 @@ def _enrolled(
     """A template, and its corners in the face's own coordinates."""
     picture, outline, corners = snapshot(rng, face, length, solid=solid, widest=150 if part is None else 220)
     if part is None:
-        template = Template.of(pixels_of(picture, outline), outline)
+        template = Template.of(pixels_of(picture, outline), outline, solid=is_solid(Pyramid(picture), outline))
     else:
         outline = mapped(part, from_unit_square(outline))
         template = Template.of_part(

@@ -299,3 +299,10 @@ def test_the_evidence_stands_as_the_snapshot_does():
         for picture in (shot(art.card("Alba")), shot(art.card("Alba"), angle=100), shot(art.card("Alba"))[:, ::-1])
     )
     assert min(np.corrcoef(upright, other)[0, 1] for other in others) > 0.8
+
+
+def test_a_blank_thing_with_four_corners_is_told_by_its_outline():
+    slabs = {"phone": np.full((400, 200, 3), 25, np.uint8), "wallet": np.full((300, 240, 3), 25, np.uint8)}
+    recognizer = knowing(slabs, scenes.LIGHT_TABLE)
+    assert recognizer.classifier.index.solid.all()
+    assert labels(recognizer, shot(slabs["phone"], scenes.LIGHT_TABLE, width=130, angle=40)) == ["phone"]
