@@ -14,6 +14,7 @@ from cardcam.matching.pose import FACE, ROUGH, SIDE
 BAND = 22  # cycles per window, within which simple blurs are told apart
 LONGEST = 0.4  # of the window: the longest smear that is tried
 PLAINLY_SHARP = 0.96  # share of the detail; if so little blur explains this much, no smear is tried
+WIDEST = 0.33  # of the face: the radius within which a free kernel stays
 ROUNDS = 6
 COUPLING = 0.3  # of the two halves of the iteration, against the data's mean power
 HAZE = 0.06  # of the peak; fainter values are fitted noise, and over a wide area they add up
@@ -73,14 +74,14 @@ class Spectra:
         x, y = window[:2, :2] @ nearby[by_smear.argmax()] * (SIDE / FACE)
         return Kernel(window, smear=(x, y))
 
-    def free(self, start: Kernel, spread: float) -> Kernel:
-        """The non-negative kernel that does best, of any shape but not much wider than this `spread`.
+    def free(self, start: Kernel) -> Kernel:
+        """The non-negative kernel that does best, of any shape but not much wider than `start`.
 
         Alternates an exact least-squares step in the frequency domain with a projection onto real blurs (ADMM). A
         kernel that could go negative would turn any card into any other.
         """
         side = len(self.sharp)
-        allowed = _distances(side) <= (2.2 * spread + 0.05) * FACE * side / SIDE
+        allowed = _distances(side) <= min(2.2 * start.spread + 0.05, WIDEST) * FACE * side / SIDE
         coupling = np.float32(COUPLING * float(self.power.mean()) + 1e-12)
         from_data, from_guess = self.cross / (self.power + coupling), coupling / (self.power + coupling)
         real, excess = start.weights(side), np.zeros((side, side), np.float32)

@@ -134,11 +134,11 @@ def finished(rough: Fit) -> Fit:
     spectra = _spectra(rough)
     simple = spectra.simple(rough.pose.window)
     if simple.spread > SHARP:
-        free = spectra.free(simple if rough.kernel.free is None else rough.kernel, simple.spread)
+        free = spectra.free(simple if rough.kernel.free is None else rough.kernel)
         if spectra.unexplained(free) < FREE_GAIN * spectra.unexplained(simple):
             fit = _aligned(_with_blur(rough, free), 0, 3, give)
-            fit = _aligned(_with_blur(fit, _spectra(fit).free(free, simple.spread)), 0, 3, give)
-            fit = _with_blur(fit, _spectra(fit).free(fit.kernel, simple.spread))
+            fit = _aligned(_with_blur(fit, _spectra(fit).free(free)), 0, 3, give)
+            fit = _with_blur(fit, _spectra(fit).free(fit.kernel))
             if 1 - fit.agreement < 1.2 * (1 - rough.agreement):  # or else pose and kernel have run away together
                 return fit
     return _aligned(_with_blur(rough, simple), 0, 3, give)

@@ -18,7 +18,6 @@ from cardcam.matching.candidate import Candidate
 
 NAMING_CONFIDENCE = 0.7  # the one threshold
 TWINS, NO_TWINS = 0.3, 0.38  # spacings
-SAME_HUE = 0.2  # cameras differ by so much
 SOFTEST = 1.5  # pixels by which a snapshot may be softer than the view
 WORST_PATCH = -0.9  # logarithm: two fifths of the strongest mark is left unexplained
 ENOUGH_SEEN = 0.6  # share; the left half of a 6 is a 3
@@ -59,10 +58,9 @@ def _terms(own: Mapping[str, float], rivals: Sequence[Mapping[str, float]]) -> d
         return _within(max((sign * (own[name] - rival[name]) for rival in rivals), default=0), 0, 0.6)
 
     solid, part, twinned = own["solid"], own["part"], _twinned(own)
-    unique, judge = 1 - solid - twinned, _within(own["judge"], -6, 9)
+    unique, judge, keypoints = 1 - solid - twinned, _within(own["judge"], -6, 9), max(own["keypoints"] - 3, 0)
     return {
         "constant": 1.0,
-        "unique": unique,
         "visible": math.log(own["visible"] + 0.05),
         "behind in residual": -behind("residual"),
         "behind in color": -behind("color"),
@@ -71,15 +69,18 @@ def _terms(own: Mapping[str, float], rivals: Sequence[Mapping[str, float]]) -> d
         "twin: worst": -twinned * own["worst"],
         "twin: distance": -twinned * own["distance"],
         "twin: peak": -twinned * (own["peak"] + 2),
-        "twin: color": -twinned * max(own["color"] - SAME_HUE, 0),
         "part": -part,
         "part: residual": -part * (own["residual"] + 2.5),
-        # Other things need only be much alike, since their copies differ, and solid ones turn.
+        # A print like no other need only be much alike, since its copies differ.
         "unique: judge": unique * judge,
+        "unique: keypoints": unique * keypoints,
+        "unique: ranked": unique * (0.8 - min(own["ranked"], 0.6)),
+        "unique: misfit": unique * (-1.5 - own["misfit"]),
+        # A solid thing never fits well, since it turns.
         "solid: judge": solid * judge,
-        "other: keypoints": (1 - twinned) * max(own["keypoints"] - 3, 0),
-        "other: ranked": (1 - twinned) * (0.8 - own["ranked"]),
-        "other: misfit": (1 - twinned) * (-1.5 - own["misfit"]),
+        "solid: any keypoints": solid * (own["keypoints"] > 0),
+        "solid: keypoints": solid * keypoints,
+        "solid: misfit": solid * (-0.5 - own["misfit"]),
     }
 
 
