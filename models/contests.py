@@ -24,6 +24,8 @@ from cardcam.sources.image_file import read_picture
 from models.drawing import pairs
 from models.drawing.families import Family
 
+HALVED_EVERY = 2  # pictures; so about one object in five is a stranger
+
 Label = tuple[str, float, float]
 """A class, or nothing for a stranger, and a point on the object."""
 
@@ -57,7 +59,7 @@ def drawn(families: int, seed: int) -> Iterator[Answered]:
 
 
 def photographed(suite: Path) -> Iterator[Answered]:
-    """With the whole gallery, and again with half of it, which makes strangers of many twins."""
+    """With the whole gallery, and now and then with half of it, which makes strangers of many twins."""
     pictures = {path.stem: read_picture(path) for path in sorted((suite / "enroll").iterdir())}
     whole = _gallery({name: (picture, found) for name, picture in pictures.items() if (found := main_object(picture))})
     galleries = [(gallery, Verifier(gallery, unwatched, None)) for gallery in (whole, half_of(whole))]
@@ -65,11 +67,11 @@ def photographed(suite: Path) -> Iterator[Answered]:
     with (suite / "truth.csv").open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file):
             stills[suite / (row.get("folder") or row["case"]) / row["file"]].append(row)
-    for path, rows in stills.items():
+    for number, (path, rows) in enumerate(stills.items()):
         if path.suffix != ".mp4":
             labels = [(row["label"], float(row["x"]), float(row["y"])) for row in rows]
             picture, complete = read_picture(path), rows[0].get("complete") != "no"
-            for gallery, verifier in galleries:
+            for gallery, verifier in galleries[: 1 + (number % HALVED_EVERY == 0)]:
                 yield from _answered(gallery, verifier, picture, labels, complete=complete)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+import cv2
 import numpy as np
 
 from cardcam.finding.finder import Marks
@@ -42,11 +43,12 @@ def card_proposals(scales: Iterable[Marks], weakest: float = WEAKEST, most: int 
 
 
 def spills(marks: Marks, cards: Sequence[Proposal]) -> Floats:
-    """How surely the card goes on beyond one of each proposal's sides."""
+    """How surely the card goes on beyond one of each proposal's sides, with no edge between."""
     if not cards:
         return np.empty(0)
     quads = np.array([each.outline for each in cards]) @ (1, 1j)
     beyond = marks.at(marks.card * (1 - marks.edge), as_points(quads @ (1.16 * _ON_SIDES - 0.04)))
+    beyond *= 1 - marks.at(cv2.dilate(marks.edge, np.ones((3, 3), np.uint8)), as_points(quads @ _ON_SIDES))
     return np.asarray(beyond.reshape(len(cards), 4, -1).mean(axis=2).max(axis=1))
 
 

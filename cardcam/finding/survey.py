@@ -26,7 +26,7 @@ ROUGH_FILL = 0.87  # a shape that fills this much of a quadrilateral may be a ca
 PLAIN_CARD = 0.5  # strengths of a proposal
 SURE_CARD = 0.7
 PLAIN_SHAPE = 0.45
-SPILL_COST = 0.2
+SPILL_COST = 0.3
 SPREADS = (0.4, 0.82)  # a blurred card's area, over that of its light
 SAME_OBJECT = 0.5  # share of the smaller of two outlines that lies in the other
 
@@ -133,7 +133,7 @@ def _is_part_of_thing(card: Proposal, cards: list[Proposal], shapes: list[Propos
     alone = not any(
         other is not card and other.strength > SURE_CARD and shared_area(other.hull, around[0].hull) for other in cards
     )
-    return card.strength < SURE_CARD or (alone and around[0].strength > card.strength + 0.14)
+    return card.strength < SURE_CARD or (alone and around[0].strength > card.strength + 0.2)
 
 
 def _is_panel_of(inner: Proposal, outer: Proposal) -> bool:

@@ -22,6 +22,7 @@ TRUSTED = 0.7  # a fit that agrees more lends its pose and blur to its rivals
 CLOSE, EXCELLENT = 0.9, 0.965
 OFF_CENTER = 0.05  # of the face: a pose that has moved by more gets a new window
 FREE_GAIN = 0.9  # a free kernel can mimic a twin's print, so it must leave less than this of what a simple one does
+BURNT_OUT = 0.98
 SOFTEST = 4.0  # pixels
 
 
@@ -91,7 +92,10 @@ def rough_fit(sight: Sight, template: Template, corners: Points) -> Fit:
     # A long blur's ramps would pass for shading, or for something in front, so neither is believed yet.
     light = fit.lighting
     even = replace(light, gain=np.sort(light.gain[:, 16:-16:4, 16:-16:4], None)[32], trust=np.ones_like(light.trust))
-    kernel = _spectra(replace(fit, lighting=even)).simple(fit.pose.window)
+    spectra = _spectra(replace(fit, lighting=even))
+    if template.solid and spectra.seems_sharp:  # a blur would only be hiding that it has turned
+        return _aligned(_aligned(_aligned(fit, 2.5, 6, RIGID), 1.4, 5, FIRM), 0, 4, FIRM)
+    kernel = spectra.simple(fit.pose.window)
     if kernel.spread > 2 * SHARP:
         fit = _with_simple_blur(_compared(fit.window, template, fit.pose, kernel, sharp=fit.sharp))
     elif kernel.spread > SHARP:
@@ -157,7 +161,7 @@ def fine_fit(rough: Fit) -> Fit:
         kernel = Kernel(kernel.window, 2 * max(softness, 0) * _pixel(kernel.window))
     else:
         layer = kernel.applied(sharp)
-    lighting = Lighting.fitted(seen, layer, rough.visible, rough.lighting.trust)
+    lighting = Lighting.fitted(seen, layer, _unclipped(rough.window, rough.visible, kernel), rough.lighting.trust)
     visible = everywhere(SIDE) if rough.visible is everywhere(ROUGH) else resized(rough.visible, SIDE)
     return Fit(
         rough.window, rough.template, rough.pose, kernel, lighting, seen, sharp, layer, visible, max(-softness, 0)
@@ -187,8 +191,17 @@ def _compared(
     layer, visible = kernel.applied(sharp), window.visible
     if (thumb := template.thumb(pose)) is not None:
         visible = visible * within_range(1 - 2 * kernel.applied(thumb))
-    lighting = Lighting.fitted(window.gray, layer, visible, trust)
+    lighting = Lighting.fitted(window.gray, layer, _unclipped(window, visible, kernel), trust)
     return Fit(window, template, pose, kernel, lighting, window.gray, sharp, layer, visible)
+
+
+def _unclipped(window: Window, visible: Floats, kernel: Kernel) -> Floats:
+    """Paper that is burnt out hides how bright it is. Under blur, the ramps into the ink still tell."""
+    if kernel.spread < 2 * SHARP or window.gray.max() < BURNT_OUT:
+        return visible
+    return visible * np.where(
+        cv2.dilate(window.gray[0], np.ones((3, 3), np.uint8)) < BURNT_OUT, np.float32(1), np.float32(1e-4)
+    )
 
 
 def _aligned(fit: Fit, softness: float, steps: int, stiffness: float) -> Fit:

@@ -63,8 +63,8 @@ class Kernel:
         along = to_window @ self.smear
         return math.sqrt(self.radius**2 * np.vdot(to_window, to_window) / 4 + along @ along / 12)
 
-    def described(self) -> Blur:
-        width = float(np.hypot(*self.window[:2, :2]).min())
+    def described(self, width: float) -> Blur:
+        """For an object of this width, in pixels."""
         if self.free is not None:
             return _described(self.free, self.window[:2, :2].T * SIDE / (FACE * len(self.free) * width))
         length, radius = math.hypot(*self.smear) / width, self.radius / width

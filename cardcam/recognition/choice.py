@@ -7,6 +7,7 @@ import numpy as np
 
 from cardcam.finding.survey import coincide
 from cardcam.imaging.geometry import mapped, overlap, shared_area
+from cardcam.matching.kernel import SHARP
 from cardcam.recognition.detection import Detection
 
 MAX_OBJECTS = 64  # per frame; the surest are kept
@@ -45,7 +46,8 @@ def _compete(first: Detection, second: Detection) -> bool:
         return True
     if first.template == second.template and (first.is_part or second.is_part) and _is_one_card(first, second):
         return True
-    if first.template == second.template and not (first.is_part and second.is_part) and shared > ONE_CARD:
+    ghost = max(each.fit.kernel.spread for each in (first.best, second.best)) > 2 * SHARP  # either end of one smear
+    if first.template == second.template and not (first.is_part and second.is_part) and shared > ONE_CARD / (1 + ghost):
         return True
     if not (first.is_part or second.is_part) and shared > ONE_PLACE:
         return True

@@ -15,9 +15,12 @@ from cardcam.errors import CardcamError
 from cardcam.folders import MODELS
 from cardcam.imaging.arrays import Floats
 from cardcam.matching.candidate import Candidate
+from cardcam.matching.kernel import SHARP
 
 NAMING_CONFIDENCE = 0.7  # the one threshold
 TWINS, NO_TWINS = 0.3, 0.38  # spacings
+SAME_HUE = 0.22  # cameras differ by so much
+CLEAR_LEAD = 0.3  # logarithm
 SOFTEST = 1.5  # pixels by which a snapshot may be softer than the view
 WORST_PATCH = -0.9  # logarithm: two fifths of the strongest mark is left unexplained
 ENOUGH_SEEN = 0.6  # share; the left half of a 6 is a 3
@@ -80,6 +83,7 @@ def _terms(own: Mapping[str, float], rivals: Sequence[Mapping[str, float]]) -> d
         "solid: judge": solid * judge,
         "solid: any keypoints": solid * (own["keypoints"] > 0),
         "solid: keypoints": solid * keypoints,
+        "solid: residual": solid * min(-own["residual"], 0.4),
         "solid: misfit": solid * (-0.5 - own["misfit"]),
     }
 
@@ -108,16 +112,23 @@ def log_odds(candidates: Sequence[Candidate]) -> Floats:
 
 def weighed(candidates: Sequence[Mapping[str, float]], weights: Mapping[str, float]) -> Floats:
     fitted = [sum(weights[name] * value for name, value in own.items()) for own in terms(candidates)]
-    return np.array([odds - caution(own) for odds, own in zip(fitted, candidates, strict=True)])
+    return np.array([odds - caution(own, candidates) for odds, own in zip(fitted, candidates, strict=True)])
 
 
-def caution(own: Mapping[str, float]) -> float:
+def caution(own: Mapping[str, float], candidates: Sequence[Mapping[str, float]]) -> float:
     """Log odds taken off for ways in which twins pass for each other that are too rare to be fitted a weight."""
     if own["needs color"]:
         return 10.0
-    blurred_snapshot = max(own["softened"] - SOFTEST, 0)
+    blurred_snapshot, other_hue = max(own["softened"] - SOFTEST, 0), max(own["color"] - SAME_HUE, 0)
     unseen, unexplained = max(ENOUGH_SEEN - own["visible"], 0), max(own["peak"] - WORST_PATCH, 0)
-    return _twinned(own) * (4 * blurred_snapshot + 8 * unseen + 5 * unexplained)
+    # Under blur a tone curve can sway the judge, so the finest detail must tell twins apart as well.
+    ties = [
+        1 - abs(rival["residual"] - own["residual"]) / CLEAR_LEAD
+        for rival in candidates
+        if rival is not own and rival["judge"] > own["judge"] - 3 and abs(rival["color"] - own["color"]) < SAME_HUE
+    ]
+    tied = max([0, *ties]) * (own["blur"] ** 2 > 2 * SHARP)
+    return _twinned(own) * (4 * blurred_snapshot + 8 * unseen + 5 * unexplained + 5 * other_hue + 5 * tied)
 
 
 def probabilities(odds: Floats) -> Floats:

@@ -179,7 +179,7 @@ class Detection:
             snapshots[best.hypothesis.template],
             0 if found.corners is None else int(np.hypot(*(found.corners - corners[0]).T).argmin()),
             tiles,
-            fit.kernel.described() if self.named else None,
+            fit.kernel.described(found.width) if self.named else None,
             Evidence(best.opinion, fit.kernel, fit.pose),
             self.confidence,
             self.enrolled,

@@ -27,6 +27,7 @@ from cardcam.recognition.method import Sighting
 TELLING = 0.72  # of the print in a card's busiest corner; a corner with less, such as half a pip, is left out
 PAIRS_EACH = 2
 ALIKE = 0.935  # correlation of the print around two pairs of spots
+MOST_CLUES = 200
 RIVALS = 4
 OFF_CARD_COST, MOST_OFF_CARDS = 0.3, 0.5
 
@@ -93,7 +94,7 @@ class Pieces:
         seen = ink_pairs(picture[y:bottom, x:right], where[top : top + height, left : left + width])
         alike = seen.prints @ self._pairs.T
         best = alike.max(axis=1)
-        for pair in np.argsort(-best)[: np.count_nonzero(best > ALIKE)]:
+        for pair in np.argsort(-best)[: min(np.count_nonzero(best > ALIKE), MOST_CLUES)]:
             known = np.argsort(-alike[pair])[: 4 * RIVALS]
             places = as_points(seen.starts[pair] + seen.steps[pair] * self._corners[known])
             places = ((places + (x, y) + 0.5) / scale - 0.5).astype(np.float32)

@@ -12,7 +12,7 @@ import numpy as np
 from cardcam.finding.corners import Corner, single_corners
 from cardcam.finding.finder import Marks
 from cardcam.finding.proposal import Proposal
-from cardcam.finding.survey import Survey, shows_more
+from cardcam.finding.survey import Survey, coincide, shows_more
 from cardcam.imaging.arrays import Points
 from cardcam.imaging.geometry import area, overlap, shared_area
 from cardcam.imaging.pyramid import Pyramid
@@ -179,7 +179,7 @@ class Search:
         self._follow(pieces, seen.marks[-1], sorted(near, key=lambda clue: clue.hypotheses[0].distance), failures // 2)
 
     def _follow(self, pieces: Pieces, marks: Marks, clues: Iterable[Clue], failures: int) -> None:
-        for clue in clues:
+        for clue in 2 * list(clues):  # what looks like one whole card may turn out to be a heap
             if not failures:
                 break
             if self._is_free(clue.corner, clue.owner):
@@ -218,7 +218,9 @@ class Search:
 
     def _whole(self) -> list[Points]:
         """Cards that plainly show whole, whatever they are. The outline around two cards is less plain."""
-        strangers = [each.outline for each in self._plain if each.strength > PLAINLY_WHOLE]
+        pieces = [each.claim for each in self._settled if each.is_part]
+        plainest = [each.outline for each in self._plain if each.strength > PLAINLY_WHOLE]
+        strangers = [outline for outline in plainest if not any(coincide(outline, piece) for piece in pieces)]
         return [*strangers, *(each.found.outline for each in self._settled if each.is_whole and not each.is_solid)]
 
     def _size_near(self, corner: Corner) -> float | None:

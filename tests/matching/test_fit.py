@@ -50,7 +50,7 @@ def test_one_blur_explains_a_card_in_steep_perspective(blur):
     pose = POSE | {"tilt": (40, 20)}
     corners = PlacedCard(art.card("QH"), **pose).corners.astype(np.float32)
     fit = fitted("QH", scenes.shot(art.card("QH"), blur=blur, **pose), corners)
-    assert (fit.kernel.free, fit.kernel.described().kind) == (None, blur.kind)
+    assert (fit.kernel.free, fit.kernel.described(170).kind) == (None, blur.kind)
     assert fit.agreement > 0.98
 
 

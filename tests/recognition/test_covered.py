@@ -55,7 +55,7 @@ def test_a_corner_with_a_single_sign_names_its_card():
 
 
 def test_a_card_with_two_corners_showing_is_named_once():
-    picture = laid(["6H", "KC"], [((400, 300), 0), ((400, 300), 90)])
+    picture = laid(["6H", "KC"], [((400, 300), 0), ((400, 300), 50)])
     assert labels(deck(), picture) == ["6H", "KC"]
 
 
