@@ -18,7 +18,7 @@ from cardcam.matching.template import face_corners, is_solid, thumbs_on
 
 TILE_SHARE = 0.3  # of the distance, for a sharp view
 COLOR_SHARE = 0.2
-ALIKE_IN_GRAY, AS_NEAR, OTHER_COLOR = 0.17, 0.06, 0.05  # distances
+ALIKE_IN_GRAY, AS_NEAR, OTHER_COLOR = 0.17, 0.14, 0.05  # distances
 SIEVED = 300  # templates of a large gallery that are ranked in full
 SPACING_PROBES = 15
 TELLING_GALLERY = 12  # other snapshots

@@ -20,10 +20,11 @@ from cardcam.matching.kernel import SHARP
 NAMING_CONFIDENCE = 0.7  # the one threshold
 TWINS, NO_TWINS = 0.3, 0.38  # spacings
 SAME_HUE = 0.22  # cameras differ by so much
+WASHED_HUE = 0.6  # a video's compression takes most of the color out of a piece's thin strokes
 CLEAR_LEAD = 0.3  # logarithm
 SOFTEST = 1.5  # pixels by which a snapshot may be softer than the view
 WORST_PATCH = -0.9  # logarithm: two fifths of the strongest mark is left unexplained
-ENOUGH_SEEN = 0.6  # share; the left half of a 6 is a 3
+ENOUGH_SEEN = 0.67  # share; the left half of a 6 is a 3
 
 
 def measurements(candidate: Candidate) -> dict[str, float]:
@@ -119,7 +120,8 @@ def caution(own: Mapping[str, float], candidates: Sequence[Mapping[str, float]])
     """Log odds taken off for ways in which twins pass for each other that are too rare to be fitted a weight."""
     if own["needs color"]:
         return 10.0
-    blurred_snapshot, other_hue = max(own["softened"] - SOFTEST, 0), max(own["color"] - SAME_HUE, 0)
+    blurred_snapshot = max(own["softened"] - SOFTEST, 0)
+    other_hue = max(own["color"] - (WASHED_HUE if own["part"] else SAME_HUE), 0)
     unseen, unexplained = max(ENOUGH_SEEN - own["visible"], 0), max(own["peak"] - WORST_PATCH, 0)
     # Under blur a tone curve can sway the judge, so the finest detail must tell twins apart as well.
     ties = [

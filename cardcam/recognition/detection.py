@@ -36,7 +36,7 @@ class Detection:
     """Each candidate's log odds against "unknown"."""
     covers: tuple[Points, ...] = ()
     credit: float = 0.0
-    """1 if it was sure on this frame's evidence alone; it fades with each check that is not."""
+    """Up to 1: how sure it was on this frame's evidence alone. It fades with each check that is less so."""
     motion: Floats = field(default_factory=lambda: _UNMOVED)
     """The homography by which it has moved since the contest."""
     uncovered: float = 1.0
@@ -53,7 +53,7 @@ class Detection:
             contest,
             odds,
             tuple(sight.covers),
-            float(np.max(odds - prior, initial=0) > SURE),
+            min(float(np.max(odds - prior, initial=0)) / SURE, 1),
         )
 
     @cached_property
