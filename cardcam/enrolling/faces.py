@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from cardcam.imaging.arrays import Picture
+from cardcam.imaging.arrays import Floats, Picture
 from cardcam.imaging.found import FoundObject
 
 _SIZE = (96, 134)  # pixels; enough to tell a spade from a club
@@ -15,6 +15,8 @@ _EDGE = 2  # pixels that are left out all around, where the table shows
 _FINGER = 10  # pixels of the rim that a finger hides at least; an index that touches the rim hides fewer
 _GAINS = (0.7, 1.4)  # how far automatic exposure may move between two sightings
 _SPECKS = 4  # pixels that may differ
+_INK, _PAPER = 0.6, 0.85  # of the paper's brightness
+_RIM = 6  # pixels
 _MOST_COVERED = 0.5  # of the face, and of its rim
 
 
@@ -62,6 +64,18 @@ def likeness(first: Picture, second: Picture, tolerance: Tolerance = IN_PLACE) -
     if changed[~from_outside].sum() <= _SPECKS and max(changed.mean(), changed[rim].mean()) < _MOST_COVERED:
         return Likeness.COVERED
     return Likeness.OTHER
+
+
+def trade_ink(first: Picture, second: Picture) -> bool:
+    """Whether each has bare paper where the other has ink. A hand only ever takes paper away."""
+    inner = np.s_[_RIM:-_RIM, _RIM:-_RIM]
+    ours, theirs = (face[inner].min(axis=2) / (np.percentile(face.min(axis=2), 90) + 1) for face in (first, second))
+    near = np.ones((3, 3), np.uint8)
+
+    def bared(before: Floats, after: Floats) -> int:
+        return int(np.count_nonzero((cv2.dilate(before, near) < _INK) & (cv2.erode(after, near) > _PAPER)))
+
+    return all(min(bared(ours, each), bared(each, ours)) > _SPECKS for each in (theirs, cv2.flip(theirs, -1)))
 
 
 def _changes(first: Picture, second: Picture, tolerance: Tolerance) -> Picture:

@@ -6,7 +6,7 @@ Names are given by order, so one missed card would shift all that follow. A run 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from cardcam.enrolling.faces import IN_ANY_POSE, Likeness, likeness
+from cardcam.enrolling.faces import IN_ANY_POSE, Likeness, likeness, trade_ink
 from cardcam.enrolling.lookout import Lookout
 from cardcam.enrolling.misses import Misses
 from cardcam.enrolling.quality import Flaw
@@ -17,7 +17,7 @@ from cardcam.imaging.arrays import Picture
 from cardcam.imaging.found import FoundObject
 
 HOLD_SECONDS = 0.25  # At a card a second, each lies still for about 0.6 s, which a slow computer sees only a few times.
-UNMOVED = 0.015  # object widths; no card is dealt so exactly onto another
+UNMOVED = 0.015  # object widths
 RIVAL_AREA = 0.5  # of the largest new object; with a second this large, the name could be meant for either
 WATCHED_OBJECTS = 6  # the largest; whatever is being shown is among them
 BACK = "the back"
@@ -171,7 +171,8 @@ class EnrollingRun:
     def _known_as(self, glimpse: Glimpse) -> str | None:
         if last := next(reversed(self._captured), None):
             alike = likeness(last.face, glimpse.face)
-            if alike is Likeness.SAME or (alike is Likeness.COVERED and shift(last.found, glimpse.found) <= UNMOVED):
+            in_place = alike is Likeness.COVERED and shift(last.found, glimpse.found) <= UNMOVED
+            if alike is Likeness.SAME or (in_place and not trade_ink(last.face, glimpse.face)):
                 return self._captured[last].name
         if match := self._match(glimpse, list(self._captured)):
             self._misses.suspected |= self._may_be_twin(glimpse, match)

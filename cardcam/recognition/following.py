@@ -17,11 +17,11 @@ from cardcam.matching.window import Sight, Window
 SOFTNESS, FAR_SOFTNESS = 1.0, 3.5  # pixels
 NEAR = 0.12  # a change; beyond it, the object is sought elsewhere too
 OTHER_HUE = 40  # codes, root mean square, that count as a change of 1
-REACHING_IN = 25  # codes
+REACHING_IN = 12  # codes
 
 _CELLS = 16
 _OUTWARD = np.abs(grid(_CELLS) - 0.5).max(axis=2)
-_AROUND, _WITHIN = _OUTWARD > 0.5, _OUTWARD < 0.42
+_AROUND, _WITHIN = _OUTWARD > 0.6, _OUTWARD < 0.42
 _ON_OBJECT = (np.abs(grid(ROUGH) - 0.5).max(axis=2) < 0.54).astype(np.float32)
 _HUES = np.array([[0, -1, 1], [1, -0.5, -0.5]], np.float32)
 
@@ -67,7 +67,7 @@ class Look:
     def uncovered_share(self, pyramid: Pyramid, corners: Points) -> float:
         """How much of its print still lies there untouched, if something has reached in from the side; or else 0.
 
-        Another card in its place may share some of its print, but changes nothing around it.
+        Another card in its place may share some of its print, but changes nothing beyond its very edge.
         """
         picture = Window(Sight(pyramid), from_unit_square(corners) @ self.pose.to_face).picture
         moved = cv2.resize(cv2.absdiff(picture, self.picture), (_CELLS, _CELLS), interpolation=cv2.INTER_AREA)

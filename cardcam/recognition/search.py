@@ -89,7 +89,7 @@ class Search:
         if pieces and self._shows_more_cards(marks):
             self._by_corners(pieces, seen, effort.failures)
         if solid.any() or self._shows_more_cards(marks):
-            self._by_keypoints(marks[-1], effort.failures)
+            self._by_keypoints(marks[-1], effort)
 
     def ask(self, proposal: Proposal, shortlist: Shortlist | None = None) -> Detection:
         matcher = self._behind_others(proposal)
@@ -152,13 +152,15 @@ class Search:
             else:
                 self.failed.append(found.hull)
 
-    def _by_keypoints(self, marks: Marks, most: int) -> None:
+    def _by_keypoints(self, marks: Marks, effort: Effort) -> None:
         solids = self._verifier.index.solid.any()
         explained = [each.found.outline for each in self._settled if each.named or not solids]
+        if not (solids or effort is STILL):  # a card that is shown to be enrolled would stall the picture
+            explained += self._whole()
         where = marks.beside(explained, 3)
         if explained and not solids:
             where &= cv2.dilate(cv2.medianBlur(marks.card, 5), np.ones((5, 5), np.uint8)) > 0.5
-        for proposal in self._verifier.keypoints.proposals(self._pyramid, where)[:most]:
+        for proposal in self._verifier.keypoints.proposals(self._pyramid, where)[: effort.failures]:
             if not self._is_explained(proposal, by_named=True):
                 self.ask(proposal)
 

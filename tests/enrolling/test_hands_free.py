@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
+from cardcam.enrolling.faces import Likeness
 from cardcam.enrolling.hands_free import BACK, EnrollingRun
 from cardcam.enrolling.lookout import Lookout
 from cardcam.enrolling.quality import Flaw
@@ -87,6 +88,15 @@ def test_a_card_needs_to_be_seen_only_twice_and_is_recognized_only_once(recogniz
     for name in PILE:
         dealer.show(card(name), seconds=1)
     assert (dealer.stored, len(asked)) == (rightly(*PILE), len(PILE) - 1)
+
+
+def test_a_court_card_dealt_exactly_onto_a_ten_is_not_taken_for_a_hand(nothing_recognized, monkeypatch):
+    monkeypatch.setattr("cardcam.enrolling.hands_free.likeness", lambda *faces: Likeness.COVERED)
+    dealer = Dealer(["10H", "JH"])
+    dealer.show(card("10H"))
+    dealer.show(card("10H"), finger=True)
+    dealer.show(card("JH"))
+    assert dealer.stored == rightly("10H", "JH")
 
 
 def test_the_cards_below_are_no_rivals(nothing_recognized):

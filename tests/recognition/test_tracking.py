@@ -134,3 +134,10 @@ def test_a_stranger_in_a_resting_cards_place_is_not_taken_for_something_in_front
     tables = [[PlacedCard(art.card(name), (320, 240), 130)] for name in ["Alba"] * 3 + [stranger] * 3]
     seen = [one.label for (one,) in film(deck(*art.PICTURE_NAMES[:3]), tables)]
     assert (seen[2], seen[-1]) == ("Alba", None)
+
+
+@pytest.mark.parametrize(("below", "above"), [("7H", "8H"), ("2S", "3S")])
+def test_a_twin_that_is_suddenly_on_top_is_not_taken_for_something_in_front(below, above):
+    lying = PlacedCard(art.card(below), (320, 240), 160)
+    frames = film(deck(below, "KC"), [[lying]] * 3 + [[lying, PlacedCard(art.card(above), (327, 243), 160)]] * 3)
+    assert [[one.label for one in frames[step]] for step in (2, -1)] == [[below], [None]]
