@@ -60,7 +60,7 @@ class Survey:
 def glance(pyramid: Pyramid) -> Survey:
     """Only the large cards, for a tenth of a survey's time."""
     marks = marks_in(pyramid, SCALES[0])
-    strong = max(np.count_nonzero(marks.scores > HINT), 3)
+    strong = max(int(np.count_nonzero(marks.scores > HINT)), 3)
     large = (LARGE * marks.cell.mean() / STRIDE) ** 2
     return Survey(
         [card for card in card_proposals([marks], 0.8 * PLAIN_CARD, 2 * strong) if card.area > large], [], [marks]
@@ -75,7 +75,7 @@ def shows_more(pyramid: Pyramid, glanced: Survey, explained: Sequence[Points]) -
     # A card that is too small to show corners here is a spot on the map of cards.
     left = marks.beside(explained)
     _, spots, boxes, _ = cv2.connectedComponentsWithStats((marks.card > 0.5).view(np.uint8))
-    sure = np.unique(spots[(marks.card > SURE_SPOT) & left])
+    sure = np.unique(spots[(marks.card > SURE_SPOT) & left]).astype(np.intp)
     return bool((boxes[sure, cv2.CC_STAT_AREA] < (LARGE / STRIDE) ** 2).any()) or stands_out(pyramid, left)
 
 

@@ -70,8 +70,9 @@ class Look:
         Another card in its place may share some of its print, but changes nothing beyond its very edge.
         """
         picture = Window(Sight(pyramid), from_unit_square(corners) @ self.pose.to_face).picture
-        moved = cv2.resize(cv2.absdiff(picture, self.picture), (_CELLS, _CELLS), interpolation=cv2.INTER_AREA)
-        if np.count_nonzero(moved.max(axis=2)[_AROUND] > REACHING_IN) < 3:
+        around = np.array([_cells(each)[_AROUND] for each in (picture, self.picture)], np.float32)
+        odd_now, odd_before = np.abs(around - np.median(around[1], axis=0)).max(axis=2)
+        if np.count_nonzero(odd_now > odd_before + REACHING_IN) < 3:  # what has left covers nothing
             return 0.0
         now, before = (_cells(each * each) for each in (_detail(picture, SOFTNESS) - self._detail, self._detail))
         printed = before * _cells(self.weights) * _WITHIN
