@@ -106,7 +106,7 @@ class KeypointIndex:
 def _is_busy(pyramid: Pyramid, where: Mask) -> bool:
     scale = 240 / max(pyramid.size)
     size = (max(round(pyramid.size[0] * scale), 1), max(round(pyramid.size[1] * scale), 1))
-    edges = cv2.Canny(pyramid.resized(size), 40, 100) & cv2.resize(where.view(np.uint8), size)
+    edges = cv2.bitwise_and(cv2.Canny(pyramid.resized(size), 40, 100), cv2.resize(where.view(np.uint8), size))
     return bool(np.count_nonzero(edges) > BUSY * edges.size)
 
 

@@ -1,6 +1,6 @@
 """Follow an object into the next frame by its own last look, for far less than a search. It needs no template."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from cardcam.imaging.arrays import Floats, Picture, Points, Spectrum
-from cardcam.imaging.geometry import as_points, from_unit_square, is_plausible
+from cardcam.imaging.geometry import as_points, filled, from_unit_square, is_plausible, mapped
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.alignment import RIGID, aligned, correlation, detail
 from cardcam.matching.pose import ROUGH, Pose, grid
@@ -64,10 +64,11 @@ class Look:
                 break
         return min(found, key=lambda each: each.change)
 
-    def uncovered_share(self, pyramid: Pyramid, corners: Points) -> float:
+    def uncovered_share(self, pyramid: Pyramid, corners: Points, others: Sequence[Points] = ()) -> float:
         """How much of its print still lies there untouched, if something has reached in from the side; or else 0.
 
         Another card in its place may share some of its print, but changes nothing beyond its very edge.
+        One that lies elsewhere is among the `others`, and what shows there is its print.
         """
         picture = Window(Sight(pyramid), from_unit_square(corners) @ self.pose.to_face).picture
         around = np.array([_cells(each)[_AROUND] for each in (picture, self.picture)], np.float32)
@@ -76,7 +77,11 @@ class Look:
             return 0.0
         now, before = (_cells(each * each) for each in (_detail(picture, SOFTNESS) - self._detail, self._detail))
         printed = before * _cells(self.weights) * _WITHIN
-        return float(printed[now < 0.3 * before].sum() / (printed.sum() + 1e-6))
+        untouched, (first, last) = now < 0.3 * before, grid(_CELLS)[[0, -1], [0, -1]]
+        for other in others:
+            in_cells = (mapped(other, np.linalg.inv(from_unit_square(corners))) - first) / (last - first) * (_CELLS - 1)
+            untouched &= filled(in_cells, untouched.shape) == 0
+        return float(printed[untouched].sum() / (printed.sum() + 1e-6))
 
     def _found(self, pyramid: Pyramid, corners: Points, softness: float) -> Followed:
         window = Window(Sight(pyramid), from_unit_square(corners) @ self.pose.to_face)

@@ -1,7 +1,8 @@
 """One frame's way: follow what is tracked, propose, rank, fit, judge, choose, and track."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 
 import cv2
 
@@ -13,13 +14,13 @@ from cardcam.matching.window import Sight
 from cardcam.recognition.choice import choose
 from cardcam.recognition.detection import Detection
 from cardcam.recognition.following import Followed, Look
-from cardcam.recognition.search import STILL, Effort, Search
+from cardcam.recognition.search import STILL, WHOLE_CARD, Effort, Search
 from cardcam.recognition.tracking import CHANGED, LOST, Track, Tracker
 from cardcam.recognition.verifier import Verifier
 
 LIVE_FAILURES = 2
 LEAST_UNCOVERED, MOST_UNCOVERED = 0.12, 0.97  # of its print
-SAME_PLACE = 0.8  # intersection over union
+SAME_PLACE, ITS_OWN = 0.8, 0.9  # intersections over union
 
 
 def objects_in(pyramid: Pyramid, verifier: Verifier | None) -> list[Detection]:
@@ -31,8 +32,11 @@ def tracks_in(pyramid: Pyramid, verifier: Verifier | None, tracker: Tracker) -> 
     """The same for the next frame of a moving source."""
     followed = tracker.followed(pyramid)
     due, origins = tracker.due(followed), dict[Detection, Track]()
+    whole_cards = cache(
+        lambda: [each.hull for each in survey(pyramid).objects if each.is_card and each.strength > WHOLE_CARD]
+    )
     for track in sorted(followed, key=lambda track: -track.number):  # of two in one place, the newcomer lies on top
-        detection = _again(track, followed[track], track in due, pyramid, verifier, tracker)
+        detection = _again(track, followed[track], track in due, pyramid, verifier, tracker, whole_cards)
         if detection is None:
             tracker.reopen(track.detection.found.hull)
         elif detection.is_part or all(overlap(detection.found.hull, each.found.hull) < SAME_PLACE for each in origins):
@@ -68,7 +72,13 @@ def _searched(
 
 
 def _again(
-    track: Track, now: Followed, due: bool, pyramid: Pyramid, verifier: Verifier | None, tracker: Tracker
+    track: Track,
+    now: Followed,
+    due: bool,
+    pyramid: Pyramid,
+    verifier: Verifier | None,
+    tracker: Tracker,
+    whole_cards: Callable[[], list[Points]],
 ) -> Detection | None:
     """The same object in this frame, checked if it is due; None if it is lost."""
     before = track.detection
@@ -79,9 +89,15 @@ def _again(
     uncovered = 0.0
     if before.named and track.is_resting and now.change > CHANGED / 3:
         # What lies in front drags the pose along, so it may well not have moved at all.
-        shares = [track.look.uncovered_share(pyramid, each) for each in (track.corners, now.corners)]
-        uncovered = max(shares) if LEAST_UNCOVERED < max(shares) < MOST_UNCOVERED else 0.0
-        corners = (track.corners, now.corners)[shares[1] > shares[0]] if uncovered else corners
+        share, place = max(
+            ((track.look.uncovered_share(pyramid, each), each) for each in (track.corners, now.corners)),
+            key=lambda pair: pair[0],
+        )
+        if share > LEAST_UNCOVERED and due and not (before.is_part or before.covers):
+            others = [card for card in whole_cards() if overlap(card, before.found.hull) < ITS_OWN]
+            share = track.look.uncovered_share(pyramid, place, others)
+        if LEAST_UNCOVERED < share < MOST_UNCOVERED:
+            uncovered, corners = share, place
     moved = before.moved(cv2.getPerspectiveTransform(track.corners, corners), pyramid.size)
     moved = replace(moved, uncovered=uncovered or 1.0)
     covers = () if before.is_part or not due else _lying_on(track, moved, tracker)

@@ -141,3 +141,11 @@ def test_a_twin_that_is_suddenly_on_top_is_not_taken_for_something_in_front(belo
     lying = PlacedCard(art.card(below), (320, 240), 160)
     frames = film(deck(below, "KC"), [[lying]] * 3 + [[lying, PlacedCard(art.card(above), (327, 243), 160)]] * 3)
     assert [[one.label for one in frames[step]] for step in (2, -1)] == [[below], [None]]
+
+
+@pytest.mark.parametrize(("first", "second"), [("AD", "3S"), ("3H", "5H"), ("8H", "10D")])
+@pytest.mark.parametrize("turn", [25, 90])
+def test_another_card_in_another_pose_is_not_taken_for_something_in_front(first, second, turn):
+    tables = [[PlacedCard(art.card(name), (320, 240), 150, angle)] for name, angle in ((first, 0), (second, turn))]
+    frames = film(deck(first, second), [tables[0]] * 3 + [tables[1]] * 3)
+    assert [[one.label for one in frames[step]] for step in (2, -1)] == [[first], [second]]
