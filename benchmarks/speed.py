@@ -25,12 +25,11 @@ def one_card(plan: Plan) -> Findings:
     gallery, cards = material.deck_gallery(), material.deck_cards(plan)
     recognizer, sift, figures = Recognizer(gallery), Sift(gallery), []
     for place, background in (("on a dark table", CLOTH), ("in a room", kitchen_table())):
-        ours, theirs, right = [], [], 0
-        for name, picture in material.frames(cards, background=background):
-            answer, milliseconds = timed(label, recognizer, picture)
-            right += answer == name
-            ours.append(milliseconds)
-            theirs.append(timed(sift.match, picture)[1])
+        # Each gets a pass of its own, so that neither evicts the other's memory.
+        names, pictures = zip(*material.frames(cards, background=background), strict=True)
+        answers, ours = zip(*(timed(label, recognizer, picture) for picture in pictures), strict=True)
+        theirs = [timed(sift.match, picture)[1] for picture in pictures]
+        right = sum(answer == name for answer, name in zip(answers, names, strict=True))
         speedup = median(theirs) / median(ours)
         detail = f"{median(ours):.1f} ms against {median(theirs):.0f}; {right} of {len(ours)} right"
         figures.append(Figure(f"One card {place}: speed over SIFT and FLANN", speedup, "×", at_least=20, detail=detail))
