@@ -95,7 +95,7 @@ def fit_to(network: Judge, shards: list[np.ndarray], steps: int, seed: int, work
 
 def export(network: Judge) -> None:
     examples = {"pictures": torch.zeros(1, INPUTS, *2 * [SIDE - 2 * RIM]), "numbers": torch.zeros(1, NUMBERS, 1, 1)}
-    training.export(network, examples, training.MODELS / "judge.onnx", ["same", "maps"], any_size=False)
+    training.export(network, examples, training.MODELS / "judge.onnx", ["same", "maps"], free=[])
 
 
 if __name__ == "__main__":

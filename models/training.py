@@ -1,4 +1,4 @@
-"""What the two networks share: their building blocks, a resumable training loop, and the export."""
+"""What the networks share: their building blocks, a resumable training loop, and the export."""
 
 import argparse
 import math
@@ -78,8 +78,9 @@ def mixed_precision(wanted: bool = True) -> torch.autocast:
     return torch.autocast("cpu", torch.bfloat16, enabled=wanted and torch.cpu._is_avx512_bf16_supported())
 
 
-def export(network: nn.Module, examples: dict[str, Tensor], path: Path, outputs: list[str], *, any_size: bool) -> None:
-    axes = {name: {2: f"{name}_rows", 3: f"{name}_columns"} for name in ("pictures", *outputs) if any_size}
+def export(network: nn.Module, examples: dict[str, Tensor], path: Path, outputs: list[str], free: list[int]) -> None:
+    """Write a network in ONNX. The `free` axes of its inputs and outputs may have any length."""
+    axes = {name: {axis: f"{name}_{axis}" for axis in free} for name in (*examples, *outputs)}
     torch.onnx.export(
         network.eval(),
         tuple(examples.values()),

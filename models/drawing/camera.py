@@ -63,3 +63,11 @@ def developed(rng: Generator, light: Light, harshness: float = 1, coarseness: fl
     picture = cv2.add(picture, grain, dtype=cv2.CV_8U)
     encoded = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 100 - int(coarseness * rng.uniform(1, 35))])[1]
     return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR))
+
+
+def compressed(rng: Generator, picture: Picture) -> Picture:
+    """As a frame of a small video: soft, blocky, and with its colors run."""
+    scale, size = rng.uniform(0.55, 1), picture.shape[1::-1]
+    small = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    encoded = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(20, 70))])[1]
+    return cv2.resize(cv2.imdecode(encoded, cv2.IMREAD_COLOR), size, interpolation=cv2.INTER_CUBIC)

@@ -32,6 +32,10 @@ class Kind:
     """In widths."""
     rounding: float = 0.07
     """The most that its corners are rounded, in widths."""
+    thickness: float = 0.0
+    """The most, in widths."""
+    cornerless: bool = False
+    """Whether it is round or six-sided. Then `draw` gives alpha too, within the ellipse that fills the face."""
 
 
 @dataclass(frozen=True)
@@ -42,8 +46,10 @@ class Family:
     rounding: float
 
     @classmethod
-    def any(cls, rng: Generator) -> "Family":
-        kind = KINDS[rng.choice(len(KINDS), p=[kind.share for kind in KINDS])]
+    def any(cls, rng: Generator, kinds: tuple[Kind, ...] = ()) -> "Family":
+        """Of these kinds, or else of cards."""
+        kinds = kinds or KINDS
+        kind = kinds[rng.choice(len(kinds), p=[kind.share for kind in kinds])]
         return cls(kind, int(rng.integers(ENDLESS)), rng.uniform(*kind.lengths), kind.rounding * rng.uniform(0.4, 1))
 
     def member(self, rng: Generator) -> Traits:
@@ -58,7 +64,7 @@ class Family:
     def face(self, traits: Traits) -> Picture:
         """Blue, green, red and alpha."""
         drawn = self.kind.draw(default_rng(self.style), traits)
-        return np.dstack([drawn, rounded(round(self.rounding * WIDTH))])
+        return drawn if self.kind.cornerless else np.dstack([drawn, rounded(round(self.rounding * WIDTH))])
 
 
 @cache
@@ -71,7 +77,7 @@ def rounded(radius: int) -> Picture:
     return alpha
 
 
-def _font(style: Generator) -> str:
+def font(style: Generator) -> str:
     return FONTS[style.integers(len(FONTS))]
 
 
@@ -80,7 +86,7 @@ def _both_ways(sheet: Picture, ink: Picture, at: tuple[float, float], size: tupl
     stamp(sheet, cv2.flip(ink, -1), (WIDTH - at[0], HEIGHT - at[1]), size, fill)
 
 
-def _border(sheet: Picture, width: float, fill: Color) -> Picture:
+def bordered(sheet: Picture, width: float, fill: Color) -> Picture:
     return cv2.rectangle(sheet, (0, 0), (WIDTH - 1, HEIGHT - 1), fill, max(round(2 * width), 1))
 
 
@@ -88,7 +94,7 @@ def _playing_card(style: Generator, traits: Traits) -> Picture:
     rank, suit = suits.RANKS[traits[0]], traits[1]
     paper = color(style, 232, 255, 0.1)
     fill = [color(style, 10, 50, 0.1), paint.hue(style.uniform(-10, 10), style.uniform(0.6, 0.95), 215)][suit % 2]
-    pip, glyph = pips.pip(suit, int(style.integers(pips.DESIGNS))), lettering(rank, _font(style))
+    pip, glyph = pips.pip(suit, int(style.integers(pips.DESIGNS))), lettering(rank, font(style))
     size, index = style.uniform(22, 44), style.uniform(17, 30) * (1.5 if style.random() < 0.12 else 1)
     across, down = style.uniform(30, 52), style.uniform(62, 88)
     corner, four, framed = style.uniform(6, 10) + index * 0.3, style.random() < 0.35, style.random() < 0.7
@@ -161,7 +167,7 @@ def _number_card(style: Generator, traits: Traits) -> Picture:
     stamp(sheet, glyph, (MIDDLE[0] + 3, MIDDLE[1] + 3), (size * 0.75, size), (25, 25, 25))
     stamp(sheet, glyph, MIDDLE, (size * 0.75, size), fill if solid else white)
     _both_ways(sheet, glyph, (30, 32), (19, 25), white)
-    return _border(sheet, style.uniform(6, 14), white if style.random() < 0.8 else (20, 20, 20))
+    return bordered(sheet, style.uniform(6, 14), white if style.random() < 0.8 else (20, 20, 20))
 
 
 def _shape_card(style: Generator, traits: Traits) -> Picture:
@@ -198,17 +204,29 @@ def _trading_card(style: Generator, traits: Traits) -> Picture:
     for y in (top - 8, bottom + 7, *range(bottom + 24, HEIGHT - 30, pitch)[: own.integers(2, 8)]):
         length = own.uniform(0.6, 1) * (WIDTH - 2 * left - 8)
         stamp(sheet, words(own, int(length / 5)), (left + 4 + length / 2, y), (length, pitch * 0.8), (25, 25, 25))
-    edge = [color(style, 5, 35, 0.1), color(style, 225, 250, 0.1), color(style)][style.choice(3, p=[0.65, 0.15, 0.2])]
-    return _border(sheet, style.uniform(6, 11), edge)
+    edge = [color(style, 5, 35, 0.1), color(style, 225, 250, 0.1), color(style, 120, 230, 1.6)][
+        style.choice(3, p=[0.5, 0.15, 0.35])
+    ]
+    return bordered(sheet, style.uniform(5, 12), edge)
 
 
 def _cover(style: Generator, traits: Traits) -> Picture:
+    """Of a book or a film: a picture, often of people, with a title, small print, and at times a band."""
     own = default_rng(traits)
     sheet = paint.artwork(own, SIZE)
-    for _ in range(own.integers(1, 5)):
-        size = (own.uniform(80, 170), paint.log_uniform(own, 7, 40))
+    for _ in range(own.integers(1, 4) * (own.random() < 0.4)):
+        paint.person(own, sheet, own.uniform(0.08, 0.28))
+    if own.random() < 0.5:
+        fading = np.clip(0.5 + paint.clouds(own, SIZE, 2, 4), 0, 1)
+        sheet = cv2.blendLinear(
+            sheet, plain(SIZE, color(own, *((0, 40) if own.random() < 0.7 else (200, 255)))), fading, 1 - fading
+        )
+    for top in own.choice([0, 0, 0.4, 0.9], own.integers(3)) * HEIGHT:
+        cv2.rectangle(sheet, (0, int(top)), (WIDTH, int(top + own.uniform(8, 45))), color(own), -1)
+    for line in range(own.integers(2, 7)):
+        size = (own.uniform(80, 170), paint.log_uniform(own, *((5, 14) if line else (16, 45))))
         stamp(sheet, words(own, int(size[0] / size[1]) + 2), (MIDDLE[0], own.uniform(0, HEIGHT)), size, color(own))
-    return _border(sheet, style.uniform(1, 7), color(style)) if style.random() < 0.3 else sheet
+    return bordered(sheet, style.uniform(1, 7), color(style)) if style.random() < 0.3 else sheet
 
 
 def _banknote(style: Generator, traits: Traits) -> Picture:
@@ -219,7 +237,7 @@ def _banknote(style: Generator, traits: Traits) -> Picture:
     engraving[:, : int(style.uniform(0, 90))] //= 6
     sheet = plain(size, paper)
     stamp(sheet, engraving, MIDDLE[::-1], size, paint.hue(tint, style.uniform(0.3, 0.8), style.uniform(90, 210)))
-    value = lettering(str(own.choice([5, 10, 20, 50, 100, 200, 500])), _font(style))
+    value = lettering(str(own.choice([5, 10, 20, 50, 100, 200, 500])), font(style))
     for at in style.uniform((20, 20), (232, 160), (3, 2)):
         height = style.uniform(18, 45)
         stamp(
@@ -254,17 +272,17 @@ def package(style: Generator, traits: Traits) -> Picture:
 
 
 def back(style: Generator) -> Picture:
-    return _border(paint.pattern(style, SIZE), style.uniform(0, 14), color(style, 230, 255, 0.1))
+    return bordered(paint.pattern(style, SIZE), style.uniform(0, 14), color(style, 230, 255, 0.1))
 
 
 KINDS = (
-    Kind(_playing_card, (13, 4), 0.40, (1.35, 1.75)),
+    Kind(_playing_card, (13, 4), 0.36, (1.35, 1.75)),
     Kind(_demo_card, (13, 4), 0.04),
     Kind(_picture_card, (120,), 0.02),
     Kind(_number_card, (13, 4), 0.11),
     Kind(_shape_card, (3, 3, 3, 3), 0.07),
     Kind(_trading_card, (ENDLESS,), 0.15),
-    Kind(_cover, (ENDLESS,), 0.07, (1.0, 1.6), 0.01),
-    Kind(_banknote, (ENDLESS,), 0.07, (1.7, 2.3), 0.005),
+    Kind(_cover, (ENDLESS,), 0.09, (1.0, 1.6), 0.01),
+    Kind(_banknote, (ENDLESS,), 0.09, (1.7, 2.3), 0.005),
     Kind(package, (5, ENDLESS), 0.07, (1.2, 2.8), 0.02),
 )

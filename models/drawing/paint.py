@@ -174,3 +174,22 @@ def backdrop(rng: Generator, size: tuple[int, int]) -> Picture:
     return litter(
         rng, sheet, int(rng.integers(6, 50) if kind < 0.48 else rng.integers(4) * (kind < 0.7)), max(size) / 2
     )
+
+
+def person(rng: Generator, wall: Picture, head_radius: float) -> Picture:
+    """Draw a head and shoulders. The radius is a share of the picture's width."""
+    size = (wall.shape[1], wall.shape[0])
+    head, radius = rng.uniform((0.2, 0.1), (0.8, 0.6)) * size, head_radius * size[0]
+    shirt = pattern(rng, size) if rng.random() < 0.4 else surface(rng, size, color(rng))
+    torso = np.zeros(size[::-1], np.uint8)
+    cv2.ellipse(torso, pixel(head + (0, 4.6 * radius)), pixel((2.8 * radius, 3.4 * radius)), 0, 0, 360, (1,), -1)
+    cv2.copyTo(shirt, torso, wall)
+    skin = rng.uniform(60, 240) * np.array([0.62, 0.74, 1])
+    cv2.ellipse(
+        wall, pixel(head - (0, 0.3 * radius)), pixel((1.1 * radius,) * 2), 0, 0, 360, color(rng, 5, 90, 0.2), -1
+    )
+    cv2.ellipse(wall, pixel(head), pixel((0.9 * radius, 1.2 * radius)), 0, 0, 360, skin.tolist(), -1, cv2.LINE_AA)
+    for place in ((-0.38, -0.15), (0.38, -0.15), (0, 0.62)):
+        at, axes = head + np.multiply(place, radius), (0.22 * radius, 0.08 * radius)
+        cv2.ellipse(wall, pixel(at), pixel(axes), 0, 0, 360, (0.35 * skin).tolist(), -1, cv2.LINE_AA)
+    return wall

@@ -100,7 +100,7 @@ def draw_examples(rng: Generator) -> Iterator[Example]:
         corner[:] = np.median(corner, axis=(0, 1))
     enrolled = [_enrolled(rng, _carton(rng, face) if carton else face, length, loose or carton, part) for face in faces]
     for own, face in enumerate(faces):
-        copy = _another_copy(rng, _carton(rng, face) if carton else face, dense)
+        copy = another_copy(rng, _carton(rng, face) if carton else face, dense)
         shot = shown(
             rng,
             copy,
@@ -148,7 +148,7 @@ def _carton(rng: Generator, face: Picture) -> Picture:
     return boxed
 
 
-def _another_copy(rng: Generator, face: Picture, dense: bool) -> Picture:
+def another_copy(rng: Generator, face: Picture, dense: bool) -> Picture:
     """Ink spreads differently. On dense prints, borders, serial numbers and stickers do not make another class."""
     colors = np.ascontiguousarray(face[..., :3])
     if rng.random() < 0.3:

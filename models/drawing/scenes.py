@@ -1,130 +1,142 @@
-"""Whole scenes for the finder, with the truth about every corner that shows."""
+"""Whole scenes for the finder and the refiner, with the truth about every object in them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
-from cardcam.imaging.arrays import Floats, Picture, Points
-from cardcam.imaging.blur import convolve
+from cardcam.imaging.arrays import Light, Picture, Points
+from cardcam.imaging.blur import convolve, line_kernel
 from cardcam.imaging.light import to_light
-from models.drawing import camera, families, paint
+from models.drawing import camera, families, paint, tokens
 from models.drawing.families import Family
+from models.drawing.layouts import SIZE, Layout, any_layout, cropped_layout, pile_layout, scan_layout
 from models.drawing.paint import log_uniform, turn
-from models.drawing.stage import HAND, SQUARE, TABLE, THING, Grip, Stage, grown, solid_shape
+from models.drawing.rooms import any_room
+from models.drawing.stage import SQUARE, TABLE, THING, Grip, Stage, grown, solid_shape
 
-SIZE = (192, 256)
-STRIDE = 4
+SHARES = {"scan": 0.15, "pile": 0.1, "thing": 0.05, "cropped": 0.08, "other": 0.62}
+TOKEN_SHARE = 0.27
+PILED = tuple(
+    replace(kind, share=share) for kind, share in zip(families.KINDS, (0.7, 0.04, 0, 0.1, 0.04, 0.12), strict=False)
+)
+# A scan of a print like no other is the harder to tell from a photograph.
+SCANNED = tuple(
+    replace(kind, share=share)
+    for kind, share in zip(families.KINDS, (0.1, 0.02, 0.02, 0.04, 0.02, 0.22, 0.33, 0.2, 0.05), strict=True)
+)
 
 
 @dataclass(frozen=True)
 class Scene:
     picture: Picture
-    maps: Picture
-    """At a quarter of the size: where cards show, their edges, and hands."""
-    corners: Floats
-    """n × 6: a corner, the side that leaves it clockwise, and the side that leaves it the other way."""
+    owners: Picture
+    """Per pixel, as `Stage.owners`."""
+    quads: Points
+    """n × 4 × 2, from the bottom object up. A cornerless one fills the ellipse within its four corners."""
+    width: float
+    cornerless: bool
 
 
 def draw_scene(rng: Generator) -> Scene:
-    family, stage = Family.any(rng), Stage(rng, paint.backdrop(rng, SIZE))
-    width, quads = _layout(rng, family.length)
-    for _ in range(rng.integers(1, 4) * (rng.random() < 0.25)):
+    kind = rng.choice(list(SHARES), p=list(SHARES.values()))
+    if kind == "thing":
+        return _lone_thing(rng)
+    if kind == "scan":
+        family, layout = Family.any(rng, SCANNED), scan_layout(rng)
+    elif kind == "pile":
+        layout = pile_layout(rng, family := Family.any(rng, PILED))
+    else:
+        family = Family.any(rng, tokens.KINDS if rng.random() < TOKEN_SHARE else families.KINDS)
+        layout = (cropped_layout if kind == "cropped" else any_layout)(rng, family)
+    stage = Stage(rng, any_room(rng, SIZE, held_up=layout.is_close or not layout.quads))
+    if layout.is_scan:
+        stage.picture[:] = rng.choice([0, 255, 255])
+        stage.lay(family.face(family.member(rng)), layout.quads[0], 1)
+        vivid, contrast = np.exp(rng.uniform(0, (0.8, 0.5)) * rng.random())
+        mixing = contrast * (vivid * np.eye(3) + (1 - vivid) / 3)
+        stage.picture = cv2.transform(stage.picture, np.c_[mixing, np.full(3, 128 * (1 - contrast))])
+        picture = camera.developed(rng, to_light(stage.picture), 0.25, 0.5)
+    else:
+        _furnish(rng, stage, layout)
+        picture = _photographed(rng, _arranged(rng, stage, family, layout), layout)
+    if rng.random() < 0.05:
+        picture = cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
+    quads = np.array(layout.quads, np.float32).reshape(-1, 4, 2)
+    return Scene(picture, stage.owners, quads, layout.width, family.kind.cornerless)
+
+
+def _lone_thing(rng: Generator) -> Scene:
+    """A solid thing on a plain ground, which must not pass for a scan of an ace, nor a part of it for a cap."""
+    stage = Stage(rng, paint.surface(rng, SIZE, paint.color(rng, *[(5, 50), (150, 255)][rng.integers(2)], 0.15)))
+    thing, sides = solid_shape(rng), np.array([1, rng.uniform(0.9, 1.6)]) * rng.uniform(40, 190)
+    if rng.random() < 0.4:
+        thing[60:190, :, :3] = paint.artwork(rng, (180, 130))
+    stage.lay(thing, (SQUARE - 0.5) * sides @ turn(rng.uniform(0, 7)) + rng.normal(0.5, 0.06, 2) * SIZE, THING)
+    picture = camera.developed(rng, camera.lit(rng, to_light(stage.picture), 0.4), 0.4, rng.random())
+    return Scene(picture, stage.owners, np.empty((0, 4, 2), np.float32), 80, False)
+
+
+def _furnish(rng: Generator, stage: Stage, layout: Layout) -> None:
+    """Lay solid things, and at times a blank sheet or mat, under the objects."""
+    if layout.quads and rng.random() < 0.05:
+        sheet = np.full((8, 8, 4), (*paint.color(rng, 90, 255, 0.4), 255), np.uint8)
+        stage.lay(sheet, grown(layout.quads[-1], rng.uniform(0.2, 0.9, 2)) + rng.normal(0, 6, (4, 2)), TABLE)
+    for _ in range(rng.integers(1, 4) * (rng.random() < (0.2 if layout.quads else 0.5))):
         thing = (SQUARE - 0.5) * (1, 1.4) * log_uniform(rng, 30, 170) @ turn(rng.uniform(0, 7)) + rng.random(2) * SIZE
         stage.lay(solid_shape(rng), thing, THING)
-        if not quads and rng.random() < 0.6:
+        if not layout.quads and rng.random() < 0.6:
             stage.thumb(Grip.of(rng, grown(thing, -0.2)), 0.2)
-    grip = Grip.of(rng, quads[-1]) if quads and rng.random() < 0.35 else None
+
+
+def _arranged(rng: Generator, stage: Stage, family: Family, layout: Layout) -> Light:
+    """Lay the objects and the hand. The top object may be in motion, and then blurs over a sharp ground."""
+    quads = layout.quads
+    if not quads:
+        return to_light(stage.picture)
+    grip = Grip.of(rng, quads[-1]) if rng.random() < (0.55 if layout.is_close or layout.is_pile else 0.3) else None
     if grip:
         stage.palm(grip)
-    sleeve = paint.color(rng) if rng.random() < 0.07 else None
-    bending = rng.uniform(0, 0.04) * (rng.random() < 0.3 and len(quads) < 4)
-    faces = [family.face(family.member(rng)) for _ in range(min(len(quads), 4))]
-    if faces and rng.random() < 0.15:
+    if rng.random() < (0.6 if layout.is_pile else 0.1):
+        stage.light_flatly()
+    is_card = family.kind in families.KINDS
+    sleeve = paint.color(rng) if is_card and rng.random() < 0.07 else None
+    bending = rng.uniform(0, 0.045) * (is_card and rng.random() < 0.35 and len(quads) < 4)
+    faces = [family.face(family.member(rng)) for _ in range(min(len(quads), 5))]
+    if is_card and rng.random() < 0.15:
         faces[0][..., :3] = families.back(rng)
+    if thickness := family.kind.thickness or 0.06 * (rng.random() < 0.06):
+        depth = turn(rng.uniform(0, 7))[0] * thickness * layout.width * rng.random()
+        side = tuple(faces[0][126, 8, :3] * rng.uniform(0.55, 0.95)) if rng.random() < 0.8 else paint.color(rng)
+        for corners in quads:
+            stage.extrude(faces[0], corners, depth, side)
     for owner, corners in enumerate(quads, 1):
+        ground = stage.picture
         if sleeve:
             stage.lay(np.full((8, 8, 4), (*sleeve, rng.uniform(40, 255)), np.uint8), grown(corners, 0.025), TABLE)
         stage.lay(faces[(owner - 1) % len(faces)], corners, owner, bending)
+    if rng.random() < 0.15:  # lit from behind, paper is as dark as the wall, or darker
+        dimmed = (stage.owners > 0) & (stage.owners <= len(quads))
+        stage.picture[dimmed] = stage.picture[dimmed] * rng.uniform(0.55, 0.95)
     if grip:
         stage.thumb(grip)
-    if quads and rng.random() < 0.1:
-        stage.lay(solid_shape(rng), (SQUARE - 0.5) * width * rng.uniform(0.3, 0.9) + quads[-1][rng.integers(4)], THING)
-    light = camera.lit(rng, to_light(stage.picture))
-    if rng.random() < (0.7 if len(quads) == 1 and np.median(stage.picture[::8, ::8]) < 60 else 0.38):
-        light = convolve(light, camera.any_blur(rng, min(width, 130)))
+    if rng.random() < 0.1:
+        lump = (SQUARE - 0.5) * layout.width * rng.uniform(0.3, 0.9) + quads[-1][rng.integers(4)]
+        stage.lay(solid_shape(rng), lump, THING)
+    light = to_light(stage.picture)
+    if rng.random() < (0.3 if layout.is_pile else 0.1):
+        motion = line_kernel(min(layout.width, 130) * rng.uniform(0.04, 0.35), rng.uniform(0, 180))
+        return np.maximum(to_light(ground) + convolve(light - to_light(ground), motion), 0)
+    return light
+
+
+def _photographed(rng: Generator, light: Light, layout: Layout) -> Picture:
+    on_black = len(layout.quads) == 1 and np.median(light[::8, ::8]) < 0.045
+    light = camera.lit(rng, light)
+    if rng.random() < (0.65 if on_black else 0.12 if layout.is_pile else 0.3):
+        light = convolve(light, camera.any_blur(rng, min(layout.width, 130)))
     picture = camera.developed(rng, cv2.GaussianBlur(light, (0, 0), rng.uniform(0.2, 0.7)))
-    if rng.random() < 0.05:
-        picture = cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
-    return Scene(picture, _maps(stage.owners), _visible_corners(quads, stage.owners, width))
-
-
-def _layout(rng: Generator, length: float) -> tuple[float, list[Points]]:
-    """The cards' width, and their corners from the bottom one up."""
-    kind, width = rng.random(), log_uniform(rng, 23, 165) * min(1, 1.5 / length)
-    frame = SQUARE * SIZE - 0.5
-    if kind < 0.08:
-        return width, []
-    if kind < 0.15:  # a scan, which shows no corner
-        return 150, [grown(frame, rng.uniform(0.002, 0.03, 2))]
-    if kind < 0.22:  # a photograph with a thin margin
-        margin = log_uniform(rng, 0.015, 0.16)
-        return 150, [grown(frame, -margin) + rng.uniform(-0.7, 0.7, (4, 2)) * margin * SIZE[0]]
-    card = (SQUARE - 0.5) * (width, width * length)
-    if kind < 0.56:
-        count = 1 + int(rng.random() * min(6, 170 / width))
-        quads = [
-            card @ turn(_angle(rng)) + rng.uniform(-0.5, 0.5, 2) * np.maximum(np.array(SIZE) - width, 60)
-            for _ in range(count)
-        ]
-    else:
-        quads = _group(rng, card, width, length)
-        placing, offset = turn(_angle(rng)), rng.uniform(-0.25, 0.25, 2) * SIZE
-        quads = [quad @ placing + offset for quad in quads]
-    slant = rng.random() ** 2
-    toward = turn(rng.uniform(0, 7))
-    squeeze = toward @ np.diag([1 - 0.5 * slant, 1]) @ toward.T
-    depth = toward[:, 0] * slant * rng.uniform(0.3, 1) / 420
-    return width, [quad @ squeeze / np.maximum(1 + quad @ depth, 0.4)[:, None] + np.array(SIZE) / 2 for quad in quads]
-
-
-def _angle(rng: Generator) -> float:
-    return rng.uniform(0, 7) if rng.random() < 0.55 else rng.integers(4) * np.pi / 2 + rng.normal(0, 0.08)
-
-
-def _group(rng: Generator, card: Points, width: float, length: float) -> list[Points]:
-    """A fan, a row or column that overlaps, or a page of cards side by side."""
-    kind, count = rng.random(), int(rng.integers(2, 8))
-    places = np.arange(count) - count / 2
-    if kind < 0.3:
-        step, pivot = rng.uniform(0.1, 0.4), np.array([rng.uniform(-0.5, 0), length * rng.uniform(0.35, 1.2)]) * width
-        return [(card - pivot) @ turn(place * step + rng.normal(0, 0.025)) + pivot for place in places]
-    if kind < 0.68:
-        step = rng.uniform((0.17, -0.1), (0.9, 0.1)) if rng.random() < 0.5 else rng.uniform((-0.06, 0.22), (0.06, 0.7))
-        return [
-            card @ turn(rng.normal(0, 0.035)) + (step * place + rng.normal(0, 0.025, 2)) * width for place in places
-        ]
-    gap, reach = 0.3 * rng.random() ** 2, 1 + (width < 60)
-    cells = [(x, y) for x in range(-reach, reach + 1) for y in range(-1, 2) if rng.random() < 0.85]
-    return [card @ turn(rng.normal(0, 0.1 * gap)) + np.array(cell) * (1 + gap, length + gap) * width for cell in cells]
-
-
-def _visible_corners(quads: list[Points], owners: Picture, width: float) -> Floats:
-    rows = []
-    for owner, quad in enumerate(quads, 1):
-        for index, corner in enumerate(quad):
-            inward = quad.mean(axis=0) - corner
-            x, y = (corner + inward / np.hypot(*inward) * (2 + 0.06 * width)).astype(int)
-            inside = all(0 <= value < limit - 1 for value, limit in zip((*corner, x, y), SIZE * 2, strict=True))
-            if inside and owners[y, x] == owner:
-                rows.append([*corner, *(quad[(index + 1) % 4] - corner), *(quad[index - 1] - corner)])
-    return np.array(rows, np.float32).reshape(-1, 6)
-
-
-def _maps(owners: Picture) -> Picture:
-    cards = np.where(owners < HAND, owners, 0).astype(np.uint8)
-    near = np.ones((5, 5), np.uint8)
-    edges = (cv2.morphologyEx(cards, cv2.MORPH_GRADIENT, near) > 0) & (cv2.dilate(owners, near) < HAND)
-    maps = np.dstack([cards > 0, edges, owners == HAND]).astype(np.uint8) * 255
-    return cv2.resize(maps, None, fx=1 / STRIDE, fy=1 / STRIDE, interpolation=cv2.INTER_AREA)
+    return (
+        camera.compressed(rng, picture) if layout.width > 45 and rng.random() < 0.15 + 0.3 * layout.is_pile else picture
+    )

@@ -47,6 +47,7 @@ class Stage:
             rng.uniform(0.005, 0.04),
             rng.uniform(0.03, 0.35),
         )
+        self._darkest = 0.9
 
     def lay(self, face: Picture, corners: Points, owner: int, bending: float = 0.0) -> None:
         """`face` has alpha. `bending` is how far it strays from a plane, in its own widths."""
@@ -60,8 +61,23 @@ class Stage:
         matrix = cv2.getPerspectiveTransform(page, corners.astype(np.float32))
         colors = cv2.warpPerspective(face, matrix, self.size, borderMode=cv2.BORDER_REPLICATE)
         alpha = cv2.warpPerspective(face[..., 3], matrix, self.size) * np.float32(1 / 255)
-        colors = cv2.convertScaleAbs(cv2.cvtColor(colors, cv2.COLOR_BGRA2BGR), alpha=self.rng.uniform(0.9, 1))
+        colors = cv2.convertScaleAbs(cv2.cvtColor(colors, cv2.COLOR_BGRA2BGR), alpha=self.rng.uniform(self._darkest, 1))
         self._cover(colors, alpha, owner, width)
+
+    def light_flatly(self) -> None:
+        """From now on, one white card shows next to no edge on another."""
+        depth, offset, softness, seam = self._shadow
+        faintness = 0.3 * self.rng.random() ** 2
+        self._shadow, self._darkest = (faintness * depth, offset, softness, faintness * seam), 1 - 0.1 * faintness
+
+    def extrude(self, face: Picture, corners: Points, depth: Points, side: paint.Color) -> None:
+        """Draw the sides of a thick piece, which reach `depth` pixels away from its face."""
+        page = (SQUARE * face.shape[1::-1] - 0.5).astype(np.float32)
+        rim = cv2.convexHull(4 * cv2.findNonZero(face[::4, ::4, 3])).astype(np.float32)
+        top = cv2.perspectiveTransform(rim.reshape(1, -1, 2), cv2.getPerspectiveTransform(page, np.float32(corners)))[0]
+        body = cv2.convexHull(np.vstack([top, top + depth]).astype(np.int32))
+        alpha = cv2.fillConvexPoly(np.zeros(self.size[::-1], np.uint8), body, (255,), cv2.LINE_AA) / np.float32(255)
+        self._cover(paint.plain(self.size, side), alpha, TABLE, float(np.ptp(top, axis=0).min()))
 
     def palm(self, grip: Grip) -> None:
         """The part of a hand that lies behind what it holds."""
