@@ -13,7 +13,7 @@ from benchmarks.accuracy import label
 from benchmarks.figures import Figure, Findings, Plan, timed
 from benchmarks.peers import Sift
 from cardcam.recognition.recognizer import Recognizer
-from cardcam.recognition.tracking import Tracker
+from cardcam.recognition.tracker import Tracker
 from cardcam.sources.demo.kitchen import kitchen_table
 from cardcam.sources.demo.table import CLOTH, render
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from cardcam.recognition.events import EventDetector
     from cardcam.recognition.method import MethodOptions
     from cardcam.recognition.recognizer import Recognizer
-    from cardcam.recognition.tracking import Tracker
+    from cardcam.recognition.tracker import Tracker
     from cardcam.reporting.annotate import annotate
     from cardcam.sources.opening import open_source
 
@@ -64,7 +64,7 @@ _MODULES = {
     "GalleryFile": "gallery.store",
     "MethodOptions": "recognition.method",
     "Recognizer": "recognition.recognizer",
-    "Tracker": "recognition.tracking",
+    "Tracker": "recognition.tracker",
     "ami": "library.moments",
     "annotate": "reporting.annotate",
     "convolve": "library.blurs",

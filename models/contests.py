@@ -10,16 +10,15 @@ import cv2
 import numpy as np
 
 from cardcam.enrolling.subject import main_object
-from cardcam.finding.survey import survey
 from cardcam.gallery.model import Gallery, GalleryClass, take_snapshot
 from cardcam.imaging.arrays import Picture
 from cardcam.imaging.found import FoundObject
-from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.candidate import Candidate
-from cardcam.progress import unwatched
 from cardcam.recognition.confidence import measurements
-from cardcam.recognition.search import STILL, Search
-from cardcam.recognition.verifier import Verifier
+from cardcam.recognition.detection import Detection
+from cardcam.recognition.recognizer import Recognizer
+from cardcam.recognition.schedule import Schedule
+from cardcam.recognition.tracker import Tracker
 from cardcam.sources.image_file import read_picture
 from models.drawing import pairs
 from models.drawing.families import Family
@@ -50,19 +49,19 @@ def drawn(families: int, seed: int) -> Iterator[Answered]:
             name: pairs.snapshot(rng, face, family.length, solid=False)[:2] for name, face in list(faces.items())[:4]
         }
         gallery = _gallery({name: (picture, FoundObject.of(outline)) for name, (picture, outline) in snapshots.items()})
-        verifier = Verifier(gallery, unwatched, None)
+        recognizer = Recognizer(gallery)
         for name, face in faces.items():
             shot = pairs.shown(
                 rng, face, family.length, family.face(family.member(rng)), None, loose=False, solid=False
             )
-            yield from _answered(gallery, verifier, shot.picture, [(name, *shot.corners.mean(axis=0))], complete=True)
+            yield from _answered(recognizer, shot.picture, [(name, *shot.corners.mean(axis=0))], complete=True)
 
 
 def photographed(suite: Path) -> Iterator[Answered]:
     """With the whole gallery, and now and then with half of it, which makes strangers of many twins."""
     pictures = {path.stem: read_picture(path) for path in sorted((suite / "enroll").iterdir())}
     whole = _gallery({name: (picture, found) for name, picture in pictures.items() if (found := main_object(picture))})
-    galleries = [(gallery, Verifier(gallery, unwatched, None)) for gallery in (whole, half_of(whole))]
+    galleries = [Recognizer(whole), Recognizer(half_of(whole))]
     stills = defaultdict(list)
     with (suite / "truth.csv").open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file):
@@ -71,8 +70,8 @@ def photographed(suite: Path) -> Iterator[Answered]:
         if path.suffix != ".mp4":
             labels = [(row["label"], float(row["x"]), float(row["y"])) for row in rows]
             picture, complete = read_picture(path), rows[0].get("complete") != "no"
-            for gallery, verifier in galleries[: 1 + (number % HALVED_EVERY == 0)]:
-                yield from _answered(gallery, verifier, picture, labels, complete=complete)
+            for recognizer in galleries[: 1 + (number % HALVED_EVERY == 0)]:
+                yield from _answered(recognizer, picture, labels, complete=complete)
 
 
 def half_of(gallery: Gallery) -> Gallery:
@@ -84,18 +83,25 @@ def _gallery(shots: dict[str, tuple[Picture, FoundObject]]) -> Gallery:
     return Gallery(tuple(GalleryClass(name, (take_snapshot(*shot),)) for name, shot in shots.items()))
 
 
-def _answered(
-    gallery: Gallery, verifier: Verifier, picture: Picture, labels: list[Label], *, complete: bool
-) -> Iterator[Answered]:
+class _Recorder(Tracker):
+    """Keeps every reading of a still picture, those that are not chosen too."""
+
+    def __init__(self) -> None:
+        super().__init__(Schedule.for_a_still())
+        self.detections: list[Detection] = []
+
+    def with_evidence(self, detection: Detection, size: tuple[int, int]) -> Detection:
+        self.detections.append(detection)
+        return detection
+
+
+def _answered(recognizer: Recognizer, picture: Picture, labels: list[Label], *, complete: bool) -> Iterator[Answered]:
     def names_under(candidate: Candidate) -> list[str]:
         hull = cv2.convexHull(candidate.outline)
         return [name for name, x, y in labels if cv2.pointPolygonTest(hull, (x, y), False) >= 0]
 
-    pyramid = Pyramid(picture)
-    search = Search(verifier, pyramid, [], [])
-    search.run(survey(pyramid), STILL)
-    for detection in search.detections:
-        candidates = detection.contest.candidates if detection.contest else []
+    recognizer.recognize(picture, recorder := _Recorder())
+    for candidates in (each.candidates for each in recorder.detections):
         if candidates and (complete or names_under(candidates[0])):
-            right = [gallery.names[each.hypothesis.template] in names_under(each) for each in candidates]
+            right = [each.name in names_under(each) for each in candidates]
             yield Answered([measurements(each) for each in candidates], right.index(True) if any(right) else None)

@@ -11,33 +11,21 @@ import cv2
 import numpy as np
 
 from cardcam.errors import CardcamError
-from cardcam.finding.edges import on_edges
-from cardcam.finding.proposal import Proposal
-from cardcam.finding.shapes import contrast_of
-from cardcam.finding.survey import SURE_CARD, Survey, survey
+from cardcam.finding.outlines import objects_in
+from cardcam.finding.proposal import PLAIN, Proposal
+from cardcam.finding.refiner import refined
 from cardcam.imaging.arrays import Mask, Picture, Points
 from cardcam.imaging.found import FoundObject
-from cardcam.imaging.geometry import UNIT_SQUARE, area, clockwise, filled, from_unit_square, mapped
+from cardcam.imaging.geometry import UNIT_SQUARE, area, clockwise, filled, overlap, shared_area
 from cardcam.imaging.pyramid import Pyramid
 
-SCALES = (160, 320)  # a subject is mostly large
-WIDEST_BORDER = 0.075  # of a card's width; a black border looks like a thin strip of dark table, but is even
-PRINT_AT_RIM = (
-    0.35,
-    0.7,
-)  # the finder's mean probability of a card at the picture's edge, around a small or large outline
-SHEET_SCALES = (176, 400, 700)
 SPECK = 0.1  # of the largest object on a sheet
-CAMERA_SHAPES = (4 / 3, 16 / 9)  # a scan has its object's proportions, and these only by chance
-SQUARE_ON = 0.02  # of an object's size: no hand holds a camera as straight as a scanner is
+SCAN = 0.92  # intersection over union of the whole picture and the refiner's answer to it
+SURE = 0.8  # a score
 AT_THE_SIDE = 0.27  # of the picture, from its middle: something doubtful out there is a piece of the room
-CROPPED = 0.6  # an object that takes this share of a picture was cropped to a thin margin on purpose
+MOSTLY_IN_VIEW = 0.96  # share of an outline
 PURE_WHITE = 252
-LEAST_DETAIL = 4.0  # codes
-TINTED = 12  # codes between channels
 SMALLEST_SIDE = 24  # pixels
-
-_ALONG = np.linspace(0.2, 0.8, 12)
 
 
 def subject_of(picture: Picture, origin: str = "The picture", opaque: Mask | None = None) -> FoundObject:
@@ -50,16 +38,11 @@ def subject_of(picture: Picture, origin: str = "The picture", opaque: Mask | Non
 
 def each_object(picture: Picture, origin: str = "The picture", opaque: Mask | None = None) -> list[FoundObject]:
     """Every whole object of a sheet, in rows from the top left."""
-    pyramid = Pyramid(picture)
     if opaque is not None:
-        outlines = _outlines(opaque)
+        objects = [FoundObject.of(outline) for outline in _outlines(opaque)]
     else:
-        outlines = [each.on_edges(pyramid).outline for each in survey(pyramid, SHEET_SCALES).objects]
-    objects = [
-        found
-        for outline in outlines
-        if not (found := FoundObject.of(outline, None if opaque is not None else pyramid.size)).cut_off
-    ]
+        pyramid = Pyramid(picture)
+        objects = [found for each in objects_in(pyramid) if not (found := _found(each, pyramid)).cut_off]
     largest = max((found.area for found in objects), default=0)
     rows: list[list[FoundObject]] = []
     for found in sorted((each for each in objects if each.area > SPECK * largest), key=lambda each: each.center[1]):
@@ -76,77 +59,39 @@ def whole_picture(picture: Picture) -> FoundObject:
     return FoundObject.of(UNIT_SQUARE * picture.shape[1::-1] - 0.5)
 
 
-def main_object(picture: Picture, opaque: Mask | None = None) -> FoundObject | None:
-    pyramid = Pyramid(picture)
+def main_object(picture: Picture, opaque: Mask | None = None, *, scan_possible: bool = True) -> FoundObject | None:
+    """The subject of a picture, or None. A camera's frame is no scan."""
+    pyramid, whole = Pyramid(picture), whole_picture(picture)
     if min(pyramid.size) < SMALLEST_SIDE:
         return None
     if opaque is not None:
         outline = _largest(opaque)
         return None if outline is None else FoundObject.of(outline)
-    if (outline := _cut_out(pyramid)) is not None:
+    if scan_possible and (outline := _cut_out(pyramid)) is not None:
         return FoundObject.of(outline)
-    seen = survey(pyramid, SCALES)
-    best = max(seen.objects, key=lambda proposal: _prominence(proposal, pyramid), default=None)
-    from_camera = any(abs(max(pyramid.size) / min(pyramid.size) - each) < 0.004 for each in CAMERA_SHAPES)
-    if not from_camera and _is_scan(pyramid, seen, best):
-        return whole_picture(picture) if pyramid.resized((24, 24)).std(axis=(0, 1)).max() > LEAST_DETAIL else None
-    if best is None or (best.strength < SURE_CARD and _off_center(best, pyramid) > AT_THE_SIDE):
+    filling = [each for each in refined(pyramid, [whole.outline]) if each.score > PLAIN]
+    if filling and filling[0].is_card and overlap(filling[0].outline, whole.outline) > SCAN:
+        return whole if scan_possible else None
+    best = max(objects_in(pyramid, filling), key=lambda each: _prominence(each, pyramid), default=None)
+    if best is None or (best.score < SURE and _off_center(best, pyramid) > AT_THE_SIDE):
         return None
-    found = FoundObject.of(best.on_edges(pyramid).outline, pyramid.size)
-    return replace(found, cut_off=False) if found.area > CROPPED * picture[..., 0].size and not from_camera else found
+    return _found(best, pyramid)
+
+
+def _found(proposal: Proposal, pyramid: Pyramid) -> FoundObject:
+    """What only touches the picture's edge is not cut off."""
+    found = FoundObject.of(proposal.outline, pyramid.size)
+    in_view = shared_area(found.hull, UNIT_SQUARE * pyramid.size - 0.5) / area(found.hull)
+    return replace(found, cut_off=False) if proposal.mask is not None and in_view > MOSTLY_IN_VIEW else found
 
 
 def _prominence(proposal: Proposal, pyramid: Pyramid) -> float:
     """Plain, large and central."""
-    return float(proposal.strength * math.sqrt(area(proposal.outline)) * (1 - _off_center(proposal, pyramid)) ** 2)
+    return proposal.score * math.sqrt(proposal.region.area) * (1 - _off_center(proposal, pyramid)) ** 2
 
 
 def _off_center(proposal: Proposal, pyramid: Pyramid) -> float:
     return math.hypot(*(proposal.hull.mean(axis=0) / pyramid.size - 0.5))
-
-
-def _is_scan(pyramid: Pyramid, seen: Survey, best: Proposal | None) -> bool:
-    """Whether the best outline is only a part of the print, in a picture that no camera took as it is."""
-    if best is None:
-        return True
-    size, chart = np.array(pyramid.size), seen.marks[0].card
-    share, off_center = area(best.outline) / size.prod(), _off_center(best, pyramid)
-    print_at_rim = np.concatenate([chart[0], chart[-1], chart[:, 0], chart[:, -1]]).mean()
-    if print_at_rim > PRINT_AT_RIM[int(share > 0.4)] and not (best.is_card and best.strength > SURE_CARD):
-        return True
-    if not best.is_card:
-        return not _stands_alone(pyramid, best)
-    corners = on_edges(pyramid, best.outline)
-    skew = float(np.abs(corners - np.roll(corners, 1, axis=0)).min(axis=1).max() / math.sqrt(area(corners)))
-    margins = np.minimum(corners, size - 1 - corners) / size.min()
-    if skew < SQUARE_ON and np.median(margins) < WIDEST_BORDER and np.ptp(np.sort(margins, axis=None)[:6]) < SQUARE_ON:
-        return not _is_paper_on_a_table(pyramid, corners)
-    if _stands_alone(pyramid, best):
-        return False
-    # Whoever crops a photograph leaves its subject large and in the middle, and seldom quite straight.
-    cropped_to_it = share > 0.25 and off_center < 0.1 and (skew > SQUARE_ON / 2 or best.strength > SURE_CARD)
-    return not (cropped_to_it or (best.strength > SURE_CARD and skew > 3 * SQUARE_ON and share > 0.02))
-
-
-def _is_paper_on_a_table(pyramid: Pyramid, corners: Points) -> bool:
-    """Whether it has a white margin of its own, and what is around it is darker, but not a printer's black."""
-    ring = np.array(
-        [[(at, depth), (at, 1 - depth), (depth, at), (1 - depth, at)] for depth in (0.02, -0.015) for at in _ALONG]
-    )
-    places = mapped(ring.reshape(2, -1, 2), from_unit_square(corners))
-    inner, outer = cv2.remap(pyramid.picture, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    paper, around = np.quantile(inner, 0.2, axis=0), np.median(outer, axis=0)
-    return bool(np.ptp(paper) < 0.2 * paper.max() and around.max() < 0.7 * paper.min() and np.ptp(around) > TINTED)
-
-
-def _stands_alone(pyramid: Pyramid, proposal: Proposal) -> bool:
-    """Whether it lies on a plain background, with next to nothing else."""
-    contrast = contrast_of(pyramid)
-    if contrast is None:
-        return False
-    inside = filled(proposal.hull * contrast.codes.shape[::-1] / pyramid.size, contrast.codes.shape)
-    own, rest = contrast.codes[inside > 0], contrast.codes[cv2.dilate(inside, np.ones((7, 7), np.uint8)) == 0]
-    return bool(np.sum(rest > np.quantile(own, 0.75) / 2) < 0.15 * own.size)
 
 
 def _cut_out(pyramid: Pyramid) -> Points | None:

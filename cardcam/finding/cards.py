@@ -1,8 +1,7 @@
 """Link the finder's corners into quadrilaterals, from four, three or two of them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-import cv2
 import numpy as np
 
 from cardcam.finding.finder import Marks
@@ -14,9 +13,9 @@ ANGLE_ERROR = 0.22  # radians, of a side's direction as a corner gives it
 LENGTH_ERROR = 0.4  # logarithm
 WORST_LINK = 7.0  # squared errors
 LINKS_EACH = 3
-WEAKEST = 0.26
+WEAKEST = 0.12
 SAME_PLACE = 0.045  # diagonals by which corners may differ
-MOST_PROPOSALS = 1500
+MOST_PROPOSALS = 600
 
 _ROLLS = (np.arange(4) + np.arange(4)[:, None]) % 4
 # Each corner's share of some points on the sides, and of some within.
@@ -27,7 +26,7 @@ _ON_SIDES, _WITHIN = _ON_SIDES.astype(np.complex64), _WITHIN.astype(np.complex64
 
 
 def card_proposals(scales: Iterable[Marks], weakest: float = WEAKEST, most: int = MOST_PROPOSALS) -> list[Proposal]:
-    """Strongest first."""
+    """Link the corners of each scale into rough outlines, strongest first."""
     strengths, quads = (np.concatenate(each) for each in zip(*map(_linked, scales), strict=True))
     order = np.argsort(-strengths)[: min(np.count_nonzero(strengths > weakest), most)]
     strengths, quads = strengths[order], quads[order]
@@ -40,16 +39,6 @@ def card_proposals(scales: Iterable[Marks], weakest: float = WEAKEST, most: int 
             free &= np.maximum.reduce(np.abs(columns - columns[:, number, None])) > reach
             kept.append(Proposal(corners, strength))
     return kept
-
-
-def spills(marks: Marks, cards: Sequence[Proposal]) -> Floats:
-    """How surely the card goes on beyond one of each proposal's sides, with no edge between."""
-    if not cards:
-        return np.empty(0)
-    quads = np.array([each.outline for each in cards]) @ (1, 1j)
-    beyond = marks.at(marks.card * (1 - marks.edge), as_points(quads @ (1.16 * _ON_SIDES - 0.04)))
-    beyond *= 1 - marks.at(cv2.dilate(marks.edge, np.ones((3, 3), np.uint8)), as_points(quads @ _ON_SIDES))
-    return np.asarray(beyond.reshape(len(cards), 4, -1).mean(axis=2).max(axis=1))
 
 
 def _linked(marks: Marks) -> tuple[Floats, Spectrum]:

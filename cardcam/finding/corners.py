@@ -42,12 +42,6 @@ class Corner:
         """A point that surely belongs to the card."""
         return np.asarray(self.at + INSIDE * (self.ahead + self.behind))
 
-    def belongs_to(self, outline: Points) -> bool:
-        """Whether it is one of this outline's corners."""
-        corners, inside = (outline @ (1, 1j)).tolist(), complex(*self.inside.tolist())
-        middle = sum(corners) / len(corners)
-        return any(abs(0.84 * each + 0.16 * middle - inside) < 0.1 * self.size for each in corners)
-
     def parts(self, length: float, size: float | None) -> list[Points]:
         """Where the piece at this corner may lie, on a card this many widths long. Either side may be the short one.
 

@@ -1,25 +1,24 @@
-"""The finder: a small network that knows what a card's corner looks like, and nothing of classes.
+"""The finder: a small network that knows a card's corner and a round thing's middle, and nothing of classes.
 
 `models/finder.py` makes it.
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from cardcam.imaging.arrays import Floats, Mask, Points
-from cardcam.imaging.geometry import filled
-from cardcam.imaging.networks import run_network
+from cardcam.imaging.arrays import Floats, Integers, Mask, Points
+from cardcam.imaging.geometry import UNIT_SQUARE
+from cardcam.imaging.networks import probability, run_network
 from cardcam.imaging.pyramid import Pyramid
 
 STRIDE = 4  # pixels to a cell of its maps
 BLOCK = 32  # it takes pictures whose sides are multiples of this
 SIDE_UNIT = 64  # pixels; it gives the logarithm of a side's length in these
-FAINTEST_CORNER = 0.13
-MOST_CORNERS = 400
+FAINTEST_MARK = 0.13
+MOST_MARKS = 400  # of each kind
 INSIDE = 0.08  # of its sides: from a corner to a point that surely lies on its card
 
 
@@ -39,6 +38,9 @@ class Marks:
     hand: Floats
     cell: Floats
     """A cell's width and height in the frame."""
+    round_scores: Floats
+    round_boxes: Points
+    """n × 4 × 2: a square around each object that has no corners, strongest first."""
 
     def at(self, chart: Floats, points: Points, outside: float = 0) -> Floats:
         """One of the maps, at rows × columns of points."""
@@ -46,19 +48,13 @@ class Marks:
         places = cv2.transform(np.asarray(points, np.float32), to_cells)
         return cv2.remap(chart, places, None, cv2.INTER_LINEAR, borderValue=(outside,))
 
-    def strongest_corner(self, where: Mask) -> float:
-        """Of the corners whose cards reach into these cells."""
-        if not len(self.scores):
+    def strongest_mark(self, where: Mask) -> float:
+        """Of the corners and middles whose objects reach into these cells."""
+        places = np.vstack([self.corners + INSIDE * (self.ahead + self.behind), self.round_boxes.mean(axis=1)])
+        if not len(places):
             return 0.0
-        there = self.at(where.astype(np.float32), (self.corners + INSIDE * (self.ahead + self.behind))[None])[0]
-        return float((self.scores * (there > 0.5)).max())
-
-    def beside(self, outlines: Sequence[Points], reach: int = 5) -> Mask:
-        """The cells whose square of this side is clear of these."""
-        taken = np.zeros(self.card.shape, np.uint8)
-        for outline in outlines:
-            taken |= filled((outline + 0.5) / self.cell - 0.5, taken.shape)
-        return np.asarray(cv2.dilate(taken, np.ones((reach, reach), np.uint8)) == 0)
+        there = self.at(where.astype(np.float32), places[None])[0] > 0.5
+        return float((np.concatenate([self.scores, self.round_scores]) * there).max())
 
 
 def marks_in(pyramid: Pyramid, side: float) -> Marks:
@@ -66,11 +62,9 @@ def marks_in(pyramid: Pyramid, side: float) -> Marks:
     scale = side / math.sqrt(pyramid.size[0] * pyramid.size[1])
     width, height = (min(max(round(length * scale / BLOCK), 1), 40) * BLOCK for length in pyramid.size)
     answer = run_network("finder", pictures=pyramid.resized((width, height)).transpose(2, 0, 1))[0]
-    heat, card, edge, hand = 0.5 + 0.5 * np.tanh(answer[:4] / 2)
-    rows, columns = np.nonzero((heat > FAINTEST_CORNER) & (heat >= cv2.dilate(heat, np.ones((3, 3), np.uint8))))
-    best = np.argsort(-heat[rows, columns])[:MOST_CORNERS]
-    rows, columns = rows[best], columns[best]
-    geometry, cell = answer[4:, rows, columns].T, np.array(pyramid.size) / (width, height) * STRIDE
+    heat, card, edge, hand, middles = probability(answer[[0, 1, 2, 3, 12]])
+    rows, columns = _peaks(heat)
+    geometry, cell = answer[4:12, rows, columns].T, np.array(pyramid.size) / (width, height) * STRIDE
 
     def sides(directions: Floats, lengths: Floats) -> Points:
         pixels = SIDE_UNIT * np.exp(np.clip(lengths, -3, 3)) / (np.hypot(*directions.T) + 1e-6)
@@ -78,4 +72,16 @@ def marks_in(pyramid: Pyramid, side: float) -> Marks:
 
     corners = (np.c_[columns, rows] + 0.5 + geometry[:, :2]) * cell - 0.5
     ahead, behind = sides(geometry[:, 2:4], geometry[:, 6]), sides(geometry[:, 4:6], geometry[:, 7])
-    return Marks(heat[rows, columns], corners, ahead, behind, card, edge, hand, cell)
+    at = _peaks(middles)
+    widths = SIDE_UNIT / STRIDE * np.exp(np.clip(answer[13][at], -3, 3))
+    boxes = (np.c_[at[::-1]][:, None] + 0.5 + (UNIT_SQUARE - 0.5) * widths[:, None, None]) * cell - 0.5
+    return Marks(
+        heat[rows, columns], corners, ahead, behind, card, edge, hand, cell, middles[at], boxes.astype(np.float32)
+    )
+
+
+def _peaks(heat: Floats) -> tuple[Integers, Integers]:
+    """The rows and columns of a map's local maxima, highest first."""
+    rows, columns = np.nonzero((heat > FAINTEST_MARK) & (heat >= cv2.dilate(heat, np.ones((3, 3), np.uint8))))
+    best = np.argsort(-heat[rows, columns])[:MOST_MARKS]
+    return rows[best], columns[best]

@@ -11,7 +11,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from cardcam.finding.proposal import Lead, Proposal
+from cardcam.finding.proposal import Hypothesis, Proposal
 from cardcam.imaging.arrays import Floats, Integers, Mask, Picture, Points
 from cardcam.imaging.geometry import (
     UNIT_SQUARE,
@@ -62,7 +62,7 @@ class KeypointIndex:
         return tree, table[:, :4].reshape(-1, 2, 2), owners
 
     def proposals(self, pyramid: Pyramid, where: Mask) -> list[Proposal]:
-        """A proposal per place, with a lead for each template that fits there; most keypoints first.
+        """A proposal per place, with a hypothesis for each template that fits there; most keypoints first.
 
         `where` may have any size.
         """
@@ -83,15 +83,17 @@ class KeypointIndex:
             for g in groups
             if len(g) >= FEWEST
         ]
-        leads = []
+        hypotheses = []
         for agreeing, group in sorted(votes, key=lambda vote: -vote[0].sum(axis=1).max())[:TEMPLATES_TRIED]:
             template = int(owners[matches[group[0]]])
-            leads += _leads(template, known[matches[group], 0], seen[rows[group], 0], agreeing, self._lengths[template])
-        places: list[list[Lead]] = []
-        for lead in sorted(leads, key=lambda lead: -lead.keypoints):
-            place = next((place for place in places if overlap(place[0].corners, lead.corners) > 0.4), None)
-            places.append([lead]) if place is None else place.append(lead)
-        return [Proposal(place[0].corners, 0, leads=tuple(place)) for place in places]
+            hypotheses += _hypotheses(
+                template, known[matches[group], 0], seen[rows[group], 0], agreeing, self._lengths[template]
+            )
+        places: list[list[Hypothesis]] = []
+        for each in sorted(hypotheses, key=lambda each: -each.keypoints):
+            place = next((place for place in places if overlap(place[0].corners, each.corners) > 0.4), None)
+            places.append([each]) if place is None else place.append(each)
+        return [Proposal(place[0].corners, 0, hypotheses=tuple(place)) for place in places]
 
     def _agreeing(self, known: Points, seen: Points, template: int) -> Mask:
         """[i, j]: whether match j lies about where match i, by its own size and direction, says that it should."""
@@ -110,8 +112,8 @@ def _is_busy(pyramid: Pyramid, where: Mask) -> bool:
     return bool(np.count_nonzero(edges) > BUSY * edges.size)
 
 
-def _leads(template: int, known: Points, seen: Points, agreeing: Mask, length: float) -> list[Lead]:
-    leads, free = [], np.ones(len(known), bool)
+def _hypotheses(template: int, known: Points, seen: Points, agreeing: Mask, length: float) -> list[Hypothesis]:
+    hypotheses, free = [], np.ones(len(known), bool)
     for _ in range(COPIES):
         group = agreeing[np.argmax((agreeing & free).sum(axis=1) * free)] & free
         if group.sum() < FEWEST:
@@ -119,9 +121,9 @@ def _leads(template: int, known: Points, seen: Points, agreeing: Mask, length: f
         source, target = known[group], seen[group]
         size = np.sqrt(target.var(axis=0).sum() / (source.var(axis=0) @ (1, length**2) + 1e-9) * length)
         if fitted := _placed(source, target, TOLERANCE * size):
-            leads.append(Lead(template, *fitted))
+            hypotheses.append(Hypothesis(template, fitted[0], keypoints=fitted[1]))
         free &= ~group
-    return leads
+    return hypotheses
 
 
 def _placed(source: Points, target: Points, tolerance: float) -> tuple[Points, int] | None:

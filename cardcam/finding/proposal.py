@@ -1,23 +1,27 @@
-"""What a proposer gives."""
+"""What every proposer gives."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from cardcam.finding.edges import on_edges
 from cardcam.imaging.arrays import Points
 from cardcam.imaging.geometry import area
-from cardcam.imaging.pyramid import Pyramid
+from cardcam.imaging.region import Region
+
+PLAIN = 0.5  # a score from which an object is there, whatever the gallery holds
+WHOLE = 0.8  # the share of an object that shows, if nothing but a thumb lies on it
 
 
 @dataclass(frozen=True, eq=False)
-class Lead:
+class Hypothesis:
     """A template that may lie at these corners."""
 
     template: int
     corners: Points
+    distance: float = 0.0
+    """By the ranking."""
     keypoints: int = 0
     """How many keypoints say so."""
 
@@ -28,20 +32,29 @@ class Proposal:
 
     outline: Points
     """Clockwise. A card's is its four corners."""
-    strength: float
+    score: float
     """From 0 to 1: how plainly an object is there, whatever the gallery holds."""
     is_card: bool = True
-    leads: tuple[Lead, ...] = ()
+    hypotheses: tuple[Hypothesis, ...] = ()
     """From a proposer that knows the gallery."""
+    mask: Region | None = None
+    """What shows of it, once the refiner has looked."""
+    is_piece: bool = False
+    """Whether it is only one corner of a card. Its hypotheses then number pieces, and not templates."""
 
     @cached_property
     def hull(self) -> Points:
         return self.outline if self.is_card else cv2.convexHull(self.outline.astype(np.float32)).reshape(-1, 2)
 
-    def on_edges(self, pyramid: Pyramid) -> "Proposal":
-        """With the exact outline, for an object that no template has been fitted to."""
-        return replace(self, outline=on_edges(pyramid, self.outline)) if self.is_card else self
-
     @cached_property
     def area(self) -> float:
         return area(self.outline)
+
+    @cached_property
+    def region(self) -> Region:
+        """What shows of it, as far as is known."""
+        return self.mask or Region.within(self.outline)
+
+    @property
+    def visible(self) -> float:
+        return min(self.region.area / max(self.area, 1), 1)

@@ -8,9 +8,9 @@ from functools import cache
 import cv2
 import numpy as np
 
-from cardcam.finding.proposal import Proposal
+from cardcam.finding.proposal import PLAIN, Proposal
 from cardcam.imaging.arrays import Floats, Integers, Mask, Picture, Points
-from cardcam.imaging.geometry import clockwise
+from cardcam.imaging.geometry import area, clockwise, overlap, quad_around
 from cardcam.imaging.pyramid import Pyramid
 
 SIDE = 280  # pixels; the copy that is searched has as many as a square of this side
@@ -22,6 +22,8 @@ SMALLEST = 0.002  # of the frame
 LEVELS = (0.12, 0.3, 0.68)  # of an object's contrast: past a halo, past a shadow, and half of its light on black
 BUSIEST = 0.45  # share of the frame
 MOST_SHAPES = 24
+ROUGH_FILL = 0.87  # a shape that fills this much of a quadrilateral may be a card
+SPREADS = (0.4, 0.82)  # a blurred card's area, over that of its light
 
 _RESTRAINT = np.diag([1e-6] + 14 * [0.02]).astype(np.float32)
 
@@ -71,7 +73,26 @@ def shape_proposals(pyramid: Pyramid, hand: Floats) -> list[Proposal]:
         touched = [(o, s * (1 - _share(held, o)) ** 8) for o, s in found]
         found = free + [(outline, s) for outline, s in touched if not any(np.array_equal(outline, o) for o, _ in free)]
     to_frame = np.array(pyramid.size) / codes.shape[::-1]
-    return [Proposal(clockwise((outline + 0.5) * to_frame - 0.5), strength, False) for outline, strength in found]
+    return [Proposal(clockwise((outline + 0.5) * to_frame - 0.5), score, False) for outline, score in found]
+
+
+def blurred_cards(shapes: Sequence[Proposal]) -> list[Proposal]:
+    """The quadrilaterals at half the light of those shapes whose light spreads well beyond it.
+
+    Symmetric blur leaves that line where the edge was, however heavy it is.
+    """
+    cards = []
+    for shape in shapes:
+        same = [each for each in shapes if overlap(shape.hull, each.hull) > SPREADS[0]]
+        halo = max((each.score for each in same if shape.area < SPREADS[1] * each.area), default=0)
+        corners = quad_around(shape.outline)
+        if (
+            corners is not None
+            and shape.area > ROUGH_FILL * area(corners)
+            and all(each.area >= shape.area for each in same)
+        ):
+            cards.append(Proposal(corners, min(max(halo, shape.score), PLAIN)))
+    return cards
 
 
 def _background(small: Picture, counts: Sequence[int] = (3, 6, 6, 15, 15)) -> tuple[Picture, float]:

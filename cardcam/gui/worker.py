@@ -11,7 +11,7 @@ from cardcam.errors import CardcamError
 from cardcam.gui.tasks import post, raise_on_gui_thread
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import Result
-from cardcam.recognition.tracking import Tracker
+from cardcam.recognition.tracker import Tracker
 from cardcam.sources.source import Frame
 
 LONGEST_SKIP = 15  # frames; a longer jump is a seek or a pause, and what was tracked may be gone
@@ -33,7 +33,7 @@ class Setup:
             height, width = frame.picture.shape[:2]
             left, top, across, down = self.region
             region = (int(left * width), int(top * height), max(int(across * width), 1), max(int(down * height), 1))
-        return self.recognizer.recognize(frame.picture, tracker if frame.moving else None, region=region)
+        return self.recognizer.recognize(frame, tracker if frame.moving else None, region=region)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,15 +82,15 @@ class Worker:
 
     def _run(self) -> None:
         tracker = Tracker()
-        tracked: tuple[Setup, int] | None = None
+        tracked: tuple[Region | None, int] | None = None
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._stopped or self._due)
                 if self._stopped:
                     return
                 setup, frame, scene, self._due = self._setup, self._frame, self._scene, False
-            if tracked != (setup, scene):  # with no frame too, since these hold the last recognizer's index
-                tracker, tracked = Tracker(), (setup, scene)
+            if tracked != (setup.region, scene):
+                tracker, tracked = Tracker(), (setup.region, scene)
             if frame is None:
                 continue
             try:

@@ -59,3 +59,11 @@ class FoundObject:
 
     def contains(self, x: float, y: float) -> bool:
         return cv2.pointPolygonTest(self.outline.astype(np.float32), (x, y), False) >= 0
+
+
+def apart(before: FoundObject, after: FoundObject, shift: Points | float = 0.0) -> float:
+    """How far `after` lies from `before` once that is shifted, in object widths. Between cards, a turn counts too."""
+    if before.corners is None or after.corners is None:
+        return math.dist(np.add(before.center, shift), after.center) / max(before.width, 1)
+    distances = np.linalg.norm((before.corners + shift)[:, None] - after.corners, axis=2)
+    return float(distances.min(axis=1).max()) / max(before.width, 1)

@@ -19,6 +19,11 @@ def from_unit_square(corners: Points) -> Floats:
     return cv2.getPerspectiveTransform(UNIT_SQUARE, np.ascontiguousarray(corners, np.float32))
 
 
+def from_pixels(side: int) -> Floats:
+    """The matrix that takes the pixels of a square picture to the unit square."""
+    return np.array([[1 / side, 0, 0.5 / side], [0, 1 / side, 0.5 / side], [0, 0, 1]])
+
+
 def mapped(points: Points, homography: Floats) -> Points:
     """Points of shape [..., 2] through a homography."""
     flat = np.ascontiguousarray(points, np.float32).reshape(1, -1, 2)

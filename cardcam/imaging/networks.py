@@ -12,8 +12,16 @@ from cardcam.imaging.arrays import Floats
 
 def run_network(name: str, **inputs: Floats) -> list[Floats]:
     """Inputs and outputs are [channel, y, x]."""
-    batch = {key: np.ascontiguousarray(planes[None], np.float32) for key, planes in inputs.items()}
-    return [output[0] for output in network(name).run(None, batch)]
+    return [output[0] for output in run_batch(name, **{key: planes[None] for key, planes in inputs.items()})]
+
+
+def run_batch(name: str, **inputs: Floats) -> list[Floats]:
+    """Inputs and outputs have one row for each example."""
+    return list(network(name).run(None, {key: np.ascontiguousarray(rows, np.float32) for key, rows in inputs.items()}))
+
+
+def probability(logits: Floats) -> Floats:
+    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))
 
 
 @cache

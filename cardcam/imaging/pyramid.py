@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 
 import cv2
 import numpy as np
@@ -44,6 +44,13 @@ class Pyramid:
         """The same for a square whose pixels a 3 × 3 matrix takes to their places."""
         return _warped(*self._level_for(to_picture, side), side)
 
+    def cropped(self, to_picture: Floats, side: int) -> Picture:
+        """Like `warped`, but black beyond the picture's edge, and with a fourth channel that is 255 within it."""
+        level, matrix = self._level_for(to_picture, side)
+        flags, shape = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, (side, side)
+        colors = cv2.warpPerspective(level, matrix, shape, flags=flags)
+        return cv2.merge([colors, cv2.warpPerspective(_white(level.shape[:2]), matrix, shape, flags=flags)])
+
     def warped_later(self, to_picture: Floats, side: int) -> Callable[[], Picture]:
         """It keeps a copy of just the pixels that it will need."""
         level, matrix = self._level_for(to_picture, side)
@@ -70,6 +77,11 @@ class Pyramid:
 def _warped(picture: Picture, matrix: Floats, side: int) -> Picture:
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return cv2.warpPerspective(picture, matrix, (side, side), None, flags, cv2.BORDER_REPLICATE)
+
+
+@lru_cache(16)
+def _white(shape: tuple[int, int]) -> Picture:
+    return np.full(shape, 255, np.uint8)
 
 
 def _halvings(pixels_per_sample: float) -> int:

@@ -1,4 +1,4 @@
-"""A template that may be the object, from the first guess to the judge's opinion."""
+"""A template that was fitted to an object, with the judge's opinion of it."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,37 +6,37 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from cardcam.finding.proposal import Hypothesis
 from cardcam.imaging.arrays import Floats, Points
 from cardcam.imaging.geometry import UNIT_SQUARE, as_points, from_unit_square, mapped
+from cardcam.imaging.region import Region
 from cardcam.matching.fit import CLOSE, EXCELLENT, Fit
+from cardcam.matching.index import Kinship
 from cardcam.matching.judge import CELL, RIM, SHOWN, Opinion
-from cardcam.matching.pose import FACE, MARGIN, SIDE, grid, window_around
+from cardcam.matching.pose import FACE, MARGIN, SIDE, window_around
 
 SLANT_BELIEVED = 0.4
 
 _CELLS = (SIDE - 2 * RIM) // CELL
-_MIDDLES = grid(SIDE // CELL)[RIM // CELL : -RIM // CELL, RIM // CELL : -RIM // CELL]
-
-
-@dataclass(frozen=True, eq=False)
-class Hypothesis:
-    template: int
-    corners: Points
-    distance: float
-    """By the ranking."""
-    keypoints: int = 0
+_CELLS_TO_WINDOW = (
+    np.array([[CELL, 0, RIM + CELL / 2 - MARGIN], [0, CELL, RIM + CELL / 2 - MARGIN], [0, 0, FACE]]) / FACE
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
     hypothesis: Hypothesis
+    snapshot: int
+    """Its number in the gallery. For a whole template, that is the hypothesis's own."""
+    name: str
     rough: Fit
     fit: Fit
     opinion: Opinion
-    spacing: float
-    """How far its template is from the nearest other class."""
+    kinship: Kinship
     needs_color: bool
     """Whether the picture is gray, and only color tells this class from another."""
+    unexplained: float
+    """How much of the outlined object under it lies beyond it: a 7 fits four fifths of a 9."""
 
     @cached_property
     def outline(self) -> Points:
@@ -69,20 +69,9 @@ class Candidate:
         return min(float(self._shown.sum()) * CELL**2 / (cv2.sumElems(self.fit.cover[SHOWN])[0] + 1e-6), 1)
 
     @cached_property
-    def shown_places(self) -> Points:
-        """Points of the frame, spread over what shows of the object."""
-        return np.asarray(mapped(_MIDDLES, self.fit.pose.window)[self._shown > 0.5])
-
-    def shows_at(self, places: Points) -> Floats:
-        cells = (mapped(places, np.linalg.inv(self.fit.pose.window)) * FACE + MARGIN - RIM) / CELL - 0.5
-        return cv2.remap(self._shown, cells[None], None, cv2.INTER_NEAREST).ravel()
-
-    def shows_within(self, outline: Points) -> bool:
-        """Whether it lies on top, where it overlaps that outline."""
-        on_it = _cells(self.fit.cover) > 0.5
-        places = mapped(_MIDDLES, self.fit.pose.window)[on_it].tolist()
-        within = np.array([cv2.pointPolygonTest(outline, place, False) > 0 for place in places], bool)
-        return not within.any() or bool(self._shown[on_it][within].mean() > 0.6)
+    def region(self) -> Region:
+        """What shows of the object."""
+        return Region((self._shown > 0.5).view(np.uint8), self.fit.pose.window @ _CELLS_TO_WINDOW)
 
     @cached_property
     def _shown(self) -> Floats:

@@ -11,7 +11,7 @@ from cardcam.imaging.fft import rfft2
 from cardcam.imaging.geometry import is_plausible
 from cardcam.matching.alignment import FIRM, RIGID, SUPPLE, aligned, correlation, detail
 from cardcam.matching.blur_search import Spectra, softer_by
-from cardcam.matching.kernel import SHARP, Kernel
+from cardcam.matching.kernel import BLURRED, SHARP, Kernel
 from cardcam.matching.lighting import Lighting, within_range
 from cardcam.matching.pose import ROUGH, SIDE, Pose
 from cardcam.matching.template import Template
@@ -96,12 +96,12 @@ def rough_fit(sight: Sight, template: Template, corners: Points) -> Fit:
     if template.solid and spectra.seems_sharp:  # a blur would only be hiding that it has turned
         return _aligned(_aligned(_aligned(fit, 2.5, 6, RIGID), 1.4, 5, FIRM), 0, 4, FIRM)
     kernel = spectra.simple(fit.pose.window)
-    if kernel.spread > 2 * SHARP:
+    if kernel.spread > BLURRED:
         fit = _with_simple_blur(_compared(fit.window, template, fit.pose, kernel, sharp=fit.sharp))
     elif kernel.spread > SHARP:
         fit = _with_blur(fit, kernel)
     if fit.kernel.spread < SHARP:  # most sharp cards need no more than this
-        quick = _aligned(fit, 1.0, 8, _give(template))
+        quick = _aligned(fit, 1.0, 8, _stiffness(template))
         if quick.agreement > EXCELLENT:
             return quick
     fit = _aligned(fit, 1.6, 6, RIGID)
@@ -112,40 +112,40 @@ def rough_fit(sight: Sight, template: Template, corners: Points) -> Fit:
     if fit.agreement < CLOSE:
         fit = _aligned(fit, 1.0, 4, RIGID)
         fit = max(_with_simple_blur(fit), _with_blur_of_detail(fit), key=lambda each: each.agreement)
-    return _aligned(fit, 0, 4, _give(template))
+    return _aligned(fit, 0, 4, _stiffness(template))
 
 
 def sharp_fit(sight: Sight, template: Template, corners: Points) -> Fit:
     """A rough fit for a pose from keypoints or marks. They die under blur, so what does not fit here is not blur."""
     fit = _aligned(_placed(sight, template, corners), 1.2, 4, RIGID)
-    give = FIRM if template.part else SUPPLE
+    stiffness = FIRM if template.part else SUPPLE
     if fit.agreement < CLOSE:
-        fit = _aligned(fit, 1.0, 4, give)
-    return _aligned(fit, 0, 4, give)
+        fit = _aligned(fit, 1.0, 4, stiffness)
+    return _aligned(fit, 0, 4, stiffness)
 
 
 def rival_fit(lead: Fit, template: Template, corners: Points) -> Fit:
     """A rough fit that starts from another's pose and blur. `corners` are in the coordinates of that one's face."""
     fit = _compared(lead.window, template, lead.pose.for_corners(corners), lead.kernel, lead.lighting.trust)
-    return _aligned(fit, 0 if fit.agreement > CLOSE else 1.0, 4, _give(template))
+    return _aligned(fit, 0 if fit.agreement > CLOSE else 1.0, 4, _stiffness(template))
 
 
 def finished(rough: Fit) -> Fit:
     """With a blur of its own, which may be of any shape."""
-    give = _give(rough.template)
+    stiffness = _stiffness(rough.template)
     if rough.kernel.spread < SHARP:
-        return rough if rough.agreement > CLOSE or rough.template.solid else _aligned(rough, 0, 3, give)
+        return rough if rough.agreement > CLOSE or rough.template.solid else _aligned(rough, 0, 3, stiffness)
     spectra = _spectra(rough)
     simple = spectra.simple(rough.pose.window)
     if simple.spread > SHARP:
         free = spectra.free(simple if rough.kernel.free is None else rough.kernel)
         if spectra.unexplained(free) < FREE_GAIN * spectra.unexplained(simple):
-            fit = _aligned(_with_blur(rough, free), 0, 3, give)
-            fit = _aligned(_with_blur(fit, _spectra(fit).free(free)), 0, 3, give)
+            fit = _aligned(_with_blur(rough, free), 0, 3, stiffness)
+            fit = _aligned(_with_blur(fit, _spectra(fit).free(free)), 0, 3, stiffness)
             fit = _with_blur(fit, _spectra(fit).free(fit.kernel))
             if 1 - fit.agreement < 1.2 * (1 - rough.agreement):  # or else pose and kernel have run away together
                 return fit
-    return _aligned(_with_blur(rough, simple), 0, 3, give)
+    return _aligned(_with_blur(rough, simple), 0, 3, stiffness)
 
 
 def fine_fit(rough: Fit) -> Fit:
@@ -168,8 +168,8 @@ def fine_fit(rough: Fit) -> Fit:
     )
 
 
-def _give(template: Template) -> float:
-    """Bent freely, a solid thing's outline or a piece's letter could become any other."""
+def _stiffness(template: Template) -> float:
+    """How firmly it resists bending. Bent freely, a solid thing's outline or a piece's letter could become any other."""
     return FIRM if template.solid or template.part else SUPPLE
 
 
@@ -197,7 +197,7 @@ def _compared(
 
 def _unclipped(window: Window, visible: Floats, kernel: Kernel) -> Floats:
     """Paper that is burnt out hides how bright it is. Under blur, the ramps into the ink still tell."""
-    if kernel.spread < 2 * SHARP or window.gray.max() < BURNT_OUT:
+    if kernel.spread < BLURRED or window.gray.max() < BURNT_OUT:
         return visible
     return visible * np.where(
         cv2.dilate(window.gray[0], np.ones((3, 3), np.uint8)) < BURNT_OUT, np.float32(1), np.float32(1e-4)

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from cardcam.imaging.arrays import Floats, Picture
-from cardcam.imaging.networks import run_network
+from cardcam.imaging.networks import probability, run_network
 from cardcam.matching.fit import Fit
 from cardcam.matching.lighting import MOST_TINT
 from cardcam.matching.pose import SIDE
@@ -41,7 +41,7 @@ def judged(fit: Fit) -> Opinion:
     planes = shown * np.float32(1 / 255)
     residual = Residual.of(planes)
     same, maps = run_network("judge", pictures=inputs(planes, residual), numbers=circumstances(fit))
-    differs, hidden = 0.5 + 0.5 * np.tanh(maps / 2)
+    differs, hidden = probability(maps)
     return Opinion(same.item(), differs, hidden, shown, Difference.of(planes, residual, hidden))
 
 

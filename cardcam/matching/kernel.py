@@ -16,6 +16,7 @@ from cardcam.imaging.fft import irfft2, rfft2
 from cardcam.matching.pose import FACE, ROUGH, SIDE
 
 SHARP = 0.016  # object widths; a blur with less spread than this goes unnoticed
+BLURRED = 2 * SHARP  # from here on, it hides a card's finest print
 TABLE_STEPS = 128  # per cycle, in the tables of a disc's and a smear's transfer functions
 
 

@@ -1,4 +1,4 @@
-"""What the gallery is ranked by: PBTIs of overlapping tiles, and a coarse print in gray and in color.
+"""What the gallery is ranked by: PBTIs of overlapping tiles in three color planes, and a coarse print and color.
 
 A card that a half turn leaves unchanged has PBTIs of zero, but its parts have not. Each tile ignores its own shift,
 which forgives rough corners, and any symmetric blur that is small beside it. The print takes over under heavier blur.
@@ -6,7 +6,7 @@ which forgives rough corners, and any symmetric blur that is small beside it. Th
 All three are Fourier coefficients about a square's middle, so turning or mirroring the view only shuffles them.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cache
 
 import cv2
@@ -26,41 +26,36 @@ COLOR_RADIUS = 3
 TAPER = 0.12  # of a side
 COLORLESS = 0.12  # log ratio of channels; the tint that light and cameras leave on white
 INK_WEIGHT = 0.3
-SIZES = (
-    18 * len(frequencies(TILE_RADIUS)),
-    2 * len(frequencies(PRINT_RADIUS)),
-    4 * len(frequencies(COLOR_RADIUS)) + 10,
-)
-"""Of a signature's parts, in real numbers."""
+PLANES = 3  # of the tiles: gray, blue and red
+DARKEST = 0.02  # light; added to the color planes, which some inks leave empty
+SHADING_REACH, DETAIL_REACH = 15, 11  # pixels: what is broader than these is lighting, and not print
+
+_COUNTS = (9 * len(frequencies(TILE_RADIUS)), len(frequencies(PRINT_RADIUS)), 2 * len(frequencies(COLOR_RADIUS)) + 5)
+SIZE = 2 * (PLANES * _COUNTS[0] + sum(_COUNTS[1:]))
+GRAY_TILES, TILES = np.s_[: 2 * _COUNTS[0]], np.s_[: 2 * PLANES * _COUNTS[0]]
+PRINT, COLOR = np.s_[TILES.stop : SIZE - 2 * _COUNTS[2]], np.s_[SIZE - 2 * _COUNTS[2] : SIZE]
 
 _OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [0, -1, 1], [1, -0.5, -0.5]], np.float32)
+_PLANES = np.array([[1 / 3, 1 / 3, 1 / 3, 0], [1, 0, 0, DARKEST], [0, 0, 1, DARKEST]], np.float32)
 _ALL = np.ones((VIEW, VIEW), np.float32)
 
 
-@dataclass(frozen=True, eq=False)
-class Signature:
-    """Each part is a unit vector of complex numbers, or a stack of them, so a product gives a correlation."""
+def signature_of(view: Picture, visible: Floats | None = None) -> Floats:
+    """Describe a view of VIEW × VIEW pixels, or its `visible` part, by SIZE real numbers.
 
-    tiles: Spectrum
-    """exp(i × PBTI), weighted by its precision."""
-    print: Spectrum
-    color: Spectrum
+    They are pairs, each a complex number. Every plane's TILES hold exp(i × PBTI), weighted by its precision. Those, the
+    PRINT and the COLOR are each a unit vector, so that a product gives a correlation.
+    """
+    planes = cv2.split(cv2.transform(to_light(view), _PLANES))
+    visible = _ALL if visible is None else visible
+    parts = [*_tile_pbtis(planes, visible), _print(planes[0], visible), _color(view, visible)]
+    return np.concatenate([_unit(part) for part in parts]).view(np.float32)
 
-    @classmethod
-    def of(cls, view: Picture, visible: Floats | None = None) -> "Signature":
-        light = cv2.transform(to_light(view), _OPPONENTS[:1])
-        visible = _ALL if visible is None else visible
-        return cls(_unit(_tile_pbtis(light, visible)), _unit(_print(light, visible)), _unit(_color(view, visible)))
 
-    def in_each_orientation(self) -> "Signature":
-        """Eight rows, in the order of `geometry.turned`."""
-        parts = np.concatenate([self.tiles, self.print, self.color])
-        rows, first, second = (
-            np.concatenate([parts, parts.conj()]).take(_every_shuffle()),
-            self.tiles.size,
-            -self.color.size,
-        )
-        return Signature(rows[:, :first], rows[:, first:second], rows[:, second:])
+def in_each_orientation(signature: Floats) -> Floats:
+    """8 × SIZE: the signatures of the view in each orientation of `geometry.turned`."""
+    numbers = signature.view(np.complex64)
+    return np.concatenate([numbers, numbers.conj()]).take(_every_shuffle()).view(np.float32)
 
 
 def transfers(kernel: Floats) -> Floats:
@@ -76,23 +71,28 @@ def _waves(side: int) -> Spectrum:
     return np.asarray(np.exp(-2j * np.pi * cycles), np.complex64)
 
 
-def _tile_pbtis(light: Floats, visible: Floats) -> Spectrum:
-    evened = light / (_local_mean(light, visible, 15) + np.float32(0.1 * cv2.mean(light)[0] + 1e-6))
-    tiles, windows = _tiles(evened), _tile_window() if visible is _ALL else _tiles(visible) * _tile_window()
-    tiles -= (np.einsum("tp,tp->t", tiles, windows) / (np.add.reduce(windows, 1) + 1e-6))[:, None]
-    spectra = rfft2((tiles * windows).reshape(9, TILE_PADDED, TILE_PADDED)).reshape(9, -1)
+def _tile_pbtis(planes: Sequence[Floats], visible: Floats) -> Spectrum:
+    """A row for each plane, tile after tile."""
+    means = [
+        _local_mean(plane, visible, SHADING_REACH) + np.float32(0.1 * cv2.mean(plane)[0] + 1e-6) for plane in planes
+    ]
+    tiles = np.divide(planes, means).reshape(PLANES, -1).take(_tile_pixels(), axis=1)
+    windows = _tile_window() if visible is _ALL else visible.take(_tile_pixels()) * _tile_window()
+    tiles -= (np.einsum("ctp,tp->ct", tiles, windows) / (np.add.reduce(windows, 1) + 1e-6))[..., None]
+    spectra = rfft2((tiles * windows).reshape(-1, TILE_PADDED, TILE_PADDED)).reshape(9 * PLANES, -1)
     single, double = pair = spectra.take(_places(TILE_RADIUS, TILE_PADDED), axis=1).transpose(1, 0, 2)
     powers = np.square(np.abs(pair)) + 1e-9
     # Twice 2φ(u) − φ(2u), without taking an angle. A phase's variance goes as one over its power.
     invariants = np.square(np.square(single) / powers[0] * double.conj()) / powers[1]
-    precision = 1 / (4 / powers[0] + 1 / powers[1])
-    return np.asarray(invariants * np.sqrt(precision / (precision + 2 * cv2.mean(precision)[0]))).ravel()
+    precision = (1 / (4 / powers[0] + 1 / powers[1])).reshape(PLANES, -1)
+    weights = np.sqrt(precision / (precision + 2 * precision.mean(axis=1, keepdims=True)))
+    return np.asarray(invariants.reshape(PLANES, -1) * weights)
 
 
 def _print(light: Floats, visible: Floats) -> Spectrum:
     root = np.sqrt(light)
-    band = (root - _local_mean(root, visible, 11)) * visible
-    energy = _local_mean(band * band, visible, 15)
+    band = (root - _local_mean(root, visible, DETAIL_REACH)) * visible
+    energy = _local_mean(band * band, visible, SHADING_REACH)
     evened = band / np.sqrt(energy + cv2.mean(energy)[0] + 1e-6) * _taper(VIEW)
     return _about_middle(evened, PRINT_RADIUS)
 
@@ -143,13 +143,9 @@ def _local_mean(values: Floats, visible: Floats, reach: int) -> Floats:
     return cv2.blur(values * visible, (reach, reach)) / (cv2.blur(visible, (reach, reach)) + np.float32(1e-6))
 
 
-def _tiles(square: Floats) -> Floats:
-    """Nine rows. What they hold in the padding is left to the window."""
-    return np.asarray(square.take(_tile_pixels()))
-
-
 @cache
 def _tile_pixels() -> Integers:
+    """Nine rows. What they hold in the padding is left to the window."""
     windows = np.lib.stride_tricks.sliding_window_view(np.arange(VIEW**2).reshape(VIEW, VIEW), (TILE, TILE))
     return np.pad(windows[::TILE_STEP, ::TILE_STEP], 2 * [(0, 0)] + 2 * [(0, TILE_PADDED - TILE)]).reshape(9, -1)
 
@@ -172,8 +168,8 @@ def _unit(vector: Spectrum) -> Spectrum:
 @cache
 def _every_shuffle() -> Integers:
     """Per orientation, where each number of a signature comes from: among them all, and then their conjugates."""
-    total, start, parts = sum(SIZES) // 2, 0, []
-    for radius, across in ((TILE_RADIUS, 3), (PRINT_RADIUS, 1), (COLOR_RADIUS, 1), (COLOR_RADIUS, 1)):
+    total, start, parts = SIZE // 2, 0, []
+    for radius, across in (*PLANES * [(TILE_RADIUS, 3)], (PRINT_RADIUS, 1), (COLOR_RADIUS, 1), (COLOR_RADIUS, 1)):
         conjugate, place = np.divmod(_shuffles(radius, across), count := across**2 * len(frequencies(radius)))
         parts.append(start + place + total * conjugate)
         start += count

@@ -10,7 +10,7 @@ from cardcam.gallery.store import GalleryFile
 from cardcam.imaging.arrays import Picture
 from cardcam.imaging.given import as_numbers, as_picture, described
 from cardcam.recognition.method import MethodOptions
-from cardcam.recognition.tracking import Tracker
+from cardcam.recognition.tracker import Tracker
 from cardcam.sources.demo.source import READY_GALLERIES
 from cardcam.sources.source import Frame
 

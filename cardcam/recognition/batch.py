@@ -8,7 +8,7 @@ from cardcam.errors import CardcamError
 from cardcam.progress import Progress, unwatched
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import Result
-from cardcam.recognition.tracking import Tracker
+from cardcam.recognition.tracker import Tracker
 from cardcam.sources.demo.source import DEMO_SPECS
 from cardcam.sources.opening import open_source
 from cardcam.sources.reconnecting import spells
@@ -32,7 +32,7 @@ def recognize_sources(
                     tracker = Tracker()
                     for frame in frames:
                         progress(*((done, len(sources)) if len(sources) > 1 else (frame.index, source.length or 0)))
-                        yield frame, recognizer.recognize(frame.picture, tracker if frame.moving else None)
+                        yield frame, recognizer.recognize(frame, tracker if frame.moving else None)
                 if source.warning:
                     skip(source.warning)
         except CardcamError as error:

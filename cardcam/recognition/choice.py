@@ -1,82 +1,67 @@
 """The one place that says which objects a frame shows."""
 
 from collections.abc import Sequence
-from itertools import combinations
+from dataclasses import replace
 
-import numpy as np
-
-from cardcam.finding.survey import coincide
-from cardcam.imaging.geometry import mapped, overlap, shared_area
-from cardcam.matching.kernel import SHARP
+from cardcam.finding.outlines import MOSTLY_FREE, prominence
+from cardcam.imaging.geometry import overlap
+from cardcam.imaging.region import OwnershipMap, Region
 from cardcam.recognition.detection import Detection
 
 MAX_OBJECTS = 64  # per frame; the surest are kept
-ONE_PLACE = 0.75  # intersection over union
-ONE_CARD = 0.55  # intersection over union of two readings of one card, when some of it is covered
+LEAST_FREE = 0.3  # share of what a named object shows, which no surer one may own
+ONE_CARD = 0.55  # intersection over union of two readings of one card; half that for the two ends of one smear
+COVERING = 0.03  # share of an outline that another owns, if that one lies on it
 
 
-def choose(detections: Sequence[Detection], outlined: Sequence[Detection]) -> list[Detection]:
-    """Explain the frame front to back, each pixel once; largest first.
+def choose(detections: Sequence[Detection], size: tuple[int, int]) -> dict[Detection, Detection]:
+    """Explain a frame of this size front to back, each pixel once.
 
-    Named objects go first, the surest leading. Then come twins of enrolled classes, and last what is `outlined`:
-    plainly an object, whatever the gallery holds. Anything else is clutter.
+    Gives the detections that are its objects, largest first, each with a copy that knows what covers it.
     """
-    explaining = sorted(
-        (each for each in detections if each.explains),
-        key=lambda each: (not each.named, not each.is_whole, -each.odds.max()),
-    )
-    chosen: list[Detection] = []
-    for detection in [*explaining, *outlined]:
-        if len(chosen) < MAX_OBJECTS and not any(_compete(detection, other) for other in chosen):
-            chosen.append(detection)
-    return sorted(chosen, key=lambda each: -each.found.area)
+    owned = OwnershipMap[Detection](size)
+    for detection in sorted((each for each in detections if each.is_object), key=_sureness, reverse=True):
+        least_free = MOSTLY_FREE if detection.name is None else LEAST_FREE
+        if len(owned.owners) < MAX_OBJECTS and not (
+            owned.is_taken(detection.region, least_free) or any(_is_same(detection, each) for each in owned.owners)
+        ):
+            owned.claim(detection, detection.region)
+    return {each: _covered(each, owned) for each in sorted(owned.owners, key=lambda each: -each.found.area)}
 
 
-def _compete(first: Detection, second: Detection) -> bool:
-    """Whether they claim the same pixels."""
-    if first.has_moved and second.has_moved and first.named and second.named:  # that was settled when they were judged
+def _sureness(detection: Detection) -> tuple[object, ...]:
+    """Named objects go first, then twins of enrolled classes, and last what is only outlined."""
+    if detection.is_fitted:
+        return 1 + (detection.name is not None), detection.is_whole, not detection.is_piece, detection.odds.max()
+    return 0, *prominence(detection.proposal)
+
+
+def _is_same(new: Detection, chosen: Detection) -> bool:
+    """Whether they are two readings of one card, although they claim different pixels."""
+    if not (chosen.name is not None and new.found.is_near(chosen.found.center, chosen.found.area)):
         return False
-    if not (first.best and second.best and first.explains and second.explains):
-        return coincide(first.claim, second.claim)
-    if not (first.named or (first.is_whole and not first.found.cut_off)):
-        return coincide(first.claim, second.claim)
-    if not (shared := overlap(first.found.hull, second.found.hull)):
+    shared = overlap(new.found.hull, chosen.found.hull)
+    if new.name is None:  # an outline of the card that a piece has named
+        return chosen.is_piece and not new.is_whole and bool(new.region.holds(chosen.face.mean(axis=0)[None])[0])
+    if new.name != chosen.name:
         return False
-    if not (first.named and second.named) and shared > ONE_CARD:
+    if new.is_piece and chosen.is_piece:  # the same corner twice is two copies in a fan
+        ours, theirs = (each.face[2] - each.face[0] for each in (new, chosen))
+        return shared > ONE_CARD and bool(ours @ theirs < 0.8 * (ours @ ours))
+    if new.is_piece and chosen.found.contains(*new.face.mean(axis=0).tolist()):
         return True
-    if first.template == second.template and (first.is_part or second.is_part) and _is_one_card(first, second):
-        return True
-    ghost = max(each.fit.kernel.spread for each in (first.best, second.best)) > 2 * SHARP  # either end of one smear
-    if first.template == second.template and not (first.is_part and second.is_part) and shared > ONE_CARD / (1 + ghost):
-        return True
-    if not (first.is_part or second.is_part) and shared > ONE_PLACE:
-        return True
-    return any(
-        b.fits_closely >= a.fits_closely and _share_shown_by(a, b) > 0.75 for a, b in ((first, second), (second, first))
+    return not new.is_piece and shared > ONE_CARD / (1 + (new.is_blurred or chosen.is_blurred))
+
+
+def _covered(detection: Detection, owned: OwnershipMap[Detection]) -> Detection:
+    shares = (
+        {}
+        if detection.is_whole and detection.visible > 1 - COVERING
+        else owned.shares(Region.within(detection.found.outline).places)
     )
-
-
-def _is_one_card(first: Detection, second: Detection) -> bool:
-    """Of a piece and another reading of its class. The same corner twice is two copies in a fan."""
-    piece, other = (first, second) if first.is_part else (second, first)
-    if not other.is_part:
-        return other.found.contains(*piece.claim.mean(axis=0).tolist())
-    ours, theirs = (each.claim[2] - each.claim[0] for each in (piece, other))
-    return overlap(piece.found.hull, other.found.hull) > ONE_CARD and bool(ours @ theirs < 0.8 * (ours @ ours))
-
-
-def _share_shown_by(first: Detection, second: Detection) -> float:
-    places = first.shown_places
-    assert second.best
-    return float(second.best.shows_at(mapped(places, np.linalg.inv(second.motion))).mean()) if len(places) else 1.0
-
-
-def lying_on(chosen: Sequence[Detection]) -> list[list[int]]:
-    """For each, the places of those that lie on it. Of two that overlap, the upper one shows more of the overlap."""
-    above: list[list[int]] = [[] for _ in chosen]
-    for (i, first), (j, second) in combinations(enumerate(chosen), 2):
-        a, b = first.found, second.found
-        overlapping = a.is_near(b.center, b.area) and shared_area(a.hull, b.hull) > 0.03 * min(a.area, b.area)
-        if overlapping and (lead := first.shown_within(b) - second.shown_within(a)):
-            above[j if lead > 0 else i].append(i if lead > 0 else j)
-    return above
+    covers = tuple(
+        other.found.outline
+        for other, share in shares.items()
+        if other is not detection and share > COVERING / (1 + 3 * other.is_piece)
+    )
+    return replace(detection, covers=covers) if covers or detection.covers else detection

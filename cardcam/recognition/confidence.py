@@ -18,7 +18,7 @@ from cardcam.matching.candidate import Candidate
 from cardcam.matching.kernel import SHARP
 
 NAMING_CONFIDENCE = 0.7  # the one threshold
-TWINS, NO_TWINS = 0.3, 0.38  # spacings
+TWIN_SPACINGS, TWIN_BLANKS = (0.2, 0.32), (0.33, 0.42)  # between these, a template comes to count as one of a family
 SAME_HUE = 0.22  # cameras differ by so much
 WASHED_HUE = 0.6  # a video's compression takes most of the color out of a piece's thin strokes
 CLEAR_LEAD = 0.3  # logarithm
@@ -41,7 +41,9 @@ def measurements(candidate: Candidate) -> dict[str, float]:
         "keypoints": math.log1p(candidate.hypothesis.keypoints),
         "blur": math.sqrt(fit.kernel.spread),
         "visible": candidate.visible,
-        "spacing": candidate.spacing,
+        "spacing": candidate.kinship.spacing,
+        "blank": candidate.kinship.blank,
+        "unexplained": candidate.unexplained,
         "softened": fit.softened,
         "needs color": float(candidate.needs_color),
         "solid": float(fit.template.solid),
@@ -66,6 +68,8 @@ def _terms(own: Mapping[str, float], rivals: Sequence[Mapping[str, float]]) -> d
     return {
         "constant": 1.0,
         "visible": math.log(own["visible"] + 0.05),
+        "whole: unexplained": -(1 - part) * (1 - solid) * own["unexplained"],
+        "part: unexplained": -part * own["unexplained"],
         "behind in residual": -behind("residual"),
         "behind in color": -behind("color"),
         # Among twins, one small mark decides.
@@ -91,7 +95,8 @@ def _terms(own: Mapping[str, float], rivals: Sequence[Mapping[str, float]]) -> d
 
 def _twinned(own: Mapping[str, float]) -> float:
     """From 0 to 1: whether it belongs to a family such as a deck, in which a stranger may be its twin."""
-    return max(own["part"], (1 - own["solid"]) * _within((NO_TWINS - own["spacing"]) / (NO_TWINS - TWINS), 0, 1))
+    signs = np.interp(own["spacing"], TWIN_SPACINGS, (1, 0)), np.interp(own["blank"], TWIN_BLANKS, (0, 1))
+    return max(own["part"], (1 - own["solid"]) * float(max(signs)))
 
 
 def _within(value: float, least: float, most: float) -> float:

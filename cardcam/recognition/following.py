@@ -1,6 +1,6 @@
 """Follow an object into the next frame by its own last look, for far less than a search. It needs no template."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,20 +8,18 @@ import cv2
 import numpy as np
 
 from cardcam.imaging.arrays import Floats, Picture, Points, Spectrum
-from cardcam.imaging.geometry import as_points, filled, from_unit_square, is_plausible, mapped
+from cardcam.imaging.geometry import as_points, from_unit_square, is_plausible
 from cardcam.imaging.pyramid import Pyramid
+from cardcam.imaging.region import Region
 from cardcam.matching.alignment import RIGID, aligned, correlation, detail
-from cardcam.matching.pose import ROUGH, Pose, grid
+from cardcam.matching.pose import ROUGH, Pose, grid, to_pixels
 from cardcam.matching.window import Sight, Window
 
 SOFTNESS, FAR_SOFTNESS = 1.0, 3.5  # pixels
 NEAR = 0.12  # a change; beyond it, the object is sought elsewhere too
+EDGE = 7  # pixels
 OTHER_HUE = 40  # codes, root mean square, that count as a change of 1
-REACHING_IN = 12  # codes
 
-_CELLS = 16
-_OUTWARD = np.abs(grid(_CELLS) - 0.5).max(axis=2)
-_AROUND, _WITHIN = _OUTWARD > 0.6, _OUTWARD < 0.42
 _ON_OBJECT = (np.abs(grid(ROUGH) - 0.5).max(axis=2) < 0.54).astype(np.float32)
 _HUES = np.array([[0, -1, 1], [1, -0.5, -0.5]], np.float32)
 
@@ -44,17 +42,17 @@ class Look:
     """Its corners about their middle, if it is so small a piece that it can tell no change of slant."""
 
     @classmethod
-    def at(cls, sight: Sight, corners: Points, *, piece: bool) -> "Look":
+    def at(cls, pyramid: Pyramid, corners: Points, shown: Region, *, piece: bool) -> "Look":
+        """Only what is `shown` of the object counts, with its edge."""
         pose = Pose.at(corners)
-        window = Window(sight, pose.window)
-        return cls(
-            pose,
-            window.picture,
-            _ON_OBJECT * window.visible,
-            (corners - corners.mean(axis=0)) @ (1, 1j) if piece else None,
-        )
+        window = Window(Sight(pyramid), pose.window)
+        to_window = to_pixels(ROUGH) @ cv2.invert(pose.window)[1] @ shown.to_frame
+        own = cv2.dilate(cv2.warpPerspective(shown.mask, to_window, (ROUGH, ROUGH)), np.ones((EDGE, EDGE), np.uint8))
+        shape = (corners - corners.mean(axis=0)) @ (1, 1j) if piece else None
+        return cls(pose, window.picture, _ON_OBJECT * window.visible * own, shape)
 
     def found_in(self, pyramid: Pyramid, guesses: Iterable[Points]) -> Followed:
+        """Align the look with the frame, from one guess at its corners after another, until it is found."""
         found: list[Followed] = []
         for corners in guesses:
             found.append(self._found(pyramid, corners, SOFTNESS))
@@ -63,25 +61,6 @@ class Look:
             if found[-1].change < NEAR:
                 break
         return min(found, key=lambda each: each.change)
-
-    def uncovered_share(self, pyramid: Pyramid, corners: Points, others: Sequence[Points] = ()) -> float:
-        """How much of its print still lies there untouched, if something has reached in from the side; or else 0.
-
-        Another card in its place may share some of its print, but changes nothing beyond its very edge.
-        One that lies elsewhere is among the `others`, and what shows there is its print.
-        """
-        picture = Window(Sight(pyramid), from_unit_square(corners) @ self.pose.to_face).picture
-        around = np.array([_cells(each)[_AROUND] for each in (picture, self.picture)], np.float32)
-        odd_now, odd_before = np.abs(around - np.median(around[1], axis=0)).max(axis=2)
-        if np.count_nonzero(odd_now > odd_before + REACHING_IN) < 3:  # what has left covers nothing
-            return 0.0
-        now, before = (_cells(each * each) for each in (_detail(picture, SOFTNESS) - self._detail, self._detail))
-        printed = before * _cells(self.weights) * _WITHIN
-        untouched, (first, last) = now < 0.3 * before, grid(_CELLS)[[0, -1], [0, -1]]
-        for other in others:
-            in_cells = (mapped(other, np.linalg.inv(from_unit_square(corners))) - first) / (last - first) * (_CELLS - 1)
-            untouched &= filled(in_cells, untouched.shape) == 0
-        return float(printed[untouched].sum() / (printed.sum() + 1e-6))
 
     def _found(self, pyramid: Pyramid, corners: Points, softness: float) -> Followed:
         window = Window(Sight(pyramid), from_unit_square(corners) @ self.pose.to_face)
@@ -109,10 +88,6 @@ def _detail(picture: Picture, softness: float) -> Floats:
     """Codes are nearly root light."""
     halved = cv2.resize(picture, (ROUGH, ROUGH), interpolation=cv2.INTER_AREA)
     return detail(cv2.cvtColor(halved, cv2.COLOR_BGR2GRAY) * np.float32(1 / 255), softness)
-
-
-def _cells(plane: Floats) -> Floats:
-    return cv2.resize(plane, (_CELLS, _CELLS), interpolation=cv2.INTER_AREA)
 
 
 def _hues(picture: Picture) -> Floats:

@@ -1,135 +1,145 @@
-"""One frame's way: follow what is tracked, propose, rank, fit, judge, choose, and track."""
+"""One frame's way: propose, refine, rank, fit, judge, choose, track. A still picture is a source of one frame."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import partial
 
-import cv2
-
-from cardcam.finding.survey import coincide, glance, survey
-from cardcam.imaging.arrays import Points
-from cardcam.imaging.geometry import box_around, overlap, shared_area
+from cardcam.finding.proposal import PLAIN, Proposal
+from cardcam.imaging.geometry import clockwise
 from cardcam.imaging.pyramid import Pyramid
-from cardcam.matching.window import Sight
+from cardcam.matching.contest import Contest
 from cardcam.recognition.choice import choose
 from cardcam.recognition.detection import Detection
-from cardcam.recognition.following import Followed, Look
-from cardcam.recognition.search import STILL, WHOLE_CARD, Effort, Search
-from cardcam.recognition.tracking import CHANGED, LOST, Track, Tracker
+from cardcam.recognition.method import Classifier, Sighting
+from cardcam.recognition.proposers import PROPOSERS, Proposer
+from cardcam.recognition.queue import Batch, Queue
+from cardcam.recognition.scene import Scene
+from cardcam.recognition.schedule import beside
+from cardcam.recognition.track import Track
+from cardcam.recognition.tracker import Tracker
 from cardcam.recognition.verifier import Verifier
 
-LIVE_FAILURES = 2
-LEAST_UNCOVERED, MOST_UNCOVERED = 0.12, 0.97  # of its print
-SAME_PLACE, ITS_OWN = 0.8, 0.9  # intersections over union
+RANKING_COST, FIT_COST, JUDGE_COST = 1.0, 2.0, 2.0  # units of work
+FAR = 0.55  # by the ranking; a guess that is no nearer to any template is not fitted
+FOLLOWED, DISTURBED, COVERED = 2.0, 0.7, 0.6  # priorities of a track's proposals
+IMPATIENCE = 0.05  # priority that a proposer gains with each frame that passes it over
 
 
-def objects_in(pyramid: Pyramid, verifier: Verifier | None) -> list[Detection]:
-    """In a still picture, largest first. Without a verifier, they are only outlined."""
-    return _searched(pyramid, verifier, [], [], STILL)
+def tracks_in(pyramid: Pyramid, classifier: Classifier | None, tracker: Tracker, names: tuple[str, ...]) -> list[Track]:
+    """Find, name and number a frame's objects; largest first. `names` are the classifier's classes."""
+    verifier = classifier if isinstance(classifier, Verifier) else None
+    followed, due = tracker.follow(pyramid)
+    scene = Scene(pyramid, verifier, tracker.schedule, [each.detection for each in followed if each not in due])
+
+    queue = Queue(tracker.schedule)
+    checks = {track: _add_checks(queue, scene, track, followed=track in followed) for track in due}
+    searches = {
+        each: queue.add(partial(each.propose, scene), _priority(each, tracker))
+        for each in _due(scene, tracker, lost=not set(due) <= set(followed))
+    }
+
+    for proposal in queue:  # propose and refine
+        if not scene.is_explained(proposal):
+            detection = tracker.with_evidence(_examined(scene, proposal), pyramid.size)  # rank, fit and judge
+            scene.add(detection)
+            queue.report(success=detection.is_fitted)
+            if detection.is_piece and detection.name is not None:
+                queue.add(partial(_uncovered, scene, detection), PLAIN / 2)
+
+    # What the budget did not reach keeps its reading, or is only outlined, and waits for the next frame.
+    unchecked = [each.detection for each in followed if each not in due or checks[each].waiting]
+    unexamined = [Detection.of(each, pyramid.size) for each in queue.left_over]
+    chosen = choose([*unchecked, *scene.detections, *unexamined], pyramid.size)
+    if classifier and not verifier:
+        chosen = {old: _classified(each, classifier, names, pyramid) for old, each in chosen.items()}
+    _note_searches(searches, list(chosen), pyramid, tracker)
+    return tracker.update(chosen, pyramid)
 
 
-def tracks_in(pyramid: Pyramid, verifier: Verifier | None, tracker: Tracker) -> list[Track]:
-    """The same for the next frame of a moving source."""
-    followed = tracker.followed(pyramid)
-    due, origins = tracker.due(followed), dict[Detection, Track]()
-    whole_cards = cache(
-        lambda: [each.hull for each in survey(pyramid).objects if each.is_card and each.strength > WHOLE_CARD]
-    )
-    for track in sorted(followed, key=lambda track: -track.number):  # of two in one place, the newcomer lies on top
-        detection = _again(track, followed[track], track in due, pyramid, verifier, tracker, whole_cards)
-        if detection is None:
-            tracker.reopen(track.detection.found.hull)
-        elif detection.is_part or all(overlap(detection.found.hull, each.found.hull) < SAME_PLACE for each in origins):
-            origins[detection] = track
-
-    chosen = sorted(origins, key=lambda each: -each.found.area)
-    thorough = tracker.wants_thorough_search(pyramid, chosen)
-    if thorough or len(origins) < len(followed) or tracker.wants_search(pyramid, chosen):
-        failed = [place for _, place in tracker.failed]
-        chosen = _searched(pyramid, verifier, chosen, failed, Effort(LIVE_FAILURES, thorough))
-        tracker.searched(pyramid, chosen, failed, thorough=thorough)
-    elif due:
-        chosen = choose(chosen, [each for each in chosen if not each.explains])
-    return tracker.update([(origins.get(each), _track(each, origins.get(each), pyramid)) for each in chosen])
+def _examined(scene: Scene, proposal: Proposal) -> Detection:
+    """Rank the gallery against a proposal, fit the leaders, and judge them."""
+    verifier, size = scene.verifier, scene.pyramid.size
+    if verifier is None or not (proposal.is_card or proposal.score > PLAIN or verifier.index.solid.any()):
+        return Detection.of(proposal, size)
+    matcher, contest = scene.matcher_at(proposal), None
+    if proposal.is_piece and verifier.pieces:
+        contest = verifier.pieces.contest(proposal, matcher)
+    else:
+        shortlist = matcher.ranker.shortlist(proposal)
+        near = any(each.distance < FAR for each in shortlist.hypotheses)
+        promising = near or proposal.score >= PLAIN or proposal.hypotheses
+        contest = matcher.contest(proposal, shortlist) if promising else Contest(shortlist, [])
+    fits, judged = (contest.fits, len(contest.candidates)) if contest else (1, 0)
+    scene.spend(RANKING_COST + FIT_COST * fits + JUDGE_COST * judged)
+    return Detection.of(proposal, size, contest)
 
 
-def _searched(
-    pyramid: Pyramid, verifier: Verifier | None, known: Sequence[Detection], failed: list[Points], effort: Effort
-) -> list[Detection]:
-    """Places that hold nothing are added to `failed`."""
-    if verifier is None:
-        return choose(
-            [], [Detection.of(each.on_edges(pyramid), None, Sight(pyramid)) for each in survey(pyramid).objects]
-        )
-    seen, search = glance(pyramid), Search(verifier, pyramid, [each for each in known if each.explains], failed)
-    if not search.is_done_with(seen, effort):
-        seen = survey(pyramid, glanced=seen)
-        search.run(seen, effort)
-    detections = [*known, *search.detections]
-    explained = [each.claim for each in detections if each.explains]
-    plain = [each for each in seen.objects if not any(coincide(each.hull, other) for other in explained)]
-    return choose(detections, [search.outlined(each) for each in plain])
+def _classified(detection: Detection, classifier: Classifier, names: tuple[str, ...], pyramid: Pyramid) -> Detection:
+    """The papers' methods are given each outlined object, in every frame."""
+    verdict = classifier.judge(Sighting(pyramid.picture, detection.found))
+    name = names[verdict.nearest] if verdict.accepted and verdict.nearest is not None else None
+    return replace(detection, verdict=verdict, verdict_name=name)
 
 
-def _again(
-    track: Track,
-    now: Followed,
-    due: bool,
-    pyramid: Pyramid,
-    verifier: Verifier | None,
-    tracker: Tracker,
-    whole_cards: Callable[[], list[Points]],
-) -> Detection | None:
-    """The same object in this frame, checked if it is due; None if it is lost."""
-    before = track.detection
-    if not before.named and now.change > (LOST if before.explains else CHANGED):
-        return None
-    expected = track.corners if track.is_resting else track.corners + track.step
-    corners = now.corners if now.change < (CHANGED if track.is_resting else LOST) else expected
-    uncovered = 0.0
-    if before.named and track.is_resting and now.change > CHANGED / 3:
-        # What lies in front drags the pose along, so it may well not have moved at all.
-        share, place = max(
-            ((track.look.uncovered_share(pyramid, each), each) for each in (track.corners, now.corners)),
-            key=lambda pair: pair[0],
-        )
-        if share > LEAST_UNCOVERED and due and not (before.is_part or before.covers):
-            others = [card for card in whole_cards() if overlap(card, before.found.hull) < ITS_OWN]
-            share = track.look.uncovered_share(pyramid, place, others)
-        if LEAST_UNCOVERED < share < MOST_UNCOVERED:
-            uncovered, corners = share, place
-    moved = before.moved(cv2.getPerspectiveTransform(track.corners, corners), pyramid.size)
-    moved = replace(moved, uncovered=uncovered or 1.0)
-    covers = () if before.is_part or not due else _lying_on(track, moved, tracker)
-    if verifier and due and before.explains and (not uncovered or len(covers) > len(before.covers)):
-        again = verifier.checked(replace(moved, covers=covers), pyramid, resting=track.is_resting)
-        if again.named and again.template == before.template:
-            return again
-        if not uncovered:  # where it was not surely followed, another name must come from a fresh search
-            return again if again.explains and now.change < CHANGED else None
-        moved = replace(moved, covers=covers)
-    track.move(corners, moved)
-    return moved
+def _add_checks(queue: Queue, scene: Scene, track: Track, *, followed: bool) -> Batch:
+    """Queue what would confirm a track: its own template or outline where it should be, and later its corners alone.
+
+    One that could not be followed waits until it is known what may have come to lie on it.
+    """
+    detection = track.detection
+
+    def whole() -> Iterator[Proposal]:
+        best = detection.best if detection.is_fitted else None
+        if not detection.is_piece and not (followed and best):
+            yield from scene.refine([clockwise(detection.face)])
+        if best:
+            own = replace(best.hypothesis, corners=detection.face, distance=0)
+            outline = detection.found.outline if best.fit.template.solid else clockwise(detection.face)
+            yield Proposal(outline, 0, not best.fit.template.solid, (own,), is_piece=detection.is_piece)
+        elif followed and detection.proposal.mask is None:
+            yield Proposal(detection.found.outline, detection.proposal.score, detection.proposal.is_card)
+
+    def corners() -> list[Proposal]:
+        pieces, best = scene.verifier and scene.verifier.pieces, detection.best
+        return pieces.of_card(best.snapshot, detection.face) if pieces and best else []
+
+    if detection.name is not None and not detection.is_piece:
+        queue.add(corners, COVERED)
+    return queue.add(whole, FOLLOWED + track.change if followed else DISTURBED if detection.name else FOLLOWED)
 
 
-def _lying_on(track: Track, moved: Detection, tracker: Tracker) -> tuple[Points, ...]:
-    return tuple(
-        hull
-        for other in tracker.tracks
-        if other is not track
-        and not other.misses
-        and other.detection.explains
-        and shared_area(hull := other.detection.found.hull, moved.found.hull)
-        if (track.is_resting and other.number > track.number and not other.detection.is_part)
-        or any(overlap(hull, cover) > 0.6 for cover in moved.covers)
-    )
+def _uncovered(scene: Scene, piece: Detection) -> list[Proposal]:
+    """A card that is known by a piece, with nothing known on top of it, may well show whole."""
+    whole = Proposal(piece.found.outline, 0)
+    return [] if set(scene.owned.shares(whole.region.places)) - {piece} else [whole]
 
 
-def _track(detection: Detection, earlier: Track | None, pyramid: Pyramid) -> Track:
-    if earlier and earlier.detection is detection:
-        return earlier
-    found = detection.found
-    corners = box_around(found.outline) if found.corners is None else found.corners
-    if detection.best and detection.is_part:  # the rest of it is hidden, and may move
-        corners = detection.best.fit.pose.corners
-    return Track(0, detection, corners, Look.at(Sight(pyramid, detection.covers), corners, piece=detection.is_part))
+def _due(scene: Scene, tracker: Tracker, *, lost: bool) -> Iterator[Proposer]:
+    """The proposers that have rested long enough, and for which something has changed beside the named objects."""
+    where = _beside_named(scene.followed if lost else [each.detection for each in tracker.in_view], scene.pyramid)
+    for proposer in PROPOSERS:
+        last = tracker.schedule.last_run(proposer.name)
+        rested = tracker.seconds - last.seconds >= proposer.seconds or (lost and proposer.priority > PLAIN)
+        if rested and (last.is_outdated(scene.pyramid, where) or (lost and proposer.priority > PLAIN)):
+            yield proposer
+
+
+def _priority(proposer: Proposer, tracker: Tracker) -> float:
+    return proposer.priority + IMPATIENCE * tracker.schedule.last_run(proposer.name).passed_over
+
+
+def _note_searches(
+    searches: dict[Proposer, Batch], chosen: list[Detection], pyramid: Pyramid, tracker: Tracker
+) -> None:
+    where = _beside_named(chosen, pyramid) if searches else None
+    for proposer, batch in searches.items():
+        last = tracker.schedule.last_run(proposer.name)
+        if batch.waiting:
+            last.passed_over += 1
+        else:
+            last.renew(pyramid, where, tracker.seconds)
+
+
+def _beside_named(detections: list[Detection], pyramid: Pyramid):
+    """Most of a covered card's outline shows other things, which may change."""
+    return beside([each.found.outline for each in detections if each.name and not each.is_piece], pyramid.size)

@@ -1,7 +1,7 @@
 """Name a card by the piece at one of its corners."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache, partial
 
 import cv2
@@ -10,15 +10,15 @@ import numpy as np
 from cardcam.finding.corners import PART, Corner, part_of_face
 from cardcam.finding.finder import Marks
 from cardcam.finding.inks import CARD_SIZE, PRINT_SIZE, ink_pairs
-from cardcam.finding.proposal import Proposal
+from cardcam.finding.proposal import Hypothesis, Proposal
 from cardcam.gallery.model import Snapshot
 from cardcam.imaging.arrays import Floats, Integers, Mask, Picture, Points
 from cardcam.imaging.geometry import UNIT_SQUARE, as_points, clockwise, from_unit_square, length_of, mapped
 from cardcam.imaging.pyramid import Pyramid
-from cardcam.matching.candidate import Hypothesis
-from cardcam.matching.contest import Contest, Matcher, Shortlist
+from cardcam.matching.contest import Contest, Matcher
 from cardcam.matching.index import ENTRY_SIZE, Index, entry_of_view
 from cardcam.matching.pose import FACE, MARGIN, ROUGH, SIDE, grid
+from cardcam.matching.ranking import Shortlist
 from cardcam.matching.template import Template, face_corners
 from cardcam.progress import Progress
 from cardcam.recognition.feature_table import FeatureTable
@@ -46,16 +46,6 @@ _RECORD = np.dtype(
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Clue:
-    """A corner, and the pieces that may lie at it."""
-
-    corner: Corner
-    hypotheses: list[Hypothesis]
-    owner: int | None = None
-    """The template that it most likely belongs to, if its print tells."""
-
-
 class Pieces:
     """The busy corners of some cards. Whether one tells its class from the others is left to the contest."""
 
@@ -69,18 +59,30 @@ class Pieces:
         records = np.asarray(self._table.rows).view(_RECORD)
         rows, corners = np.nonzero(records["print"] >= TELLING * records["print"].max(axis=1, keepdims=True))
         kept, self._owners = records[rows, corners], cards[rows]
+        self._places = corners.tolist()
         self._index = Index(kept["entry"])
         self._template = lru_cache(128)(partial(_piece, kept["picture"], kept["length"], corners))
         self._paired, slots = np.nonzero(kept["pairs"].any(axis=2))
         self._pairs = kept["pairs"][self._paired, slots].astype(np.float32)
         self._corners = kept["corners"][self._paired, slots]
 
-    def at_corner(self, corner: Corner, size: float | None, matcher: Matcher) -> Clue:
-        length = float(np.median(matcher.index.lengths[self._owners]))
-        return Clue(corner, self._matcher(matcher).shortlist_at(corner.parts(length, size)).hypotheses)
+    def at_corner(self, corner: Corner, size: float | None, matcher: Matcher) -> Proposal:
+        """The pieces that may lie at one of the finder's corners. `size` is a neighboring card's."""
+        length = float(np.median(matcher.ranker.index.lengths[self._owners]))
+        return _proposal(self._matcher(matcher).ranker.at_one_of(corner.parts(length, size)).hypotheses)
 
-    def by_ink(self, pyramid: Pyramid, marks: Marks, where: Mask, size: float) -> Iterator[Clue]:
-        """Most alike first. Cards are about as large as a square of this `size`, and `where` may have any size."""
+    def of_card(self, snapshot: int, corners: Points) -> list[Proposal]:
+        """The pieces of a card whose face is known to lie at these corners."""
+        return [
+            _proposal([Hypothesis(piece, mapped(part_of_face(self._places[piece]), from_unit_square(corners)))])
+            for piece in np.flatnonzero(self._owners == snapshot).tolist()
+        ]
+
+    def by_ink(self, pyramid: Pyramid, marks: Marks, where: Mask, size: float) -> Iterator[Proposal]:
+        """The pieces whose pairs of ink spots are in the frame, most alike first.
+
+        Cards are about as large as a square of this `size`, and `where` may have any size.
+        """
         if not (where.any() and len(self._pairs)):
             return
         scale = min(CARD_SIZE / size, 1)
@@ -99,38 +101,40 @@ class Pieces:
             places = as_points(seen.starts[pair] + seen.steps[pair] * self._corners[known])
             places = ((places + (x, y) + 0.5) / scale - 0.5).astype(np.float32)
             hypotheses: dict[int, Hypothesis] = {}
-            for row in np.argsort(OFF_CARD_COST * _off_cards(marks, places) - alike[pair, known]).tolist():
+            off_cards = _off_cards(marks, places)
+            for row in np.argsort(OFF_CARD_COST * off_cards - alike[pair, known]).tolist():
                 piece, distance = int(self._paired[known[row]]), 1 - float(alike[pair, known[row]])
-                hypotheses.setdefault(int(self._owners[piece]), Hypothesis(piece, places[row], distance))
-            owner, first = next(iter(hypotheses.items()))
-            corner = Corner.of_part(first.corners, 1 - first.distance)
-            if 0.5 < corner.size / size < 2:
-                yield Clue(corner, list(hypotheses.values())[:RIVALS], owner)
+                if off_cards[row] < MOST_OFF_CARDS:
+                    hypotheses.setdefault(int(self._owners[piece]), Hypothesis(piece, places[row], distance))
+            if (
+                hypotheses
+                and 0.5 < Corner.of_part((first := next(iter(hypotheses.values()))).corners, 1).size / size < 2
+            ):
+                yield _proposal([first, *list(hypotheses.values())[1:RIVALS]])
 
-    def contest(self, clue: Clue, matcher: Matcher, marks: Marks) -> tuple[Proposal, Contest] | None:
-        """Which card has this corner, as a contest of `matcher`'s templates; None if no piece fits."""
-        owners, start = self._owners, Proposal(clue.hypotheses[0].corners, clue.corner.strength)
-        unranked = np.ones(len(owners), np.float32)
-        candidates = self._matcher(matcher).contest(start, Shortlist(clue.hypotheses, unranked, unranked)).candidates
-        candidates = [each for each in candidates if _off_cards(marks, each.fit.pose.corners[None])[0] < MOST_OFF_CARDS]
-        if not candidates:
+    def contest(self, proposal: Proposal, matcher: Matcher) -> Contest | None:
+        """Which card has this corner; None if no piece fits. The shortlist ranks that whole card."""
+        unranked = Shortlist([], np.zeros(len(self._owners), np.float32), np.empty(0))
+        contest = self._matcher(matcher).contest(proposal, unranked)
+        if not contest.candidates:
             return None
-        whole = Proposal(clockwise(candidates[0].outline), clue.corner.strength)
-        owned = []
-        for each in candidates:
-            owner = int(owners[each.hypothesis.template])
-            spacing = matcher.index.spacing(owner, matcher.classes)
-            owned.append(replace(each, hypothesis=replace(each.hypothesis, template=owner), spacing=spacing))
-        return whole, Contest(matcher.shortlist(whole), owned)
+        return replace(
+            contest, shortlist=matcher.ranker.shortlist(Proposal(clockwise(contest.candidates[0].outline), 0))
+        )
 
     def _matcher(self, matcher: Matcher) -> Matcher:
+        ranker = replace(matcher.ranker, index=self._index, orientations=1)
         return replace(
             matcher,
-            index=self._index,
-            template=lambda piece: self._template(piece, matcher.colorless),
+            ranker=ranker,
+            template=lambda piece: self._template(piece, ranker.colorless),
+            snapshots=self._owners,
             classes=matcher.classes[self._owners],
-            orientations=1,
         )
+
+
+def _proposal(hypotheses: Sequence[Hypothesis]) -> Proposal:
+    return Proposal(clockwise(hypotheses[0].corners), 0, hypotheses=tuple(hypotheses), is_piece=True)
 
 
 def _off_cards(marks: Marks, pieces: Points) -> Floats:

@@ -14,14 +14,15 @@ from cardcam.imaging.pyramid import Pyramid
 from cardcam.imaging.view import View, flatten
 from cardcam.progress import Progress, unwatched
 from cardcam.recognition.arguments import AnyGallery, checked_frame, checked_gallery
-from cardcam.recognition.choice import MAX_OBJECTS, lying_on
-from cardcam.recognition.detection import Detection
-from cardcam.recognition.frame import objects_in, tracks_in
+from cardcam.recognition.choice import MAX_OBJECTS
+from cardcam.recognition.frame import tracks_in
 from cardcam.recognition.method import Classifier, MethodOptions, Sighting
 from cardcam.recognition.methods import DEFAULT_METHOD, method_named
 from cardcam.recognition.result import RecognizedObject, Result, Verdict
-from cardcam.recognition.tracking import Tracker
+from cardcam.recognition.schedule import Schedule
+from cardcam.recognition.tracker import Tracker
 from cardcam.recognition.verifier import Verifier
+from cardcam.sources.source import Frame
 
 SMALLEST_PICTURE = 16  # pixels a side
 DARK_FRAME = 30  # codes; a brightest part below this explains why nothing was found
@@ -59,13 +60,19 @@ class Recognizer:
         self._verifier = self.classifier if isinstance(self.classifier, Verifier) else None
 
     def recognize(
-        self, picture: Picture, tracker: Tracker | None = None, *, region: tuple[int, int, int, int] | None = None
+        self,
+        picture: Picture | Frame,
+        tracker: Tracker | None = None,
+        *,
+        region: tuple[int, int, int, int] | None = None,
     ) -> Result:
         """Find and name every object.
 
-        Give the frames of a moving source one `tracker`; without one, each picture is judged alone. With `region`
+        Give the frames of a moving source one `tracker`; without one, each picture is judged alone. A
+        `Frame` tells the tracker its time; bare pictures are taken to come 30 a second. With `region`
         (left, top, width, height), only that part is searched; coordinates stay those of the whole picture.
         """
+        seconds = picture.seconds if isinstance(picture, Frame) else None
         picture, region = checked_frame(picture, tracker, region)
         start, left, top = time.perf_counter(), 0, 0
         if region:
@@ -74,7 +81,7 @@ class Recognizer:
         objects, advice = [], None
         if min(picture.shape[:2]) >= SMALLEST_PICTURE:
             pyramid = Pyramid(np.ascontiguousarray(picture))
-            objects = self._tracked(pyramid, tracker) if tracker else self._still(pyramid)
+            objects = self._objects(pyramid, tracker or Tracker(Schedule.for_a_still()), seconds)
             advice = _advice(pyramid, objects)
         if left or top:
             shift = np.array([[1.0, 0, left], [0, 1, top], [0, 0, 1]])
@@ -91,38 +98,25 @@ class Recognizer:
         sighting = Sighting(as_picture(picture), found)
         return self._object(found, sighting.view, self.classifier.judge(sighting) if self.classifier else _NO_CLASSES)
 
-    def _still(self, pyramid: Pyramid) -> list[RecognizedObject]:
-        chosen = objects_in(pyramid, self._verifier)
-        return [
-            _placed(self._told(each, pyramid), each, place + 1, [chosen[other] for other in above])
-            for place, (each, above) in enumerate(zip(chosen, lying_on(chosen), strict=True))
-        ]
-
-    def _tracked(self, pyramid: Pyramid, tracker: Tracker) -> list[RecognizedObject]:
-        tracker.advance(self)
+    def _objects(self, pyramid: Pyramid, tracker: Tracker, seconds: float | None) -> list[RecognizedObject]:
+        tracker.advance(self, seconds)
         objects = []
-        for track in tracks_in(pyramid, self._verifier, tracker):
-            if track.told is None or self._verifier is None:
-                track.told = self._told(track.detection, pyramid)
-            objects.append(_placed(track.told, track.detection, track.number, [each.detection for each in track.above]))
+        for track in tracks_in(pyramid, self.classifier, tracker, self.gallery.names):
+            detection = track.detection
+            if track.reported is None or detection.verdict:
+                verdict = detection.verdict or (
+                    self._verifier.verdict(detection, pyramid) if self._verifier else _NO_CLASSES
+                )
+                track.reported = self._object(detection.found, flatten(pyramid, detection.found), verdict)
+            place = {"found": detection.found, "visible": detection.visible, "covers": detection.covers}
+            objects.append(replace(track.reported, track=track.number, **place))
         return objects
-
-    def _told(self, detection: Detection, pyramid: Pyramid) -> RecognizedObject:
-        found, verifier = detection.found, self._verifier
-        if verifier is None:
-            return self.identify(pyramid.picture, found)
-        return self._object(found, flatten(pyramid, found), verifier.verdict(detection, found))
 
     def _object(self, found: FoundObject, view: View, verdict: Verdict) -> RecognizedObject:
         if verdict.nearest is None:
             return RecognizedObject(found, view, verdict, None, None, None, 0)
         name, distance = self.gallery.names[verdict.nearest], float(verdict.distances[verdict.nearest])
         return RecognizedObject(found, view, verdict, name if verdict.accepted else None, name, distance, 0)
-
-
-def _placed(told: RecognizedObject, detection: Detection, track: int, above: list[Detection]) -> RecognizedObject:
-    covers = tuple(each.found.outline for each in above)
-    return replace(told, found=detection.found, track=track, visible=detection.share_shown(covers), covers=covers)
 
 
 def _advice(pyramid: Pyramid, objects: list[RecognizedObject]) -> str | None:

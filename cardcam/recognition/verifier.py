@@ -7,23 +7,22 @@ from functools import lru_cache, partial
 import numpy as np
 
 from cardcam.finding.keypoints import KeypointIndex, keypoints_of
-from cardcam.finding.proposal import Lead, Proposal
+from cardcam.finding.proposal import Proposal
 from cardcam.gallery.model import Gallery, Snapshot
 from cardcam.imaging.arrays import Floats, Mask, Picture
-from cardcam.imaging.found import FoundObject
-from cardcam.imaging.geometry import clockwise, mapped
+from cardcam.imaging.geometry import mapped
 from cardcam.imaging.networks import network
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.contest import Contest, Matcher
-from cardcam.matching.fit import rough_fit, sharp_fit
+from cardcam.matching.evidence import Evidence
 from cardcam.matching.index import Index, entry_of
-from cardcam.matching.kernel import SHARP
 from cardcam.matching.pose import ROUGH, SIDE
-from cardcam.matching.signature import TILE_PADDED
+from cardcam.matching.ranking import Ranker
+from cardcam.matching.signature import PLANES, TILE_PADDED
 from cardcam.matching.template import Template, face_corners, is_colorless, pixels_of
 from cardcam.matching.window import Sight
 from cardcam.progress import Progress
-from cardcam.recognition.detection import SURE, Detection
+from cardcam.recognition.detection import FARTHEST, Detection
 from cardcam.recognition.feature_table import FeatureTable
 from cardcam.recognition.method import Classifier, Sighting
 from cardcam.recognition.pieces import Pieces
@@ -34,13 +33,14 @@ DETAILED_SNAPSHOTS = 500  # so many have keypoints and pieces: solid things firs
 TEMPLATES_KEPT = 120
 KEYPOINT_SECONDS = 0.025  # for one snapshot
 ENTRY_RECIPE = "signature"
-LOYALTY = 1.5  # log odds that a name gains from having been sure a moment ago
+AXIS = 1.0  # where the plot of distances ends
 
 
 class Verifier:
     def __init__(self, gallery: Gallery, progress: Progress, earlier: Classifier | None) -> None:
         before = earlier if isinstance(earlier, Verifier) else None
-        self.snapshots = gallery.snapshots
+        self.snapshots, self._names = gallery.snapshots, gallery.names
+        self._numbers = np.arange(len(self.snapshots))
         self.classes = np.repeat(np.arange(len(gallery.classes)), [len(entry.snapshots) for entry in gallery.classes])
         self._starts = np.flatnonzero(np.diff(self.classes, prepend=-1))
         self._entries: FeatureTable = FeatureTable(
@@ -66,7 +66,7 @@ class Verifier:
         )
         network("judge")
         plan_transforms(
-            (9, TILE_PADDED, TILE_PADDED),
+            (9 * PLANES, TILE_PADDED, TILE_PADDED),
             (ROUGH, ROUGH),
             (2, ROUGH, ROUGH),
             (SIDE, SIDE),
@@ -76,45 +76,55 @@ class Verifier:
 
     def matcher(self, pyramid: Pyramid) -> Matcher:
         colorless = is_colorless(pyramid.picture)
-        return Matcher(self.index, lambda i: self._template(i, colorless), self.classes, Sight(pyramid), colorless)
-
-    def checked(self, before: Detection, pyramid: Pyramid, *, resting: bool) -> Detection:
-        """A tracked object, looked at again. While its own template still leaves no doubt, no other is fitted."""
-        assert before.contest and before.best
-        best, matcher = before.best, replace(self.matcher(pyramid), sight=Sight(pyramid, before.covers))
-        corners = mapped(best.fit.pose.corners, before.motion)
-        own, proposal = replace(best.hypothesis, corners=corners), Proposal(clockwise(corners), 1)
-        is_sharp = best.fit.kernel.spread < SHARP
-        rough = (sharp_fit if own.keypoints or (resting and is_sharp) else rough_fit)(
-            matcher.sight, best.fit.template, corners
-        )
-        (now,) = matcher.candidates([(own, rough)])
-        alone = Contest(before.contest.shortlist, [now])
-        again = Detection.of(proposal, alone, matcher.sight)
-        if before.named and again.odds[0] > SURE:
-            return again
-        proposal = replace(proposal, leads=(Lead(own.template, corners, own.keypoints),))
-        contest = alone if before.is_part else matcher.contest(proposal, before.contest.shortlist)
-        kept = np.array([each.hypothesis.template == before.template for each in contest.candidates])
-        again = Detection.of(proposal, contest, matcher.sight, LOYALTY * before.credit * kept)
-        return (
-            replace(again, credit=max(again.credit, 0.7 * before.credit))
-            if again.template == before.template
-            else again
+        return Matcher(
+            Ranker(self.index, Sight(pyramid), colorless),
+            lambda number: self._template(number, colorless),
+            self._numbers,
+            self.classes,
+            self._names,
+            partial(self.index.kinship, classes=self.classes),
         )
 
     def judge(self, sighting: Sighting) -> Verdict:
-        """Of an object that is already found."""
-        found, matcher = sighting.found, self.matcher(Pyramid(sighting.picture))
+        """Name an object that is already found."""
+        found, pyramid = sighting.found, Pyramid(sighting.picture)
         proposals = [Proposal(found.outline, 1, is_card=False)] * bool(found.corners is None or self.index.solid.any())
         proposals += [] if found.corners is None else [Proposal(found.corners, 1)]
+        matcher = self.matcher(pyramid)
         detections = [
-            Detection.of(each, matcher.contest(each, matcher.shortlist(each)), matcher.sight) for each in proposals
+            Detection.of(each, pyramid.size, matcher.contest(each, matcher.ranker.shortlist(each)))
+            for each in proposals
         ]
-        return self.verdict(max(reversed(detections), key=lambda each: each.enrolled), found)
+        return self.verdict(replace(max(reversed(detections), key=lambda each: each.enrolled), found=found), pyramid)
 
-    def verdict(self, detection: Detection, found: FoundObject) -> Verdict:
-        return detection.verdict(self.snapshots, self.classes, self._starts, found)
+    def verdict(self, detection: Detection, pyramid: Pyramid) -> Verdict:
+        """Give a detection's distance to each class, and what is known of the likeliest."""
+        found, best = detection.found, detection.best
+        contest = detection.contest or Contest(self.matcher(pyramid).ranker.shortlist(detection.proposal), [])
+        measured = contest.shortlist.distances.copy()
+        for candidate in contest.candidates:
+            measured[self.classes == self.classes[candidate.snapshot]] = np.inf
+            measured[candidate.snapshot] = candidate.distance
+        by_pbtis = self.index.pbti_distances(contest.shortlist.pbtis)
+        distances, by_pbtis = (np.minimum.reduceat(each, self._starts) for each in (measured, by_pbtis))
+        if best is None:
+            nearest = self.snapshots[int(measured.argmin())]
+            return Verdict(distances, FARTHEST, AXIS, False, nearest, 0, by_pbtis, confidence=0.0)
+        fit, first_corner = best.fit, mapped(best.fit.pose.corners[:1], detection.motion)
+        return Verdict(
+            distances,
+            FARTHEST,
+            AXIS,
+            detection.name is not None,
+            self.snapshots[best.snapshot],
+            0 if found.corners is None else int(np.hypot(*(found.corners - first_corner).T).argmin()),
+            by_pbtis,
+            fit.kernel.described(found.width) if detection.name is not None else None,
+            Evidence(best.opinion, fit.kernel, fit.pose),
+            detection.confidence,
+            detection.enrolled,
+            int(self.classes[best.snapshot]),
+        )
 
 
 def entry_in(sighting: Sighting) -> Floats:

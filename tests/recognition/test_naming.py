@@ -6,7 +6,7 @@ import pytest
 
 from cardcam.imaging.blur import Blur, disc_kernel, line_kernel
 from cardcam.recognition.recognizer import Recognizer
-from cardcam.recognition.tracking import Tracker
+from cardcam.recognition.tracker import Tracker
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import PlacedCard, render
 from tests import scenes

@@ -6,7 +6,7 @@ import pytest
 
 from cardcam.imaging.blur import Blur
 from cardcam.recognition import frame
-from cardcam.recognition.tracking import Tracker
+from cardcam.recognition.tracker import Tracker
 from cardcam.recognition.verifier import Verifier
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import PlacedCard, render

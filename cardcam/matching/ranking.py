@@ -1,0 +1,99 @@
+"""From a place in a frame to the few templates that are worth fitting there."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cardcam.finding.proposal import Hypothesis, Proposal
+from cardcam.imaging.arrays import Floats, Mask, Points
+from cardcam.imaging.geometry import oriented, signed_area
+from cardcam.imaging.light import to_light, to_picture
+from cardcam.matching.fit import CLOSE, Fit
+from cardcam.matching.index import Index
+from cardcam.matching.kernel import Kernel
+from cardcam.matching.pose import window_around
+from cardcam.matching.signature import signature_of
+from cardcam.matching.views import card_view, in_view, shape_view
+from cardcam.matching.window import Sight, Window
+
+SHAPE_ANGLES = 6  # in a quarter turn
+MIRROR_COST = 0.035  # added to a mirrored distance, so that a symmetric print is taken the right way round
+LONGEST = 6  # templates in a shortlist
+SLACK = 0.2  # how much farther than the nearest a template may rank, and still be listed
+FAINTEST_COVER = 0.2  # where less of the light is the object's, taking off the background would only leave noise
+
+
+@dataclass(frozen=True, eq=False)
+class Shortlist:
+    hypotheses: list[Hypothesis]
+    """Nearest first."""
+    distances: Floats
+    """Per template, in its best orientation."""
+    pbtis: Floats
+    """For `Index.pbti_distances`."""
+
+    def distance_to(self, template: int) -> float:
+        return float(self.distances[template])
+
+
+@dataclass(frozen=True, eq=False)
+class Ranker:
+    """An index, and the frame whose places it ranks."""
+
+    index: Index
+    sight: Sight
+    colorless: bool
+    orientations: int = 8
+    """How many are tried. A piece shows which way round it lies, and needs only the first."""
+    left_out: Mask | None = None
+    """Templates that are never shortlisted."""
+
+    def shortlist(self, proposal: Proposal) -> Shortlist:
+        """Rank a card by what shows within its corners, and any other shape at many turns."""
+        pyramid, outline, visible = self.sight.pyramid, proposal.outline, None
+        if not proposal.is_card:
+            views = [shape_view(pyramid, outline, turn * math.pi / 2 / SHAPE_ANGLES) for turn in range(SHAPE_ANGLES)]
+            return self._shortlist([(signature_of(view), at) for view, at in views], solid=True)
+        if self.sight.covers or outline.min() < 0 or (outline > pyramid.size).any():
+            window = Window(self.sight, window_around(outline))
+            visible = in_view(window.visible, window.to_frame, outline)
+        return self._shortlist([(signature_of(card_view(pyramid, outline), visible), outline)])
+
+    def at_one_of(self, places: Sequence[Points]) -> Shortlist:
+        """Rank a card that lies at one of these."""
+        return self._shortlist([(signature_of(card_view(self.sight.pyramid, at)), at) for at in places])
+
+    def after_fit(self, fit: Fit, proposed: Points) -> Shortlist:
+        """Rank again. A first fit, even of the wrong template, tells the blur and takes the background out of it."""
+        seen, window, corners = fit.seen[0], fit.pose.window, fit.pose.corners
+        own = np.maximum(seen - fit.lighting.background[0] * (1 - fit.cover), FAINTEST_COVER * seen)
+        share = in_view(own / (seen * np.maximum(fit.cover, FAINTEST_COVER) + 1e-6), window, corners)
+        cleaned = to_picture(to_light(card_view(self.sight.pyramid, corners)) * share[..., None])
+        shown = in_view(fit.visible * np.minimum(0.1 + 2 * fit.trust, 1), window, corners)
+        views = [(signature_of(cleaned, shown), corners)]
+        if fit.agreement < CLOSE:
+            as_proposed = card_view(self.sight.pyramid, proposed), in_view(fit.visible, window, proposed)
+            views.append((signature_of(*as_proposed), proposed))
+        return self._shortlist(views, fit.kernel)
+
+    def _shortlist(
+        self, views: list[tuple[Floats, Points]], kernel: Kernel | None = None, *, solid: bool = False
+    ) -> Shortlist:
+        """`views` are signatures, each with the corners at which it was taken."""
+        rankings = [self.index.ranked(signature, kernel, colorless=self.colorless) for signature, _ in views]
+        distances = np.array([each.distances for each in rankings])
+        measured = distances.min(axis=(0, 1))
+        distances[:, np.s_[4:] if signed_area(views[0][1]) > 0 else np.s_[:4]] += MIRROR_COST
+        distances = distances[:, : self.orientations].reshape(-1, distances.shape[2])
+        nearest = distances.min(axis=0)
+        nearest[self.index.solid != solid] = np.inf
+        if self.left_out is not None:
+            nearest[self.left_out] = np.inf
+        hypotheses, within = [], np.flatnonzero(nearest < nearest.min() + SLACK * (1 + solid))
+        for template in within[np.argsort(nearest[within])[:LONGEST]].tolist():
+            view, orientation = divmod(int(distances[:, template].argmin()), self.orientations)
+            corners = self.index.face(template, oriented(views[view][1], orientation))
+            hypotheses.append(Hypothesis(template, corners, float(nearest[template])))
+        return Shortlist(hypotheses, measured, np.concatenate([each.pbtis for each in rankings]))

@@ -1,0 +1,70 @@
+"""The one queue of a frame's work: proposals to examine, and proposers to run."""
+
+import heapq
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from cardcam.finding.proposal import PLAIN, Proposal
+from cardcam.recognition.schedule import Schedule
+
+Propose = Callable[[], Iterable[Proposal]]
+
+
+@dataclass(eq=False)
+class Batch:
+    """The proposals of one proposer, which runs when its turn comes."""
+
+    propose: Propose
+    priority: float
+    patience: int
+    """How many more of its guesses may come to nothing. What is plainly an object is no guess."""
+    waiting: int = 1
+    """Its entries in the queue."""
+
+
+class Queue:
+    """Yields proposals, the most promising first, until none is left or the budget is spent."""
+
+    def __init__(self, schedule: Schedule) -> None:
+        self._schedule = schedule
+        self._entries: list[tuple[float, int, Batch, Proposal | None]] = []
+        self._order = itertools.count()
+        self._current: Batch | None = None
+
+    def add(self, propose: Propose, priority: float) -> Batch:
+        """The proposals will have their scores for priority or, if they have none, this one."""
+        batch = Batch(propose, priority, self._schedule.patience)
+        heapq.heappush(self._entries, (-priority, next(self._order), batch, None))
+        return batch
+
+    def __iter__(self) -> Iterator[Proposal]:
+        while self._entries and self._schedule.budget > 0:
+            _, _, batch, proposal = heapq.heappop(self._entries)
+            self._current, batch.waiting = batch, batch.waiting - 1
+            if proposal is None:
+                for each in batch.propose():
+                    batch.waiting += 1
+                    heapq.heappush(self._entries, (-_priority(each, batch), next(self._order), batch, each))
+            elif batch.patience > 0 or proposal.score > PLAIN:
+                yield proposal
+
+    def report(self, *, success: bool) -> None:
+        """Say what came of the last proposal."""
+        assert self._current
+        self._current.patience += 1 if success else -1
+
+    @property
+    def left_over(self) -> list[Proposal]:
+        return [proposal for *_, proposal in self._entries if proposal]
+
+
+def _priority(proposal: Proposal, batch: Batch) -> float:
+    """Of two outlines that are equally sure, the one on top goes first, so that it is known when the other's turn comes."""
+    if proposal.hypotheses:
+        return batch.priority
+    return (
+        proposal.score
+        * (1 if proposal.mask is None else (3 + proposal.visible) / 4)
+        * (0.75 if proposal.mask is None and not proposal.is_card else 1)
+    )

@@ -1,0 +1,118 @@
+"""What is known so far of the frame that is being searched."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from cardcam.finding.finder import Marks, marks_in
+from cardcam.finding.outlines import COARSE, finer_marks
+from cardcam.finding.proposal import PLAIN, Proposal
+from cardcam.finding.refiner import refined
+from cardcam.imaging.arrays import Points
+from cardcam.imaging.geometry import overlap
+from cardcam.imaging.pyramid import Pyramid
+from cardcam.imaging.region import OwnershipMap, Region
+from cardcam.matching.contest import SAME_CARD, Matcher
+from cardcam.matching.window import Sight
+from cardcam.recognition.detection import Detection
+from cardcam.recognition.schedule import Schedule
+from cardcam.recognition.verifier import Verifier
+
+FINDER_COST, REFINER_COST = 0.7e-3, 1.0  # units of work, for a cell of its maps and for an outline
+SURELY_WHOLE = 0.8  # a score. Such a card must fit whole, so its corners are not asked alone
+EXPLAINED = 0.7  # share of a proposal that others own
+COVERING = 0.04  # the same, for one that lies on it
+
+
+class Scene:
+    def __init__(self, pyramid: Pyramid, verifier: Verifier | None, schedule: Schedule, followed: Sequence[Detection]):
+        """The `followed` objects are known from earlier frames."""
+        self.pyramid, self.verifier, self.schedule = pyramid, verifier, schedule
+        self.followed = list(followed)
+        self.detections: list[Detection] = []
+        """The readings of this frame, clutter among them."""
+        self.outlined: list[Proposal] = []
+        """What the refiner is sure of."""
+
+    @cached_property
+    def owned(self) -> OwnershipMap[Detection]:
+        """The pixels of the objects that are settled."""
+        owned = OwnershipMap[Detection](self.pyramid.size)
+        for each in [*self.followed, *filter(_settles, self.detections)]:
+            owned.claim(each, each.region)
+        return owned
+
+    @cached_property
+    def coarse_marks(self) -> Marks:
+        return self._paid_for([marks_in(self.pyramid, COARSE)])[0]
+
+    @cached_property
+    def marks(self) -> list[Marks]:
+        """At every scale, coarsest first."""
+        return [self.coarse_marks, *self._paid_for(finer_marks(self.pyramid))]
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        assert self.verifier
+        return replace(self.verifier.matcher(self.pyramid), outlined=self.outlined)
+
+    def spend(self, work: float) -> None:
+        self.schedule.budget -= work
+
+    def refine(self, outlines: Sequence[Points]) -> list[Proposal]:
+        self.spend(REFINER_COST * len(outlines))
+        proposals = refined(self.pyramid, outlines)
+        self.outlined += [each for each in proposals if each.score > PLAIN]
+        return proposals
+
+    def add(self, detection: Detection) -> None:
+        if _settles(detection):
+            self.owned.claim(detection, detection.region)
+        self.detections.append(detection)
+
+    def is_explained(self, proposal: Proposal) -> bool:
+        """Whether objects that are settled own most of it, or that very outline has been tried."""
+        owners = self.owned.shares(proposal.region.places)
+        if sum(share for owner, share in owners.items() if self._excludes(owner, proposal)) > EXPLAINED:
+            return True
+        tried = (each.proposal for each in self.detections if each.proposal.is_piece == proposal.is_piece)
+        return any(_repeats(proposal, each) for each in tried)
+
+    def matcher_at(self, proposal: Proposal) -> Matcher:
+        """One that passes over the settled objects which lie on this proposal."""
+        if proposal.is_piece or not self.owned.owners:
+            return self.matcher
+        places = Region.within(proposal.outline).places
+        hidden = places if proposal.mask is None else places[~proposal.mask.holds(places)]
+        covers = [
+            owner.found.outline
+            for owner, share in self.owned.shares(hidden).items()
+            if share * len(hidden) > COVERING * len(places) / (1 + 3 * owner.is_piece)
+            and overlap(owner.found.hull, proposal.hull) < SAME_CARD
+        ]
+        return replace(self.matcher, ranker=replace(self.matcher.ranker, sight=Sight(self.pyramid, covers)))
+
+    def _excludes(self, owner: Detection, proposal: Proposal) -> bool:
+        """A card that no template fits may yet be named by its keypoints, or as a solid thing."""
+        if owner.name is not None or proposal.is_piece:
+            return True
+        by_print = proposal.is_card and not (proposal.hypotheses and proposal.hypotheses[0].keypoints)
+        return by_print and (owner.is_fitted or owner in self.followed)
+
+    def _paid_for(self, scales: list[Marks]) -> list[Marks]:
+        self.spend(FINDER_COST * sum(each.card.size for each in scales))
+        return scales
+
+
+def _settles(detection: Detection) -> bool:
+    proposal = detection.proposal
+    return detection.is_fitted or (proposal.mask is not None and proposal.score > SURELY_WHOLE and detection.is_whole)
+
+
+def _repeats(proposal: Proposal, tried: Proposal) -> bool:
+    def guess(each: Proposal) -> object:
+        return each.is_card, each.hypotheses and (each.hypotheses[0].template, each.hypotheses[0].keypoints)
+
+    return guess(proposal) == guess(tried) and overlap(proposal.hull, tried.hull) > (
+        SAME_CARD if proposal.is_piece else 0.92
+    )

@@ -1,0 +1,69 @@
+"""How much work a frame may take, and which proposers are due.
+
+Work is counted, not timed, so a video gives the same answers on any computer. A unit is about a millisecond.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from cardcam.imaging.arrays import Mask, Picture, Points
+from cardcam.imaging.geometry import filled
+from cardcam.imaging.pyramid import Pyramid
+
+STILL_BUDGET = 2500
+FRAME_BUDGET = 25  # is added in every frame of a moving source,
+MOST_SAVED = 100  # and what quiet frames leave is saved up to this, for the next that needs it
+STILL_PATIENCE, LIVE_PATIENCE = 6, 2  # how many more of a proposer's guesses may fail than succeed
+THUMBNAIL = (80, 60)
+CHANGE = 12  # codes; noise is averaged away at that size
+
+
+@dataclass(eq=False)
+class LastRun:
+    """What a proposer has seen of a moving source. Where nothing has changed since, it has nothing new to find."""
+
+    seconds: float = -math.inf
+    passed_over: int = 0
+    """Frames since then whose budget did not reach it."""
+    picture: Picture = field(default_factory=lambda: np.zeros((*THUMBNAIL[::-1], 3), np.uint8))
+    unseen: Mask = field(default_factory=lambda: np.ones(THUMBNAIL[::-1], np.uint8))
+
+    def is_outdated(self, pyramid: Pyramid, where: Mask) -> bool:
+        changed = cv2.norm(pyramid.resized(THUMBNAIL), self.picture, cv2.NORM_INF, where) > CHANGE
+        return changed or bool((where & self.unseen).any())
+
+    def renew(self, pyramid: Pyramid, where: Mask, seconds: float) -> None:
+        cv2.copyTo(pyramid.resized(THUMBNAIL), where, self.picture)
+        self.unseen &= 1 - where
+        self.seconds, self.passed_over = seconds, 0
+
+
+@dataclass(eq=False)
+class Schedule:
+    budget: float = MOST_SAVED
+    """The work that is left. A step that is begun is finished, so this may fall below zero."""
+    patience: int = LIVE_PATIENCE
+    last_runs: dict[str, LastRun] = field(default_factory=dict)
+
+    @classmethod
+    def for_a_still(cls) -> "Schedule":
+        return cls(STILL_BUDGET, STILL_PATIENCE)
+
+    def next_frame(self) -> None:
+        """A debt is paid off, but leaves every frame enough to check one object."""
+        self.budget = max(min(self.budget + FRAME_BUDGET, MOST_SAVED), 1)
+
+    def last_run(self, proposer: str) -> LastRun:
+        return self.last_runs.setdefault(proposer, LastRun())
+
+
+def beside(outlines: Sequence[Points], size: tuple[int, int]) -> Mask:
+    """Of a thumbnail of a frame of this size: where it is clear of these outlines."""
+    taken = np.zeros(THUMBNAIL[::-1], np.uint8)
+    for outline in outlines:
+        taken |= filled(outline * THUMBNAIL / size - 0.5, taken.shape)
+    return 1 - cv2.dilate(taken, np.ones((5, 5), np.uint8))
