@@ -11,8 +11,8 @@ from cardcam.errors import CardcamError
 
 if TYPE_CHECKING:
     from cardcam.gallery.model import Gallery
+    from cardcam.presenting.server import EventServer
     from cardcam.recognition.recognizer import Recognizer
-    from cardcam.reporting.server import EventServer
 
 
 def no_address(given: Path | list[Path] | None) -> Path | list[Path] | None:
@@ -62,7 +62,7 @@ def start_server(port: int | None, origins: list[str] | None) -> "EventServer | 
         if origins:
             raise CardcamError("--allow-origin is for the event server; add --serve PORT.")
         return None
-    from cardcam.reporting.server import EventServer
+    from cardcam.presenting.server import EventServer
 
     server = EventServer(port, origins or ())
     complain(f"The overlay is at {server.url} and the events at {server.url}events")

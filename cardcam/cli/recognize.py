@@ -51,10 +51,10 @@ def recognize(
     from cardcam.recognition.batch import recognize_sources
     from cardcam.recognition.events import EventDetector
     from cardcam.reporting.annotated_folder import AnnotatedFolder
-    from cardcam.reporting.counting import Counting
     from cardcam.reporting.outputs import is_replaceable
     from cardcam.reporting.records import CSV_COLUMNS, CsvFile, csv_rows, csv_signature, event_record, json_record
-    from cardcam.reporting.tally import COLUMNS, Tally, write_csv
+    from cardcam.tally.counting import Counting
+    from cardcam.tally.tally import COLUMNS, Tally, write_csv
 
     for option, path, columns in (("--csv", csv, CSV_COLUMNS), ("--tally", tally, COLUMNS)):
         if path and not is_replaceable(path, csv_signature(columns)):

@@ -14,7 +14,7 @@ from cardcam.sources.connection import exit_at_once
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
-    from cardcam.reporting.server import EventServer
+    from cardcam.presenting.server import EventServer
 
 QUIT_SECONDS = 1.0  # for the last edit to reach the disk and a camera to be released
 

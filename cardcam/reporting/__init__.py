@@ -1,1 +1,1 @@
-"""Results as people and programs take them: JSON, CSV and annotated pictures."""
+"""Results as JSON, CSV and annotated pictures."""

@@ -3,8 +3,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog
 
-from cardcam.reporting.tally_folder import TallyFolder
 from cardcam.sources.demo.art import PICTURE_NAMES
+from cardcam.tally.tally_folder import TallyFolder
 from tests.gallery.samples import save
 
 FIRST, SECOND, STRANGER = PICTURE_NAMES[0], PICTURE_NAMES[1], PICTURE_NAMES[6]
@@ -13,7 +13,7 @@ FIRST, SECOND, STRANGER = PICTURE_NAMES[0], PICTURE_NAMES[1], PICTURE_NAMES[6]
 @pytest.fixture
 def chimes(monkeypatch):
     played = []
-    monkeypatch.setattr("cardcam.reporting.chime.play", lambda: played.append(True))
+    monkeypatch.setattr("cardcam.presenting.chime.play", lambda: played.append(True))
     return played
 
 

@@ -13,11 +13,11 @@ from cardcam.gui.announcer import Announcer
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import post
 from cardcam.gui.widgets import STRETCH, action, button, label, row
+from cardcam.presenting.speech import Speaker
 from cardcam.recognition.events import Event
-from cardcam.reporting.speech import Speaker
 
 if TYPE_CHECKING:
-    from cardcam.reporting.server import EventServer
+    from cardcam.presenting.server import EventServer
 
 USUAL_PORT = 8765
 
@@ -121,7 +121,7 @@ class ServeDialog(QDialog):
         form.addRow(row(STRETCH, button("Cancel", self.reject), start))
 
     def accept(self) -> None:
-        from cardcam.reporting.server import EventServer
+        from cardcam.presenting.server import EventServer
 
         try:
             self._reactions.adopt(EventServer(self.port.value(), self.origins.text().replace(",", " ").split()))

@@ -14,9 +14,9 @@ from cardcam.gui.tasks import Task, post, run_task
 from cardcam.progress import Progress
 from cardcam.recognition.batch import recognize_sources
 from cardcam.recognition.events import Event, EventDetector
-from cardcam.reporting.counting import Counting, Place, place_of
-from cardcam.reporting.tally import MAX_WAITING, Tally
-from cardcam.reporting.tally_folder import TallyFolder
+from cardcam.tally.counting import Counting, Place, place_of
+from cardcam.tally.tally import MAX_WAITING, Tally
+from cardcam.tally.tally_folder import TallyFolder
 
 
 class Counter(QObject):
@@ -109,7 +109,7 @@ class Counter(QObject):
             self._session.told.emit(problem)
 
         if self._session.settings.now.chime and not (self._silent or (self._chiming and self._chiming.running)):
-            self._chiming = run_task(self, lambda _: import_module("cardcam.reporting.chime").play(), failed=fail)
+            self._chiming = run_task(self, lambda _: import_module("cardcam.presenting.chime").play(), failed=fail)
 
     def _save(self) -> None:
         if self.ready and self._folder and not self._closed:

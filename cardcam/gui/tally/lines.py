@@ -24,7 +24,7 @@ from cardcam.gui.gallery.thumbnails import Thumbnails, paint_centered
 from cardcam.gui.gallery.tiles import Index
 from cardcam.gui.tally.counter import Counter
 from cardcam.gui.widgets import GAP, tooltip_text
-from cardcam.reporting.tally import MAX_COUNT, Line
+from cardcam.tally.tally import MAX_COUNT, Line
 
 HEIGHT = 56  # pixels
 PICTURE = QSize(44, 50)

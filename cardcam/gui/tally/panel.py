@@ -27,7 +27,7 @@ from cardcam.gui.widgets import (
     set_role,
     tooltip_text,
 )
-from cardcam.reporting.tally import Line, Tally, as_text, write_csv
+from cardcam.tally.tally import Line, Tally, as_text, write_csv
 from cardcam.wording import counted
 
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import QRectF, QSizeF
 
 from cardcam.gui.presenting.portraits import place_beside
 from cardcam.gui.presenting.reactions import ServeDialog
-from cardcam.reporting.server import EventServer
+from cardcam.presenting.server import EventServer
 from tests.gallery.samples import save
 
 
@@ -55,7 +55,7 @@ def test_serving_and_speaking_from_the_window(window, session, command, warning,
     command("&Guess first")
     assert b'"left"' in backlog.get_nowait()
 
-    monkeypatch.setattr("cardcam.reporting.speech.VOICE", (sys.executable, "-c", ""))
+    monkeypatch.setattr("cardcam.presenting.speech.VOICE", (sys.executable, "-c", ""))
     command("S&peak names")
     assert "No voice" in warning()
     assert not reactions.speak.isChecked() and not session.settings.now.speak

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from cardcam.gallery.model import Snapshot
 from cardcam.recognition.events import Event
-from cardcam.reporting.tally import Key, Tally
 from cardcam.sources.source import Frame
+from cardcam.tally.tally import Key, Tally
 
 LONGEST_SKIP = 60  # frames that a slow computer may pass over; a longer jump is a seek
 

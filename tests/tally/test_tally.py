@@ -4,9 +4,9 @@ import pytest
 
 from cardcam.errors import CardcamError
 from cardcam.gallery.model import Gallery, GalleryClass
-from cardcam.reporting.counting import Counting, place_of
-from cardcam.reporting.tally import MAX_WAITING, Tally, as_text, write_csv
-from cardcam.reporting.tally_folder import TallyFolder
+from cardcam.tally.counting import Counting, place_of
+from cardcam.tally.tally import MAX_WAITING, Tally, as_text, write_csv
+from cardcam.tally.tally_folder import TallyFolder
 from tests.results import GALLERY, Film, card, gallery_of, hand, snapshot
 
 

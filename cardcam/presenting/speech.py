@@ -10,7 +10,7 @@ from cardcam.card_names import spoken
 from cardcam.recognition.events import Event
 
 # A process for each name: macOS speaks only from a main thread, and an engine that hangs or crashes costs one name.
-VOICE = (sys.executable, "-P", "-m", "cardcam.reporting.voice")
+VOICE = (sys.executable, "-P", "-m", "cardcam.presenting.voice")
 LONGEST_NAME = 15  # seconds
 MAX_WAITING = 12
 NO_VOICE = "No voice is installed, so names are not spoken; add one in the system's speech settings" + (

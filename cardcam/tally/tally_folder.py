@@ -13,7 +13,7 @@ import numpy as np
 from cardcam.errors import CardcamError, reason
 from cardcam.folders import data_folder
 from cardcam.gallery.model import Gallery, Snapshot, is_class_name
-from cardcam.reporting.tally import Tally
+from cardcam.tally.tally import Tally
 
 
 class TallyFolder:

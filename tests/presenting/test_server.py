@@ -14,8 +14,8 @@ import numpy as np
 import pytest
 
 from cardcam.errors import CardcamError
+from cardcam.presenting.server import MAX_BACKLOG, EventServer
 from cardcam.recognition.events import Event
-from cardcam.reporting.server import MAX_BACKLOG, EventServer
 from tests.results import snapshot
 
 FRIEND = "http://localhost:8000"

@@ -1,0 +1,1 @@
+"""Counts, their place in the gallery's file, and their exports."""
