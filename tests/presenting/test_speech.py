@@ -9,8 +9,8 @@ from contextlib import closing
 import pytest
 
 from cardcam.card_names import is_red, spoken
+from cardcam.presenting import speech
 from cardcam.recognition.events import Event
-from cardcam.reporting import speech
 
 
 def event(kind, label, number):
