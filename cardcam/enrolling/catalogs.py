@@ -10,7 +10,8 @@ from contextlib import suppress
 from cardcam.enrolling.exported import read_sample
 from cardcam.enrolling.labelled import ListedPicture
 from cardcam.enrolling.subject import main_object
-from cardcam.enrolling.taking import Size, is_scan
+from cardcam.enrolling.taking import Size
+from cardcam.enrolling.transparent import is_scan
 from cardcam.errors import CardcamError
 from cardcam.progress import Progress
 
@@ -31,7 +32,7 @@ def scan_sizes(files: Sequence[ListedPicture], progress: Progress) -> frozenset[
             sample = read_sample(files[number * len(files) // SAMPLED])
             if sample.opaque is None and not sample.snapshot:
                 found = main_object(sample.picture)
-                votes[sample.picture.shape].append(found is not None and is_scan(sample, found))
+                votes[sample.picture.shape].append(found is not None and is_scan(sample.picture, found))
     return frozenset(
         size for size, scans in votes.items() if len(scans) >= FEWEST_OF_A_SIZE and sum(scans) >= AGREEMENT * len(scans)
     )

@@ -15,11 +15,13 @@ import numpy as np
 from PIL import PngImagePlugin
 
 from cardcam.enrolling.labelled import ListedPicture
+from cardcam.enrolling.transparent import cut_out_mask, trimmed
 from cardcam.errors import CardcamError
 from cardcam.gallery.crops import JPEG_START, StoredCrop, is_fit_outline
 from cardcam.gallery.model import Snapshot, class_name
-from cardcam.imaging.arrays import Mask, Picture
-from cardcam.sources.image_file import open_image, pages_of, picture_of
+from cardcam.imaging.alpha import flattened
+from cardcam.imaging.arrays import Mask, Picture, Pixels
+from cardcam.sources.image_file import open_image, pages_of, pixels_in
 from cardcam.sources.stills import RAW_SUFFIXES
 
 _NOTE_KEY = "cardcam"
@@ -30,13 +32,15 @@ _JPEG_CHUNK = b"jpEG"  # the last capital tells an editor to drop it
 @dataclass(frozen=True, eq=False)
 class Sample:
     content: Path | bytes
+    pixels: Pixels
     picture: Picture
+    """The same with any alpha flattened."""
     exported_as: str | None
     """Its class, if the file is an export and its folder is called as it was then."""
     snapshot: Snapshot | None
     """If the file is an exported snapshot that nobody has edited."""
     opaque: Mask | None
-    """If some of the picture is transparent."""
+    """If the picture is a cut-out."""
     left_out: str | None = None
     """A sentence, if the file has more pages than this one."""
 
@@ -57,19 +61,18 @@ def read_sample(file: ListedPicture) -> Sample:
     pages = len(pages_of(content)) if file.path.suffix.lower() not in RAW_SUFFIXES else 1
     left_out = f"{file.origin} has {pages} pages, and only one was used; save each as a file." if pages > 1 else None
     with open_image(content, file.origin) as image:
-        picture, text = picture_of(image), image.info.get(_NOTE_KEY)
+        pixels, text = pixels_in(image), image.info.get(_NOTE_KEY)
         jpeg = next((data for kind, data, *_ in getattr(image, "private_chunks", ()) if kind == _JPEG_CHUNK), None)
-        opaque = np.asarray(image.convert("RGBA").getchannel("A")) > 127 if image.has_transparency_data else None
     exported_as = snapshot = None
     with suppress(TypeError, ValueError, KeyError, OverflowError, RecursionError):  # no note, or a broken one
         note = json.loads(text or "")
         outline = np.array(note["outline"], float)
         if is_fit_outline(outline):
-            snapshot = _unedited(Snapshot.of(picture, outline), jpeg, note["digest"])
+            snapshot = _unedited(Snapshot.of(pixels, outline), jpeg, note["digest"])
         if unicodedata.normalize("NFC", file.path.parent.name) == note["folder"]:  # Renaming it renames the class.
             exported_as = str(note["class"])
-    opaque = None if opaque is None or opaque.all() else opaque
-    return Sample(content, picture, exported_as, snapshot, opaque, left_out)
+    pixels = trimmed(pixels)
+    return Sample(content, pixels, flattened(pixels), exported_as, snapshot, cut_out_mask(pixels), left_out)
 
 
 def _unedited(shown: Snapshot, jpeg: bytes | None, digest: object) -> Snapshot | None:

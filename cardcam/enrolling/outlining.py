@@ -12,6 +12,9 @@ from cardcam.imaging.geometry import UNIT_SQUARE, area, box_around, side_lengths
 Window = tuple[int, int, int, int]
 """Left, top, width and height of a part of a picture."""
 
+Region = tuple[float, float, float, float]
+"""The same as shares of the picture, so that it holds at any resolution."""
+
 SHORTEST_SIDE = 12  # pixels
 THINNEST = 0.05  # area, over the square of the longest side
 OFFERED_SHAPE = np.array([0.43, 0.6])  # of the picture's shorter side: a playing card's proportions
@@ -69,7 +72,13 @@ class Quad:
         return replace(self, corners=corners) if sound and large and (corners != self.corners).any() else self
 
 
-def offered_box(size: tuple[int, int], region: tuple[float, float, float, float] | None = None) -> FoundObject:
+def window_of(region: Region | None, size: tuple[int, int]) -> Window:
+    """A region in the pixels of a picture of this size; for None, all of it."""
+    (left, top, across, down), (width, height) = region or (0, 0, 1, 1), size
+    return int(left * width), int(top * height), max(int(across * width), 1), max(int(down * height), 1)
+
+
+def offered_box(size: tuple[int, int], region: Region | None = None) -> FoundObject:
     """Where nothing was found: a box in the middle of the picture, or of a region given in shares of it."""
     corner, extent = np.reshape(region or (0, 0, 1, 1), (2, 2)) * size
     sides = np.maximum(OFFERED_SHAPE * extent.min(), min(SHORTEST_SIDE, *size))

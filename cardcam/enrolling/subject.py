@@ -10,6 +10,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from cardcam.enrolling.transparent import cut_out_object, cut_out_outlines
 from cardcam.errors import CardcamError
 from cardcam.finding.edges import on_edges
 from cardcam.finding.proposal import Proposal
@@ -41,7 +42,7 @@ _ALONG = np.linspace(0.2, 0.8, 12)
 
 
 def subject_of(picture: Picture, origin: str = "The picture", opaque: Mask | None = None) -> FoundObject:
-    """`opaque` is given for a picture with transparent parts. Errors call the picture `origin`."""
+    """`opaque` is given for a cut-out. Errors call the picture `origin`."""
     found = main_object(picture, opaque)
     if found is None:
         raise CardcamError(f"{origin} shows no object; show all of it, or use --whole if it fills the picture.")
@@ -52,7 +53,7 @@ def each_object(picture: Picture, origin: str = "The picture", opaque: Mask | No
     """Every whole object of a sheet, in rows from the top left."""
     pyramid = Pyramid(picture)
     if opaque is not None:
-        outlines = _outlines(opaque)
+        outlines = cut_out_outlines(opaque)
     else:
         outlines = [each.on_edges(pyramid).outline for each in survey(pyramid, SHEET_SCALES).objects]
     objects = [
@@ -76,18 +77,19 @@ def whole_picture(picture: Picture) -> FoundObject:
     return FoundObject.of(UNIT_SQUARE * picture.shape[1::-1] - 0.5)
 
 
-def main_object(picture: Picture, opaque: Mask | None = None) -> FoundObject | None:
+def main_object(picture: Picture, opaque: Mask | None = None, *, scan_possible: bool = True) -> FoundObject | None:
+    """What a picture was taken of. Without `scan_possible`, as for a camera's frame, that is never all of it."""
     pyramid = Pyramid(picture)
     if min(pyramid.size) < SMALLEST_SIDE:
         return None
     if opaque is not None:
-        outline = _largest(opaque)
-        return None if outline is None else FoundObject.of(outline)
+        return cut_out_object(opaque)
     if (outline := _cut_out(pyramid)) is not None:
         return FoundObject.of(outline)
     seen = survey(pyramid, SCALES)
     best = max(seen.objects, key=lambda proposal: _prominence(proposal, pyramid), default=None)
-    from_camera = any(abs(max(pyramid.size) / min(pyramid.size) - each) < 0.004 for each in CAMERA_SHAPES)
+    shape = max(pyramid.size) / min(pyramid.size)
+    from_camera = not scan_possible or any(abs(shape - each) < 0.004 for each in CAMERA_SHAPES)
     if not from_camera and _is_scan(pyramid, seen, best):
         return whole_picture(picture) if pyramid.resized((24, 24)).std(axis=(0, 1)).max() > LEAST_DETAIL else None
     if best is None or (best.strength < SURE_CARD and _off_center(best, pyramid) > AT_THE_SIDE):

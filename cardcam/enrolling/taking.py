@@ -11,11 +11,12 @@ import cv2
 from cardcam.enrolling.exported import Sample, read_sample
 from cardcam.enrolling.jpeg import as_jpeg
 from cardcam.enrolling.labelled import ListedPicture
-from cardcam.enrolling.quality import Flaw, assess
+from cardcam.enrolling.quality import Flaw
 from cardcam.enrolling.subject import each_object, subject_of, whole_picture
+from cardcam.enrolling.transparent import flaws_in, snapshot_in
 from cardcam.errors import CardcamError, unopenable
 from cardcam.gallery.crops import StoredCrop
-from cardcam.gallery.model import SNAPSHOT_MARGIN, Snapshot, take_snapshot
+from cardcam.gallery.model import SNAPSHOT_MARGIN, Snapshot
 from cardcam.imaging.arrays import Floats, Picture
 from cardcam.imaging.found import FoundObject
 from cardcam.recognition.method import Sighting
@@ -71,10 +72,6 @@ def seconds_to_take(file: ListedPicture) -> float:
     return _SECONDS_A_PICTURE + min(size / 1e6, 2) * _SECONDS_A_MEGABYTE
 
 
-def is_scan(sample: Sample, found: FoundObject) -> bool:
-    return found.area >= 0.98 * sample.picture[..., 0].size
-
-
 def _objects(sample: Sample, origin: str, subject: Subject, scan_sizes: Collection[Size]) -> list[FoundObject]:
     if subject == "each":
         return each_object(sample.picture, origin, sample.opaque)
@@ -84,8 +81,8 @@ def _objects(sample: Sample, origin: str, subject: Subject, scan_sizes: Collecti
 
 
 def _shot(sample: Sample, found: FoundObject, known: Collection[str]) -> Shot:
-    snapshot = take_snapshot(sample.picture, found)
-    pixels = snapshot.load()
+    snapshot = snapshot_in(sample.pixels, found)
+    pixels = snapshot.stored()
     content = jpeg = None
     if snapshot.digest not in known and _holds_nothing_else(sample.picture, found):
         content = sample.content.read_bytes() if isinstance(sample.content, Path) else sample.content
@@ -93,11 +90,9 @@ def _shot(sample: Sample, found: FoundObject, known: Collection[str]) -> Shot:
     stored = (StoredCrop.of_jpeg(jpeg, snapshot) if jpeg else StoredCrop.of(snapshot)).snapshot()
     if stored.digest in known:
         return Shot(stored)
-    # A scan has no edge to measure its blur by.
-    flaws = () if sample.opaque is not None or is_scan(sample, found) else assess(sample.picture, found).flaws
     is_exact = jpeg in (None, content)
-    sighting = Sighting(pixels, FoundObject.of(stored.outline)) if is_exact else Sighting.of(stored)
-    return Shot(stored, flaws, entry_in(sighting))
+    sighting = Sighting.of(snapshot if is_exact else stored)
+    return Shot(stored, flaws_in(sample.pixels, found), entry_in(sighting))
 
 
 def _holds_nothing_else(picture: Picture, found: FoundObject) -> bool:

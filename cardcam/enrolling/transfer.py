@@ -15,11 +15,13 @@ from cardcam.enrolling.namesakes import MOST_CHECKED, enrolled_twice
 from cardcam.enrolling.quality import Flaw
 from cardcam.enrolling.subject import subject_of
 from cardcam.enrolling.taking import Subject, Taken, seconds_to_take, take
+from cardcam.enrolling.transparent import cut_out_mask, snapshot_in, trimmed
 from cardcam.enrolling.zips import Zips
 from cardcam.errors import CardcamError, reason
-from cardcam.gallery.model import Gallery, GalleryClass, Snapshot, class_name, take_snapshot
+from cardcam.gallery.model import Gallery, GalleryClass, Snapshot, class_name
 from cardcam.gallery.store import SUFFIX, GalleryFile
-from cardcam.imaging.arrays import Picture
+from cardcam.imaging.alpha import flattened
+from cardcam.imaging.arrays import Pixels
 from cardcam.processes import on_all_cores
 from cardcam.progress import Progress, unwatched
 from cardcam.recognition.feature_cache import storing
@@ -212,9 +214,10 @@ def warn_of_namesakes(file: GalleryFile, imported: Imported, progress: Progress 
         imported.warnings.append(f"Only the {MOST_CHECKED} likeliest pictures were checked; there may be more.")
 
 
-def snapshot_of(picture: Picture, origin: str = "The picture") -> Snapshot:
+def snapshot_of(pixels: Pixels, origin: str = "The picture") -> Snapshot:
     """A snapshot of the object that a picture was taken of."""
-    return take_snapshot(picture, subject_of(picture, origin))
+    pixels = trimmed(pixels)
+    return snapshot_in(pixels, subject_of(flattened(pixels), origin, cut_out_mask(pixels)))
 
 
 def export_gallery(gallery: Gallery, folder: Path | str, progress: Progress = unwatched) -> None:

@@ -9,7 +9,7 @@ from operator import itemgetter
 
 from cardcam.gallery.cache import erase_features
 from cardcam.gallery.connection import Connection
-from cardcam.gallery.crops import JPEG_START, StoredCrop
+from cardcam.gallery.crops import JPEG_START, StoredCrop, has_alpha
 from cardcam.gallery.database import damaged, migrate
 from cardcam.gallery.model import Gallery, GalleryClass, Snapshot, is_class_name
 
@@ -54,7 +54,7 @@ class Contents:
     def crops_of(self, name: str) -> dict[str, StoredCrop]:
         """By digest. They are the very objects that every Gallery has, so holding their pixels serves all of those."""
         snapshots = self._classes[self.class_ids[name]].snapshots if name in self.class_ids else ()
-        return {each.digest: each.load for each in snapshots if isinstance(each.load, StoredCrop)}
+        return {each.digest: each.stored for each in snapshots if isinstance(each.stored, StoredCrop)}
 
     def rows_of(self, name: str) -> list[Row]:
         crops, class_id = self.crops_of(name), self.class_ids.get(name, 0)
@@ -127,7 +127,7 @@ class Contents:
         run, crop = self._database.execute, row.crop
         if not run("SELECT 1 FROM crop WHERE digest = ?", (crop.digest,)).fetchall():
             assert crop.image, "new rows and removed rows hold their pixels"
-            if crop.image.startswith(JPEG_START):
+            if crop.image.startswith(JPEG_START) or has_alpha(crop.image):
                 migrate(self._database)
             # The padding pushes the pixels onto pages of their own, of which SQLite leaves no stale copies.
             run(_ADD_CROP, (crop.digest, zlib.crc32(crop.image), crop.image))

@@ -16,10 +16,11 @@ import numpy as np
 from cardcam.errors import CardcamError
 from cardcam.gallery.database import connect, damaged, explained
 from cardcam.gallery.model import MAX_CROP_SIDE, MAX_OUTLINE_POINTS, Snapshot
-from cardcam.imaging.arrays import Picture, Points
+from cardcam.imaging.arrays import Picture, Pixels, Points
 
 JPEG_START = b"\xff\xd8\xff"
 _PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\x0dIHDR"  # the width and height follow
+_WITH_ALPHA = b"\x08\x06"  # after those: eight bits each of red, green, blue and alpha
 _DIGEST = re.compile("[0-9a-f]{64}")  # It names entries of the feature cache, so it must be nothing else.
 _POINT_BYTES = 8
 _NO_FILE = Path("in memory")
@@ -35,8 +36,13 @@ def is_fit_outline(outline: Points) -> bool:
     )
 
 
+def has_alpha(image: bytes) -> bool:
+    """Whether an encoded crop is a PNG with an alpha channel."""
+    return image.startswith(_PNG_START) and image.startswith(_WITH_ALPHA, len(_PNG_START) + struct.calcsize(">II"))
+
+
 class StoredCrop:
-    """A stored snapshot's `load`. It gets the pixels from memory once they are held, and from the file until then."""
+    """A stored snapshot's `stored`. It gets the pixels from memory once they are held, and from the file until then."""
 
     __slots__ = ("_path", "digest", "height", "image", "outline", "width")
 
@@ -60,12 +66,12 @@ class StoredCrop:
     @classmethod
     def of(cls, snapshot: Snapshot, path: Path = _NO_FILE) -> "StoredCrop":
         """Encode a snapshot for the file at `path`. One that is encoded already keeps its bytes."""
-        if isinstance(stored := snapshot.load, StoredCrop):
+        if isinstance(stored := snapshot.stored, StoredCrop):
             if stored._path != _NO_FILE:
                 stored()  # another gallery's damage must not get into this one
             size, image = (stored.width, stored.height), stored.encoded()
         else:
-            pixels = snapshot.load()
+            pixels = snapshot.stored()
             size, image = (pixels.shape[1], pixels.shape[0]), cv2.imencode(".png", pixels)[1].tobytes()
         crop = cls(path, snapshot.digest, *size, snapshot.outline.tobytes())
         crop.image = image
@@ -98,7 +104,7 @@ class StoredCrop:
             raise CardcamError(f"The gallery {self._path} was changed or replaced while in use; try again.")
         return image
 
-    def __call__(self) -> Picture:
+    def __call__(self) -> Pixels:
         """All galleries share one feature cache, so none may pass its pixels off under another's digest."""
         image = self.encoded()
         pixels = self._from_jpeg(image) if image.startswith(JPEG_START) else self._from_png(image)
@@ -107,11 +113,14 @@ class StoredCrop:
         pixels.flags.writeable = False
         return pixels
 
-    def _from_png(self, png: bytes) -> Picture | None:
+    def _from_png(self, png: bytes) -> Pixels | None:
         if not png.startswith(_PNG_START + struct.pack(">II", self.width, self.height)):
             return None
-        pixels = cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR)
-        return pixels if pixels is not None and Snapshot.of(pixels, self.outline).digest == self.digest else None
+        pixels = cv2.imdecode(
+            np.frombuffer(png, np.uint8), cv2.IMREAD_UNCHANGED if has_alpha(png) else cv2.IMREAD_COLOR
+        )
+        snapshot = None if pixels is None else Snapshot.of(pixels, self.outline)
+        return snapshot.stored() if snapshot and snapshot.digest == self.digest else None
 
     def _from_jpeg(self, jpeg: bytes) -> Picture | None:
         from PIL.JpegImagePlugin import JpegImageFile

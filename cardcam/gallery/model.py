@@ -12,7 +12,8 @@ import cv2
 import numpy as np
 
 from cardcam.errors import CardcamError
-from cardcam.imaging.arrays import Picture, Points
+from cardcam.imaging.alpha import flattened, shrunk, tidied
+from cardcam.imaging.arrays import Picture, Pixels, Points
 from cardcam.imaging.found import FoundObject
 from cardcam.imaging.given import described
 from cardcam.imaging.sheet import sheet_html
@@ -35,21 +36,25 @@ class Snapshot:
     """SHA-256 of the crop and the outline; it keys the feature cache."""
     outline: Points = field(compare=False, repr=False)
     """Where the object is in the crop."""
-    load: Callable[[], Picture] = field(compare=False, repr=False)
-    """Gives the crop, on any thread. Large galleries do not fit in memory, so it may decode from the file.
+    stored: Callable[[], Pixels] = field(compare=False, repr=False)
+    """Gives the crop with any alpha, on any thread. Large galleries do not fit in memory, so it may decode the file.
 
     It raises CardcamError if the crop is damaged, or another program has meanwhile deleted it from such a gallery.
     """
 
+    def load(self) -> Picture:
+        """The stored crop as a plain picture. One with alpha lies on a ground against which it shows."""
+        return flattened(self.stored())
+
     @classmethod
-    def of(cls, crop: Picture, outline: Points) -> "Snapshot":
+    def of(cls, crop: Pixels, outline: Points) -> "Snapshot":
         """A larger crop than MAX_CROP_SIDE is scaled down, with its outline."""
         size = np.array(crop.shape[1::-1])
         if size.max() > MAX_CROP_SIDE:
             smaller = np.maximum(np.round(size * MAX_CROP_SIDE / size.max()), 1).astype(int)
-            crop = cv2.resize(crop, smaller.tolist(), interpolation=cv2.INTER_AREA)
+            crop = shrunk(crop, tuple(smaller.tolist()))
             outline = (outline + 0.5) * smaller / size - 0.5
-        crop = np.array(crop, order="C")
+        crop = np.array(tidied(crop), order="C")
         outline = np.array(outline[:: math.ceil(len(outline) / MAX_OUTLINE_POINTS)], "<f4", order="C")
         crop.flags.writeable = False
         digest = hashlib.sha256(repr(crop.shape).encode() + crop.tobytes() + outline.tobytes()).hexdigest()
@@ -62,7 +67,7 @@ def checked_snapshot(given: object) -> Snapshot:
     return given
 
 
-def take_snapshot(picture: Picture, found: FoundObject) -> Snapshot:
+def take_snapshot(picture: Pixels, found: FoundObject) -> Snapshot:
     """Cut one object and its margin out of a frame."""
     margin = SNAPSHOT_MARGIN * found.width
     left, top = np.maximum(found.outline.min(axis=0) - margin, 0).astype(int)

@@ -1,51 +1,70 @@
-"""A snapshot as people are shown it."""
-
-import math
+"""A snapshot as people are shown it, and which way is up for it."""
 
 import cv2
 import numpy as np
 
 from cardcam.gallery.model import Snapshot
-from cardcam.imaging.arrays import Picture, Points
+from cardcam.imaging.alpha import alpha_of
+from cardcam.imaging.arrays import Picture, Pixels, Points
+from cardcam.imaging.geometry import UNIT_SQUARE, corners_of, oriented, side_lengths, top_left_of
 
-CARD_FILL = 0.95  # of the quadrilateral around it
 CARD_CORNER = 0.05  # radius, of the shorter side
 
 
+def shown_turns(snapshot: Snapshot) -> int:
+    """Which way is up: the quarter turns, as `np.rot90` counts them, from a snapshot's view to how it is shown.
+
+    Up is up in the stored crop, so a card is shown as it was held, to the nearest quarter turn. Its view stands on a
+    short side, and this is also the index of its shown top left corner in `corners_of(snapshot.outline)`. Any other
+    shape is shown just as it lies in the crop, and gives 0.
+    """
+    corners = corners_of(snapshot.outline)
+    return 0 if corners is None else top_left_of(corners)
+
+
+def turned_snapshot(snapshot: Snapshot, turns: int) -> Snapshot:
+    """The same snapshot with its crop and outline turned clockwise by quarter turns. No pixel is lost."""
+    pixels, outline = snapshot.stored(), snapshot.outline
+    for _ in range(turns % 4):
+        outline = np.column_stack([len(pixels) - 1 - outline[:, 1], outline[:, 0]])
+        pixels = np.rot90(pixels, -1)
+    return Snapshot.of(pixels, outline) if turns % 4 else snapshot
+
+
 def portrait(snapshot: Snapshot) -> Picture:
-    """A card squared up, upright and without its margin; anything else as it was taken."""
-    crop, corners = snapshot.load(), _card_corners(snapshot.outline)
-    if corners is None:
-        return crop
-    corners = corners if cv2.contourArea(corners, oriented=True) > 0 else corners[::-1]
-    across, down = (np.roll(corners, -1, axis=0) - corners).T
-    lengths = np.hypot(across, down)
-    first_short = int(lengths[1::2].sum() < lengths[::2].sum())
-    top_side = first_short + 2 * int(across[first_short] < 0)
-    corners = np.roll(corners, -top_side, axis=0).astype(np.float32)
-    width, height = (max(1, round(math.dist(corners[side], corners[side + 1]))) for side in (0, 1))
-    upright = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
-    return cv2.warpPerspective(crop, cv2.getPerspectiveTransform(corners, upright), (width, height))
+    """A card squared up and without its margin; anything else as it was taken."""
+    return _squared(snapshot.load(), snapshot)
 
 
-def cutout(snapshot: Snapshot) -> Picture:
+def cutout(snapshot: Snapshot) -> Pixels:
     """The portrait with a fourth, alpha channel. Nothing is left of the object's surroundings."""
-    picture = portrait(snapshot)
-    alpha = np.zeros(picture.shape[:2], np.uint8)
-    if _card_corners(snapshot.outline) is None:
-        cv2.fillPoly(alpha, [np.rint(snapshot.outline).astype(np.int32)], (255,), cv2.LINE_AA)
-    else:
-        radius, (height, width) = round(CARD_CORNER * min(alpha.shape)), picture.shape[:2]
-        right, bottom = width - 1 - radius, height - 1 - radius
-        inner = np.array([[radius, radius], [right, radius], [right, bottom], [radius, bottom]], np.int32)
-        cv2.fillPoly(alpha, [inner], (255,))
-        cv2.polylines(alpha, [inner], True, (255,), 2 * radius + 1, cv2.LINE_AA)
+    pixels = _squared(snapshot.stored(), snapshot)
+    alpha = alpha_of(pixels)
+    if alpha is None:
+        alpha = _silhouette(snapshot.outline, pixels.shape[:2])
     left, top, width, height = cv2.boundingRect(alpha)
-    whole = np.dstack([picture * (alpha > 0)[..., None], alpha])
+    whole = np.dstack([pixels[..., :3] * (alpha > 0)[..., None], alpha])
     return np.ascontiguousarray(whole[top : top + max(height, 1), left : left + max(width, 1)])
 
 
-def _card_corners(outline: Points) -> Points | None:
-    hull = cv2.convexHull(outline)
-    corners = cv2.approxPolyN(hull, 4).reshape(-1, 2) if len(hull) >= 4 else None
-    return None if corners is None or cv2.contourArea(outline) < CARD_FILL * cv2.contourArea(corners) else corners
+def _squared(crop: Pixels, snapshot: Snapshot) -> Pixels:
+    corners = corners_of(snapshot.outline)
+    if corners is None:
+        return crop
+    corners = oriented(corners, shown_turns(snapshot))
+    across, down = side_lengths(corners).reshape(2, 2).mean(axis=0).tolist()
+    size = max(round(across), 1), max(round(down), 1)
+    matrix = cv2.getPerspectiveTransform(corners, (UNIT_SQUARE * size - 0.5).astype(np.float32))
+    return cv2.warpPerspective(crop, matrix, size)
+
+
+def _silhouette(outline: Points, shape: tuple[int, ...]) -> Picture:
+    """The alpha of a portrait that has none: a card's rounded rectangle, or else the outline."""
+    alpha = np.zeros(shape, np.uint8)
+    if corners_of(outline) is None:
+        return cv2.fillPoly(alpha, [np.rint(outline).astype(np.int32)], (255,), cv2.LINE_AA)
+    radius, (height, width) = round(CARD_CORNER * min(shape)), shape
+    right, bottom = width - 1 - radius, height - 1 - radius
+    inner = np.array([[radius, radius], [right, radius], [right, bottom], [radius, bottom]], np.int32)
+    cv2.fillPoly(alpha, [inner], (255,))
+    return cv2.polylines(alpha, [inner], True, (255,), 2 * radius + 1, cv2.LINE_AA)

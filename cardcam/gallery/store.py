@@ -15,6 +15,7 @@ from cardcam.gallery.contents import Contents, Row
 from cardcam.gallery.crops import StoredCrop
 from cardcam.gallery.database import Busy, explained
 from cardcam.gallery.model import Gallery, Snapshot, checked_snapshot, class_name
+from cardcam.gallery.portrait import turned_snapshot
 from cardcam.wording import counted
 
 SUFFIX = ".cardcam"
@@ -120,6 +121,13 @@ class GalleryFile:
         with self._editing(f"Move {old} to {new}") as edit:
             rows = [row for row in self._rows_of(old) if row.crop.digest in digests]
             self._apply(edit, rows, [replace(row, name=new) for row in rows])
+
+    def turn_snapshot(self, name: str, snapshot: Snapshot, turns: int) -> None:
+        """Turn a snapshot clockwise by quarter turns. It keeps its place, and gets a new digest."""
+        crop = StoredCrop.of(turned_snapshot(snapshot, turns), self.path)
+        with self._editing(f"Turn a snapshot of {name}") as edit:
+            rows = [row for row in self._rows_of(name) if row.crop.digest == snapshot.digest]
+            self._apply(edit, rows, [replace(row, crop=crop) for row in rows])
 
     @property
     def undo_title(self) -> str | None:

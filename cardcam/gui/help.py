@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QMenu, QMessageBox, QWidget
 
 from cardcam import __version__
 from cardcam.gui import keys
+from cardcam.gui.turn_buttons import LEFT_KEYS, RIGHT_KEYS
 from cardcam.gui.widgets import STRETCH, column, label, row
 
 COLUMNS = 3
@@ -16,6 +17,7 @@ def _outside_menus() -> dict[str, list[tuple[str, str]]]:
     return {
         "In the picture": [("Select the next object", "Tab"), ("Go on to the controls", "F6"), ("Step", "← →")],
         "Classes": [(what, keys.shown(key)) for what, key in classes.items()],
+        "A snapshot": [("Turn right", keys.shown(RIGHT_KEYS)), ("Turn left", keys.shown(LEFT_KEYS))],
         "In the tally's list": [("Correct a count", "+ −"), ("Type a count or name", "Enter")],
         "Hands-free": [("Skip a name", "→"), ("Go back", "←"), ("That was a back", "B"), ("Stop", "Esc")],
     }

@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from cardcam.gui import theme
 from cardcam.gui.overlays import Overlay, paint_overlays
-from cardcam.imaging.arrays import Picture
+from cardcam.imaging.alpha import tidied
+from cardcam.imaging.arrays import Picture, Pixels
 from cardcam.reporting.labels import Labeller
 
 SMALLEST_TEXT = 13  # pixels
@@ -30,11 +31,11 @@ def to_qimage(picture: Picture, size: QSize | None = None) -> QImage:
     return image
 
 
-def from_qimage(image: QImage) -> Picture:
-    """What is transparent becomes black."""
-    solid = image.convertToFormat(QImage.Format.Format_RGBA8888_Premultiplied)
-    pixels = np.frombuffer(solid.constBits(), np.uint8).reshape(solid.height(), solid.width(), 4)
-    return cv2.cvtColor(pixels, cv2.COLOR_RGBA2BGR)
+def from_qimage(image: QImage) -> Pixels:
+    """With an alpha channel, if any of it is transparent."""
+    straight = image.convertToFormat(QImage.Format.Format_RGBA8888)
+    pixels = np.frombuffer(straight.constBits(), np.uint8).reshape(straight.height(), straight.width(), 4)
+    return tidied(cv2.cvtColor(pixels, cv2.COLOR_RGBA2BGRA))
 
 
 class PictureView(QWidget):

@@ -6,19 +6,20 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from cardcam.enrolling.outlining import Region
 from cardcam.gallery.model import Gallery
 from cardcam.gui.feed import Feed
 from cardcam.gui.keeper import GalleryKeeper
 from cardcam.gui.settings import Settings
 from cardcam.gui.source.cameras import CameraWatcher
 from cardcam.gui.trainer import Trainer
-from cardcam.gui.worker import Reading, Region, Setup, Worker
+from cardcam.gui.worker import Reading, Setup, Worker
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import RecognizedObject, Result
 from cardcam.reporting.visibility import object_at
 from cardcam.sources.source import Frame
 
-RECENT_READINGS = 8  # a quarter of a second: enough to reach back past the jolt of a key press
+RECENT_READINGS = 8  # a quarter of a second
 
 
 class Session(QObject):
@@ -81,6 +82,11 @@ class Session(QObject):
     def recognizer(self) -> Recognizer | None:
         """None while it is being prepared; `trainer.changed` tells when it is ready."""
         return self.trainer.recognizer
+
+    @property
+    def chosen(self) -> RecognizedObject | None:
+        """The object that the user selected, as it was last seen; None if the selection is automatic."""
+        return self._followed if self._chosen else None
 
     @property
     def frozen(self) -> bool:

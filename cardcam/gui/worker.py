@@ -7,6 +7,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
+from cardcam.enrolling.outlining import Region, window_of
 from cardcam.errors import CardcamError
 from cardcam.gui.tasks import post, raise_on_gui_thread
 from cardcam.recognition.recognizer import Recognizer
@@ -15,9 +16,6 @@ from cardcam.recognition.tracking import Tracker
 from cardcam.sources.source import Frame
 
 LONGEST_SKIP = 15  # frames; a longer jump is a seek or a pause, and what was tracked may be gone
-
-Region = tuple[float, float, float, float]
-"""Left, top, width and height as shares of the picture, so that it holds at any resolution."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,11 +26,8 @@ class Setup:
     region: Region | None = None
 
     def recognize(self, frame: Frame, tracker: Tracker) -> Result:
-        region = None
-        if self.region:
-            height, width = frame.picture.shape[:2]
-            left, top, across, down = self.region
-            region = (int(left * width), int(top * height), max(int(across * width), 1), max(int(down * height), 1))
+        height, width = frame.picture.shape[:2]
+        region = window_of(self.region, (width, height)) if self.region else None
         return self.recognizer.recognize(frame.picture, tracker if frame.moving else None, region=region)
 
 

@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 Picture: TypeAlias = NDArray[Any]
 """uint8, height × width × 3, blue-green-red, sRGB-encoded: what cameras and files give."""
 
+Pixels: TypeAlias = NDArray[Any]
+"""A Picture, or one with a fourth channel: alpha, by which the colors are not multiplied."""
+
 Light: TypeAlias = NDArray[Any]
 """float32 linear light, 1 for white; height × width (gray) or height × width × 3 (blue-green-red)."""
 

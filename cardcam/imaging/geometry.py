@@ -10,6 +10,7 @@ from cardcam.imaging.arrays import Floats, Mask, Points, Spectrum
 UNIT_SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
 ROUNDEST_CORNER = 0.075  # widths by which an outline may miss a corner; a carton's gable misses by more
 QUAD_FILL = 0.95  # of the tightest quadrilateral; a card's rounded corners and bowed sides leave it about 0.98
+HALFWAY = 45.25  # degrees; a little more than 45, so that rounding never decides for an exactly diagonal card
 
 _ORIENTATIONS = [np.roll([1, 0, 3, 2] if turns >= 4 else [0, 1, 2, 3], -turns) for turns in range(8)]
 
@@ -61,6 +62,13 @@ def upright(corners: Points) -> Points:
     if math.dist(a, b) + math.dist(c, d) > math.dist(b, c) + math.dist(d, a):
         return oriented(corners, 3 if b[1] + c[1] > d[1] + a[1] else 1)
     return oriented(corners, 2 if a[1] + b[1] > c[1] + d[1] else 0)
+
+
+def top_left_of(corners: Points) -> int:
+    """Which of four clockwise corners is the top left one, once the slant is undone by the shortest way."""
+    sides = (corners[[1, 2, 3, 0]] - corners) @ (1, 1j)
+    slant = float(np.angle(sides @ (1, -1j, -1, 1j), deg=True))  # of the first side, as a mean of all four
+    return math.floor((HALFWAY - slant) / 90) % 4
 
 
 def is_plausible(corners: Points) -> bool:

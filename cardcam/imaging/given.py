@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from cardcam.errors import CardcamError
-from cardcam.imaging.arrays import Floats, Picture
+from cardcam.imaging.alpha import flattened, tidied
+from cardcam.imaging.arrays import Floats, Picture, Pixels
 
-_CONVERSIONS = {1: cv2.COLOR_GRAY2BGR, 4: cv2.COLOR_BGRA2BGR}
 _OVERSHOOT = 2  # times white; noise and sharpening carry floats a little past it
 
 
@@ -29,7 +29,12 @@ def as_numbers(given: object, role: str) -> Floats:
 
 
 def as_picture(given: object) -> Picture:
-    """From gray, color or color with alpha, in any number type. What is transparent turns black, as in files.
+    """`as_pixels`, with what is transparent laid on a plain ground, as in files."""
+    return flattened(as_pixels(given))
+
+
+def as_pixels(given: object) -> Pixels:
+    """From gray, color or color with alpha, in any number type.
 
     White is 1 for floats, unless they go well beyond it. Then it is 255, as for integers, or else 65535.
     """
@@ -40,8 +45,7 @@ def as_picture(given: object) -> Picture:
     if channels not in (1, 3, 4) or not array.size:
         raise CardcamError(f"The picture has the shape {array.shape}; give height × width, or height × width × 3.")
     codes = np.rint(np.clip(array * np.float32(255 / _white(array)), 0, 255)).astype(np.uint8)
-    picture = codes if channels == 3 else cv2.cvtColor(codes, _CONVERSIONS[channels])
-    return np.asarray(picture * (codes[..., 3:] / 255), np.uint8) if channels == 4 else picture
+    return cv2.cvtColor(codes, cv2.COLOR_GRAY2BGR) if channels == 1 else tidied(codes)
 
 
 def described(given: object) -> str:

@@ -12,7 +12,7 @@ from cardcam.errors import CardcamError
 from cardcam.gallery.model import Snapshot
 from cardcam.imaging import light
 from cardcam.imaging.arrays import Light, Picture
-from cardcam.imaging.given import as_picture, described
+from cardcam.imaging.given import as_picture, as_pixels, described
 from cardcam.library.checks import whole_number
 from cardcam.reporting.outputs import unwritable
 from cardcam.sources import image_file
@@ -50,11 +50,14 @@ def to_light(picture: ArrayLike) -> Light:
 
 def snapshot_of(picture: ArrayLike, origin: str = "The picture") -> Snapshot:
     """A snapshot of the object that a picture was taken of. If it has none, the error calls it `origin`."""
-    return transfer.snapshot_of(as_picture(picture), origin)
+    return transfer.snapshot_of(as_pixels(picture), origin)
 
 
 def read_picture(file: Path | str | bytes, name: str | None = None, *, page: int | None = None) -> Picture:
-    """Decode an image file, given by path or content. Transparent parts turn black. Errors call the file `name`."""
+    """Decode an image file, given by path or content. Errors call the file `name`.
+
+    Transparent parts turn black, or white or gray where black would hide the rim of what shows.
+    """
     if not isinstance(file, os.PathLike | str | bytes):
         raise CardcamError(f"The file is {described(file)}; give a picture's path, or the file's bytes.")
     return image_file.read_picture(file, name, page=page)

@@ -7,7 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from cardcam.imaging.arrays import Floats, Integers, Picture, Points
+from cardcam.imaging.arrays import Floats, Integers, Mask, Picture, Points
 from cardcam.imaging.geometry import UNIT_SQUARE, filled, from_unit_square, length_of, mapped
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.invariants.phase import frequencies
@@ -61,10 +61,10 @@ def shape_view(pyramid: Pyramid, outline: Points, angle: float) -> tuple[Picture
     return cv2.convertScaleAbs(alpha * (60 + view * (110 / (level + 25)))), corners
 
 
-def entry_of(crop: Picture, outline: Points) -> Floats:
+def entry_of(crop: Picture, outline: Points, alpha: Mask | None = None) -> Floats:
     """A snapshot's row of the index."""
     pyramid, face = Pyramid(crop), face_corners(outline)
-    solid = is_solid(pyramid, outline)
+    solid = is_solid(pyramid, outline, alpha)
     view, corners = shape_view(pyramid, outline, 0) if solid else (card_view(pyramid, face), face)
     return _entry(view, corners, face, solid, None if solid else 1 - thumbs_on(pyramid, face, _GRID))
 

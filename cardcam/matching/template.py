@@ -16,6 +16,8 @@ from cardcam.matching.pose import FACE, MARGIN, ROUGH, SIDE, Pose, grid
 from cardcam.matching.window import planes_of, resized
 
 BLACK = 0.4  # of the background's code; a thing with nothing lighter on it has no print
+FILLED = 0.95  # a card's mean alpha within its outline is higher
+DARKEST_INK = 30  # code; a drawing's black is darker than any print
 
 _GRAY_AND_ALPHA = np.array([[1 / 3, 1 / 3, 1 / 3, 0], [0, 0, 0, 1]], np.float32)
 
@@ -98,10 +100,11 @@ def face_corners(outline: Points) -> Points:
     return box_around(outline) if corners is None else corners
 
 
-def is_solid(pyramid: Pyramid, outline: Points) -> bool:
-    """Whether it is told by its outline: any shape but a quadrilateral, and one that is all black, like a phone."""
+def is_solid(pyramid: Pyramid, outline: Points, alpha: Mask | None = None) -> bool:
+    """Whether it is told by its outline: any shape but a quadrilateral, one that is all black, like a phone, and one
+    through which the ground shows."""
     corners = corners_of(outline)
-    if corners is None:
+    if corners is None or is_see_through(alpha, outline):
         return True
     view, outward = (
         pyramid.sample(mapped(grid(ROUGH), from_unit_square(corners))),
@@ -111,8 +114,16 @@ def is_solid(pyramid: Pyramid, outline: Points) -> bool:
     return bool(inside[len(inside) * 99 // 100] < BLACK * around)
 
 
-def pixels_of(crop: Picture, outline: Points) -> Picture:
+def is_see_through(alpha: Mask | None, outline: Points) -> bool:
+    """Whether a snapshot is transparent within its outline, as line art and a thing of several parts are."""
+    return alpha is not None and cv2.mean(alpha, filled(outline, alpha.shape))[0] < 255 * FILLED
+
+
+def pixels_of(crop: Picture, outline: Points, alpha: Mask | None = None) -> Picture:
+    """A snapshot's `Template.pixels`. `alpha` is its own, if it has transparent parts."""
     pyramid, corners = Pyramid(crop), face_corners(outline)
+    if alpha is not None and is_solid(pyramid, outline, alpha):
+        return _cut_by_alpha(crop, alpha, corners)
     if is_solid(pyramid, outline):
         shape = mapped(outline, np.linalg.inv(from_unit_square(corners)))
         return _cut(pyramid, corners, filled(shape * (2 * FACE - 1) + 2 * MARGIN, (2 * SIDE, 2 * SIDE)))
@@ -143,6 +154,18 @@ def _cut(pyramid: Pyramid, corners: Points, inside: Mask) -> Picture:
         for each in (pyramid.sample(places), inside * pyramid.within(places))
     )
     return np.dstack([colors, alpha, np.zeros_like(alpha)])
+
+
+def _cut_by_alpha(crop: Picture, alpha: Mask, corners: Points) -> Picture:
+    """The most opaque pixels lend their colors, so that little is left of the ground on which the crop lies."""
+    places = mapped(grid(2 * SIDE), from_unit_square(corners))
+
+    def face(plane: Floats) -> Floats:
+        return cv2.resize(Pyramid(plane.astype(np.float32)).sample(places), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+
+    weights = (alpha / 255) ** 4
+    colors = face(np.maximum(crop, DARKEST_INK) * weights[..., None]) / (face(weights)[..., None] + 1e-9)
+    return cv2.convertScaleAbs(np.dstack([colors, face(alpha), np.zeros((SIDE, SIDE))]))
 
 
 @cache

@@ -3,13 +3,14 @@
 import itertools
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
 
 from cardcam.errors import CardcamError
 from cardcam.gallery.model import Gallery, Snapshot
-from cardcam.imaging.arrays import Picture
+from cardcam.imaging.alpha import alpha_of, flattened
+from cardcam.imaging.arrays import Mask, Picture
 from cardcam.imaging.found import FoundObject
 from cardcam.imaging.view import View, flatten
 from cardcam.invariants.moments import momi_indices
@@ -59,10 +60,13 @@ class Sighting:
 
     picture: Picture
     found: FoundObject
+    alpha: Mask | None = field(default=None, kw_only=True)
+    """Of a snapshot that has transparent parts."""
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "Sighting":
-        return cls(snapshot.load(), FoundObject.of(snapshot.outline))
+        pixels = snapshot.stored()
+        return cls(flattened(pixels), FoundObject.of(snapshot.outline), alpha=alpha_of(pixels))
 
     @cached_property
     def view(self) -> View:

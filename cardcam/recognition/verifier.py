@@ -118,7 +118,7 @@ class Verifier:
 
 
 def entry_in(sighting: Sighting) -> Floats:
-    return entry_of(sighting.picture, sighting.found.outline)
+    return entry_of(sighting.picture, sighting.found.outline, sighting.alpha)
 
 
 def _keypoints(sighting: Sighting) -> Floats:
@@ -126,7 +126,7 @@ def _keypoints(sighting: Sighting) -> Floats:
 
 
 def _pixels(sighting: Sighting) -> Picture:
-    return pixels_of(sighting.picture, sighting.found.outline)
+    return pixels_of(sighting.picture, sighting.found.outline, sighting.alpha)
 
 
 def _template(

@@ -14,7 +14,8 @@ import numpy as np
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from cardcam.errors import CardcamError, lacks_memory, unopenable
-from cardcam.imaging.arrays import Picture
+from cardcam.imaging.alpha import flattened, tidied
+from cardcam.imaging.arrays import Picture, Pixels
 
 MAX_PIXELS = 128_000_000  # above a 108-megapixel phone photo; a decoded picture takes about 10 bytes a pixel
 PICTURE_SUFFIXES = frozenset(
@@ -32,9 +33,9 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
 def read_picture(file: Path | str | bytes, name: str | None = None, *, page: int | None = None) -> Picture:
-    """Decode an image file, given by path or content. Transparent parts turn black. Errors call the file `name`."""
+    """Decode an image file, given by path or content, and flatten its alpha. Errors call the file `name`."""
     with open_image(file, name, page=page) as image:
-        return picture_of(image)
+        return flattened(pixels_in(image))
 
 
 @contextmanager
@@ -81,21 +82,22 @@ def pages_of(file: Path | bytes) -> list[int]:
     return [] if pages == [0] else pages
 
 
-def picture_of(image: Image.Image) -> Picture:
-    """Convert any Pillow mode and color profile."""
+def pixels_in(image: Image.Image) -> Pixels:
+    """Convert any Pillow mode and color profile. There is an alpha channel if any pixel is not opaque."""
     if image.mode.startswith("I") or image.mode == "F":
         # Pillow's own conversion clips these to white.
         levels = np.asarray(image, np.float32)
         white = 65535 if image.mode != "F" else 1 if levels.max() <= 1 else 255
         return cv2.cvtColor(cv2.convertScaleAbs(np.maximum(levels, 0), alpha=255 / white), cv2.COLOR_GRAY2BGR)
     profile = image.info.get("icc_profile")
+    alpha = None
     if image.has_transparency_data:
         layer = image.convert("RGBA")
-        image = Image.new("RGB", image.size)
-        image.paste(layer, mask=layer)
+        image, alpha = layer.convert("RGB"), np.asarray(layer.getchannel("A"))
     if profile and image.mode in ("RGB", "CMYK"):
         image = _to_srgb(image, profile)
-    return cv2.cvtColor(np.asarray(image if image.mode == "RGB" else image.convert("RGB")), cv2.COLOR_RGB2BGR)
+    colors = cv2.cvtColor(np.asarray(image if image.mode == "RGB" else image.convert("RGB")), cv2.COLOR_RGB2BGR)
+    return colors if alpha is None else tidied(np.dstack([colors, alpha]))
 
 
 def write_picture(path: Path | str, picture: Picture) -> None:

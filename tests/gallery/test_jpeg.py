@@ -43,7 +43,7 @@ def enroll(file, *paths):
 
 
 def jpeg_of(stored):
-    return image if (image := stored.load.encoded()).startswith(JPEG_START) else None
+    return image if (image := stored.stored.encoded()).startswith(JPEG_START) else None
 
 
 def version(path):

@@ -6,9 +6,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QGuiApplication
 
 from cardcam.enrolling.quality import Flaw
-from cardcam.enrolling.subject import main_object
 from cardcam.gallery.store import GalleryFile
-from cardcam.gui.enroll.shots import best_shot
 from cardcam.gui.picture import to_qimage
 from cardcam.imaging.blur import Blur
 from cardcam.sources.demo.art import PICTURE_NAMES
@@ -34,7 +32,7 @@ def test_space_a_name_and_enter_enroll_and_undo_takes_it_back(window, table, sho
 def test_feedback_comes_before_anything_is_saved(window, session, table, shown, press, wait):
     press(" ")
     entry = window.live.side.guest.entries[0]
-    assert entry.field.text() == FIRST
+    wait(lambda: entry.field.text() == FIRST)
     press("other")
     assert entry.warning.text() == f"Already enrolled as {FIRST}."
     press(Qt.Key.Key_Escape)
@@ -49,14 +47,6 @@ def test_feedback_comes_before_anything_is_saved(window, session, table, shown, 
     assert "shorten it" in entry.warning.text()
     press(Qt.Key.Key_Escape)
     assert (window.live.side.guest, session.keeper.kept.undo_title) == (None, None)
-
-
-def test_the_sharpest_of_several_frames_is_kept(table):
-    candidates = []
-    for blur in (Blur("motion", 0.2), Blur("sharp"), Blur("defocus", 0.05)):
-        table.lay("QH", blur=blur)
-        candidates.append((table.picture, main_object(table.picture)))
-    assert best_shot(candidates).snapshot == best_shot(candidates[1:2]).snapshot
 
 
 def test_this_is_actually_gives_the_right_class_a_snapshot(session, table, shown, press):

@@ -126,7 +126,7 @@ def test_controls_are_named_and_shortcuts_are_listed_and_unique(window, command)
     assert len(keys) == len(set(keys))
     command("Keyboard shortcuts")
     listed = [each.text() for each in window.findChild(QDialog).findChildren(QLabel)]
-    assert {"Enroll selected object", "Space", "Freeze"} <= set(listed)
+    assert {"Enroll object", "Space", "Freeze"} <= set(listed)
     window.findChild(QDialog).close()
 
 

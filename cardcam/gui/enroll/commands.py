@@ -1,36 +1,42 @@
 """The Enroll menu. Each command opens a panel beside the picture."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QImage
 
+from cardcam.enrolling.frame_subject import Located
 from cardcam.enrolling.hands_free import EnrollingRun
 from cardcam.enrolling.outlining import offered_box
 from cardcam.enrolling.subject import main_object
+from cardcam.enrolling.transparent import cut_out_mask, trimmed
 from cardcam.gui.choices import own_gallery
 from cardcam.gui.enroll import correcting
 from cardcam.gui.enroll.hands_free import HandsFreePanel
 from cardcam.gui.enroll.name_list import NameListPanel
-from cardcam.gui.enroll.naming import Candidate, NamingPanel
-from cardcam.gui.enroll.shots import Appearance, appearances
+from cardcam.gui.enroll.naming import NamingPanel
+from cardcam.gui.enroll.shots import Candidate, newest_candidate
 from cardcam.gui.live.side import SidePanel
 from cardcam.gui.picture import from_qimage
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import run_task
 from cardcam.gui.widgets import action
-from cardcam.gui.worker import Region
+from cardcam.imaging.alpha import flattened
 from cardcam.imaging.arrays import Picture
+from cardcam.imaging.found import FoundObject
 from cardcam.progress import Progress
 from cardcam.recognition.result import RecognizedObject
 from cardcam.wording import counted
+
+TITLE = "Name this object"
 
 
 class EnrollCommands(QObject):
     def __init__(self, session: Session, side: SidePanel) -> None:
         super().__init__(side)
         self._session, self._side = session, side
-        self.enroll = action(self, "Enroll selected object", self._enroll, "Space")
+        self.enroll = action(self, "Enroll object", self._enroll, "Space")
         self.enroll.setAutoRepeat(False)
         self.enroll_all = action(self, "Enroll all objects", self._enroll_all, "Shift+Space")
         self.correct = action(self, correcting.TITLE, self._correct, "C")
@@ -44,12 +50,13 @@ class EnrollCommands(QObject):
         recognizer = self._session.recognizer
 
         def find(_: Progress) -> Candidate:
-            picture = from_qimage(image)
-            found = main_object(picture)
-            if found is None:
-                return _box_to_drag(picture)
-            known_as = recognizer.identify(picture, found).label if recognizer else None
-            return Candidate([(picture, found)], known_as, known_as)
+            pixels = trimmed(from_qimage(image))
+            picture = flattened(pixels)
+            if found := main_object(picture, cut_out_mask(pixels)):
+                located = Located(found, recognizer.identify(picture, found).label if recognizer else None)
+            else:
+                located = Located(offered_box((picture.shape[1], picture.shape[0])), offered=True)
+            return replace(Candidate.at(pixels, located), pasted=True)
 
         def name(candidate: Candidate) -> None:
             self._side.host(NamingPanel(self._session, "Name the picture", [candidate], own=True))
@@ -57,22 +64,26 @@ class EnrollCommands(QObject):
         run_task(self, find, name, self._session.failed.emit)
 
     def add_snapshot(self, name: str) -> None:
-        if selected := self._session.selected:
-            self._name("Add a snapshot", Candidate(self._appearances(), selected.label, name))
-        elif frame := self._session.frame:
-            self._name("Add a snapshot", _box_to_drag(frame.picture, self._session.region, name))
+        if candidate := newest_candidate(self._session, name):
+            self._name("Add a snapshot", candidate)
         else:
             self._session.told.emit("There is no picture; choose a source first.")
+
+    def take_box(self, picture: Picture, box: FoundObject) -> None:
+        """A box that was dragged on the big picture is the outline of what is being named, or else starts a naming."""
+        panel = self._side.guest
+        if isinstance(panel, NamingPanel):
+            panel.entries[0].pane.place(box)
+        else:
+            self._name(TITLE, Candidate.at(picture, Located(box), suggestion=""))
 
     def _follow(self) -> None:
         session, panel, on_screen = self._session, self._side.guest, self._side.isVisible()
         free = on_screen and not isinstance(panel, NamingPanel | NameListPanel | HandsFreePanel)
         # Not `selected`, which is None for a moment after every edit: the buttons would flicker.
         count = len(session.recent[-1].result.objects) if session.recent else 0
-        self.enroll.setEnabled(
-            (free and bool(session.recent) and not session.opening)
-            or (count > 0 and on_screen and isinstance(panel, HandsFreePanel))
-        )
+        capturing = on_screen and isinstance(panel, HandsFreePanel)
+        self.enroll.setEnabled(bool(session.recent) and (capturing or (free and not session.opening)))
         self.enroll_all.setEnabled(free and count > 1)
         self.correct.setEnabled(free and count > 0 and bool(session.gallery.classes))
         self.hands_free.setEnabled(not isinstance(panel, HandsFreePanel))
@@ -80,33 +91,26 @@ class EnrollCommands(QObject):
     def _enroll(self) -> None:
         if isinstance(panel := self._side.guest, HandsFreePanel):
             panel.runner.capture_now()
-        elif selected := self._session.selected:
-            known_as = None if self._session.answers_hidden else selected.label
-            self._name("Name this object", Candidate(self._appearances(), known_as, known_as))
-        elif self._session.frame and self._session.result:
-            self._name("Outline and name it", _box_to_drag(self._session.frame.picture, self._session.region))
+        elif candidate := newest_candidate(self._session):
+            self._name(TITLE, candidate)
 
     def _correct(self) -> None:
+        """It is about the answer on screen, so it takes the frame on screen."""
         session = self._session
-        if session.selected:
-            candidate, own = Candidate(self._appearances(), suggestion=""), not session.feed.is_demo
+        if session.frame and session.selected:
+            candidate = Candidate.at(session.frame.picture, Located(session.selected.found), suggestion="")
+            own = not session.feed.is_demo
             wrong = session.gallery.by_name.get(session.selected.label or "")
             if wrong and not (own and session.keeper.kept.is_demo):
                 self._side.host(correcting.CorrectingPanel(session, candidate, wrong, own=own))
             else:
                 self._name(correcting.TITLE, candidate)
 
-    def _appearances(self) -> list[Appearance]:
-        """Of the selected object: in the last few frames, or only in the one that is frozen."""
-        session = self._session
-        assert session.selected
-        return appearances(session.selected, list(session.recent)[-1 if session.frozen else 0 :])
-
     def _enroll_all(self) -> None:
         frame, result = self._session.frame, self._session.result
         if frame and result and result.objects:
             candidates = [
-                Candidate([(frame.picture, each.found)], each.label, "" if each.label else None, each.track)
+                Candidate.at(frame.picture, Located(each.found, each.label), "" if each.label else None, each.track)
                 for each in in_reading_order(result.objects, mirrored=self._session.mirrored)
             ]
             self._name(f"Name {counted(len(candidates), 'object')}", *candidates)
@@ -129,12 +133,6 @@ class EnrollCommands(QObject):
 
     def _start_run(self, names: list[str], cards: bool) -> None:
         self._side.host(HandsFreePanel(self._session, EnrollingRun(names, cards=cards)))
-
-
-def _box_to_drag(picture: Picture, region: Region | None = None, name: str = "") -> Candidate:
-    """It suggests no name of its own, so that a stray Enter cannot store a piece of the room."""
-    height, width = picture.shape[:2]
-    return Candidate([(picture, offered_box((width, height), region))], suggestion=name, offered=True)
 
 
 def in_reading_order(objects: Sequence[RecognizedObject], *, mirrored: bool) -> list[RecognizedObject]:

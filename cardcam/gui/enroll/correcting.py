@@ -3,11 +3,12 @@
 from PySide6.QtCore import Qt
 
 from cardcam.enrolling.correcting import snapshots_showing
+from cardcam.enrolling.frame_subject import Located
 from cardcam.gallery.model import GalleryClass, Snapshot
 from cardcam.gallery.portrait import portrait
-from cardcam.gui.enroll.naming import Candidate, NamingPanel
+from cardcam.gui.enroll.naming import NamingPanel
 from cardcam.gui.enroll.shot_view import ShotView
-from cardcam.gui.enroll.shots import Shot
+from cardcam.gui.enroll.shots import Candidate, Shot
 from cardcam.gui.gallery import edits
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import run_task
@@ -30,16 +31,16 @@ class CorrectingPanel(NamingPanel):
         self._note = label(role="muted", wrap=True)
         self.body.insertLayout(1, row(self._view, column(self._note, self.moving, STRETCH, gap=4)))
 
-    def _take(self, shots: list[Shot]) -> None:
-        wrong, (picture, found) = self._wrong, self.candidates[0].appearances[0]
+    def _take(self, shots: list[tuple[Located, Shot]]) -> None:
+        wrong, [(_, shot)] = self._wrong, shots
 
         def search(progress: Progress) -> tuple[list[Snapshot], Picture | None]:
-            misnamed = snapshots_showing(wrong, picture, found, progress)
+            misnamed = snapshots_showing(wrong, shot.picture, shot.found, progress)
             return misnamed, portrait(misnamed[0]) if misnamed else None
 
         run_task(self, search, lambda outcome: self._offer(shots, *outcome), self._fail)
 
-    def _offer(self, shots: list[Shot], misnamed: list[Snapshot], picture: Picture | None) -> None:
+    def _offer(self, shots: list[tuple[Located, Shot]], misnamed: list[Snapshot], picture: Picture | None) -> None:
         self._misnamed = misnamed
         self._view.show_picture(picture)
         self.moving.setVisible(bool(misnamed))

@@ -2,60 +2,60 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QStringListModel, Qt
+from PySide6.QtCore import QStringListModel, Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit, QListView, QWidget
 
+from cardcam.enrolling.frame_subject import Located
 from cardcam.errors import CardcamError
 from cardcam.gallery.model import Snapshot, class_name
 from cardcam.gui.enroll.shot_pane import ShotPane
 from cardcam.gui.enroll.shot_view import ShotView
-from cardcam.gui.enroll.shots import Appearance, Shot, best_shot, feedback
+from cardcam.gui.enroll.shots import Candidate, Shot, feedback, take_shot
 from cardcam.gui.gallery import edits
 from cardcam.gui.live.side import Guest
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import run_task
+from cardcam.gui.turn_buttons import TurnButtons
 from cardcam.gui.turns import in_steps
 from cardcam.gui.widgets import PADDING, STRETCH, button, column, label, row, scrolled
 
-SMALL_SHOT = (68, 68)  # pixels, for one of several objects
-
-
-@dataclass(frozen=True)
-class Candidate:
-    appearances: Sequence[Appearance]
-    known_as: str | None = None
-    suggestion: str | None = None
-    """What the name field starts with; None for a name like "Object 7"."""
-    track: int | None = None
-    """Of the object in the picture, which then shows the name as it is typed."""
-    offered: bool = False
-    """Whether nothing was outlined, and its outline is only a box to drag."""
+SMALL_SHOT = (68, 68)  # pixels
 
 
 class _Entry(QWidget):
     def __init__(self, session: Session, candidate: Candidate, *, alone: bool, leaves_demo: bool) -> None:
         super().__init__()
-        self._session, self._known_as = session, None if leaves_demo else candidate.known_as
-        self._leaves_demo = leaves_demo
-        self.pane = ShotPane(offered=candidate.offered)
+        self._session, self._candidate, self._leaves_demo = session, candidate, leaves_demo
+        self._known_as: str | None = None
+        self.pane = ShotPane(candidate.pixels)
         self.pane.changed.connect(self._comment)
         self.field = QLineEdit(placeholderText="Name" if alone else "No name: skipped")
         self.field.setAccessibleName("Name")
         self.field.textChanged.connect(self._comment)
         self.effect, self.warning = label(role="muted", wrap=True), label(role="warning", wrap=True)
         words = column(self.field, self.effect, self.warning, STRETCH, gap=4)
+        view, turning = ShotView(*SMALL_SHOT), TurnButtons(self.pane.turn)
+        self.addActions(turning.actions())
+        self.pane.changed.connect(lambda: view.show_picture(self.shot.portrait if self.shot else None))
         if alone:
-            self.setLayout(column(self.pane, words, gap=PADDING))
+            self.setLayout(column(self.pane, row(words, column(view, turning, STRETCH, gap=2)), gap=PADDING))
         else:
-            view, self.outline = ShotView(*SMALL_SHOT), button("Outline…", self._toggle_pane)
-            self.pane.changed.connect(lambda: view.show_picture(self.shot.portrait if self.shot else None))
+            self.outline = button("Outline…", self._toggle_pane)
             self.pane.hide()
-            self.setLayout(column(row(view, words, column(self.outline, STRETCH)), self.pane))
+            self.setLayout(column(row(view, words, column(self.outline, turning, STRETCH, gap=2)), self.pane))
         self._comment()
+
+    def take(self, located: Located, shot: Shot) -> None:
+        """A mere box suggests no name, so that a stray Enter cannot store a piece of the room."""
+        self._known_as = None if self._leaves_demo else located.known_as
+        untyped = self._candidate.suggestion is None and not self.field.isModified()
+        if untyped and (located.known_as or located.offered):
+            self.field.setText(located.known_as or "")
+            self.field.selectAll()
+        self.pane.take(shot, offered=located.offered)
 
     @property
     def shot(self) -> Shot | None:
@@ -89,7 +89,10 @@ class _Entry(QWidget):
 
 
 class NamingPanel(Guest):
-    """It shows at once, so that no keystroke is lost; the shots follow."""
+    """It shows at once, so that no keystroke is lost; the search and the shots follow."""
+
+    changed = Signal()
+    """A name or an outline."""
 
     def __init__(self, session: Session, title: str, candidates: Sequence[Candidate], *, own: bool) -> None:
         """`own` says that they are from the user's own source."""
@@ -112,11 +115,13 @@ class NamingPanel(Guest):
             entry.field.returnPressed.connect(partial(self._enter, entry))
             entry.field.textChanged.connect(self._show_drafts)
             entry.pane.editor.entered.connect(partial(self._leave_editor, entry))
+            entry.field.textChanged.connect(self.changed)
+            entry.pane.changed.connect(self.changed)
             entry.pane.changed.connect(self._accept_if_waiting)
             entry.pane.failed.connect(self._fail)
         suggesting = (partial(entry.suggest, names) for entry in self.entries)
         in_steps(self, lambda: names.setStringList(session.gallery.names), *suggesting)
-        run_task(self, lambda _: [best_shot(each.appearances) for each in candidates], self._take, self._fail)
+        run_task(self, lambda _: [_first_shot(each) for each in candidates], self._take, self._fail)
 
         self.body = column(*self.entries, STRETCH, gap=PADDING)
         scroll = scrolled(self.body)
@@ -126,12 +131,12 @@ class NamingPanel(Guest):
         self.setFocusProxy(self.entries[0].field)
 
     def accept(self) -> None:
+        """Store what has a name, as soon as the shots are there."""
+        self._wait(not all(entry.shot for entry in self.entries))
         try:
-            named = [(name, entry.shot) for entry in self.entries if (name := entry.name())]
+            snapshots = [(name, entry.shot.snapshot) for entry in self.entries if entry.shot and (name := entry.name())]
         except CardcamError:
             return  # the entry says what is wrong
-        snapshots = [(name, shot.snapshot) for name, shot in named if shot]
-        self._accepted = len(snapshots) < len(named)
         if snapshots and not self._accepted:
             self._store(snapshots)
             self.finished.emit()
@@ -158,9 +163,17 @@ class NamingPanel(Guest):
     def _leave_editor(self, entry: _Entry) -> None:
         entry.field.setFocus(Qt.FocusReason.TabFocusReason)
 
-    def _take(self, shots: list[Shot]) -> None:
-        for entry, shot in zip(self.entries, shots, strict=True):
-            entry.pane.take(shot)
+    def _wait(self, accepted: bool) -> None:
+        """Keys that follow Enter are no part of the name."""
+        self._accepted = accepted
+        for entry in self.entries:
+            entry.field.setReadOnly(accepted)
+
+    def _take(self, shots: list[tuple[Located, Shot]]) -> None:
+        if any(located.offered for located, _ in shots):  # Enter came before anyone saw that nothing was outlined.
+            self._wait(False)
+        for entry, (located, shot) in zip(self.entries, shots, strict=True):
+            entry.take(located, shot)
 
     def _accept_if_waiting(self) -> None:
         if self._accepted:
@@ -169,3 +182,8 @@ class NamingPanel(Guest):
     def _fail(self, problem: str) -> None:
         self._session.failed.emit(problem)
         self.finished.emit()
+
+
+def _first_shot(candidate: Candidate) -> tuple[Located, Shot]:
+    located = candidate.locate()
+    return located, take_shot(candidate.pixels, located.found)

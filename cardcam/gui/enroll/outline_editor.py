@@ -52,6 +52,11 @@ class OutlineEditor(PictureView):
         self.quad = self._untouched = Quad.around(found, size)
         self._look_at((0, 0, *size) if whole else self.quad.window())
 
+    def place(self, box: FoundObject) -> None:
+        """Take a box that was drawn elsewhere, as if it had been drawn here."""
+        assert self.quad
+        self._take(Quad.around(box, self.quad.size))
+
     def position_of(self, point: Floats) -> QPointF:
         """Of a point of the whole picture, in the widget."""
         return self.to_screen().map(QPointF(*(point - self._origin).tolist()))

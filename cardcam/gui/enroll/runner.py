@@ -12,16 +12,16 @@ from PySide6.QtCore import QObject, Signal
 from cardcam.enrolling.hands_free import EnrollingRun, Step
 from cardcam.gallery.portrait import portrait
 from cardcam.gui.choices import own_gallery
-from cardcam.gui.enroll.shots import feedback
+from cardcam.gui.enroll.shots import feedback, newest_candidate
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import post, run_task
 from cardcam.gui.worker import Reading
 from cardcam.imaging.arrays import Picture
-from cardcam.recognition.result import Result
 
 T = TypeVar("T")
 
 MAX_WAITING = 30  # frames; beyond that they are dropped, and the run notices the gap
+NOTHING_TO_CAPTURE = "Nothing is outlined; show all of the object, and press Space again."
 
 
 @dataclass(frozen=True)
@@ -70,13 +70,21 @@ class Runner(QObject):
 
     def see(self, reading: Reading) -> None:
         if self.state.current and self._waiting < MAX_WAITING:
-            frame, objects = reading.frame, [each.found for each in reading.result.objects]
-            self._capturing(partial(self._run.see, frame.picture, objects, frame.captured), reading.result)
+            self._capturing(partial(self._watch, reading))
 
     def capture_now(self) -> None:
-        frame, result, selected = self._session.frame, self._session.result, self._session.selected
-        if frame and result and selected:
-            self._capturing(partial(self._run.capture_now, frame.picture, selected.found), result)
+        candidate = newest_candidate(self._session)
+        if candidate is None:
+            return
+
+        def work() -> Taken | None:
+            located = candidate.locate()
+            if located.offered:
+                post(self, partial(self._session.told.emit, NOTHING_TO_CAPTURE))
+                return None
+            return _taken(self._run.capture_now(candidate.pixels, located.found), located.known_as)
+
+        self._capturing(work)
 
     def resume(self) -> None:
         self._in_turn(self._run.resume)
@@ -87,15 +95,14 @@ class Runner(QObject):
     def go_back(self, *, was_a_back: bool = False) -> None:
         self._in_turn(partial(self._run.go_back, was_a_back=was_a_back), self._take_back)
 
-    def _capturing(self, attempt: Callable[[], Step | None], result: Result) -> None:
-        def work() -> Taken | None:
-            step = attempt()
-            if not (step and (capture := step.capture)):
-                return None
-            known_as = next((each.label for each in result.objects if each.found.contains(*capture.found.center)), None)
-            warnings = [] if step.is_back else feedback(capture.flaws, known_as, step.name)
-            return Taken(step, portrait(capture.snapshot), warnings)
+    def _watch(self, reading: Reading) -> Taken | None:
+        frame, objects = reading.frame, reading.result.objects
+        step = self._run.see(frame.picture, [each.found for each in objects], frame.captured)
+        if not (step and (capture := step.capture)):
+            return None
+        return _taken(step, next((each.label for each in objects if each.found.contains(*capture.found.center)), None))
 
+    def _capturing(self, work: Callable[[], Taken | None]) -> None:
         self._in_turn(work, partial(self._store, own=not self._session.feed.is_demo))
 
     def _store(self, taken: Taken, *, own: bool) -> None:
@@ -130,6 +137,12 @@ class Runner(QObject):
         run = self._run
         self._waiting += 1
         run_task(self, lambda _: (work(), RunState.of(run)), done, self._fail, lane=self._lane)
+
+
+def _taken(step: Step | None, known_as: str | None) -> Taken | None:
+    if not (step and (capture := step.capture)):
+        return None
+    return Taken(step, portrait(capture.snapshot), [] if step.is_back else feedback(capture.flaws, known_as, step.name))
 
 
 def _end(lane: ThreadPoolExecutor, run: EnrollingRun) -> None:

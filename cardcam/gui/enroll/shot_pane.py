@@ -1,54 +1,86 @@
-"""One capture that waits for its name, and the correction of its outline."""
+"""One capture that waits for its name, with the correction of its outline and of its turn."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from cardcam.gui.enroll.outline_editor import KEYS, OutlineEditor
-from cardcam.gui.enroll.shots import Shot, best_shot
-from cardcam.gui.tasks import run_task
+from cardcam.gui.enroll.shots import Shot, take_shot
+from cardcam.gui.tasks import Task, run_task
 from cardcam.gui.widgets import button, column, label, row
+from cardcam.imaging.arrays import Pixels
 from cardcam.imaging.found import FoundObject
 
 FOUND_HINT = "If the outline is wrong, drag its corners."
-OFFERED_HINT = "Nothing was outlined. Drag a box around the object, then its corners."
+OFFERED_HINT = "Nothing was outlined. Drag a box around the object, here or on the big picture."
 
 
 class ShotPane(QWidget):
     changed = Signal()
     failed = Signal(str)
 
-    def __init__(self, *, offered: bool) -> None:
-        """`offered` says that the outline is only a box to start from."""
+    def __init__(self, pixels: Pixels) -> None:
         super().__init__()
         self.shot: Shot | None = None
         """None while it is being taken, at first and after each correction."""
-        self._offered = offered
+        self.offered = False
+        """Whether the outline is still only a box to start from."""
+        self._pixels = pixels
         self._first: Shot | None = None
-        self._wanted: FoundObject | None = None
+        self._first_offered = False
+        self._found: FoundObject | None = None
+        self._turns = 0
+        self._retaking: Task | None = None
         self.editor = OutlineEditor()
-        hint = OFFERED_HINT if offered else FOUND_HINT
-        self._hint = label(hint, "muted", wrap=True)
-        self._start_over = button("Start over", self.editor.start_over)
+        self._hint = label(FOUND_HINT, "muted", wrap=True)
+        self._start_over = button("Start over", self.start_over)
         self._start_over.setEnabled(False)
         below = row(self._hint, self._start_over)
         below.setStretch(0, 1)
         self.setLayout(column(self.editor, below, gap=4))
         self.editor.corrected.connect(self._correct)
-        self.editor.focused.connect(lambda focused: self._hint.setText(KEYS if focused else hint))
+        self.editor.focused.connect(self._show_hint)
 
-    def take(self, shot: Shot) -> None:
-        self.shot = self._first = shot
-        self.editor.edit(shot.picture, shot.found, whole=self._offered)
-        self.changed.emit()
+    def take(self, shot: Shot, *, offered: bool) -> None:
+        """Show the first shot. A box or a turn that came before it is applied now."""
+        self._first, self._first_offered = shot, offered
+        self.editor.edit(shot.picture, shot.found, whole=offered)
+        if self._found:
+            self.editor.place(self._found)
+        else:
+            self._correct(shot.found)
+
+    def place(self, box: FoundObject) -> None:
+        """Take a box that was drawn elsewhere for the outline."""
+        self._found = box
+        if self._first:
+            self.editor.place(box)
+
+    def turn(self, turns: int) -> None:
+        """Clockwise, by quarter turns."""
+        self._turns = (self._turns + turns) % 4
+        if self._first and self._found:
+            self._correct(self._found)
+
+    def start_over(self) -> None:
+        self._turns = 0
+        self.editor.start_over()
 
     def _correct(self, found: FoundObject) -> None:
         assert self._first
-        picture = self._first.picture
-        self.shot, self._wanted = None, found
-        self._start_over.setEnabled(found is not self._first.found)
-        run_task(self, lambda _: best_shot([(picture, found)]), self._retake, self.failed.emit)
+        pixels, turns, untouched = self._pixels, self._turns, found is self._first.found
+        self.shot, self._found, self.offered = None, found, untouched and self._first_offered
+        self._start_over.setEnabled(bool(turns) or not untouched)
+        self._show_hint(self.editor.hasFocus())
+        if self._retaking:
+            self._retaking.cancel()
+        if untouched and not turns:
+            self._show(self._first)
+        else:
+            self._retaking = run_task(self, lambda _: take_shot(pixels, found, turns), self._show, self.failed.emit)
 
-    def _retake(self, shot: Shot) -> None:
-        if shot.found is self._wanted:
-            self.shot = shot
-            self.changed.emit()
+    def _show(self, shot: Shot) -> None:
+        self.shot = shot
+        self.changed.emit()
+
+    def _show_hint(self, focused: bool) -> None:
+        self._hint.setText(KEYS if focused else OFFERED_HINT if self.offered else FOUND_HINT)

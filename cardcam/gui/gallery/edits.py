@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from cardcam.gallery.model import Snapshot
 from cardcam.gallery.shifting import shifted_names
+from cardcam.gallery.store import GalleryFile
 from cardcam.gui.choices import own_gallery
 from cardcam.gui.session import Session
+from cardcam.progress import Progress
 from cardcam.wording import counted
 
 _UNDO_HINT = "Edit > Undo takes it back."
@@ -74,6 +76,17 @@ def remove_snapshot(session: Session, name: str, snapshot: Snapshot) -> None:
         lambda file, _: file.remove_snapshot(name, snapshot),
         lambda _: session.told.emit(f"Deleted a snapshot of {name}. {_UNDO_HINT}"),
     )
+
+
+def turn_snapshot(session: Session, name: str, number: int, turns: int) -> None:
+    """The snapshot is given by its number in the class, since an earlier turn may be about to replace it."""
+
+    def turn(file: GalleryFile, _: Progress) -> None:
+        entry = file.gallery.by_name.get(name)
+        if entry and number < len(entry.snapshots):
+            file.turn_snapshot(name, entry.snapshots[number], turns)
+
+    session.keeper.edit(turn, lambda _: session.told.emit(f"Turned a snapshot of {name}. {_UNDO_HINT}"))
 
 
 def undo(session: Session) -> None:

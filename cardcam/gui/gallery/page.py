@@ -54,6 +54,7 @@ class GalleryPage(QWidget):
             )
         )
         self.setFocusProxy(self.classes)
+        self.addActions(self.snapshots.turning.actions())
 
         self.search.textChanged.connect(self.classes.search)
         self.search.textChanged.connect(self._follow)

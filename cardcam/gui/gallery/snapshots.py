@@ -9,6 +9,7 @@ from cardcam.gui.gallery import edits
 from cardcam.gui.gallery.questions import ask_where_to_move
 from cardcam.gui.gallery.tiles import Tiles
 from cardcam.gui.session import Session
+from cardcam.gui.turn_buttons import TurnButtons
 from cardcam.gui.widgets import PADDING, STRETCH, ElidedLabel, Panel, button, column, label, row
 from cardcam.wording import counted
 
@@ -28,12 +29,15 @@ class SnapshotsPanel(Panel):
         self.tiles.selectionModel().currentChanged.connect(self._follow_selection)
         self._move = button("Move to…", self.move_current)
         self._delete = button("Delete snapshot", self.delete_current)
+        self.turning = TurnButtons(self.turn_current)
         key = QShortcut(self.tiles)
         key.setContext(Qt.ShortcutContext.WidgetShortcut)
         key.setKeys([QKeySequence(each) for each in keys.DELETE])
         key.activated.connect(self.delete_current)
         buttons = row(self._count, STRETCH, self._move, self._delete)
-        self.setLayout(column(self._title, self.tiles, buttons, margin=PADDING))
+        heading = row(self._title, self.turning)
+        heading.setStretch(0, 1)
+        self.setLayout(column(heading, self.tiles, buttons, margin=PADDING))
         session.gallery_changed.connect(self._follow)
         self._follow()
 
@@ -49,6 +53,14 @@ class SnapshotsPanel(Panel):
         if (place := self.tiles.currentIndex().row()) >= 0:
             ask_where_to_move(self, self._session, *self._shown[place])
 
+    def turn_current(self, turns: int) -> None:
+        """With none selected, it turns the first, which stands for its class."""
+        if self._shown:
+            name, snapshot = self._shown[max(self.tiles.currentIndex().row(), 0)]
+            edits.turn_snapshot(
+                self._session, name, self._session.gallery.by_name[name].snapshots.index(snapshot), turns
+            )
+
     def _follow(self) -> None:
         by_name = self._session.gallery.by_name
         classes = [by_name[name] for name in self._names if name in by_name]
@@ -57,6 +69,7 @@ class SnapshotsPanel(Panel):
         self.tiles.show_tiles(captions, [(snapshot,) for _, snapshot in self._shown])
         self._title.setText(" and ".join(entry.name for entry in classes) or "Snapshots")
         self._count.setText(counted(len(self._shown), "snapshot") if classes else "")
+        self.turning.setEnabled(bool(self._shown))
         self._follow_selection()
 
     def _follow_selection(self) -> None:

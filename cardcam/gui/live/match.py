@@ -4,16 +4,33 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from cardcam.gallery.model import Snapshot
+from cardcam.gallery.portrait import shown_turns
 from cardcam.gui import theme
 from cardcam.gui.gallery.thumbnails import Thumbnails
 from cardcam.gui.picture import to_qimage
 from cardcam.gui.widgets import GAP
+from cardcam.imaging.arrays import Picture
+from cardcam.imaging.geometry import top_left_of
 from cardcam.recognition.method import Sighting
 from cardcam.recognition.result import RecognizedObject
 
 HEIGHT = 156  # pixels
 LARGEST = QSize(HEIGHT, HEIGHT)
 KEPT = 8  # snapshots; only one shows at a time
+
+
+def _as_shown(snapshot: Snapshot) -> Picture:
+    """A card as a view, like the one beside it. Another shape's view stands on end, so it is shown as it was taken."""
+    sighting = Sighting.of(snapshot)
+    return sighting.picture if sighting.found.corners is None else sighting.view.picture(shown_turns(snapshot))
+
+
+def _turns_of(shown: RecognizedObject) -> int:
+    """The quarter turns that stand a card's view as its snapshot is shown, or an unknown one's as it is held."""
+    if shown.label and shown.verdict.snapshot:
+        return shown.verdict.turns + shown_turns(shown.verdict.snapshot)
+    return 0 if shown.found.corners is None else top_left_of(shown.found.corners)
 
 
 class MatchView(QWidget):
@@ -23,7 +40,7 @@ class MatchView(QWidget):
         self.setFixedHeight(HEIGHT)
         self._object: RecognizedObject | None = None
         self._hidden = False
-        self._snapshots = Thumbnails(self, LARGEST, lambda snapshot: Sighting.of(snapshot).view.picture(), KEPT)
+        self._snapshots = Thumbnails(self, LARGEST, _as_shown, KEPT)
         self._snapshots.arrived.connect(self.update)
 
     def show_object(self, shown: RecognizedObject | None, *, hidden: bool) -> None:
@@ -37,7 +54,7 @@ class MatchView(QWidget):
         snapshot = shown.verdict.snapshot if shown and not self._hidden else None
         self._snapshots.drop_requests()
         matched = self._snapshots.get(snapshot) if snapshot else None
-        view = to_qimage(shown.view.picture(shown.verdict.turns if shown.label else 0)) if shown else None
+        view = to_qimage(shown.view.picture(_turns_of(shown))) if shown else None
         caption = f"Nearest: {shown.nearest}" if snapshot and shown and not shown.label else "Snapshot"
         half = (self.width() - GAP) / 2
         if self.fontMetrics().horizontalAdvance(caption) > half:

@@ -7,10 +7,12 @@ from cardcam.gui.announcer import Announcer
 from cardcam.gui.enroll.commands import EnrollCommands
 from cardcam.gui.enroll.guide import Guide
 from cardcam.gui.enroll.hands_free import HandsFreePanel
+from cardcam.gui.enroll.naming import NamingPanel
 from cardcam.gui.live.answer import AnswerPanel
 from cardcam.gui.live.side import SidePanel
-from cardcam.gui.live.stage import Stage
+from cardcam.gui.live.stage import Held, Stage
 from cardcam.gui.live.strip import Strip
+from cardcam.gui.overlays import Overlay
 from cardcam.gui.session import Session
 from cardcam.gui.source.camera_controls import CameraControls
 from cardcam.gui.source.transport import Transport
@@ -64,6 +66,7 @@ class LivePage(QWidget):
         self.strip.snapshot_wanted.connect(self.enrolling.add_snapshot)
         self.side.changed.connect(self._follow_guest)
         self.stage.region_picked.connect(self._follow_guest)
+        self.stage.boxed.connect(self.enrolling.take_box)
         self.stage.clicked.connect(self._return_keys_to_run)
         self.tally.wanted.connect(self._show_tally)
         self.tally.counter.changed.connect(self._follow_tally)
@@ -115,9 +118,26 @@ class LivePage(QWidget):
         self.camera_controls.setEnabled(self._session.feed.is_camera)
 
     def _follow_guest(self) -> None:
-        self.stage.pick_region(isinstance(self.side.guest, Guide))
+        guest = self.side.guest
+        self.stage.pick_region(isinstance(guest, Guide))
+        naming = isinstance(guest, NamingPanel)
+        # While a name is typed, a click or a drag on the picture leaves the keyboard with the name.
+        self.stage.setFocusPolicy(Qt.FocusPolicy.TabFocus if naming else Qt.FocusPolicy.StrongFocus)
+        self.stage.takes_boxes = guest is None or (isinstance(guest, NamingPanel) and len(guest.entries) == 1)
+        if isinstance(guest, NamingPanel):
+            guest.changed.connect(self._show_capture, Qt.ConnectionType.UniqueConnection)
+        self._show_capture()
         if self.isVisible():
-            (self.side.guest or self.stage).setFocus()
+            (guest or self.stage).setFocus()
+
+    def _show_capture(self) -> None:
+        """While one object is named, the big picture is the one that it was captured from."""
+        guest = self.side.guest
+        if not (isinstance(guest, NamingPanel) and len(guest.entries) == 1):
+            self.stage.hold(None)
+        elif shot := (entry := guest.entries[0]).shot:
+            outline = Overlay(shot.found.outline, entry.field.text().strip(), named=not entry.pane.offered)
+            self.stage.hold(Held(shot.picture, outline, guest.candidates[0].pasted))
 
     def _return_keys_to_run(self) -> None:
         if isinstance(self.side.guest, HandsFreePanel):

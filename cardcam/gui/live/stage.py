@@ -1,30 +1,71 @@
-"""The Live page's picture: the keyboard selects and steps, and a drag sets the region of interest."""
+"""The Live page's picture: the keyboard selects and steps, and a drag draws a box or the region of interest."""
 
+from dataclasses import dataclass
+
+import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
+from cardcam.gui import theme
+from cardcam.gui.overlays import Overlay
 from cardcam.gui.session import Session
 from cardcam.gui.session_view import SessionView
+from cardcam.imaging.arrays import Picture
+from cardcam.imaging.found import FoundObject
+from cardcam.imaging.geometry import UNIT_SQUARE
 
-SMALLEST_REGION = 24  # pixels on screen; a shorter drag is a click
+SMALLEST_BOX = 24  # pixels on screen; a shorter drag is a click
+HELD_NOTICE = "Captured. Drag a box to outline it anew."
+
+
+@dataclass(frozen=True, eq=False)
+class Held:
+    """A captured picture, which is shown in place of the source's while its object is named."""
+
+    picture: Picture
+    outline: Overlay
+    pasted: bool
 
 
 class Stage(SessionView):
     region_picked = Signal()
+    boxed = Signal(object, FoundObject)
+    """The picture on screen, and a box that was dragged on it."""
 
     def __init__(self, session: Session) -> None:
+        self._held: Held | None = None
         super().__init__(session)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(320, 180)
         self.picking_region = False
+        self.takes_boxes = True
         self._drag: tuple[QPointF, QPointF] | None = None
 
     def pick_region(self, picking: bool) -> None:
         self.picking_region = picking
         self.setCursor(Qt.CursorShape.CrossCursor if picking else Qt.CursorShape.ArrowCursor)
 
+    def hold(self, held: Held | None) -> None:
+        """None brings the source's picture back."""
+        self._held = held
+        self._follow()
+
     def region_rect(self) -> QRectF | None:
-        return QRectF(*self._drag).normalized() & self.picture_rect() if self._drag else super().region_rect()
+        if self._drag and self.picking_region:
+            return self._dragged()
+        return None if self._held and self._held.pasted else super().region_rect()
+
+    def paint_over(self, painter: QPainter) -> None:
+        super().paint_over(painter)
+        if self._held:
+            notice = self.fontMetrics().boundingRect(HELD_NOTICE).adjusted(-8, -4, 8, 4)
+            notice.moveBottomLeft(self.rect().bottomLeft())
+            painter.fillRect(notice, QColor(theme.STAGE))
+            painter.setPen(QColor(theme.DARK.text))
+            painter.drawText(notice, Qt.AlignmentFlag.AlignCenter, HELD_NOTICE)
+        if not self.picking_region and (box := self._dragged()):
+            painter.setPen(QPen(QColor(theme.NAMED), 2))
+            painter.drawRect(box)
 
     def event(self, event: QEvent) -> bool:
         # Qt would move the focus on Tab before keyPressEvent saw it.
@@ -43,8 +84,9 @@ class Stage(SessionView):
             super().keyPressEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        super().mousePressEvent(event)
-        if self.picking_region:
+        if not self._held:
+            super().mousePressEvent(event)
+        if event.button() == Qt.MouseButton.LeftButton and (self.picking_region or self.takes_boxes):
             self._drag = event.position(), event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -54,13 +96,26 @@ class Stage(SessionView):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)
-        dragged = self.region_rect() if self._drag else None
-        self._drag = None
-        if dragged and self.picture is not None and min(dragged.width(), dragged.height()) >= SMALLEST_REGION:
+        dragged, self._drag = self._dragged(), None
+        if dragged and self.picture is not None and min(dragged.width(), dragged.height()) >= SMALLEST_BOX:
             height, width = self.picture.shape[:2]
             area = self.to_screen().inverted()[0].mapRect(dragged) & QRectF(0, 0, width, height)
-            self._session.set_region(
-                (area.x() / width, area.y() / height, area.width() / width, area.height() / height)
-            )
-            self.region_picked.emit()
+            if self.picking_region:
+                self._session.set_region(
+                    (area.x() / width, area.y() / height, area.width() / width, area.height() / height)
+                )
+                self.region_picked.emit()
+            else:
+                corners = np.array([area.x(), area.y()]) + UNIT_SQUARE * (area.width(), area.height())
+                self.boxed.emit(self.picture, FoundObject.of(corners, (width, height)))
         self.update()
+
+    def _dragged(self) -> QRectF | None:
+        return QRectF(*self._drag).normalized() & self.picture_rect() if self._drag else None
+
+    def _follow(self) -> None:
+        if self._held:
+            self.set_mirrored(self._session.mirrored and not self._held.pasted)
+            self.show_picture(self._held.picture, [self._held.outline])
+        else:
+            super()._follow()

@@ -123,7 +123,7 @@ def evaluate(
                 continue
             if sample.left_out:
                 skip(sample.left_out)
-            found = main_object(sample.picture)
+            found = main_object(sample.picture, sample.opaque)
             seen = recognizer.identify(sample.picture, found) if found else None
             answer = (seen.label, seen.nearest, seen.distance) if seen else (None, None, None)
             trial = Trial(file.origin, truth, truth in recognizer.gallery.by_name, *answer)
