@@ -10,6 +10,8 @@ from cardcam.imaging.arrays import Floats, Mask, Points, Spectrum
 UNIT_SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
 ROUNDEST_CORNER = 0.075  # widths by which an outline may miss a corner; a carton's gable misses by more
 QUAD_FILL = 0.95  # of the tightest quadrilateral; a card's rounded corners and bowed sides leave it about 0.98
+SHARP_TURN = math.radians(35)  # an outline turns more at a steeply tilted card's corner, and less along a bowed side
+DEEPEST_BOW = 0.1  # of a side's length
 
 _ORIENTATIONS = [np.roll([1, 0, 3, 2] if turns >= 4 else [0, 1, 2, 3], -turns) for turns in range(8)]
 
@@ -89,15 +91,33 @@ def box_around(outline: Points) -> Points:
 
 
 def corners_of(outline: Points) -> Points | None:
-    """The corners of an outline that is a quadrilateral, rounded or not; None for any other shape."""
-    corners = quad_around(outline)
+    """The corners of an outline that is a quadrilateral, rounded, bowed or not; None for any other shape."""
     if len(outline) == 4:
+        return quad_around(outline)
+    if (corners := _corners_between_bows(outline)) is not None:
         return corners
+    corners = quad_around(outline)
     if corners is None or area(outline) < QUAD_FILL * area(corners):
         return None
     closed = outline.astype(np.float32)
     cut = max(-cv2.pointPolygonTest(closed, corner, True) for corner in corners.tolist())
     return corners if cut < ROUNDEST_CORNER * side_lengths(corners).min() else None
+
+
+def _corners_between_bows(outline: Points) -> Points | None:
+    """The points at which an outline turns sharply, if there are four with gently bowed sides between them.
+
+    The tightest quadrilateral would overshoot such corners, since it lies along the bows.
+    """
+    points = outline[:, 0] + 1j * outline[:, 1]
+    steps = np.roll(points, -1) - points
+    sharp = np.flatnonzero(np.abs(np.angle(steps * np.roll(steps, 1).conj())) > SHARP_TURN)
+    if len(sharp) != 4 or not is_plausible(outline[sharp]):
+        return None
+    for side, end in zip(np.split(np.roll(points, -sharp[0]), sharp[1:] - sharp[0]), np.roll(sharp, -1), strict=True):
+        if np.abs(((side - side[0]) / (points[end] - side[0])).imag).max() > DEEPEST_BOW:
+            return None
+    return upright(outline[sharp])
 
 
 def quad_around(outline: Points) -> Points | None:
