@@ -6,7 +6,7 @@ The names in `__all__` are the public API; docs/api.md describes them. Each is i
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from cardcam.sources import environment  # noqa: F401 (it must run before anything imports cv2)
+from cardcam import environment  # noqa: F401 (it must run before anything imports cv2 or onnxruntime)
 
 if TYPE_CHECKING:
     from cardcam.enrolling.transfer import import_pictures

@@ -11,6 +11,7 @@ import typer
 from cardcam.cli import cameras, enroll, evaluate, exercises, experiment, gallery, gui, launcher, recognize, register
 from cardcam.cli.output import NOTHING_DONE, complain, say
 from cardcam.errors import OUT_OF_MEMORY, CardcamError, lacks_memory
+from cardcam.folders import cache_folder
 from cardcam.sources.connection import leave_promptly
 
 app = typer.Typer(
@@ -55,6 +56,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     # threadpoolctl could do it later, but deadlocks with a thread that loads a library meanwhile.
     for library in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(library, "1")
+    os.environ.setdefault("MPLCONFIGDIR", str(cache_folder() / "matplotlib"))  # where it keeps its list of fonts
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows would write a file or pipe in a code page that lacks ♠
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

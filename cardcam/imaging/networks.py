@@ -20,7 +20,7 @@ def run_network(name: str, **inputs: Floats) -> list[Floats]:
 def network(name: str) -> Any:
     import onnxruntime
 
-    onnxruntime.disable_telemetry_events()
+    onnxruntime.disable_telemetry_events()  # for Windows' event log; `environment.py` stops the rest
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 4
     path = MODELS / f"{name}.onnx"
