@@ -22,6 +22,9 @@ SMALLEST = 0.002  # of the frame
 LEVELS = (0.12, 0.3, 0.68)  # of an object's contrast: past a halo, past a shadow, and half of its light on black
 BUSIEST = 0.45  # share of the frame
 MOST_SHAPES = 24
+GAPS = (8, 16, 32)  # pixels of the searched copy, across which parts may belong together
+DENSEST_GROUP = 0.8  # share of its outline that the parts fill; cards that lie side by side fill more
+GROUP_STRENGTH = 0.7  # less than a card's, so that only a gallery can make one thing of several
 
 _RESTRAINT = np.diag([1e-6] + 14 * [0.02]).astype(np.float32)
 
@@ -59,7 +62,10 @@ def stands_out(pyramid: Pyramid, where: Mask) -> bool:
 
 
 def shape_proposals(pyramid: Pyramid, hand: Floats) -> list[Proposal]:
-    """Largest first. `hand` is the finder's map, at any size. A shape may come at several levels; the first is best."""
+    """Largest first, and then groups of them. A shape may come at several levels; the first is best.
+
+    `hand` is the finder's map, at any size.
+    """
     contrast = contrast_of(pyramid)
     if contrast is None:
         return []
@@ -70,6 +76,7 @@ def shape_proposals(pyramid: Pyramid, hand: Floats) -> list[Proposal]:
         free = _shapes(codes, least, cv2.dilate(held.astype(np.uint8), np.ones((5, 5), np.uint8)) > 0)
         touched = [(o, s * (1 - _share(held, o)) ** 8) for o, s in found]
         found = free + [(outline, s) for outline, s in touched if not any(np.array_equal(outline, o) for o, _ in free)]
+    found += _groups(codes > least, max((strength for _, strength in found), default=0))
     to_frame = np.array(pyramid.size) / codes.shape[::-1]
     return [Proposal(clockwise((outline + 0.5) * to_frame - 0.5), strength, False) for outline, strength in found]
 
@@ -126,6 +133,25 @@ def _shapes(codes: Floats, least: float, left_out: Mask) -> list[tuple[Points, f
                 kept.append(outline)
                 shapes.append((cv2.approxPolyDP(outline, 0.5, True).reshape(-1, 2), strength * plainness))
     return [(outline, strength) for outline, strength in shapes if len(outline) >= 3]
+
+
+def _groups(marked: Mask, strength: float) -> list[tuple[Points, float]]:
+    """The convex outline of each cluster of shapes, which may be one thing of several parts, such as a logo."""
+    parts = [part for part in _outlines(marked, 1) if not _cut_share(part, marked.shape)]
+    if len(parts) < 2:
+        return []
+    away = cv2.distanceTransform(cv2.fillPoly(np.ones(marked.shape, np.uint8), parts, (0,)), cv2.DIST_L2, 3)
+    clusters: dict[tuple[int, ...], None] = {}
+    for gap in GAPS:
+        labels = cv2.connectedComponents((away <= gap / 2).view(np.uint8))[1]
+        owners = np.array([labels[part[0, 1], part[0, 0]] for part in parts])
+        clusters |= dict.fromkeys(tuple(np.flatnonzero(owners == owner).tolist()) for owner in np.unique(owners))
+    groups = []
+    for members in ([parts[number] for number in cluster] for cluster in clusters if len(cluster) > 1):
+        hull = cv2.convexHull(np.concatenate(members)).reshape(-1, 2)
+        if sum(map(cv2.contourArea, members)) < DENSEST_GROUP * cv2.contourArea(hull):
+            groups.append((hull, min(strength, GROUP_STRENGTH)))
+    return groups
 
 
 def _cut_share(outline: Points, shape: tuple[int, ...]) -> float:

@@ -8,8 +8,8 @@ import numpy as np
 
 from cardcam.finding.finder import marks_in
 from cardcam.imaging.arrays import Floats, Mask, Picture, Points
-from cardcam.imaging.geometry import UNIT_SQUARE, box_around, corners_of, filled, from_unit_square, length_of, mapped
-from cardcam.imaging.light import to_light
+from cardcam.imaging.geometry import UNIT_SQUARE, area, box_around, corners_of, filled, from_unit_square, length_of, mapped
+from cardcam.imaging.light import to_light, to_picture
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.alignment import correlation, detail
 from cardcam.matching.pose import FACE, MARGIN, ROUGH, SIDE, Pose, grid
@@ -17,7 +17,9 @@ from cardcam.matching.window import planes_of, resized
 
 BLACK = 0.4  # of the background's code; a thing with nothing lighter on it has no print
 FILLED = 0.95  # a card's mean alpha within its outline is higher
-DARKEST_INK = 30  # code; a drawing's black is darker than any print
+BLACK_INK = 48  # code
+SURROUNDINGS = 10  # pixels of a template
+THIN = 9  # pixels of a template; the judge looks only at what is wider
 
 _GRAY_AND_ALPHA = np.array([[1 / 3, 1 / 3, 1 / 3, 0], [0, 0, 0, 1]], np.float32)
 
@@ -63,6 +65,16 @@ class Template:
         gray = cv2.cvtColor(self.pixels[..., :3], cv2.COLOR_BGR2GRAY)
         return replace(self, pixels=np.dstack([gray, gray, gray, self.pixels[..., 3:]]))
 
+    def on_ground_of(self, pyramid: Pyramid) -> "Template":
+        """Thin lines are judged with what shows between them, so there they are given the color of the frame's rim."""
+        if not self._is_thin:
+            return self
+        small = pyramid.resized((ROUGH, ROUGH))
+        ground = np.median(np.concatenate([small[0], small[-1], small[:, 0], small[:, -1]]), axis=0).astype(np.uint8)
+        colors = to_picture(self._color[..., :3] + to_light(ground[None, None]) * (1 - self._color[..., 3:]))
+        inside = _with_surroundings(filled(self.outline * FACE + MARGIN - 0.5, (SIDE, SIDE)))
+        return replace(self, pixels=np.dstack([colors, 255 * inside, self.pixels[..., 4]]))
+
     def drawn(self, pose: Pose, side: int) -> Floats:
         """In the window: planes of linear light times alpha, then alpha. They are gray at ROUGH pixels."""
         sources = pose.sources(side)
@@ -76,6 +88,15 @@ class Template:
     def thumb(self, pose: Pose) -> Floats | None:
         """In the window, at ROUGH pixels."""
         return None if self._thumb is None else cv2.remap(self._thumb, pose.sources(ROUGH), None, cv2.INTER_LINEAR)
+
+    @cached_property
+    def _is_thin(self) -> bool:
+        """Whether it is mostly lines, with the ground showing between them."""
+        if not self.solid:
+            return False
+        opaque = (self.pixels[..., 3] > 127).astype(np.uint8)
+        wide = cv2.morphologyEx(opaque, cv2.MORPH_OPEN, np.ones((THIN, THIN), np.uint8))
+        return cv2.countNonZero(wide) < cv2.countNonZero(opaque) / 2 < area(self.outline) * FACE**2 * FILLED / 2
 
     @cached_property
     def _color(self) -> Floats:
@@ -102,9 +123,9 @@ def face_corners(outline: Points) -> Points:
 
 def is_solid(pyramid: Pyramid, outline: Points, alpha: Mask | None = None) -> bool:
     """Whether it is told by its outline: any shape but a quadrilateral, one that is all black, like a phone, and one
-    through which the ground shows."""
+    that `needs_alpha`."""
     corners = corners_of(outline)
-    if corners is None or is_see_through(alpha, outline):
+    if corners is None or needs_alpha(pyramid.picture, outline, alpha):
         return True
     view, outward = (
         pyramid.sample(mapped(grid(ROUGH), from_unit_square(corners))),
@@ -114,19 +135,36 @@ def is_solid(pyramid: Pyramid, outline: Points, alpha: Mask | None = None) -> bo
     return bool(inside[len(inside) * 99 // 100] < BLACK * around)
 
 
-def is_see_through(alpha: Mask | None, outline: Points) -> bool:
-    """Whether a snapshot is transparent within its outline, as line art and a thing of several parts are."""
-    return alpha is not None and cv2.mean(alpha, filled(outline, alpha.shape))[0] < 255 * FILLED
+def needs_alpha(crop: Picture, outline: Points, alpha: Mask | None) -> bool:
+    """Whether the ground shows within a snapshot's outline, in a way that only its alpha can tell.
+
+    Black ink needs none. Its crop lies on white, which the fit lights to the color of any ground.
+    """
+    if alpha is None or not _is_see_through(alpha, outline):
+        return False
+    return bool(np.quantile(crop[alpha == alpha.max()].max(axis=1), FILLED) > BLACK_INK)
+
+
+def _is_see_through(alpha: Mask, outline: Points) -> bool:
+    return cv2.mean(alpha, filled(outline, alpha.shape))[0] < 255 * FILLED
+
+
+def _with_surroundings(inside: Mask) -> Mask:
+    """A drawing's ground goes on past its outline. Leave that out, and any blank shape would fit under blur."""
+    reach = 2 * round(SURROUNDINGS * len(inside) / SIDE) + 1
+    return cv2.dilate(inside, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (reach, reach)))
 
 
 def pixels_of(crop: Picture, outline: Points, alpha: Mask | None = None) -> Picture:
     """A snapshot's `Template.pixels`. `alpha` is its own, if it has transparent parts."""
     pyramid, corners = Pyramid(crop), face_corners(outline)
-    if alpha is not None and is_solid(pyramid, outline, alpha):
+    if alpha is not None and needs_alpha(crop, outline, alpha):
         return _cut_by_alpha(crop, alpha, corners)
     if is_solid(pyramid, outline):
         shape = mapped(outline, np.linalg.inv(from_unit_square(corners)))
-        return _cut(pyramid, corners, filled(shape * (2 * FACE - 1) + 2 * MARGIN, (2 * SIDE, 2 * SIDE)))
+        inside = filled(shape * (2 * FACE - 1) + 2 * MARGIN, (2 * SIDE, 2 * SIDE))
+        is_ink = alpha is not None and _is_see_through(alpha, outline)
+        return _cut(pyramid, corners, _with_surroundings(inside) if is_ink else inside)
     pixels, thumb = _cut(pyramid, corners, _card()), thumbs_on(pyramid, corners, grid(SIDE)) > 0.5
     if thumb.any():
         pixels[thumb, :3] = np.median(pixels[(pixels[..., 3] > 0) & ~thumb, :3], axis=0)
@@ -164,7 +202,7 @@ def _cut_by_alpha(crop: Picture, alpha: Mask, corners: Points) -> Picture:
         return cv2.resize(Pyramid(plane.astype(np.float32)).sample(places), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
 
     weights = (alpha / 255) ** 4
-    colors = face(np.maximum(crop, DARKEST_INK) * weights[..., None]) / (face(weights)[..., None] + 1e-9)
+    colors = face(crop * weights[..., None]) / (face(weights)[..., None] + 1e-9)
     return cv2.convertScaleAbs(np.dstack([colors, face(alpha), np.zeros((SIDE, SIDE))]))
 
 

@@ -76,7 +76,8 @@ class Verifier:
 
     def matcher(self, pyramid: Pyramid) -> Matcher:
         colorless = is_colorless(pyramid.picture)
-        return Matcher(self.index, lambda i: self._template(i, colorless), self.classes, Sight(pyramid), colorless)
+        template = lru_cache(lambda number: self._template(number, colorless).on_ground_of(pyramid))
+        return Matcher(self.index, template, self.classes, Sight(pyramid), colorless)
 
     def checked(self, before: Detection, pyramid: Pyramid, *, resting: bool) -> Detection:
         """A tracked object, looked at again. While its own template still leaves no doubt, no other is fitted."""
