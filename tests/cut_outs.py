@@ -19,13 +19,13 @@ def _lines(sheet, color, thickness, *lines):
     return cv2.polylines(sheet, [np.array(line) for line in lines], False, color, thickness)
 
 
-def bicycle():
-    """Black lines that all touch."""
+def bicycle(color=INK):
+    """Lines that all touch."""
     sheet = _sheet()
     for hub in ((65, 150), (235, 150)):
-        cv2.circle(sheet, hub, 52, INK, 6)
+        cv2.circle(sheet, hub, 52, color, 6)
     frame = [(65, 150), (140, 150), (210, 75), (115, 75), (65, 150)]
-    return _lines(sheet, INK, 6, frame, [(140, 150), (108, 50), (85, 50)], [(235, 150), (200, 35), (228, 28)])
+    return _lines(sheet, color, 6, frame, [(140, 150), (108, 50), (85, 50)], [(235, 150), (200, 35), (228, 28)])
 
 
 def sailboat(color=INK):
@@ -43,7 +43,8 @@ def logo():
 
 
 def word(text, color=INK):
-    return cv2.putText(_sheet(330, 130), text, (12, 100), cv2.FONT_HERSHEY_SIMPLEX, 3.4, color, 12)
+    letters = cv2.putText(np.zeros((130, 330), np.uint8), text, (12, 100), cv2.FONT_HERSHEY_SIMPLEX, 3.4, 255, 12)
+    return (letters > 127)[..., None] * np.array(color, np.uint8)
 
 
 def framed(name):

@@ -127,7 +127,9 @@ class Contents:
         run, crop = self._database.execute, row.crop
         if not run("SELECT 1 FROM crop WHERE digest = ?", (crop.digest,)).fetchall():
             assert crop.image, "new rows and removed rows hold their pixels"
-            if crop.image.startswith(JPEG_START) or has_alpha(crop.image):
+            if crop.image.startswith(JPEG_START):
+                migrate(self._database)
+            if has_alpha(crop.image):
                 migrate(self._database)
             # The padding pushes the pixels onto pages of their own, of which SQLite leaves no stale copies.
             run(_ADD_CROP, (crop.digest, zlib.crc32(crop.image), crop.image))

@@ -8,7 +8,16 @@ import numpy as np
 
 from cardcam.finding.finder import marks_in
 from cardcam.imaging.arrays import Floats, Mask, Picture, Points
-from cardcam.imaging.geometry import UNIT_SQUARE, area, box_around, corners_of, filled, from_unit_square, length_of, mapped
+from cardcam.imaging.geometry import (
+    UNIT_SQUARE,
+    area,
+    box_around,
+    corners_of,
+    filled,
+    from_unit_square,
+    length_of,
+    mapped,
+)
 from cardcam.imaging.light import to_light, to_picture
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.alignment import correlation, detail
