@@ -4,7 +4,7 @@ import os
 from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -24,6 +24,14 @@ def enroll(
     each: Annotated[
         bool, typer.Option("--each", help="Every object in a picture is a class, numbered by rows.")
     ] = False,
+    class_per: Annotated[
+        Literal["picture", "folder"] | None,
+        typer.Option("--class-per", help="Whether a folder's pictures show different things or one."),
+    ] = None,
+    namesakes: Annotated[
+        Literal["join", "apart"] | None,
+        typer.Option("--namesakes", help="Whether one name in several folders, or in another case, is one class."),
+    ] = None,
 ) -> None:
     """Teach a gallery from pictures, creating it if need be.
 
@@ -31,8 +39,9 @@ def enroll(
     Of several objects in a picture, the main one is taken. An existing name gains a snapshot.
     Another gallery is merged in.
     """
+    from cardcam.enrolling.layout import Reading
     from cardcam.enrolling.taking import Subject
-    from cardcam.enrolling.transfer import Imported, new_snapshots, warn_of_namesakes
+    from cardcam.enrolling.transfer import Imported, finish_import, new_snapshots
     from cardcam.gallery.model import Gallery
     from cardcam.gallery.store import GalleryFile
 
@@ -43,11 +52,12 @@ def enroll(
     with ExitStack() as stack:
         file = stack.enter_context(GalleryFile(gallery)) if os.path.lexists(gallery) else None
         progress = stack.enter_context(progress_bar("Enrolling"))
-        snapshots = new_snapshots(file.gallery if file else Gallery(), paths, name, imported, progress, subject)
+        before, reading = file.gallery if file else Gallery(), Reading(class_per, namesakes)
+        snapshots = new_snapshots(before, paths, name, imported, progress, subject, reading)
         if first := next(snapshots, None):  # With nothing to enroll, no empty gallery is left behind.
             file = file or stack.enter_context(GalleryFile(gallery, create=True))
             file.add_all(chain([first], snapshots))
-            warn_of_namesakes(file, imported, progress)
+            finish_import(file, imported, progress)
     for sentence in imported.skipped:
         skips.add(sentence)
     for sentence in imported.assumed + imported.warnings:

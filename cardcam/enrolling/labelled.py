@@ -1,12 +1,12 @@
 """Which pictures a file, folder or zip holds, each with the class that its place files it under."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePath
 
-from cardcam.enrolling.layout import Filing, Given, file_under_classes
+from cardcam.enrolling.layout import UNASKED, Filing, Given, Reading, file_under_classes
 from cardcam.enrolling.zips import Zips
 from cardcam.errors import CardcamError, unopenable
 from cardcam.sources.stills import STILL_SUFFIXES, files_in, is_clutter, natural_order
@@ -39,7 +39,11 @@ def _given(content: Path | bytes | CardcamError) -> Path | bytes:
 
 
 def labelled_pictures(
-    paths: Iterable[Path], zips: Zips, skip: Callable[[str], None]
+    paths: Iterable[Path],
+    zips: Zips,
+    skip: Callable[[str], None],
+    reading: Reading = UNASKED,
+    enrolled: Collection[str] = (),
 ) -> list[tuple[ListedPicture, Filing]]:
     """List pictures without decoding any. Close `zips` once they are read."""
     paths = list(paths)
@@ -65,7 +69,8 @@ def labelled_pictures(
 
     for path in paths:
         take(path, Given.FILE)
-    return list(zip(pictures, file_under_classes([(each.path, each.given) for each in pictures]), strict=True))
+    filings = file_under_classes([(each.path, each.given) for each in pictures], reading, enrolled)
+    return list(zip(pictures, filings, strict=True))
 
 
 def _zipped_pictures(path: Path, zips: Zips) -> Iterator[ListedPicture]:

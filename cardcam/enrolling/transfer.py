@@ -1,17 +1,20 @@
 """Pictures into a gallery from files, folders and zips, and out of it as a folder per class."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
+from typing import Literal
 
 from cardcam.enrolling.catalogs import scan_sizes
+from cardcam.enrolling.duplicates import MOST_CHECKED, enrolled_twice
 from cardcam.enrolling.exported import class_name_for, write_snapshot
 from cardcam.enrolling.file_names import FileNames
 from cardcam.enrolling.labelled import ListedPicture, labelled_pictures
-from cardcam.enrolling.layout import Doubt, Filing
-from cardcam.enrolling.namesakes import MOST_CHECKED, enrolled_twice
+from cardcam.enrolling.layout import UNASKED, Doubt, Filing, Reading, could_be_filed_as
+from cardcam.enrolling.numbering import SheetNumbers
 from cardcam.enrolling.quality import Flaw
 from cardcam.enrolling.subject import subject_of
 from cardcam.enrolling.taking import Subject, Taken, seconds_to_take, take
@@ -25,7 +28,7 @@ from cardcam.progress import Progress, unwatched
 from cardcam.recognition.feature_cache import storing
 from cardcam.recognition.verifier import ENTRY_RECIPE
 from cardcam.sources.stills import is_clutter
-from cardcam.wording import counted
+from cardcam.wording import counted, first_of
 
 _EXPORT_SECONDS = 0.007  # for one snapshot
 
@@ -48,12 +51,14 @@ class Imported:
     """A sentence for each picture that was enrolled, but is blurred, cut off, or enrolled under another name too."""
     origins: dict[str, str] = field(default_factory=dict, repr=False)
     """Where each newly taken snapshot came from, by digest."""
+    moved: list[tuple[str, Snapshot]] = field(default_factory=list, repr=False)
+    """The snapshots that another reading of the same folders had enrolled, each with the class that it leaves."""
     _doubts: dict[Doubt, dict[str, None]] = field(default_factory=dict, repr=False)
 
     @property
     def assumed(self) -> list[str]:
         """What was assumed where the folders could be read in two ways, and how to get the other reading."""
-        return [doubt.value.format(_first_of(list(names))) for doubt, names in self._doubts.items()]
+        return [doubt.value.format(first_of(list(names))) for doubt, names in self._doubts.items()]
 
     def note(self, doubt: Doubt, name: str) -> None:
         self._doubts.setdefault(doubt, {})[name] = None
@@ -63,15 +68,13 @@ class Imported:
         if self.added:
             classes = next(iter(self.added)) if len(self.added) == 1 else counted(len(self.added), "class")
             parts = [f"Enrolled {counted(sum(self.added.values()), 'snapshot')} of {classes}"]
+        if self.moved:
+            parts.append(f"moved {len(self.moved):,} of them from {first_of(list(dict(self.moved)))}")
         if self.known:
             parts.append(f"the gallery already had {counted(self.known, 'picture')}")
         if self.skipped:
             parts.append(f"skipped {len(self.skipped)}")
         return "; ".join(parts) + "."
-
-
-def _first_of(names: list[str]) -> str:
-    return f"“{names[0]}”" + (f" (and {len(names) - 1:,} more)" if names[1:] else "")
 
 
 def import_pictures(
@@ -81,20 +84,24 @@ def import_pictures(
     progress: Progress = unwatched,
     *,
     subject: Subject = "main",
+    class_per: Literal["picture", "folder"] | None = None,
+    namesakes: Literal["join", "apart"] | None = None,
 ) -> Imported:
     """Enroll the main object of every picture, as one edit. Bad inputs are skipped, and the rest go on.
 
     Files and folders give the classes their names, as `layout.py` says. With `name`, all pictures go to that class.
-    Another gallery is merged in.
+    `class_per` and `namesakes` settle what the layout leaves open. Another gallery is merged in.
     """
     if not isinstance(file, GalleryFile):
         raise CardcamError("Pictures go into an open gallery; give cardcam.GalleryFile(path, create=True) first.")
     paths = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
     if not all(isinstance(path, Path | str) for path in paths):
         raise CardcamError("Give the paths of files or folders; for an array, use file.add(name, snapshot_of(array)).")
-    imported = Imported()
-    file.add_all(new_snapshots(file.gallery, map(Path, paths), name, imported, progress, subject), "Import")
-    warn_of_namesakes(file, imported, progress)
+    if class_per not in (None, "picture", "folder") or namesakes not in (None, "join", "apart"):
+        raise CardcamError('Give class_per as "picture" or "folder", and namesakes as "join" or "apart".')
+    imported, reading = Imported(), Reading(class_per, namesakes)
+    file.add_all(new_snapshots(file.gallery, map(Path, paths), name, imported, progress, subject, reading), "Import")
+    finish_import(file, imported, progress)
     return imported
 
 
@@ -105,6 +112,7 @@ def new_snapshots(
     imported: Imported,
     progress: Progress = unwatched,
     subject: Subject = "main",
+    reading: Reading = UNASKED,
 ) -> Iterator[tuple[str, Snapshot]]:
     """What `import_pictures` would add to this gallery. The account is kept in `imported`."""
     name = None if name is None else class_name(name)
@@ -117,13 +125,19 @@ def new_snapshots(
     for path in galleries:
         yield from _merged(path, name, owners, imported, progress)
     with closing(Zips()) as zips, storing(ENTRY_RECIPE) as keep_entry:
-        pictures = labelled_pictures([path for path in paths if path not in galleries], zips, imported.skipped.append)
+        others = [path for path in paths if path not in galleries]
+        pictures = labelled_pictures(others, zips, imported.skipped.append, reading, gallery.names)
+        numbers, digests_in = SheetNumbers(gallery.names), lru_cache(1)(partial(_digests, gallery))
         for picture, filing, taken in _taken(pictures, gallery, name, subject, progress):
             try:
                 if isinstance(taken, CardcamError):
                     raise taken
-                label, count = class_name_for(picture, name or taken.exported_as or filing.label), len(taken.shots)
-                labels = [class_name_for(picture, f"{label} {n + 1}") for n in range(count)] if count > 1 else [label]
+                label = class_name_for(picture, name or taken.exported_as or filing.label)
+                labels = [label]
+                is_shared = bool(name) or (filing.by_folder and not taken.exported_as)
+                if len(taken.shots) > 1 or (subject == "each" and is_shared):
+                    numbered = (numbers.name(label, owners.get(shot.snapshot.digest, ())) for shot in taken.shots)
+                    labels = [class_name_for(picture, each) for each in numbered]
             except CardcamError as error:
                 imported.skipped.append(str(error))
                 continue
@@ -131,6 +145,11 @@ def new_snapshots(
                 imported.skipped.append(taken.left_out)
             for label, shot in zip(labels, taken.shots, strict=True):
                 known_as = owners.setdefault(digest := shot.snapshot.digest, [])
+                if reading != UNASKED and not taken.is_export:
+                    for old in [each for each in known_as if each != label and digest in digests_in(each)]:
+                        if could_be_filed_as(picture.path, old):
+                            known_as.remove(old)
+                            imported.moved.append((old, shot.snapshot))
                 if label in known_as:
                     imported.known += 1
                 elif known_as and not taken.is_export:  # Two classes with one picture could never be told apart.
@@ -143,8 +162,8 @@ def new_snapshots(
                     imported.warnings += [f"{picture.origin} {_FLAWS[flaw]}" for flaw in shot.flaws if flaw in _FLAWS]
                     if not taken.is_export:
                         imported.origins[digest] = picture.origin
-                    if filing.doubt and not (name or taken.exported_as):
-                        imported.note(*filing.doubt)
+                    for doubt in () if name or taken.exported_as or subject == "each" else filing.doubts:
+                        imported.note(*doubt)
                     yield label, shot.snapshot
                     if shot.entry is not None:
                         keep_entry(digest, shot.entry)
@@ -158,12 +177,7 @@ def _taken(
     progress: Progress,
 ) -> Iterator[tuple[ListedPicture, Filing, Taken | CardcamError]]:
     sizes = scan_sizes([picture for picture, _ in pictures], progress) if subject == "main" else frozenset()
-
-    @lru_cache(1)  # a class's pictures come together
-    def digests_in(label: str) -> frozenset[str]:
-        entry = gallery.by_name.get(label)
-        return frozenset(snapshot.digest for snapshot in entry.snapshots) if entry else frozenset()
-
+    digests_in = lru_cache(1)(partial(_digests, gallery))  # a class's pictures come together
     jobs = ((picture.unpacked(), digests_in(name or filing.label)) for picture, filing in pictures)
     progress(0, len(pictures))
     seconds_each = seconds_to_take(pictures[0][0]) if pictures else 0
@@ -171,6 +185,11 @@ def _taken(
     for done, ((picture, filing), taken) in enumerate(zip(pictures, outcomes, strict=True), 1):
         yield picture, filing, taken
         progress(done, len(pictures))
+
+
+def _digests(gallery: Gallery, label: str) -> frozenset[str]:
+    entry = gallery.by_name.get(label)
+    return frozenset(snapshot.digest for snapshot in entry.snapshots) if entry else frozenset()
 
 
 def _merged(
@@ -201,12 +220,19 @@ def _merged(
                 yield label, snapshot
 
 
-def warn_of_namesakes(file: GalleryFile, imported: Imported, progress: Progress = unwatched) -> None:
-    """Once the new snapshots are in the gallery."""
+def finish_import(file: GalleryFile, imported: Imported, progress: Progress = unwatched) -> None:
+    """Once the new snapshots are in: take those that moved out of their old classes, and find duplicates."""
+    leaving = Counter(old for old, _ in imported.moved)
+    emptied = {old for old, count in leaving.items() if count == len(_digests(file.gallery, old))}
+    if emptied:
+        file.remove(*emptied)
+    for old, snapshot in imported.moved:
+        if old not in emptied:
+            file.remove_snapshot(old, snapshot)
     twice = enrolled_twice(file, imported.origins.keys(), progress)
     for digest, other in twice:
         imported.warnings.append(
-            f"{imported.origins[digest]} is already enrolled as {other}; remove one, or neither will be named."
+            f"{imported.origins[digest]} is already enrolled as {other}; remove one, or it gets either name or none."
         )
     if twice and len(imported.origins) > MOST_CHECKED:
         imported.warnings.append(f"Only the {MOST_CHECKED} likeliest pictures were checked; there may be more.")

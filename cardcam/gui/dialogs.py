@@ -1,6 +1,6 @@
 """Message and progress boxes. None of them runs an event loop of its own, and users' text stays text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QProgressDialog, QWidget
@@ -19,6 +19,19 @@ def warn(parent: QWidget, text: str, details: Sequence[str] = ()) -> None:
     box.setText("\n\n".join([text, *details[:LISTED_DETAILS], *more]))
     if more:
         box.setDetailedText("\n".join(details))
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
+
+
+def ask(parent: QWidget, text: str, answers: Mapping[str, Callable[[], object]]) -> None:
+    """A button for each answer, and Cancel. Enter gives the first."""
+    box = QMessageBox(QMessageBox.Icon.Question, "cardcam", "", QMessageBox.StandardButton.Cancel, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    buttons = [box.addButton(title, QMessageBox.ButtonRole.AcceptRole) for title in answers]
+    for button, chosen in zip(buttons, answers.values(), strict=True):
+        button.clicked.connect(lambda _=False, chosen=chosen: chosen())
+    box.setDefaultButton(buttons[0])
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from cardcam import processes
-from cardcam.enrolling import catalogs, namesakes, taking, transfer
+from cardcam.enrolling import catalogs, duplicates, taking, transfer
 from cardcam.enrolling.transfer import export_gallery, import_pictures
 from cardcam.gallery.store import GalleryFile
 from cardcam.progress import Cancelled, unwatched
@@ -84,10 +84,10 @@ def test_other_processes_import_export_and_prepare_as_this_one_does(file, scans,
 
 
 @pytest.mark.parametrize("large_gallery", [10**6, 1])
-def test_of_many_pictures_the_likeliest_namesakes_are_checked(file, scans, monkeypatch, large_gallery):
-    for module in (namesakes, transfer):
+def test_of_many_pictures_the_likeliest_duplicates_are_checked(file, scans, monkeypatch, large_gallery):
+    for module in (duplicates, transfer):
         monkeypatch.setattr(module, "MOST_CHECKED", 1)
-    monkeypatch.setattr(namesakes, "LARGE_GALLERY", large_gallery)
+    monkeypatch.setattr(duplicates, "LARGE_GALLERY", large_gallery)
     twin = save(scans[0].with_name("twin.jpg"), cv2.convertScaleAbs(art.generated_card(1, 160), alpha=0.95))
     named, more = import_pictures(file, [*scans[:2], twin, scans[2]], subject="whole").warnings
     assert "twin.jpg is already enrolled as bird 1" in named

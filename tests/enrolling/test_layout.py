@@ -30,6 +30,9 @@ SUITS = "d/hearts/ace/1, d/hearts/king/1, d/spades/ace/1"
         ("d/hearts/ace, d/spades/ace", "d/*", "hearts ace, spades ace", Doubt.NAMESAKES_APART),
         ("d/hearts/ace, d/hearts/king", "d", "hearts, hearts", Doubt.NAMES_JOINED),
         ("d/hearts/2H, d/hearts/3H", "d", "hearts, hearts", Doubt.NAMES_JOINED),
+        (", ".join(f"d/base/{n}" for n in range(12)), "d", ", ".join(["base"] * 12), Doubt.NUMBERS_JOINED),
+        ("d/a/20 Euro/1, d/b/20 euro/1", "d", "20 Euro, 20 Euro", Doubt.CASES_JOINED),
+        ("d/capital/A/1, d/small/a/1", "d", "A, a", None),
         ("Cat-samples/0, Cat-samples/1", "*", "Cat, Cat", None),
         ("d/Cat-samples (1)/0, d/Dog-samples/0", "d", "Cat, Dog", None),
         ("Cat-samples (1).zip/0, Cat-samples (1).zip/1", "*", "Cat, Cat", None),
@@ -55,4 +58,4 @@ def test_each_picture_gets_its_class_and_an_assumption_is_told(tmp_path, files, 
     with closing(Zips()) as zips:
         filings = [filing for _, filing in labelled_pictures(sorted(tmp_path.glob(given)), zips, pytest.fail)]
     assert [filing.label for filing in filings] == labels.split(", ")
-    assert {filing.doubt[0] for filing in filings if filing.doubt} == {doubt} - {None}
+    assert {each for filing in filings for each, _ in filing.doubts} == {doubt} - {None}

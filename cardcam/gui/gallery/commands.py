@@ -1,6 +1,7 @@
 """The File and Edit menus: galleries, import and export, undo, and whatever is dropped or pasted."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
@@ -9,10 +10,12 @@ from PySide6.QtGui import QDesktopServices, QGuiApplication, QImage, QKeySequenc
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from cardcam.enrolling.file_names import file_name
+from cardcam.enrolling.layout import UNASKED, Reading
+from cardcam.enrolling.questions import Question, open_question
 from cardcam.enrolling.transfer import Imported, export_gallery, import_pictures
 from cardcam.gallery.store import SUFFIX
 from cardcam.gui.choices import choose_source, own_gallery
-from cardcam.gui.dialogs import Waiting, warn
+from cardcam.gui.dialogs import Waiting, ask, warn
 from cardcam.gui.gallery import edits
 from cardcam.gui.keeper import Kept, unused_path
 from cardcam.gui.session import Session
@@ -78,10 +81,30 @@ class GalleryCommands(QObject):
         else:
             self._session.told.emit("There is no picture to paste; copy a picture, or files or folders of them.")
 
-    def import_paths(self, paths: Sequence[Path], name: str | None = None) -> None:
+    def import_paths(self, paths: Sequence[Path], name: str | None = None, reading: Reading = UNASKED) -> None:
+        """Asks first, and again, until the folders can be read in only one way."""
+
+        def go_on(question: Question | None) -> None:
+            if question:
+                answers = {text: partial(self.import_paths, paths, name, each) for text, each in question.answers}
+                ask(self._window, question.text, answers)
+            else:
+                self._import(paths, name, reading)
+
+        kept, waiting = self._session.keeper.kept, Waiting(self._window, "Looking through the folders…")
+        enrolled = () if kept.is_demo else kept.gallery.names
+        task = run_task(
+            self,
+            lambda _: None if name else open_question(paths, reading, enrolled),
+            waiting.then(go_on),
+            waiting.then(self._session.failed.emit),
+        )
+        waiting.watch(task)
+
+    def _import(self, paths: Sequence[Path], name: str | None, reading: Reading) -> None:
         waiting = Waiting(self._window, "Enrolling pictures…")
         task = self._session.keeper.edit(
-            lambda file, progress: import_pictures(file, paths, name, progress),
+            lambda file, progress: import_pictures(file, paths, name, progress, **asdict(reading)),
             waiting.then(self._report_import),
             waiting.then(self._session.failed.emit),
             waiting.report,

@@ -1,21 +1,20 @@
 """The two edits that ask first: where a snapshot goes, and whether two classes become one."""
 
 from PySide6.QtCore import QStringListModel, Qt
-from PySide6.QtWidgets import QComboBox, QInputDialog, QListView, QMessageBox, QWidget
+from PySide6.QtWidgets import QComboBox, QInputDialog, QListView, QWidget
 
 from cardcam.gallery.model import Snapshot
+from cardcam.gui.dialogs import ask
 from cardcam.gui.gallery import edits
 from cardcam.gui.session import Session
 
 
 def ask_to_merge(parent: QWidget, session: Session, old: str, new: str) -> None:
-    box = QMessageBox(QMessageBox.Icon.Question, "cardcam", "", QMessageBox.StandardButton.Cancel, parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(f"There is already a class called {new}.\n\nMerge {old} into it, or swap the two names?")
-    box.addButton("Merge", QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: edits.merge(session, [old], new))
-    box.addButton("Swap", QMessageBox.ButtonRole.ActionRole).clicked.connect(lambda: edits.swap(session, old, new))
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    box.open()
+    ask(
+        parent,
+        f"There is already a class called {new}.\n\nMerge {old} into it, or swap the two names?",
+        {"Merge": lambda: edits.merge(session, [old], new), "Swap": lambda: edits.swap(session, old, new)},
+    )
 
 
 def ask_where_to_move(parent: QWidget, session: Session, old: str, snapshot: Snapshot) -> None:

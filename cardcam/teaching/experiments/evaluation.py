@@ -112,7 +112,7 @@ def evaluate(
     trials = []
     figures: dict[Outcome, list[Figure]] = {"wrong": [], "unknown": []}
     with closing(Zips()) as zips:
-        files = labelled_pictures([folder], zips, skip)
+        files = labelled_pictures([folder], zips, skip, enrolled=recognizer.gallery.names)
         for done, (file, filing) in enumerate(files):
             progress(done, len(files))
             try:
