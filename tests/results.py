@@ -40,7 +40,7 @@ def hand(track=99):
 class Film:
     """Shows a detector one scene after another, and keeps the events."""
 
-    def __init__(self, rate=30, *, unknowns=False, listener=lambda frame, events: None):
+    def __init__(self, rate=30, *, unknowns=False, listener=lambda events, frame, result: None):
         self.rate, self.index, self.source, self.gallery = rate, 0, "a.mp4", GALLERY
         self.detector, self.events, self._listener = EventDetector(unknowns=unknowns), [], listener
 
@@ -64,6 +64,6 @@ class Film:
         return " ".join(("~" if each.again else marks[each.kind]) + (each.label or "?") for each in self.events)
 
     def _see(self, frame, objects):
-        events = self.detector.update(frame, Result(tuple(objects), self.gallery, "verified", 1.0))
+        events = self.detector.update(frame, result := Result(tuple(objects), self.gallery, "verified", 1.0))
         self.events += events
-        self._listener(frame, events)
+        self._listener(events, frame, result)

@@ -11,6 +11,7 @@ from cardcam.errors import CardcamError
 
 if TYPE_CHECKING:
     from cardcam.gallery.model import Gallery
+    from cardcam.gallery.store import GalleryFile
     from cardcam.presenting.server import EventServer
     from cardcam.recognition.recognizer import Recognizer
 
@@ -69,14 +70,16 @@ def start_server(port: int | None, origins: list[str] | None) -> "EventServer | 
     return server
 
 
-def read_gallery(path: Path) -> "Gallery":
+def open_gallery(path: Path) -> "GalleryFile":
     """For commands that only read, `demo` and `demo:pictures` name the ready galleries."""
     from cardcam.gallery.store import GalleryFile
     from cardcam.sources.demo.source import READY_GALLERIES
 
-    with GalleryFile(
-        READY_GALLERIES[str(path)] if str(path) in READY_GALLERIES and not path.is_file() else path
-    ) as file:
+    return GalleryFile(READY_GALLERIES[str(path)] if str(path) in READY_GALLERIES and not path.is_file() else path)
+
+
+def read_gallery(path: Path) -> "Gallery":
+    with open_gallery(path) as file:
         return file.gallery
 
 

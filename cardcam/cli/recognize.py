@@ -2,6 +2,7 @@
 
 import json
 from contextlib import ExitStack
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,19 +17,25 @@ from cardcam.cli.options import (
     Port,
     Slices,
     Strength,
+    open_gallery,
     prepare_recognizer,
     start_server,
 )
 from cardcam.cli.output import Skips, complain, progress_bar, say
 from cardcam.errors import CardcamError
-from cardcam.wording import counted
 
 if TYPE_CHECKING:
     from cardcam.recognition.events import Event
     from cardcam.recognition.result import Result
     from cardcam.sources.source import Frame
+    from cardcam.tally.exports import Format
 
 _SOURCES_HELP = "Images, folders, videos, stream URLs, camera:N or demo."
+
+
+class TallyFormat(StrEnum):
+    CARDCAM = "cardcam"
+    MOXFIELD = "moxfield"
 
 
 def recognize(
@@ -40,6 +47,9 @@ def recognize(
     annotate: Annotated[Path | None, typer.Option(metavar="DIR", help="Save each frame with its labels.")] = None,
     events: Annotated[bool, typer.Option("--events", help="Print a line when an object appears or leaves.")] = False,
     tally: Annotated[Path | None, typer.Option("--tally", metavar="FILE", help="Write a count per class.")] = None,
+    tally_format: Annotated[
+        TallyFormat | None, typer.Option("--tally-format", help="All fields, or what collection sites import.")
+    ] = None,
     serve: Port = None,
     origins: Origins = None,
     invariants: Invariants = None,
@@ -52,29 +62,29 @@ def recognize(
     from cardcam.recognition.events import EventDetector
     from cardcam.reporting.annotated_folder import AnnotatedFolder
     from cardcam.reporting.outputs import is_replaceable
-    from cardcam.reporting.records import CSV_COLUMNS, CsvFile, csv_rows, csv_signature, event_record, json_record
-    from cardcam.tally.counting import Counting
-    from cardcam.tally.tally import COLUMNS, Tally, write_csv
+    from cardcam.reporting.records import CsvFile, csv_rows, csv_signature, event_record, json_record
+    from cardcam.tally.exports import may_replace
+    from cardcam.tally.run import TallyRun
 
-    for option, path, columns in (("--csv", csv, CSV_COLUMNS), ("--tally", tally, COLUMNS)):
-        if path and not is_replaceable(path, csv_signature(columns)):
-            raise CardcamError(
-                f"{option} would overwrite {path}, which is not an earlier run's table; choose another name."
-            )
+    if csv and not is_replaceable(csv, csv_signature()):
+        raise _not_ours("--csv", csv)
+    if tally and not may_replace(tally):
+        raise _not_ours("--tally", tally)
     if csv and tally and csv.resolve() == tally.resolve():
         raise CardcamError("--csv and --tally name the same file; give each its own.")
+    if tally_format and not tally:
+        raise CardcamError("--tally-format is for the tally; add --tally FILE.")
     skips, done = Skips(), False
     with ExitStack() as stack:
         if server := start_server(serve, origins):
             stack.enter_context(server)
+            server.classes = stack.enter_context(open_gallery(gallery)).refreshed
         recognizer = prepare_recognizer(gallery, method, invariants, slices, degradations, strength)
         detector = EventDetector(unknowns=tally is not None)
-        counting = Counting(Tally(recognizer.gallery))
+        kind: Format = "moxfield" if tally_format is TallyFormat.MOXFIELD else "cardcam"
+        run = TallyRun(recognizer.gallery, tally, kind, sources) if tally else None
 
         def announce(happened: "list[Event]") -> None:
-            # Written after every count, since a camera runs until it is stopped.
-            if tally and (counting.take(happened) or not done):
-                write_csv(tally, counting.tally.table())
             if server:
                 server.publish(happened)
             for event in happened:
@@ -86,24 +96,39 @@ def recognize(
             if done:  # An unplugged camera gives no frame in which its objects could leave.
                 announce(detector.finish())
 
+        def finish() -> None:
+            announce(detector.finish())
+            for sentence in run.finish() if run else ():
+                complain(sentence)
+
         table = None
         folder = AnnotatedFolder(annotate) if annotate else None
         progress = stack.enter_context(progress_bar("Recognizing"))
-        for frame, result in recognize_sources(recognizer, sources, skip, progress):
-            if csv:  # Opened late, so that a mistyped source does not cost the last run's table.
-                table = table or stack.enter_context(CsvFile(csv))
-                table.write(csv_rows(frame, result))
-            if folder:
-                folder.save(frame, result)
-            announce(detector.update(frame, result))
-            if not events:
-                say(json.dumps(json_record(frame, result)) if as_json else _summary(frame, result))
-            done = True
+        try:
+            for frame, result in recognize_sources(recognizer, sources, skip, progress):
+                done = True
+                if csv:  # Opened late, so that a mistyped source does not cost the last run's table.
+                    table = table or stack.enter_context(CsvFile(csv))
+                    table.write(csv_rows(frame, result))
+                if folder:
+                    folder.save(frame, result)
+                happened = detector.update(frame, result)
+                if run:
+                    run.take(happened, frame, result)
+                announce(happened)
+                if not events:
+                    say(json.dumps(json_record(frame, result)) if as_json else _summary(frame, result))
+        except KeyboardInterrupt:  # the usual end of a camera or stream
+            if done:
+                finish()
+            raise
         if done:
-            announce(detector.finish())
-    if unknown := len(counting.tally.waiting):
-        complain(f"The tally leaves out {'over ' * counting.overflowed}{counted(unknown, 'unknown object')}.")
+            finish()
     skips.finish(done=done)
+
+
+def _not_ours(option: str, path: Path) -> CardcamError:
+    return CardcamError(f"{option} would overwrite {path}, which is not an earlier run's table; choose another name.")
 
 
 def _summary(frame: "Frame", result: "Result") -> str:

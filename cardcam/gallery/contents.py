@@ -2,15 +2,18 @@
 
 import sqlite3
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
 
 from cardcam.gallery.cache import erase_features
 from cardcam.gallery.connection import Connection
+from cardcam.gallery.counts import follow_edit
 from cardcam.gallery.crops import JPEG_START, StoredCrop
-from cardcam.gallery.database import damaged, migrate
+from cardcam.gallery.database import admit_jpeg, damaged, is_current, rewrite
+from cardcam.gallery.detail_rows import read_details, write_details
+from cardcam.gallery.details import NO_DETAILS, Details
 from cardcam.gallery.model import Gallery, GalleryClass, Snapshot, is_class_name
 
 _SELECT = """SELECT class.id, name, digest, width, height, outline
@@ -19,6 +22,9 @@ _ADD_CROP = "INSERT INTO crop SELECT ?, ?, zeroblob(page_size), ? FROM pragma_pa
 _ADD_SNAPSHOT = "INSERT OR IGNORE INTO snapshot SELECT ?, id, ?, ?, ?, ? FROM class WHERE name = ?"
 _DROP_CLASS = "DELETE FROM class WHERE id = :id AND NOT EXISTS (SELECT 1 FROM snapshot WHERE class = :id)"
 _DROP_CROP = "DELETE FROM crop WHERE digest = :digest AND NOT EXISTS (SELECT 1 FROM snapshot WHERE digest = :digest)"
+
+DetailChanges = dict[str, tuple[Details, Details]]
+"""Each class's details before and after an edit."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +51,8 @@ class Contents:
         self._path, self._connection = connection.path, connection
         self.gallery = Gallery()
         self.class_ids: dict[str, int] = {}
+        self.revision = 0
+        """Rises whenever the tally's tables may have changed under their reader."""
         self._classes: dict[int, GalleryClass] = {}
 
     @property
@@ -55,6 +63,9 @@ class Contents:
         """By digest. They are the very objects that every Gallery has, so holding their pixels serves all of those."""
         snapshots = self._classes[self.class_ids[name]].snapshots if name in self.class_ids else ()
         return {each.digest: each.load for each in snapshots if isinstance(each.load, StoredCrop)}
+
+    def details_of(self, name: str) -> Details:
+        return self._classes[self.class_ids[name]].details if name in self.class_ids else NO_DETAILS
 
     def rows_of(self, name: str) -> list[Row]:
         crops, class_id = self.crops_of(name), self.class_ids.get(name, 0)
@@ -76,13 +87,14 @@ class Contents:
             query = _SELECT.format("WHERE name = ?")
             records = [record for name in unconfirmed for record in self._database.execute(query, (name,))]
         fresh, small = {}, self._connection.is_small()
+        all_details = read_details(self._database, self._path, None if names is None else unconfirmed)
         for (class_id, name), group in groupby(records, itemgetter(0, 1)):
             snapshots = tuple([known.get(record[2]) or self._snapshot(record[2:], small) for record in group])
-            present = self._classes.get(class_id)
-            if present and present.name == name and present.snapshots == snapshots:
+            present, details = self._classes.get(class_id), all_details.get(name, NO_DETAILS)
+            if present and (present.name, present.snapshots, present.details) == (name, snapshots, details):
                 del unconfirmed[name]
             elif is_class_name(name):
-                fresh[class_id] = GalleryClass(name, snapshots)
+                fresh[class_id] = GalleryClass(name, snapshots, details)
             else:
                 raise damaged(self._path)
         return Changes([name for name in unconfirmed if name in self.class_ids], fresh)
@@ -105,10 +117,39 @@ class Contents:
             self._database.execute(_DROP_CLASS, {"id": row.class_id})
         added = [row for row in add if self._insert(row)]
         if remove:
-            self._rewrite("class")
+            rewrite(self._database, "class")
             if self._database.executemany(_DROP_CROP, [{"digest": row.crop.digest} for row in remove]).rowcount:
-                self._rewrite("snapshot")
+                rewrite(self._database, "snapshot")
         return added
+
+    def follow(self, remove: list[Row], add: list[Row], wanted: Mapping[str, Details]) -> DetailChanges:
+        """After `write`, give classes the `wanted` details, and let counts and other details follow the rows.
+
+        A name that stays in use keeps its details. One that does not hands them on, as in renaming and merging.
+        """
+        targets = {row.crop.digest: row.name for row in add}
+        moved = {(row.name, row.crop.digest): targets[row.crop.digest] for row in remove if row.crop.digest in targets}
+        deleted = {(row.name, row.crop.digest) for row in remove} - moved.keys()
+        enrolled = {row.name for row in add} - self.class_ids.keys() - set(moved.values())
+        recounted = follow_edit(self._database, moved, deleted, enrolled)
+        self.revision += recounted
+
+        sources = {row.name for row in remove}
+        after = {name: NO_DETAILS for name in sources if not self._has_class(name)}
+        for (old, _), new in moved.items():
+            if old in after and new not in sources:
+                after[new] = after.get(new, self.details_of(new)).filled_from(self.details_of(old))
+        after |= {name: details for name, details in wanted.items() if self._has_class(name)}
+        changes = {name: (self.details_of(name), new) for name, new in after.items() if new != self.details_of(name)}
+        if changes:
+            write_details(self._database, changes)
+        if remove and is_current(self._database):
+            for table in ["detail"] * bool(changes) + ["entry"] * recounted:
+                rewrite(self._database, table)
+        return changes
+
+    def _has_class(self, name: str) -> bool:
+        return bool(self._database.execute("SELECT 1 FROM class WHERE name = ?", (name,)).fetchall())
 
     def _snapshot(self, record: tuple[object, object, object, object], hold: bool) -> Snapshot:
         crop = StoredCrop(self._path, *record)
@@ -116,23 +157,16 @@ class Contents:
             crop.hold(self._database)
         return crop.snapshot()
 
-    def _rewrite(self, table: str) -> None:
-        """`secure_delete` erases a row, but not the copies left in a page from which the row was once moved."""
-        self._database.execute(f"CREATE TEMP TABLE kept AS SELECT * FROM {table}")
-        self._database.execute(f"DELETE FROM {table}")
-        self._database.execute(f"INSERT INTO {table} SELECT * FROM kept")
-        self._database.execute("DROP TABLE kept")
-
     def _insert(self, row: Row) -> bool:
         run, crop = self._database.execute, row.crop
         if not run("SELECT 1 FROM crop WHERE digest = ?", (crop.digest,)).fetchall():
             assert crop.image, "new rows and removed rows hold their pixels"
             if crop.image.startswith(JPEG_START):
-                migrate(self._database)
+                admit_jpeg(self._database)
             # The padding pushes the pixels onto pages of their own, of which SQLite leaves no stale copies.
             run(_ADD_CROP, (crop.digest, zlib.crc32(crop.image), crop.image))
         for class_id in (row.class_id or None, None):  # its old place, unless another class has taken that
-            if not run("SELECT 1 FROM class WHERE name = ?", (row.name,)).fetchall():
+            if not self._has_class(row.name):
                 run("INSERT OR IGNORE INTO class VALUES (?, ?)", (class_id, row.name))
         values = (crop.digest, crop.width, crop.height, crop.outline.tobytes(), row.name)
         return any(run(_ADD_SNAPSHOT, (snapshot_id, *values)).rowcount for snapshot_id in (row.id or None, None))

@@ -11,13 +11,13 @@ from cardcam.errors import CardcamError, reason
 
 SUFFIX = ".cardcam"
 APPLICATION_ID = int.from_bytes(b"Ccam")
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 BUSY_TIMEOUT = 10.0  # seconds to wait for another program's edit
 PAGE_BYTES = 2048  # every crop is padded by a page, and a small scan has only a few
 MAX_VALUE_BYTES = 4 * 2**20  # twice the largest crop, stored raw
 
 # Ids are never used again, so an undone deletion gets its old place back.
-SCHEMA = (
+_VERSION_2_SCHEMA = (
     "CREATE TABLE class (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE)",
     "CREATE TABLE crop (digest TEXT PRIMARY KEY NOT NULL, crc32 INTEGER NOT NULL, padding BLOB, image BLOB NOT NULL)",
     "CREATE TABLE snapshot (id INTEGER PRIMARY KEY AUTOINCREMENT, class INTEGER NOT NULL REFERENCES class,"
@@ -25,7 +25,23 @@ SCHEMA = (
     " UNIQUE (class, digest))",
     "CREATE INDEX snapshot_digest ON snapshot (digest)",
 )
-_VERSION_1_SCHEMA = {statement.replace(" image ", " png ") for statement in SCHEMA}
+_VERSION_3_TABLES = (
+    "CREATE TABLE attachment (digest TEXT PRIMARY KEY NOT NULL, padding BLOB, content BLOB NOT NULL)",
+    "CREATE TABLE detail (class TEXT PRIMARY KEY NOT NULL REFERENCES class (name), fields TEXT NOT NULL,"
+    " picture TEXT REFERENCES attachment, sound TEXT REFERENCES attachment)",
+    "CREATE TABLE list (id TEXT PRIMARY KEY NOT NULL, name TEXT NOT NULL)",
+    "CREATE TABLE entry (id TEXT PRIMARY KEY NOT NULL, list TEXT NOT NULL, time REAL NOT NULL, label TEXT,"
+    " snapshot TEXT NOT NULL, count INTEGER NOT NULL, foil INTEGER NOT NULL, condition TEXT NOT NULL,"
+    " candidates TEXT NOT NULL, seen TEXT, picture TEXT REFERENCES attachment)",
+    "CREATE TABLE watched (list TEXT NOT NULL, recording TEXT NOT NULL, spans TEXT NOT NULL,"
+    " PRIMARY KEY (list, recording))",
+)
+SCHEMA = _VERSION_2_SCHEMA + _VERSION_3_TABLES
+_SCHEMAS = {
+    1: {statement.replace(" image ", " png ") for statement in _VERSION_2_SCHEMA},
+    2: set(_VERSION_2_SCHEMA),
+    3: set(SCHEMA),
+}
 
 
 def create(path: Path, original: sqlite3.Connection | None = None) -> None:
@@ -69,9 +85,12 @@ def open_checked(path: Path, *, wait: bool = True) -> sqlite3.Connection:
         try:
             set_waiting(database, wait)
             # A trigger or view would be someone else's code, run by our queries.
-            layout = database.execute("SELECT sql FROM sqlite_master WHERE sql NOT NULL AND name != 'sqlite_sequence'")
-            if {sql for (sql,) in layout.fetchall()} not in (set(SCHEMA), _VERSION_1_SCHEMA):
-                raise damaged(path)
+            with transaction(database, write=False):
+                layout = database.execute(
+                    "SELECT sql FROM sqlite_master WHERE sql NOT NULL AND name != 'sqlite_sequence'"
+                )
+                if {sql for (sql,) in layout.fetchall()} != _SCHEMAS.get(_version(database)):
+                    raise damaged(path)
             database.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA")
             # A large gallery's tables are rewritten in memory, and leave nothing in a temporary file.
             database.executescript("PRAGMA temp_store = MEMORY; PRAGMA cache_size = -40000")
@@ -81,11 +100,37 @@ def open_checked(path: Path, *, wait: bool = True) -> sqlite3.Connection:
         return database
 
 
+def is_current(database: sqlite3.Connection) -> bool:
+    """Whether it has the tables of details and of the tally."""
+    return _version(database) == FORMAT_VERSION
+
+
 def migrate(database: sqlite3.Connection) -> None:
-    """Bring version 1 up to date, as part of the caller's transaction. No row changes."""
-    if database.execute("PRAGMA user_version").fetchone() == (1,):
+    """Bring an earlier version up to date, as part of the caller's transaction. No row changes."""
+    if _version(database) == 1:
         database.execute("ALTER TABLE crop RENAME COLUMN png TO image")
+    if not is_current(database):
+        for statement in _VERSION_3_TABLES:
+            database.execute(statement)
         database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+
+def admit_jpeg(database: sqlite3.Connection) -> None:
+    """Version 1 holds only PNGs."""
+    if _version(database) == 1:
+        migrate(database)
+
+
+def rewrite(database: sqlite3.Connection, table: str) -> None:
+    """`secure_delete` erases a row, but not the copies left in a page from which the row was once moved."""
+    database.execute(f"CREATE TEMP TABLE kept AS SELECT * FROM {table}")
+    database.execute(f"DELETE FROM {table}")
+    database.execute(f"INSERT INTO {table} SELECT * FROM kept")
+    database.execute("DROP TABLE kept")
+
+
+def _version(database: sqlite3.Connection) -> int:
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
 
 
 def set_waiting(database: sqlite3.Connection, wait: bool) -> None:

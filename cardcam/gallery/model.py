@@ -4,7 +4,7 @@ import hashlib
 import math
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 
 from cardcam.errors import CardcamError
+from cardcam.gallery.details import NO_DETAILS, Details
 from cardcam.imaging.arrays import Picture, Points
 from cardcam.imaging.found import FoundObject
 from cardcam.imaging.given import described
@@ -88,6 +89,21 @@ class GalleryClass:
     name: str
     snapshots: tuple[Snapshot, ...]
     """At least one, oldest first."""
+    details: Details = NO_DETAILS
+
+    @property
+    def fields(self) -> Mapping[str, str]:
+        return self.details.fields
+
+    @property
+    def title(self) -> str:
+        """What people are shown and told: its `name` field, or else its own name."""
+        return " ".join(self.details.get("name").split())[:MAX_NAME_LENGTH] or self.name
+
+    @property
+    def printing(self) -> str:
+        """Its set and number, such as "lea 161"; empty if it has neither."""
+        return " ".join(f"{self.details.get('set')} {self.details.get('number')}".split())
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +124,10 @@ class Gallery:
     @cached_property
     def by_name(self) -> dict[str, GalleryClass]:
         return {entry.name: entry for entry in self.classes}
+
+    def title_of(self, name: str) -> str:
+        """Also of a class that is no longer there."""
+        return self.by_name[name].title if name in self.by_name else name
 
     def __repr__(self) -> str:
         names = [*map(repr, self.names[:LISTED_CLASSES]), *["…"] * (len(self.classes) > LISTED_CLASSES)]

@@ -1,9 +1,10 @@
 """An open gallery file. Every edit is on disk when it returns, and can be undone."""
 
+import sqlite3
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
@@ -11,9 +12,10 @@ from typing import Self
 from cardcam.errors import CardcamError
 from cardcam.gallery import database
 from cardcam.gallery.connection import Connection, Stamp, stamp_of
-from cardcam.gallery.contents import Contents, Row
+from cardcam.gallery.contents import Contents, DetailChanges, Row
 from cardcam.gallery.crops import StoredCrop
 from cardcam.gallery.database import Busy, explained
+from cardcam.gallery.details import Details, tidy_fields
 from cardcam.gallery.model import Gallery, Snapshot, checked_snapshot, class_name
 from cardcam.wording import counted
 
@@ -28,6 +30,10 @@ class _Edit:
     title: str
     removed: list[Row] = field(default_factory=list)
     added: list[Row] = field(default_factory=list)
+    details: DetailChanges = field(default_factory=dict)
+
+    def __bool__(self) -> bool:
+        return bool(self.removed or self.added or self.details)
 
 
 class GalleryFile:
@@ -47,7 +53,7 @@ class GalleryFile:
         self.path = self._connection.path
         self._contents = Contents(self._connection)
         try:
-            with self._transaction(write=False):
+            with self.transaction(write=False):
                 pass
         except BaseException:
             self.close()
@@ -121,6 +127,33 @@ class GalleryFile:
             rows = [row for row in self._rows_of(old) if row.crop.digest in digests]
             self._apply(edit, rows, [replace(row, name=new) for row in rows])
 
+    def set_fields(self, name: str, fields: Mapping[str, str]) -> None:
+        """Give a class these fields in place of those that it has."""
+        with self._editing(f"Edit {name}") as edit:
+            name = self._rows_of(name)[0].name
+            self._apply(edit, [], [], {name: replace(self._contents.details_of(name), fields=tidy_fields(fields))})
+
+    def set_details(self, details: Mapping[str, Details], title: str) -> None:
+        """Give classes other fields, pictures and sounds, as one edit. Names that are no class's are passed over."""
+        tidied = {name: replace(each, fields=tidy_fields(each.fields)) for name, each in details.items()}
+        with self._editing(title) as edit:
+            self._apply(edit, [], [], tidied)
+
+    @contextmanager
+    def one_edit(self, title: str) -> Iterator[None]:
+        """Whatever is added, and then described, within it is undone in one step."""
+        earlier = len(self._done)
+        try:
+            yield
+        finally:
+            with self._lock:
+                whole = _Edit(title)
+                for part in self._done[earlier:]:
+                    whole.added.extend(part.added)
+                    for name, (before, after) in part.details.items():
+                        whole.details[name] = whole.details.get(name, (before,))[0], after
+                self._done[earlier:] = [whole] * bool(whole)
+
     @property
     def undo_title(self) -> str | None:
         """What `undo` would take back, such as "Rename QH"."""
@@ -143,7 +176,7 @@ class GalleryFile:
             return False
         before, stamp = self.gallery, stamp_of(self.path)
         try:
-            with self._transaction(write=False, wait=False):
+            with self.transaction(write=False, wait=False):
                 pass
         except Busy:
             pass
@@ -155,13 +188,33 @@ class GalleryFile:
             self._lock.release()
         return self.gallery is not before
 
+    def refreshed(self) -> Gallery:
+        """`gallery` after a `refresh`. Of a file that can no longer be read, it is as it last was."""
+        with suppress(CardcamError):
+            self.refresh()
+        return self.gallery
+
     def copy_to(self, path: Path) -> "GalleryFile":
         """Write a copy as a new file, and open that."""
         if path.exists():
             raise CardcamError(f"{path} already exists; choose another name.")
-        with self._transaction(write=False):
+        with self.transaction(write=False):
             database.create(path, self._connection.database)
         return GalleryFile(path)
+
+    @contextmanager
+    def transaction(self, *, write: bool, wait: bool = True) -> Iterator[sqlite3.Connection]:
+        """Within it, memory and file agree. The tally reads and writes its tables through this."""
+        with self._lock, self._connection.transaction(write=write, wait=wait) as changed:
+            if changed:
+                self._contents.revision += 1
+                self._contents.adopt(self._contents.read())
+            yield self._connection.database
+
+    @property
+    def revision(self) -> int:
+        """Rises whenever an edit of the classes, or another program, may have changed the tally's tables."""
+        return self._contents.revision
 
     def close(self) -> None:
         """Galleries taken from this file stay usable."""
@@ -179,9 +232,12 @@ class GalleryFile:
             return rows
         raise CardcamError(f"{self.path.name} has no class called {name}; check the spelling in its list of classes.")
 
-    def _apply(self, edit: _Edit, remove: list[Row], add: list[Row]) -> None:
+    def _apply(
+        self, edit: _Edit, remove: list[Row], add: list[Row], details: Mapping[str, Details] | None = None
+    ) -> None:
         edit.removed.extend(remove)
         edit.added.extend(self._contents.write(remove, add))
+        edit.details.update(self._contents.follow(remove, add, details or {}))
 
     def _extend(self, edit: _Edit, rows: list[Row]) -> None:
         """Write more rows of an edit that may already be in the history."""
@@ -219,10 +275,11 @@ class GalleryFile:
                 names = dict.fromkeys(row.name for row in last.added)
                 rows = (row for name in names for row in self._contents.rows_of(name))
                 present = [row for row in rows if (row.name, row.crop.digest) in added]
-                if len(present) < len(last.added):
+                described = all(self._contents.details_of(name) == now for name, (_, now) in last.details.items())
+                if len(present) < len(last.added) or not described:
                     source.pop()
                     raise CardcamError(f"Another program has changed that class, so “{last.title}” stays as it is.")
-                self._apply(inverse, present, last.removed)
+                self._apply(inverse, present, last.removed, {name: old for name, (old, _) in last.details.items()})
             source.pop()
             target.append(inverse)
             return last.title
@@ -232,18 +289,10 @@ class GalleryFile:
         """One transaction. Memory changes only once the file has."""
         edit = _Edit(title)
         with self._lock:
-            with self._transaction(write=True):
+            with self.transaction(write=True):
                 yield edit
-                changes = self._contents.read(row.name for row in edit.removed + edit.added)
+                changes = self._contents.read([*(row.name for row in edit.removed + edit.added), *edit.details])
             self._contents.adopt(changes)
-            if remember and (edit.removed or edit.added):
+            if remember and edit:
                 self._done.append(edit)
                 self._undone.clear()
-
-    @contextmanager
-    def _transaction(self, *, write: bool, wait: bool = True) -> Iterator[None]:
-        """Within it, memory and file agree."""
-        with self._lock, self._connection.transaction(write=write, wait=wait) as changed:
-            if changed:
-                self._contents.adopt(self._contents.read())
-            yield

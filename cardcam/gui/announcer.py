@@ -7,7 +7,6 @@ from PySide6.QtCore import QObject, Signal
 from cardcam.gui.session import Session
 from cardcam.gui.worker import Reading
 from cardcam.recognition.events import Event, EventDetector
-from cardcam.sources.source import Frame
 
 
 class Announcer(QObject):
@@ -30,9 +29,9 @@ class Announcer(QObject):
         return self._detector.present
 
     @property
-    def frame(self) -> Frame | None:
+    def reading(self) -> Reading | None:
         """The one that `present` describes; None until the present source has been read by the present gallery."""
-        return self._last.frame if self._last and self._last.result.gallery is self._session.gallery else None
+        return self._last if self._last and self._last.result.gallery is self._session.gallery else None
 
     def catch_up(self) -> None:
         """A frozen picture has no next frame to confirm what it shows."""

@@ -4,7 +4,9 @@ import itertools
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,7 +17,9 @@ from cardcam.folders import MODELS, data_folder
 from cardcam.gallery.model import Gallery
 from cardcam.gallery.store import GalleryFile
 from cardcam.gui.tasks import Task, post, run_task
-from cardcam.progress import Progress
+from cardcam.progress import Cancelled, Progress
+from cardcam.tally.store import TallyFile
+from cardcam.tally.tally import Tally
 
 T = TypeVar("T")
 
@@ -69,6 +73,7 @@ class Kept:
 
 class GalleryKeeper(QObject):
     changed = Signal()
+    tally_changed = Signal()
     failed = Signal(str)
     opening_began = Signal()
     opening_ended = Signal()
@@ -77,9 +82,14 @@ class GalleryKeeper(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.kept = Kept()
+        self.tally = Tally(self.kept.gallery)
+        """A copy of the gallery's tally as it was after the last job."""
+        self.tally_owner = ""
+        """Tells one gallery's tally from another's; empty while none is open."""
         self.openings = 0
         """How many times a gallery has been asked for; an edit that leaves a demo's does not count."""
-        self._file: GalleryFile | None = None  # only the lane touches it
+        self._file: GalleryFile | None = None  # only the lane touches it, and the next
+        self._tallies: TallyFile | None = None
         self._lane = ThreadPoolExecutor(1, "cardcam gallery")
         self._poll_task: Task | None = None
         self._poll_error = ""
@@ -122,6 +132,33 @@ class GalleryKeeper(QObject):
         """
         return self._run(lambda report: change(self._editable(instead_of_demo), report), done, failed, progress)
 
+    def edit_tally(
+        self,
+        owner: str,
+        change: Callable[[Tally], T],
+        done: Callable[[T], object],
+        failed: Callable[[str], object] | None = None,
+    ) -> None:
+        """Like `edit`, unless another gallery than `owner`'s has been opened by its turn."""
+
+        def edit(_: Progress) -> T:
+            if not (self._tallies and self._tallies.owner == owner):
+                raise Cancelled
+            return self._tallies.edit(change)
+
+        if self._timer.isActive():
+            self._run(edit, done, failed)
+
+    def note_in_tally(self, owner: str, change: Callable[[Tally], object]) -> None:
+        """For a change that can wait to be written with the next edit, or on closing."""
+
+        def note(_: Progress) -> None:
+            if self._tallies and self._tallies.owner == owner:
+                change(self._tallies.tally)
+
+        if self._timer.isActive():
+            run_task(self, note, lane=self._lane)
+
     def save_copy(self, path: Path, done: Callable[[None], object]) -> None:
         """The gallery that is open stays so."""
         self._run(lambda _: self._file.copy_to(path).close() if self._file else None, done, None)
@@ -148,6 +185,10 @@ class GalleryKeeper(QObject):
                     kept = Kept(file.path, file.gallery, file.undo_title, file.redo_title)
                     _ = kept.gallery.names, kept.gallery.snapshots, kept.gallery.by_name  # or the GUI thread lists them
                     post(self, lambda: self._take(kept))
+                if tallies := self._tallies:
+                    with suppress(CardcamError):  # the poll of the gallery, or the next count, tells of it
+                        tallies.refresh()
+                    post(self, partial(self._take_tally, tallies.owner, tallies.tally.copy()))
 
         return run_task(self, work, done, failed or self.failed.emit, progress, lane=self._lane)
 
@@ -156,10 +197,24 @@ class GalleryKeeper(QObject):
             self.kept = kept
             self.changed.emit()
 
+    def _take_tally(self, owner: str, tally: Tally) -> None:
+        if (owner != self.tally_owner or not tally.looks_like(self.tally)) and self._timer.isActive():
+            self.tally_owner, self.tally = owner, tally
+            self.tally_changed.emit()
+
     def _switch_to(self, file: GalleryFile | None) -> None:
-        if self._file:
+        if self._file and self._tallies:
+            self._tallies.close()
             self._file.close()
-        self._file = file
+        self._file, self._tallies = file, None
+        if file:
+            # A demo's gallery moves on its first edit, and its tally goes along.
+            owner = file.path.name if is_demo_gallery(file.path) else None
+            self._tallies = TallyFile(file, owner, read_only=is_ready_made(file.path))
+            try:
+                self._tallies.open()
+            except CardcamError as error:
+                post(self, partial(self.failed.emit, str(error)))
 
     def _editable(self, instead_of_demo: Path | None) -> GalleryFile:
         if self._file is None:

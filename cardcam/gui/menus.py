@@ -32,7 +32,7 @@ def fill(window: QWidget, menus: dict[str, QMenu], sources: SourceChooser, live:
         menus["Tally"],
         [tally.count, tally.count_all, tally.chime],
         [tally.undo, tally.clear],
-        [tally.copy, tally.export],
+        [tally.copy, tally.moxfield, tally.export],
     )
     _add(menus["View"], ThemeChoices(window, settings).actions())
     shortcuts = action(window, "Keyboard shortcuts", lambda: help.show_shortcuts(window, menus), "F1")

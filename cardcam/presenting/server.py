@@ -1,33 +1,36 @@
-"""Events over HTTP for this computer alone: a stream, the snapshots that it names, and an overlay page."""
+"""Events over HTTP for this computer alone: a stream, the pictures and sounds that it names, and an overlay page."""
 
 import json
 import queue
 import re
+import select
 import socketserver
 import sys
 import threading
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from typing import Self
 
-import cv2
-
 from cardcam.errors import CardcamError, reason
 from cardcam.folders import RESOURCES
-from cardcam.gallery.model import Snapshot
-from cardcam.gallery.portrait import cutout
+from cardcam.gallery.model import Gallery
+from cardcam.presenting import websocket
+from cardcam.presenting.media import Media
 from cardcam.recognition.events import Event
 from cardcam.reporting.records import event_record
 
 HOST = "127.0.0.1"
 MAX_BACKLOG = 1000  # events; a client that falls further behind is dropped, and a browser then connects again
 MAX_CLIENTS = 32
-KEPT_SNAPSHOTS = 256
-HEARTBEAT = 10  # seconds; only a write reveals that a client has vanished
-_POLL = 0.1  # seconds between looks at whether to stop
+HEARTBEAT = 10  # seconds; a write reveals a client that has vanished without a word
+_POLL = 0.1  # seconds between looks at whether to stop, and whether a client has hung up
+_SLOT_SECONDS = 1.0  # a newcomer waits this long for such a client's place
+# OBS adds its Custom CSS inline, and that may bring fonts and pictures. Scripts come from here alone.
+_POLICY = "default-src 'self'; style-src * 'unsafe-inline'; font-src * data:; img-src * data:"
 _FILES = {
     "/": ("overlay.html", "text/html"),
     "/overlay.css": ("overlay.css", "text/css"),
@@ -35,7 +38,7 @@ _FILES = {
 }
 _ORIGIN = re.compile(r"https?://(\[[0-9a-f:]+\]|[a-z0-9._-]+)(:\d{1,5})?")
 
-_Backlog = queue.SimpleQueue[bytes | None]
+_Backlog = queue.SimpleQueue[str | None]
 
 
 def web_origin(text: str) -> str:
@@ -61,7 +64,9 @@ class EventServer:
         self.hosts = {f"{name}:{self.port}".removesuffix(":80") for name in (HOST, "localhost")}
         self.origins = allowed | {f"http://{host}" for host in self.hosts}
         self._present: dict[int, Event] = {}
-        self._snapshots: dict[str, Snapshot] = {}
+        self.classes: Callable[[], Gallery] = Gallery
+        """Gives the gallery as it is now, on any thread. Nothing that is no longer in it is served."""
+        self.media = Media()
         self._clients: set[_Backlog] = set()
         self._streams = 0
         self._closed = False
@@ -73,7 +78,7 @@ class EventServer:
         with self._changed:
             for event in (each for each in events if each.label is not None):
                 self._remember(event)
-                message = _message(event)
+                message = self._message(event)
                 for backlog in list(self._clients):
                     if backlog.qsize() >= MAX_BACKLOG:
                         self._clients.remove(backlog)
@@ -98,12 +103,12 @@ class EventServer:
     def subscribe(self) -> _Backlog | None:
         """It starts with what is in view. None if there is no room."""
         with self._changed:
-            if self._closed or self._streams >= MAX_CLIENTS:
+            if not self._changed.wait_for(lambda: self._streams < MAX_CLIENTS, _SLOT_SECONDS) or self._closed:
                 return None
             self._clients.add(backlog := _Backlog())
             self._streams += 1
             for event in self._present.values():
-                backlog.put(_message(replace(event, again=True)))
+                backlog.put(self._message(replace(event, again=True)))
             return backlog
 
     def unsubscribe(self, backlog: _Backlog) -> None:
@@ -112,27 +117,13 @@ class EventServer:
             self._streams -= 1
             self._changed.notify_all()
 
-    def snapshot_at(self, path: str) -> Snapshot | None:
-        return self._snapshots.get(path)
-
     def _remember(self, event: Event) -> None:
         self._present.pop(event.number, None)
         if event.kind == "appeared":
             self._present[event.number] = event
-        if event.snapshot:
-            self._snapshots.pop(path := _path_of(event.snapshot), None)
-            self._snapshots[path] = event.snapshot
-            if len(self._snapshots) > KEPT_SNAPSHOTS:
-                del self._snapshots[next(iter(self._snapshots))]
 
-
-def _path_of(snapshot: Snapshot) -> str:
-    return f"/snapshots/{snapshot.digest}.png"
-
-
-def _message(event: Event) -> bytes:
-    record = event_record(event) | {"picture": event.snapshot and _path_of(event.snapshot)}
-    return f"data: {json.dumps(record)}\n\n".encode()
+    def _message(self, event: Event) -> str:
+        return json.dumps(event_record(event) | self.media.offer(event, self.classes()))
 
 
 class _Listener(socketserver.ThreadingTCPServer):
@@ -169,8 +160,8 @@ class _Request(BaseHTTPRequestHandler):
         elif path in _FILES:
             name, kind = _FILES[path]
             self._send(f"{kind}; charset=utf-8", (RESOURCES / "overlay" / name).read_bytes())
-        elif snapshot := events.snapshot_at(path):
-            self._send_snapshot(snapshot)
+        elif medium := events.media.get(path, events.classes()):
+            self._send(*medium)
         else:
             self.send_error(HTTPStatus.NOT_FOUND)
 
@@ -181,18 +172,12 @@ class _Request(BaseHTTPRequestHandler):
             return origin in self.server.events.origins
         return self.headers.get("Sec-Fetch-Site") not in ("cross-site", "same-site")
 
-    def _send_snapshot(self, snapshot: Snapshot) -> None:
-        try:
-            self._send("image/png", cv2.imencode(".png", cutout(snapshot))[1].tobytes())
-        except CardcamError:  # another program has deleted it from a large gallery
-            self.send_error(HTTPStatus.NOT_FOUND)
-
     def _send(self, kind: str, body: bytes | None) -> None:
         self.send_response(HTTPStatus.OK)
         self.send_header("Content-Type", kind)
         self.send_header("Cache-Control", "no-store")
         self.send_header("X-Content-Type-Options", "nosniff")
-        self.send_header("Content-Security-Policy", "default-src 'self'")
+        self.send_header("Content-Security-Policy", _POLICY)
         if origin := self.headers.get("Origin"):
             self.send_header("Access-Control-Allow-Origin", origin)
         if body is not None:
@@ -205,13 +190,24 @@ class _Request(BaseHTTPRequestHandler):
             self.send_error(HTTPStatus.SERVICE_UNAVAILABLE, explain="Too many clients are reading the events")
             return
         try:
-            self._send("text/event-stream", None)
-            message: bytes | None = b"retry: 1000\n\n"
-            while message:
-                self.wfile.write(message)
-                try:
-                    message = backlog.get(timeout=HEARTBEAT)
-                except queue.Empty:
-                    message = b":\n\n"
+            if key := self.headers.get("Sec-WebSocket-Key"):
+                self.wfile.write(websocket.handshake(key))
+                self._relay(backlog, websocket.text_frame, websocket.HEARTBEAT)
+            else:
+                self._send("text/event-stream", None)
+                self.wfile.write(b"retry: 1000\n\n")
+                self._relay(backlog, lambda message: f"data: {message}\n\n".encode(), b":\n\n")
         finally:
             self.server.events.unsubscribe(backlog)
+
+    def _relay(self, backlog: _Backlog, framed: Callable[[str], bytes], heartbeat: bytes) -> None:
+        """Until the server closes or the client hangs up, which is all that a client has to say."""
+        due = time.monotonic() + HEARTBEAT
+        while not select.select([self.connection], [], [], 0)[0]:
+            with suppress(queue.Empty):
+                if (message := backlog.get(timeout=_POLL)) is None:
+                    return
+                self.wfile.write(framed(message))
+            if time.monotonic() > due:
+                self.wfile.write(heartbeat)
+                due = time.monotonic() + HEARTBEAT

@@ -24,6 +24,17 @@ def recognize_sources(
 
     A camera or stream that fails is reconnected until it works. Progress counts sources, or the frames of the only one.
     """
+
+    def recognize(frame: Frame, tracker: Tracker) -> Result:
+        return recognizer.recognize(frame.picture, tracker if frame.moving else None)
+
+    return results_of(recognize, specs, skip, progress)
+
+
+def results_of(
+    recognize: Callable[[Frame, Tracker], Result], specs: Iterable[str], skip: Callable[[str], None], progress: Progress
+) -> Iterator[tuple[Frame, Result]]:
+    """`recognize_sources` for a caller that has its own way with a frame, such as a region of interest."""
     sources = [source for spec in specs for source in _unfolded(spec, skip)]
     for done, spec in enumerate(sources):
         try:
@@ -32,7 +43,7 @@ def recognize_sources(
                     tracker = Tracker()
                     for frame in frames:
                         progress(*((done, len(sources)) if len(sources) > 1 else (frame.index, source.length or 0)))
-                        yield frame, recognizer.recognize(frame.picture, tracker if frame.moving else None)
+                        yield frame, recognize(frame, tracker)
                 if source.warning:
                     skip(source.warning)
         except CardcamError as error:

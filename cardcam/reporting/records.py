@@ -3,7 +3,7 @@
 import csv
 import io
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
@@ -70,12 +70,19 @@ def csv_signature(columns: Sequence[str] = CSV_COLUMNS) -> bytes:
 class CsvFile:
     """A table that opens correctly in a spreadsheet, written as the rows come. It replaces whatever is at its path."""
 
-    def __init__(self, path: Path, columns: Sequence[str] = CSV_COLUMNS) -> None:
-        self.path = path
+    def __init__(
+        self,
+        path: Path,
+        columns: Sequence[object] = CSV_COLUMNS,
+        *,
+        encoding: str = "utf-8-sig",
+        safe: Callable[[object], object] = spreadsheet_safe,
+    ) -> None:
+        self.path, self._safe = path, safe
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             # Without the byte order mark, Excel takes UTF-8 for a legacy encoding.
-            self._file = path.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="")
+            self._file = path.open("w", encoding=encoding, errors="backslashreplace", newline="")
         except OSError as error:
             raise self._unwritable(error) from error
         self._writer = csv.writer(self._file)
@@ -83,7 +90,7 @@ class CsvFile:
 
     def write(self, rows: Iterable[Iterable[object]]) -> None:
         try:
-            self._writer.writerows(map(spreadsheet_safe, row) for row in rows)
+            self._writer.writerows(map(self._safe, row) for row in rows)
             self._file.flush()
         except OSError as error:
             with suppress(OSError):

@@ -60,6 +60,11 @@ class Decoder:
         return fps if _PLAUSIBLE_FPS[0] <= fps <= _PLAUSIBLE_FPS[1] else USUAL_FPS
 
     @property
+    def is_stamped(self) -> bool:
+        """An AVI's stamps follow the order in which frames are stored, which need not be the order shown."""
+        return not (self.container.format.name == "avi" and self.video.codec_context.has_b_frames)
+
+    @property
     def stated_seconds(self) -> float:
         """How long it says it is; 0 if it does not say."""
         return (self.container.duration or 0) / av.time_base

@@ -49,6 +49,10 @@ class Stills(Source):
     def seek(self, position: int) -> None:
         self.position = min(max(position, 0), len(self._pictures) - 1)
 
+    def position_of(self, path: Path) -> int:
+        """Where the first page of one of its `paths` is."""
+        return next(position for position, (each, _, _) in enumerate(self._pictures) if each == path)
+
     def close(self) -> None:
         """No file stays open."""
 

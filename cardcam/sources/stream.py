@@ -1,6 +1,7 @@
 """Network cameras and other streams."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import av
 
@@ -27,6 +28,7 @@ class _Reception:
     def __init__(self, url: str, name: str) -> None:
         self.decoder = Decoder(url, name, _RTSP_OPTIONS if url.startswith("rtsp") else _OPTIONS, TIMEOUTS)
         self.frames: Iterator[av.VideoFrame] = self.decoder.frames()
+        self.count = 0
 
     def release(self) -> None:
         self.decoder.close()
@@ -43,13 +45,14 @@ class Stream(LiveSource[_Reception]):
         if not url.strip().isprintable():
             raise CardcamError(f"The address {self.name} holds a character that cannot be sent; type it again.")
         self._url = scheme + url.strip()[len(scheme) :]
+        self._played: float | None = None
         super().__init__()
 
     def read(self) -> Frame | None:
         frame = super().read()
         if frame is None and not self.position:
             raise self._stalled()
-        return frame
+        return frame and replace(frame, played=self._played)
 
     def reconnect(self) -> None:
         # A stream that only pauses goes on where it was, and many cameras serve just one connection.
@@ -72,6 +75,11 @@ class Stream(LiveSource[_Reception]):
         decoder = reception.decoder
         frame = next(reception.frames, None)
         if frame is not None:
+            if self.finite or decoder.stated_seconds:  # a recording keeps its own time, however fast it arrives
+                self._played = (
+                    frame.time if decoder.is_stamped and frame.pts is not None else reception.count / decoder.fps
+                )
+            reception.count += 1
             return decoder.picture(frame)
         if self.finite and (decoder.broken_off or decoder.damaged):
             self.warning = f"{self.name} did not arrive whole, so frames are missing; download it and try again."

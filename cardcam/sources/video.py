@@ -35,9 +35,7 @@ class Video(Source):
             raise unopenable(path, error) from error
         self._damaged = False
         self._open()
-        # An AVI's stamps follow the order in which frames are stored, which need not be the order shown.
-        stamped = not (self._decoder.container.format.name == "avi" and self._decoder.video.codec_context.has_b_frames)
-        self._times: list[int] | None = [] if stamped else None
+        self._times: list[int] | None = [] if self._decoder.is_stamped else None
         """The time stamp of each frame that is known so far. None once they turn out to be of no use."""
         self.fps = self._decoder.fps
         self.length = self._decoder.video.frames or round(self._decoder.stated_seconds * self.fps) or None

@@ -1,81 +1,93 @@
 """From events to a tally: each physical object counts once, and so does each stretch of a recording."""
 
-import zlib
+import time
 from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
-from cardcam.gallery.model import Snapshot
-from cardcam.recognition.events import Event
-from cardcam.sources.source import Frame
-from cardcam.tally.tally import Key, Tally
+from cardcam.tally.entries import Entry, Seen, packed
+from cardcam.tally.observing import Observation
+from cardcam.tally.recordings import Place
+from cardcam.tally.tally import Tally, joined
 
 LONGEST_SKIP = 60  # frames that a slow computer may pass over; a longer jump is a seek
 
-Place = tuple[str, int]
-"""A recording, and a frame of it."""
 
-
-def place_of(frame: Frame) -> Place:
-    """A scanner may write every picture to the same file, so a still is known by its content too."""
-    content = "" if frame.moving else f" {zlib.crc32(frame.picture[::16, ::16].tobytes()):08x}"
-    return frame.source + content, frame.index
+@dataclass(frozen=True)
+class _Counted:
+    entry_id: str
+    label: str
+    digest: str
 
 
 class Counting:
-    """Takes the events of one detector."""
+    """Takes the observations of one detector, for one list."""
 
-    def __init__(self, tally: Tally) -> None:
-        self.tally = tally
+    def __init__(self) -> None:
         self.overflowed = False
         """Whether an unknown object found no room in the list."""
-        self._counted: dict[int, Key | None] = {}  # None: counted in some other way
-        self._listed: dict[int, Snapshot | None] = {}
+        self._counted: dict[int, _Counted | None] = {}  # None: counted in some other way
+        self._listed: dict[int, str | None] = {}
         self._owed: set[int] = set()
         self._last: Place | None = None
 
-    def take(self, events: Iterable[Event], place: Place | None = None) -> int:
+    def take(self, tally: Tally, observations: Iterable[Observation], place: Place | None = None) -> int:
         """Returns how many were counted. For what can be played again, call it for every frame, with its `place`."""
-        watched = place is not None and self._watch(place)
+        watched = place is not None and self._watch(tally, place)
         counted = 0
-        for event in events:
+        for each in observations:
+            event = each.event
             if event.kind == "named":
-                self._resolve(event)
+                self._resolve(tally, event.number, event.became)
             elif event.kind == "appeared" and event.label is None:
-                self._list(event, watched)
+                self._list(tally, each, watched)
             elif event.kind == "appeared" and event.label is not None:
-                key = self.tally.key_of(event.label, event.snapshot)
-                counted += self._count(event.number, key, watched and event.number not in self._owed)
+                counted += self._count(tally, each, event.label, watched and event.number not in self._owed)
         return counted
 
-    def _count(self, number: int, key: Key, watched: bool) -> bool:
-        if number not in self._counted:
-            self._counted[number] = None if watched else key
+    def _count(self, tally: Tally, observation: Observation, label: str, watched: bool) -> bool:
+        event = observation.event
+        digest, is_new = event.snapshot.digest if event.snapshot else "", event.number not in self._counted
+        before = self._counted.setdefault(event.number, None)
+        renamed = before and tally.label_of(before.label, before.digest) != tally.label_of(label, digest)
+        if renamed or (is_new and not watched):
+            entry = _entry(tally, observation, digest)
+            if before and (earlier := tally.records.entries.get(before.entry_id)):
+                entry = replace(earlier, label=label, digest=digest, candidates=entry.candidates, seen=entry.seen)
+            tally.add(entry)
+            self._counted[event.number] = _Counted(entry.id, label, digest)
+        return is_new and not watched
+
+    def _list(self, tally: Tally, observation: Observation, watched: bool) -> None:
+        if (number := observation.event.number) not in self._listed and observation.crop:
+            self._listed[number] = None
             if not watched:
-                self.tally.add(key)
-            return not watched
-        if (before := self._counted[number]) and self.tally.label_of(before) != self.tally.label_of(key):
-            self._counted[number] = key
-            self.tally.add(key, instead_of=before)
-        return False
+                entry = _entry(tally, observation, "")
+                self._listed[number] = entry.id
+                self.overflowed |= not tally.add(entry)
 
-    def _list(self, event: Event, watched: bool) -> None:
-        if event.number not in self._listed and event.snapshot:
-            self._listed[event.number] = None if watched else event.snapshot
-            self.overflowed |= not (watched or self.tally.add_unknown(event.snapshot))
-
-    def _resolve(self, event: Event) -> None:
-        if (snapshot := self._listed.pop(event.number, None)) and event.became is not None:
-            if self.tally.withdraw(snapshot):
-                self._owed.add(event.became)
+    def _resolve(self, tally: Tally, number: int, became: int | None) -> None:
+        if (entry_id := self._listed.pop(number, None)) and became is not None:
+            if tally.withdraw(entry_id):
+                self._owed.add(became)
             else:
-                self._counted.setdefault(event.became, None)
+                self._counted.setdefault(became, None)
 
-    def _watch(self, place: Place) -> bool:
+    def _watch(self, tally: Tally, place: Place) -> bool:
         """Note this frame as counted, and tell whether it was already."""
-        (source, index), last, self._last = place, self._last, place
-        spans = self.tally.watched.get(source, [])
-        watched = any(first <= index <= end for first, end in spans)
-        start = last[1] if last and last[0] == source and 0 < index - last[1] <= LONGEST_SKIP else index
-        joined = [(first, end) for first, end in spans if first <= index and end >= start]
-        whole = min([start, *(first for first, _ in joined)]), max([index, *(end for _, end in joined)])
-        self.tally.watched[source] = [*(span for span in spans if span not in joined), whole]
-        return watched
+        (recording, index), last, self._last = place, self._last, place
+        if last and last[0] != recording:  # a detector takes a new video under an old name for the old one
+            self._counted.clear()
+            self._listed.clear()
+        spans = tally.records.watched.get(key := (tally.current, recording), ())
+        start = last[1] if last and last[0] == recording and 0 < index - last[1] <= LONGEST_SKIP else index
+        tally.records.watched[key] = joined([*spans, (start, index)])
+        return any(first <= index <= end for first, end in spans)
+
+
+def _entry(tally: Tally, observation: Observation, digest: str) -> Entry:
+    event = observation.event
+    seen = Seen(event.source, event.frame, observation.center)
+    if observation.crop:
+        outline, picture = packed(observation.crop, lossless=event.label is None)
+        seen = replace(seen, outline=outline, picture=picture)
+    return Entry(tally.current, time.time(), event.label, digest, candidates=observation.candidates, seen=seen)

@@ -1,174 +1,298 @@
-"""How many of each class have been seen, and the unknown objects that wait for a name."""
+"""Named lists of what has been counted, in memory, with every correction and its undoing."""
 
-import csv
-import io
-from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from pathlib import Path
+import copy
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
-from cardcam.gallery.model import Gallery, Snapshot
-from cardcam.reporting.records import CsvFile, spreadsheet_safe
+from cardcam.errors import CardcamError
+from cardcam.gallery.model import MAX_NAME_LENGTH, Gallery
+from cardcam.tally.entries import MAX_COUNT, Entry, Line, line_key, new_id
 
-COLUMNS = ("label", "count")
+FIRST_LIST, FIRST_NAME = "", "Tally"  # it needs no row in the file until it is renamed
 MAX_WAITING = 100
-MAX_COUNT = 999_999
 
-Key = tuple[str, str]
-"""A label, and the digest of a snapshot that had it. By the snapshot, a count follows every edit of the gallery."""
-Spans = dict[str, list[tuple[int, int]]]
-"""For each recording, the first and last frame of each stretch that has been counted."""
+Spans = tuple[tuple[int, int], ...]
+"""The first and last frame of each stretch of a recording that has been counted."""
+
+K = TypeVar("K")
+V = TypeVar("V")
 
 
-@dataclass(frozen=True)
-class Line:
-    label: str
-    count: int
-    snapshot: Snapshot | None
-    """None for a class that the gallery no longer has."""
+@dataclass
+class Records:
+    """All that is saved of a gallery's tally."""
+
+    lists: dict[str, str] = field(default_factory=dict)
+    """Their names, by id."""
+    entries: dict[str, Entry] = field(default_factory=dict)
+    """By id."""
+    watched: dict[tuple[str, str], Spans] = field(default_factory=dict)
+    """By list and recording."""
+
+    def copy(self) -> "Records":
+        return Records(dict(self.lists), dict(self.entries), dict(self.watched))
 
 
 @dataclass(frozen=True)
 class _Change:
     title: str
-    counts: dict[Key, int] = field(default_factory=dict)
-    """What it added to each."""
-    waiting: tuple[Snapshot, ...] = ()
-    resolved: tuple[Snapshot, ...] = ()
-    forgotten: Spans = field(default_factory=dict)
+    list_id: str
+    entries: dict[str, tuple[Entry | None, Entry | None]]
+    """Each before and after."""
+    lists: dict[str, str | None] = field(default_factory=dict)
+    """Their names before."""
+    forgotten: dict[tuple[str, str], Spans] = field(default_factory=dict)
 
 
 class Tally:
-    """For one thread. Set `gallery` after every edit."""
+    """For one thread. All but the commands on lists concern the current list."""
 
     def __init__(self, gallery: Gallery) -> None:
         self.gallery = gallery
-        self.counts: Counter[Key] = Counter()
-        """Last changed last."""
-        self.waiting: list[Snapshot] = []
-        self.watched: Spans = {}
+        self.records = Records()
+        self._current = FIRST_LIST
         self._done: list[_Change] = []
-        self._owners: tuple[Gallery | None, dict[str, list[str]]] = None, {}
+
+    def copy(self) -> "Tally":
+        """For another thread to read."""
+        other = copy.copy(self)
+        other.records, other._done = self.records.copy(), self._done[-1:]
+        return other
+
+    def looks_like(self, other: "Tally") -> bool:
+        """Whether the two would be shown alike."""
+
+        def shown(tally: Tally) -> object:
+            records = tally.records
+            return (
+                tally.gallery,
+                tally._current,
+                tally.undo_title,
+                records.lists,
+                records.entries,
+                records.watched.keys(),
+            )
+
+        return shown(self) == shown(other)
+
+    @property
+    def lists(self) -> dict[str, str]:
+        """Their names by id. One that another window deleted while this one counted in it is still there."""
+        names = {FIRST_LIST: FIRST_NAME} | self.records.lists
+        return names | {
+            each.list_id: "Recovered" for each in self.records.entries.values() if each.list_id not in names
+        }
+
+    @property
+    def current(self) -> str:
+        known = self._current == FIRST_LIST or self._current in self.records.lists or self._current in self.lists
+        return self._current if known else FIRST_LIST
+
+    @property
+    def entries(self) -> list[Entry]:
+        """The newest first."""
+        current = self.current
+        listed = [entry for entry in reversed(self.records.entries.values()) if entry.list_id == current]
+        return sorted(listed, key=lambda entry: -entry.time)
 
     @property
     def total(self) -> int:
-        return self.counts.total()
+        return sum(entry.count for entry in self.entries if entry.label is not None)
+
+    @property
+    def is_blank(self) -> bool:
+        return not (self.entries or self._watched())
 
     def seen(self) -> list[Line]:
         """The newest first."""
-        totals: Counter[str] = Counter()
-        for key in reversed(self.counts):
-            totals[self.label_of(key)] += self.counts[key]
-        return [self._line(label, count) for label, count in totals.items()]
+        groups: dict[object, list[Entry]] = {}
+        for entry in self.entries:
+            if entry.label is not None:
+                groups.setdefault(line_key(entry), []).append(entry)
+        by_name = self.gallery.by_name
+        return [Line(group[0].label, tuple(group), by_name.get(group[0].label or "")) for group in groups.values()]
+
+    def waiting(self) -> list[Line]:
+        """The unknown objects, the oldest first."""
+        return [Line(None, (entry,)) for entry in reversed(self.entries) if entry.label is None]
 
     def table(self) -> list[Line]:
         """What was seen, in the gallery's order."""
         places = {name: place for place, name in enumerate(self.gallery.names)}
-        return sorted(self.seen(), key=lambda line: places.get(line.label, len(places)))
+        return sorted(self.seen(), key=lambda line: places.get(line.label or "", len(places)))
 
     def unseen(self) -> list[Line]:
         """In the gallery's order."""
-        seen = set(map(self.label_of, self.counts))
-        return [self._line(name, 0) for name in self.gallery.names if name not in seen]
+        seen = {entry.label for entry in self.entries}
+        return [Line(each.name, (), each) for each in self.gallery.classes if each.name not in seen]
 
-    def label_of(self, key: Key) -> str:
-        """What the gallery calls it now."""
-        if (entry := self.gallery.by_name.get(key[0])) and any(each.digest == key[1] for each in entry.snapshots):
-            return key[0]  # as a rule, which spares a large gallery the table below
-        if self._owners[0] is not self.gallery:
-            self._owners = self.gallery, {}
-            for entry in self.gallery.classes:
-                for snapshot in entry.snapshots:
-                    self._owners[1].setdefault(snapshot.digest, []).append(entry.name)
-        owners = self._owners[1].get(key[1], [])
-        return key[0] if key[0] in owners or not owners else owners[0]
+    def label_of(self, label: str, digest: str) -> str:
+        """What the gallery now calls the class that had this name and snapshot."""
+        if (enrolled := self.gallery.by_name.get(label)) and any(each.digest == digest for each in enrolled.snapshots):
+            return label  # as a rule, which spares a large gallery the search below
+        owners = (each.name for each in self.gallery.classes for one in each.snapshots if one.digest == digest)
+        return next(owners, label)
 
-    def key_of(self, label: str, snapshot: Snapshot | None = None) -> Key:
-        snapshot = snapshot or self._line(label, 0).snapshot
-        return label, snapshot.digest if snapshot else ""
+    def followed(self, entry: Entry) -> Entry:
+        """An entry from outside the file, under the name that the gallery's edits would have given it."""
+        if entry.label is None:
+            return entry
+        label = self.label_of(entry.label, entry.digest)
+        enrolled = self.gallery.by_name.get(label)
+        if enrolled and all(each.digest != entry.digest for each in enrolled.snapshots):
+            return replace(entry, digest=enrolled.snapshots[0].digest)
+        return replace(entry, label=label)
 
-    def add(self, key: Key, *, instead_of: Key | None = None) -> None:
-        taken = {instead_of: -1} if instead_of and instead_of != key and self.counts[instead_of] else {}
-        self._make(_Change(f"Count {key[0]}", taken | {key: 1}))
+    def add(self, entry: Entry) -> bool:
+        """False for an unknown object if too many are waiting."""
+        if entry.label is None and len(self.waiting()) >= MAX_WAITING:
+            return False
+        entry = self.followed(entry)
+        self._make(f"Count {self.gallery.title_of(entry.label)}" if entry.label else "List an unknown object", [entry])
+        return True
 
-    def set_count(self, label: str, count: int) -> None:
-        held = {key: number for key, number in self.counts.items() if self.label_of(key) == label}
-        missing, changes = min(max(count, 0), MAX_COUNT) - sum(held.values()), {}
-        if missing > 0:
-            changes[next(iter(held), self.key_of(label))] = missing
-        for key, number in held.items():
-            if missing < 0:
-                changes[key] = max(missing, -number)
-                missing -= changes[key]
-        if changes:
-            self._make(_Change(f"Correct {label}", changes), in_place=True)
+    def step(self, line: Line, by: int) -> None:
+        """Raise or lower a line's count. It stays where it is, under the pointer."""
+        assert line.label is not None
+        entries = [entry for entry in self.entries if line_key(entry) == line.key]
+        by = min(by, MAX_COUNT - sum(entry.count for entry in entries))
+        if by > 0:
+            like = entries[0] if entries else Entry(self.current, time.time(), line.label, self._digest_of(line.label))
+            self._make(f"Correct {line.title}", [replace(like, id=new_id(), count=by, seen=None)])
+        elif by < 0 and entries:
+            left = []
+            for entry in sorted(entries, key=lambda entry: entry.seen is not None):  # those without a picture go first
+                taken = min(-by, entry.count)
+                by += taken
+                left.append(replace(entry, count=entry.count - taken, time=entries[0].time))
+            self._make(f"Correct {line.title}", left)
 
-    def add_unknown(self, snapshot: Snapshot) -> bool:
-        """False if too many are waiting."""
-        if room := len(self.waiting) < MAX_WAITING:
-            self._make(_Change("List an unknown object", waiting=(snapshot,)))
-        return room
+    def give(self, entries: Iterable[Entry], label: str) -> None:
+        """Count them as this class, whatever they were. That settles any doubt."""
+        given = [
+            replace(entry, label=label, digest=self._digest_of(label), candidates=()) for entry in self._now(entries)
+        ]
+        self._make(f"Count as {self.gallery.title_of(label)}", given)
 
-    def name_unknown(self, snapshot: Snapshot, label: str) -> None:
-        if snapshot in self.waiting:
-            key = self.key_of(label, None if label in self.gallery.by_name else snapshot)
-            self._make(_Change(f"Name {label}", {key: 1}, resolved=(snapshot,)))
+    def set_foil(self, entries: Iterable[Entry], foil: bool) -> None:
+        self._make("Change foil", [replace(entry, foil=foil) for entry in self._now(entries)])
 
-    def dismiss(self, snapshot: Snapshot) -> None:
-        if snapshot in self.waiting:
-            self._make(_Change("Dismiss an unknown object", resolved=(snapshot,)))
+    def set_condition(self, entries: Iterable[Entry], condition: str) -> None:
+        self._make("Change condition", [replace(entry, condition=condition) for entry in self._now(entries)])
 
-    def withdraw(self, snapshot: Snapshot) -> bool:
+    def remove(self, line: Line) -> None:
+        title = f"Take out {line.title}" if line.label else "Dismiss an unknown object"
+        self._make(title, [replace(entry, count=0) for entry in self._now(line.entries)])
+
+    def withdraw(self, entry_id: str) -> bool:
         """Take an unknown object out as if it had never been listed. False if the user has named it meanwhile."""
-        named = any(snapshot in change.resolved and sum(change.counts.values()) > 0 for change in self._done)
-        if not named:
-            self.waiting = [each for each in self.waiting if each != snapshot]
-            self._done = [each for each in self._done if each.counts or each.waiting + each.resolved != (snapshot,)]
-        return not named
+        if (entry := self.records.entries.get(entry_id)) and entry.label is not None:
+            return False
+        self.records.entries.pop(entry_id, None)
+        for change in self._done:
+            change.entries.pop(entry_id, None)
+        self._done = [change for change in self._done if change.entries or change.lists or change.forgotten]
+        return True
 
     def clear(self) -> None:
-        counts = {key: -number for key, number in self.counts.items()}
-        self._make(_Change("Clear", counts, resolved=tuple(self.waiting), forgotten=self.watched))
-        self.watched = {}
+        self._empty("Clear", {})
+
+    def choose_list(self, list_id: str) -> None:
+        self._current = list_id
+
+    def add_list(self, name: str) -> None:
+        """It becomes the current one."""
+        list_id, name = new_id(), self._list_name(name)
+        self._done.append(_Change(f"New list {name}", self.current, {}, {list_id: None}))
+        self.records.lists[list_id], self._current = name, list_id
+
+    def rename_list(self, name: str) -> None:
+        current = self.current
+        if name != self.lists[current]:
+            name = self._list_name(name)
+            self._done.append(_Change("Rename the list", current, {}, {current: self.records.lists.get(current)}))
+            self.records.lists[current] = name
+
+    def delete_list(self) -> None:
+        """The first list is only emptied."""
+        current = self.current
+        self._empty(f"Delete the list {self.lists[current]}", {current: self.records.lists.get(current)})
+        self.records.lists.pop(current, None)
 
     @property
     def undo_title(self) -> str | None:
         return self._done[-1].title if self._done else None
 
     def undo(self) -> None:
-        if self._done:
-            last = self._done.pop()
-            counts = {key: -number for key, number in last.counts.items()}
-            self._apply(_Change(last.title, counts, last.resolved, last.waiting), in_place=True)
-            self.watched |= last.forgotten
+        """Take back this object's last change, and show its list. What another window has changed since stays."""
+        if not self._done:
+            return
+        last, entries = self._done.pop(), self.records.entries
+        for entry_id, (before, after) in last.entries.items():
+            now = entries.get(entry_id)
+            count = (now.count if now else 0) + (before.count if before else 0) - (after.count if after else 0)
+            restored = before and count > 0 and self.followed(replace(before, count=count))
+            put(entries, entry_id, restored or None)
+        for list_id, name in last.lists.items():
+            put(self.records.lists, list_id, name)
+        self.records.watched |= last.forgotten
+        self._current = last.list_id
 
-    def _make(self, change: _Change, *, in_place: bool = False) -> None:
-        self._done.append(change)
-        self._apply(change, in_place)
+    def _make(self, title: str, entries: Sequence[Entry]) -> None:
+        """An entry with no count goes."""
+        if changes := self._store(entries):
+            self._done.append(_Change(title, self.current, changes))
 
-    def _apply(self, change: _Change, in_place: bool) -> None:
-        """A line that is corrected stays where it is, under the pointer."""
-        for key, number in change.counts.items():
-            self.counts[key] = (self.counts[key] if in_place else self.counts.pop(key, 0)) + number
-        self.counts = +self.counts
-        for snapshot in change.resolved:
-            if snapshot in self.waiting:
-                self.waiting.remove(snapshot)
-        self.waiting += change.waiting
+    def _store(self, entries: Sequence[Entry]) -> dict[str, tuple[Entry | None, Entry | None]]:
+        held = self.records.entries
+        changes = {new.id: (held.get(new.id), new if new.count else None) for new in entries if new != held.get(new.id)}
+        for entry_id, (_, after) in changes.items():
+            put(held, entry_id, after)
+        return changes
 
-    def _line(self, label: str, count: int) -> Line:
-        entry = self.gallery.by_name.get(label)
-        return Line(label, count, entry.snapshots[0] if entry else None)
+    def _empty(self, title: str, lists: dict[str, str | None]) -> None:
+        current, forgotten = self.current, self._watched()
+        changes = self._store([replace(entry, count=0) for entry in self.entries])
+        self._done.append(_Change(title, current, changes, lists, forgotten))
+        for key in forgotten:
+            del self.records.watched[key]
+
+    def _watched(self) -> dict[tuple[str, str], Spans]:
+        current = self.current
+        return {key: spans for key, spans in self.records.watched.items() if key[0] == current}
+
+    def _now(self, entries: Iterable[Entry]) -> list[Entry]:
+        """As they are now: the caller may have seen an earlier copy of the tally."""
+        return [now for entry in entries if (now := self.records.entries.get(entry.id))]
+
+    def _digest_of(self, label: str) -> str:
+        return self.gallery.by_name[label].snapshots[0].digest if label in self.gallery.by_name else ""
+
+    def _list_name(self, text: str) -> str:
+        name = " ".join(text.split())
+        if not (0 < len(name) <= MAX_NAME_LENGTH and name.isprintable()):
+            raise CardcamError(f"A list needs a name of 1 to {MAX_NAME_LENGTH} printable characters.")
+        if name in self.lists.values():
+            raise CardcamError(f"There is already a list called {name}; choose another name.")
+        return name
 
 
-def write_csv(path: Path, lines: Iterable[Line]) -> None:
-    with CsvFile(path, COLUMNS) as table:
-        table.write((line.label, line.count) for line in lines)
+def joined(spans: Iterable[tuple[int, int]]) -> Spans:
+    """In order, with those that overlap made one."""
+    whole: list[tuple[int, int]] = []
+    for first, last in sorted(spans):
+        if whole and first <= whole[-1][1]:
+            whole[-1] = whole[-1][0], max(last, whole[-1][1])
+        else:
+            whole.append((first, last))
+    return tuple(whole)
 
 
-def as_text(lines: Iterable[Line]) -> str:
-    """With tabs between the cells, as spreadsheets paste it."""
-    text = io.StringIO()
-    rows = [COLUMNS, *((spreadsheet_safe(line.label), line.count) for line in lines)]
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
-    return text.getvalue()
+def put(table: dict[K, V], key: K, value: V | None) -> None:
+    """None takes the key out."""
+    if value is None:
+        table.pop(key, None)
+    else:
+        table[key] = value

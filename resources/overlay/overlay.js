@@ -1,12 +1,20 @@
-// Shows the newest objects in view. The address "/?max=1" shows only one.
-const most = Math.max(1, Number(new URLSearchParams(location.search).get("max")) || 4);
+// Shows the newest objects in view. In the address, "max=1" shows only one, and "zone=left" only those of that zone.
+const wishes = new URLSearchParams(location.search);
+const most = Math.max(1, Number(wishes.get("max")) || 4);
+const zone = wishes.get("zone");
 const main = document.querySelector("main");
 const inView = new Map();
 
+function element(tag, properties) {
+  return Object.assign(document.createElement(tag), properties);
+}
+
 function figureOf(event) {
-  const figure = document.createElement("figure");
-  if (event.picture) figure.append(Object.assign(new Image(), { src: event.picture, alt: "" }));
-  figure.append(Object.assign(document.createElement("figcaption"), { textContent: event.label }));
+  const figure = element("figure");
+  if (event.picture) figure.append(element("img", { src: event.picture, alt: "" }));
+  const caption = element("figcaption", { textContent: event.title });
+  if (event.text) caption.append(element("p", { textContent: event.text }));
+  figure.append(caption);
   return figure;
 }
 
@@ -16,15 +24,28 @@ function show() {
   for (const figure of wanted) if (!figure.isConnected) main.append(figure);
 }
 
-const events = new EventSource("/events");
-events.onmessage = ({ data }) => {
-  const event = JSON.parse(data);
+const sound = new Audio();
+
+function take(event) {
   inView.delete(event.object);
-  if (event.event === "appeared") inView.set(event.object, figureOf(event));
+  if (event.event === "appeared" && (zone === null || event.zone === zone)) {
+    inView.set(event.object, figureOf(event));
+    if (event.sound && !event.again && !wishes.has("mute")) {
+      sound.src = event.sound;
+      sound.play().catch(() => {}); // a browser, unlike OBS, plays nothing before the first click
+    }
+  }
   show();
-};
-// The browser connects again by itself, and is then told what is in view.
-events.onerror = () => {
-  inView.clear();
-  show();
-};
+}
+
+// A browser has only six plain connections for each host, and event streams would use them up.
+function connect() {
+  const socket = new WebSocket(`ws://${location.host}/events`);
+  socket.onmessage = ({ data }) => take(JSON.parse(data));
+  socket.onclose = () => {
+    inView.clear();
+    show();
+    setTimeout(connect, 1000); // it is then told what is in view
+  };
+}
+connect();

@@ -245,11 +245,38 @@ def test_events_and_a_tally_of_a_folder(cardcam, deck, tmp_path):
     assert refused.status == 2 and "would overwrite" in refused.complaints[0]
 
 
-def test_events_of_a_video_go_by_its_own_time(cardcam, deck, tmp_path):
-    clip = cv2.VideoWriter(str(tmp_path / "clip.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 2, (320, 240))
-    for number in [1] * 3 + [None] * 6:
+def write_clip(path, *numbers):
+    clip = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), 2, (320, 240))
+    for number in numbers:
         clip.write(photo(number))
     clip.release()
+
+
+def test_a_live_photo_counts_once(cardcam, deck, tmp_path):
+    write_clip(save(tmp_path / "phone" / "IMG_1.JPG", photo(2)).with_suffix(".avi"), 2, 2, 2)
+    write_clip(tmp_path / "phone" / "IMG_2.avi", 1, 1, 1)
+    run = cardcam("recognize", deck, "phone", "--tally", "tally.csv")
+    assert (tmp_path / "tally.csv").read_text("utf-8-sig").split() == ["label,count", "[red],1", "红桃,1"]
+    assert "leaves out 1 video" in run.complaints[0]
+
+
+def test_ctrl_c_ends_the_events_and_the_tally(cardcam, deck, tmp_path, monkeypatch):
+    def interrupted(source, tell):
+        yield iter(source)
+        if source.fps:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("cardcam.recognition.batch.spells", interrupted)
+    write_clip(tmp_path / "clip.avi", 1, 1, 1)
+    sources = save(tmp_path / "stranger.png", photo(7)), "clip.avi"
+    run = cardcam("recognize", deck, *sources, "--events", "--tally", "t.csv", "--tally-format", "moxfield")
+    assert [json.loads(line)["event"] for line in run.lines] == ["appeared", "left"]
+    assert run.status == 130 and "The tally leaves out 1 unknown object." in run.complaints
+    assert (tmp_path / "t.csv").read_text("utf-8").splitlines()[1].startswith("1,0,[red],")
+
+
+def test_events_of_a_video_go_by_its_own_time(cardcam, deck, tmp_path):
+    write_clip(tmp_path / "clip.avi", *[1] * 3, *[None] * 6)
     events = map(json.loads, cardcam("recognize", deck, "clip.avi", "--events").lines)
     assert [(event["event"], event["frame"]) for event in events] == [("appeared", 1), ("left", 7)]
 

@@ -1,5 +1,8 @@
 """Small snapshots and pictures, the same on every run."""
 
+import io
+import wave
+
 import cv2
 import numpy as np
 
@@ -22,6 +25,14 @@ def card_photo(seed):
 
 def encoded(picture, suffix=".png"):
     return cv2.imencode(suffix, picture)[1].tobytes()
+
+
+def wav():
+    """A tenth of a second of noise."""
+    with wave.open(content := io.BytesIO(), "wb") as file:
+        file.setparams((1, 2, 8000, 0, "NONE", ""))
+        file.writeframes(np.random.default_rng(0).bytes(1600))
+    return content.getvalue()
 
 
 def save(path, picture):

@@ -129,7 +129,7 @@ def test_version_1_migrates_whole_with_its_first_jpeg(path, tmp_path, any_size):
         assert bystander.refresh()
         assert everything(bystander.gallery) == everything(file.gallery)
     with GalleryFile(path) as again:
-        assert (version(path), everything(again.gallery)[:-1], again.gallery.names[-1]) == (2, before, "card 0")
+        assert (version(path), everything(again.gallery)[:-1], again.gallery.names[-1]) == (3, before, "card 0")
 
 
 def test_a_migration_that_fails_leaves_version_1_as_it_was(path, tmp_path, monkeypatch):

@@ -154,7 +154,7 @@ def test_another_programs_database_keeps_its_unmerged_log(tmp_path, path):
 
 
 def test_a_newer_format_is_refused(filled):
-    tamper(filled, "PRAGMA user_version = 3")
+    tamper(filled, "PRAGMA user_version = 4")
     assert_refused(filled, "newer format")
 
 

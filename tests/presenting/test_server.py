@@ -14,8 +14,12 @@ import numpy as np
 import pytest
 
 from cardcam.errors import CardcamError
-from cardcam.presenting.server import MAX_BACKLOG, EventServer
+from cardcam.gallery.attachments import Attachment
+from cardcam.gallery.details import Details
+from cardcam.gallery.model import Gallery, GalleryClass
+from cardcam.presenting.server import MAX_BACKLOG, MAX_CLIENTS, EventServer
 from cardcam.recognition.events import Event
+from tests.gallery.samples import encoded, wav
 from tests.results import snapshot
 
 FRIEND = "http://localhost:8000"
@@ -26,9 +30,15 @@ def event(kind="appeared", label="QH", number=1):
     return Event(kind, label, number, 3, "a.mp4", 12, 0.99, snapshot(200 if label else 90))
 
 
+def serve(server, name, **details):
+    gallery = Gallery((GalleryClass(name, (snapshot(200),), Details(**details)),))
+    server.classes = lambda: gallery
+
+
 @pytest.fixture
 def server():
     with closing(EventServer(0, [FRIEND])) as made:
+        serve(made, "QH")
         yield made
 
 
@@ -82,6 +92,22 @@ def test_nothing_from_the_camera_is_served(server, get):
 )
 def test_other_hosts_and_pages_are_refused(get, headers):
     assert [get(path, **headers).status for path in ("/", "/events")] == [403, 403]
+
+
+def test_a_picture_is_served_only_while_a_class_has_it(server, get):
+    server.publish([event()])
+    path = next_event(get("/events"))["picture"]
+    serve(server, "renamed")
+    assert get(path).status == 200
+    server.classes = Gallery
+    assert get(path).status == 404
+
+
+def test_clients_that_have_hung_up_leave_their_places(server, get):
+    for _ in range(MAX_CLIENTS + 8):
+        stream = get("/events")
+        assert stream.status == 200
+        stream.close()
 
 
 def test_a_named_origin_is_let_in(get):
@@ -142,6 +168,33 @@ def test_the_overlay_in_a_browser(server, browser):
     assert wait_for(browser, "getComputedStyle(document.body).backgroundColor") == "rgba(0, 0, 0, 0)"
     server.publish([event("left", name)])
     assert wait_for(browser, "!document.querySelector('figure')")
+
+
+def test_the_overlay_takes_the_custom_css_of_obs(server, browser):
+    browser.get(server.url)
+    style = "Object.assign(document.createElement('style'), {textContent: 'main { color: rgb(1, 2, 3) }'})"
+    browser.execute_script(f"document.head.append({style})")
+    assert wait_for(browser, "getComputedStyle(document.querySelector('main')).color") == "rgb(1, 2, 3)"
+
+
+def test_eight_overlay_pages_all_get_their_pictures(server, browser):
+    browser.get(server.url)
+    browser.execute_script("window.pages = [1, 2, 3, 4, 5, 6, 7].map(n => window.open('/?max=' + n))")
+    server.publish([event()])
+    assert wait_for(browser, "[window, ...pages].every(page => page.document.querySelector('img')?.naturalWidth)")
+    browser.execute_script("pages.forEach(page => page.close())")
+
+
+def test_the_overlay_shows_a_class_s_own_name_text_and_picture_and_plays_its_sound(server, browser):
+    picture, sound = Attachment.of(encoded(np.zeros((30, 20, 3), np.uint8))), Attachment.of(wav())
+    fields = {"name": "<i>Queen</i>", "description": "<script>1</script>" * 20}
+    serve(server, "QH", fields=fields, picture=picture, sound=sound)
+    browser.get(server.url)
+    server.publish([event(number=2)])
+    assert wait_for(browser, "document.querySelector('img')?.naturalWidth") == 20
+    assert wait_for(browser, "document.querySelector('main').textContent") == "".join(fields.values())
+    server.publish([event(number=3)])
+    assert wait_for(browser, "sound.duration") == pytest.approx(0.1)
 
 
 def test_the_documented_page_works_once_its_origin_is_named(server, browser, tmp_path):

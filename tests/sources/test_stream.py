@@ -123,6 +123,7 @@ def test_a_video_on_a_server_plays_once_and_says_if_it_broke_off(network_camera,
     with open_source(f"http://{network_camera.address}/clip") as stream:
         frames = list(chain.from_iterable(spells(stream, pytest.fail)))
     assert (stream.fps, len(frames) == 60, stream.warning is None) == (25, share == 1, share == 1)
+    assert [frame.seconds - frames[0].seconds for frame in frames[:10]] == pytest.approx([n / 25 for n in range(10)])
 
 
 def test_a_stream_may_change_size(network_camera, start_capture, until):

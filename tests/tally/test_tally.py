@@ -1,13 +1,13 @@
-import csv
-
 import pytest
 
 from cardcam.errors import CardcamError
-from cardcam.gallery.model import Gallery, GalleryClass
-from cardcam.tally.counting import Counting, place_of
-from cardcam.tally.tally import MAX_WAITING, Tally, as_text, write_csv
-from cardcam.tally.tally_folder import TallyFolder
-from tests.results import GALLERY, Film, card, gallery_of, hand, snapshot
+from cardcam.gallery.model import Gallery
+from cardcam.tally.counting import Counting
+from cardcam.tally.entries import Entry
+from cardcam.tally.observing import Observer
+from cardcam.tally.recordings import place_of
+from cardcam.tally.tally import MAX_WAITING, Tally
+from tests.results import GALLERY, Film, card, gallery_of, hand
 
 
 @pytest.fixture
@@ -16,8 +16,16 @@ def tally():
 
 
 def film_for(tally):
-    counting = Counting(tally)
-    return Film(unknowns=True, listener=lambda frame, events: counting.take(events, place_of(frame)))
+    counting, observer = Counting(), Observer()
+
+    def listen(events, frame, result):
+        counting.take(tally, observer.observe(events, frame, result), place_of(frame))
+
+    return Film(unknowns=True, listener=listen)
+
+
+def line_of(tally, label):
+    return next(line for line in tally.seen() + tally.unseen() if line.label == label)
 
 
 def counts(tally):
@@ -37,7 +45,7 @@ def test_a_photograph_counts_once_however_often_it_is_shown(tally):
     for film in (film_for(tally), film_for(tally)):
         for name in ("1.jpg", "2.jpg", "1.jpg"):
             film.still(name, card("KH"), card(None, 2, 100))
-    assert (counts(tally), len(tally.waiting)) == ({"KH": 2}, 2)
+    assert (counts(tally), len(tally.waiting())) == ({"KH": 2}, 2)
 
 
 def test_a_video_played_again_counts_only_what_is_new(tally):
@@ -50,15 +58,15 @@ def test_a_video_played_again_counts_only_what_is_new(tally):
 
 def test_corrections_are_undone_in_order(tally):
     film_for(tally).still("1.jpg", card("KH"), card(None, 2, 100))
-    tally.set_count("KH", 4)
-    tally.set_count("7D", 1)
-    tally.set_count("KH", 0)
-    tally.name_unknown(tally.waiting[0], "7D")
+    tally.step(line_of(tally, "KH"), 3)
+    tally.step(line_of(tally, "7D"), 1)
+    tally.step(line_of(tally, "KH"), -4)
+    tally.give(tally.waiting()[0].entries, "7D")
     tally.clear()
     history = []
     for _ in range(5):
         tally.undo()
-        history.append((counts(tally), len(tally.waiting)))
+        history.append((counts(tally), len(tally.waiting())))
     assert history == [({"7D": 2}, 0), ({"7D": 1}, 1), ({"KH": 4, "7D": 1}, 1), ({"KH": 4}, 1), ({"KH": 1}, 1)]
     film_for(tally).still("1.jpg", card("KH"))
     assert counts(tally) == {"KH": 1}
@@ -70,9 +78,9 @@ def test_an_unknown_object_that_is_enrolled_counts_once(tally, named_by_hand):
     film.still("1.jpg", card("KH", 1, 100), card(None, 2))
     film.gallery = tally.gallery = gallery = gallery_of("KH", "Joker")
     if named_by_hand:
-        tally.name_unknown(tally.waiting[0], "Joker")
+        tally.give(tally.waiting()[0].entries, "Joker")
     film.still("1.jpg", card("KH", 2, 100, gallery=gallery), card("Joker", 1, gallery=gallery))
-    assert (counts(tally), tally.waiting) == ({"KH": 1, "Joker": 1}, [])
+    assert (counts(tally), tally.waiting()) == ({"KH": 1, "Joker": 1}, [])
 
 
 def test_a_corrected_name_moves_its_count(tally):
@@ -83,48 +91,74 @@ def test_a_corrected_name_moves_its_count(tally):
     assert counts(tally) == {"4S": 1}
 
 
-def test_counts_follow_a_merge_and_its_undoing(tally):
+def test_another_video_under_the_same_name_counts(tally, tmp_path):
+    film = film_for(tally)
+    film.source = str(video := tmp_path / "clip.mp4")
+    for content in (b"first take", b"first take", b"later take"):
+        video.unlink(missing_ok=True)
+        video.write_bytes(content)
+        film.index = 0
+        film.show(1, card("KH"))
+        film.detector.finish()
+    assert counts(tally) == {"KH": 2}
+
+
+@pytest.mark.parametrize("meanwhile", [[card(None, 2)], []], ids=["outlined", "not found"])
+@pytest.mark.parametrize("seconds", [0.1, 8])
+@pytest.mark.parametrize("name", ["KH", "King"])
+def test_a_card_counts_once_though_its_class_was_deleted_for_a_while(tally, meanwhile, seconds, name):
+    film, again = film_for(tally), gallery_of(name, "4S")
+    film.show(1, card("KH", 2))
+    film.gallery = tally.gallery = Gallery(GALLERY.classes[1:2])
+    film.show(seconds if meanwhile or name == "KH" else 1, *meanwhile)
+    film.gallery = tally.gallery = again
+    film.show(3, card(name, 2, gallery=again))
+    assert (tally.total, tally.waiting()) == (1, [])
+    film.show(6)
+    film.show(1, card(name, 5, gallery=again))
+    assert tally.total == 2
+
+
+def test_an_entry_keeps_its_object_and_place_but_not_the_frame(tally):
+    film_for(tally).still("1.jpg", card("KH", 1, 100), card("KH", 2, 400), card(None, 3, 550, nearest="9C"))
+    first, second = sorted((entry.seen for entry in line_of(tally, "KH").entries), key=lambda seen: seen.center)
+    assert (first.source, first.center, second.center) == ("1.jpg", (100, 150), (400, 150))
+    assert first.snapshot.load().shape == (191, 151, 3)
+    assert tally.waiting()[0].candidates[0] == "9C" and len(tally.waiting()[0].candidates) == 3
+
+
+def test_one_copy_can_be_foil_worn_or_another_class(tally):
+    film_for(tally).still("1.jpg", *(card("KH", number, 150 * number) for number in (1, 2, 3)))
+    one, two, _ = line_of(tally, "KH").entries
+    tally.set_foil([one], True)
+    tally.set_condition([one], "Damaged")
+    tally.give([two], "4S")
+    lines = sorted((line.label, line.count, line.foil, line.condition) for line in tally.seen())
+    assert lines == [("4S", 1, False, ""), ("KH", 1, False, ""), ("KH", 1, True, "Damaged")]
+    assert line_of(tally, "4S").entries[0].seen == two.seen
+
+
+def test_a_corrected_line_stays_in_its_place(tally):
+    for time, label in enumerate(["KH", "4S", "KH", "9C"]):
+        tally.add(Entry("", time, label))
+    for by in (1, -1, -1):
+        tally.step(line_of(tally, "KH"), by)
+        assert [line.label for line in tally.seen()] == ["9C", "KH", "4S"]
+    assert line_of(tally, "KH").count == 1
+
+
+def test_lists_count_apart_and_a_deleted_one_comes_back(tally):
+    film_for(tally).still("1.jpg", card("KH"))
+    tally.add_list(" For  trade ")
+    assert not tally.total
     film_for(tally).still("1.jpg", card("KH"), card("4S", 2, 100))
-    tally.gallery = Gallery((GalleryClass("Both", GALLERY.snapshots[:2]),))
-    assert counts(tally) == {"Both": 2}
-    tally.gallery = GALLERY
-    assert counts(tally) == {"KH": 1, "4S": 1}
-    tally.gallery = Gallery()
-    assert counts(tally) == {"KH": 1, "4S": 1}
+    with pytest.raises(CardcamError, match="already a list"):
+        tally.rename_list("Tally")
+    tally.delete_list()
+    assert (list(tally.lists.values()), counts(tally)) == (["Tally"], {"KH": 1})
+    tally.undo()
+    assert (tally.lists[tally.current], counts(tally)) == ("For trade", {"KH": 1, "4S": 1})
 
 
 def test_the_waiting_list_has_an_end(tally):
-    assert [tally.add_unknown(snapshot(1)) for _ in range(MAX_WAITING + 1)][-2:] == [True, False]
-
-
-def test_it_is_read_back_as_it_was_saved(tally):
-    film_for(tally).still("1.jpg", card("KH"), card(None, 2, 100))
-    folder = TallyFolder("mine")
-    folder.saver(tally)()
-    again = TallyFolder("mine").load(GALLERY)
-    assert (again.counts, again.waiting, again.watched) == (tally.counts, tally.waiting, tally.watched)
-    assert not TallyFolder("another").load(GALLERY).counts
-    again.dismiss(again.waiting[0])
-    folder.saver(again)()
-    assert [path.name for path in folder.path.iterdir()] == ["tally.json"]
-
-
-@pytest.mark.parametrize("content", ["", "[]", '{"counts": [[5, "", 1]]}'])
-def test_a_damaged_tally_is_set_aside(tally, content):
-    folder = TallyFolder("mine")
-    folder.saver(tally)()
-    (folder.path / "tally.json").write_text(content)
-    with pytest.raises(CardcamError, match="damaged"):
-        folder.load(GALLERY)
-    assert (folder.path / "damaged.json").read_text() == content
-    assert not folder.load(GALLERY).counts
-
-
-def test_names_stay_text_in_a_spreadsheet(tmp_path):
-    tally = Tally(gallery_of("=1+1", 'Q♥, "red"'))
-    for name in tally.gallery.names:
-        tally.set_count(name, 2)
-    write_csv(tmp_path / "tally.csv", tally.table())
-    wanted = [["label", "count"], ["'=1+1", "2"], ['Q♥, "red"', "2"]]
-    assert list(csv.reader((tmp_path / "tally.csv").read_text("utf-8-sig").splitlines())) == wanted
-    assert list(csv.reader(as_text(tally.table()).splitlines(), delimiter="\t")) == wanted
+    assert [tally.add(Entry("", 0, None)) for _ in range(MAX_WAITING + 1)][-2:] == [True, False]

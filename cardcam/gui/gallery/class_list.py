@@ -1,15 +1,15 @@
 """The gallery's classes as tiles that can be renamed and deleted in place."""
 
-from PySide6.QtCore import QAbstractItemModel, QEvent, QPoint, QSize, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QListView, QMenu, QToolTip, QWidget
+from PySide6.QtCore import QAbstractItemModel, QPoint, QSize, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent
+from PySide6.QtWidgets import QLineEdit, QListView, QMenu, QWidget
 
 from cardcam.gallery.portrait import portrait
 from cardcam.gui.gallery import edits
 from cardcam.gui.gallery.questions import ask_to_merge
 from cardcam.gui.gallery.tiles import Index, TileDelegate, Tiles
 from cardcam.gui.session import Session
-from cardcam.gui.widgets import action, menu_text, tooltip_text
+from cardcam.gui.widgets import action, menu_text
 
 EMPTY = "Nothing is enrolled yet. Show an object on the Live page and press Space, or drop pictures here."
 
@@ -86,12 +86,6 @@ class ClassList(Tiles):
             menu.addSeparator()
             self.offer_rearranging(menu)
             menu.popup(event.globalPos())
-
-    def viewportEvent(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and (name := self.name_at(event.globalPos())):
-            QToolTip.showText(event.globalPos(), tooltip_text(name), self)
-            return True
-        return super().viewportEvent(event)
 
     def _rename(self, old: str, new: str) -> None:
         if (taken := " ".join(new.split())) != old and taken in self._session.gallery.by_name:

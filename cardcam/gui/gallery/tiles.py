@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, QStringListModel, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QWheelEvent
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRectF, QSize, QStringListModel, Qt
+from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QToolTip, QWidget
 
-from cardcam.gallery.model import Snapshot
+from cardcam.gallery.model import GalleryClass, Snapshot
 from cardcam.gui import theme
 from cardcam.gui.gallery.thumbnails import Thumbnails, paint_centered
-from cardcam.gui.widgets import Throttle
+from cardcam.gui.widgets import Throttle, tooltip_text
 from cardcam.imaging.arrays import Picture
 
 Index = QModelIndex | QPersistentModelIndex
@@ -57,6 +57,12 @@ class Tiles(QListView):
                 self.make_current(captions.index(current) if current in captions else min(place, len(captions) - 1))
         self.viewport().update()
 
+    def show_classes(self, classes: Sequence[GalleryClass]) -> None:
+        """For choosing among a few. Those with one title are told apart by their printings."""
+        titles = [each.title for each in classes]
+        captions = [each.title if titles.count(each.title) == 1 else each.printing or each.name for each in classes]
+        self.show_tiles(captions, [each.snapshots[:1] for each in classes])
+
     def snapshots_at(self, row: int) -> Sequence[Snapshot]:
         return self._snapshots[row]
 
@@ -67,6 +73,15 @@ class Tiles(QListView):
         index = self._model.index(row)
         if not self.viewport().rect().contains(self.visualRect(index)):
             self.scrollTo(index, QListView.ScrollHint.PositionAtCenter)
+
+    def tip_at(self, row: int) -> str:
+        return self.captions[row]
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and (index := self.indexAt(event.pos())).isValid():
+            QToolTip.showText(event.globalPos(), tooltip_text(self.tip_at(index.row())), self)
+            return True
+        return super().viewportEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self.isWrapping():

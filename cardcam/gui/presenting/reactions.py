@@ -43,7 +43,8 @@ class Reactions(QObject):
             self._set_speaking(True)
 
     def adopt(self, server: "EventServer") -> None:
-        self.server = server
+        self.server, keeper = server, self._session.keeper
+        server.classes = lambda: keeper.kept.gallery
         server.publish(self._announcer.present)
         self.serve.setChecked(True)
         self._badge.setText(f"● Serving on port {server.port}      ")  # room for the menu's arrow

@@ -51,9 +51,9 @@ def test_serving_and_speaking_from_the_window(window, session, command, warning,
     dialog.accept()
     backlog = reactions.server.subscribe()
     wait(lambda: not backlog.empty())
-    assert b'"appeared", "label": "Alba"' in backlog.get()
+    assert '"appeared", "label": "Alba"' in backlog.get()
     command("&Guess first")
-    assert b'"left"' in backlog.get_nowait()
+    assert '"left"' in backlog.get_nowait()
 
     monkeypatch.setattr("cardcam.presenting.speech.VOICE", (sys.executable, "-c", ""))
     command("S&peak names")
