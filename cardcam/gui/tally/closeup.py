@@ -60,6 +60,7 @@ class Closeup(QWidget):
         self.copies.setAccessibleName("Which copies")
         self.open = button("Open its picture", self._open_source)
         self.foil, self.condition = check_box("Foil", False), QComboBox()
+        self.foil.setAccessibleName("Foil")
         self.condition.setAccessibleName("Condition")
         self.condition.addItems(["Condition not set", *CONDITIONS])
         self.question = ElidedLabel(role="heading")
