@@ -35,7 +35,7 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 def read_picture(file: Path | str | bytes, name: str | None = None, *, page: int | None = None) -> Picture:
     """Decode an image file, given by path or content, and flatten its alpha. Errors call the file `name`."""
     with open_image(file, name, page=page) as image:
-        return flattened(pixels_in(image))
+        return picture_of(image)
 
 
 @contextmanager
@@ -80,6 +80,11 @@ def pages_of(file: Path | bytes) -> list[int]:
             if getattr(image, "tag_v2", {}).get(_SUBFILE_TYPE, 0) & _PREVIEW_OR_MASK:
                 pages.pop()
     return [] if pages == [0] else pages
+
+
+def picture_of(image: Image.Image) -> Picture:
+    """`pixels_in` an image, with any alpha flattened."""
+    return flattened(pixels_in(image))
 
 
 def pixels_in(image: Image.Image) -> Pixels:

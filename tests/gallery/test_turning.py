@@ -1,5 +1,10 @@
 """Which way up a snapshot is shown, and turning it."""
 
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
@@ -64,3 +69,19 @@ def test_a_turned_snapshot_keeps_its_place_and_its_name_and_undo_brings_the_old_
         assert file.undo() == "Turn a snapshot of Edda"
         file.undo()
         assert file.gallery.snapshots == (other, first, second)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_old_gallery_keeps_its_version_through_a_turn_but_not_when_it_gains_alpha(tmp_path, version):
+    def stated():
+        with closing(sqlite3.connect(path)) as database:
+            return database.execute("PRAGMA user_version").fetchone()[0]
+
+    path = shutil.copy(Path(__file__).with_name(f"version-{version}.cardcam"), tmp_path)
+    with GalleryFile(path) as file:
+        last = file.gallery.classes[-1]
+        file.turn_snapshot(last.name, last.snapshots[-1], 1)
+        assert np.array_equal(file.gallery.snapshots[-1].load(), np.rot90(last.snapshots[-1].load(), -1))
+        assert stated() == version
+        file.add("logo", snapshot_of(cut_outs.logo()))
+    assert stated() == 3
