@@ -17,7 +17,7 @@ from PIL import PngImagePlugin
 from cardcam.enrolling.labelled import ListedPicture
 from cardcam.enrolling.transparent import cut_out_mask, trimmed
 from cardcam.errors import CardcamError
-from cardcam.gallery.crops import JPEG_START, StoredCrop, is_fit_outline
+from cardcam.gallery.crops import JPEG_START, StoredCrop, has_alpha, is_fit_outline
 from cardcam.gallery.model import Snapshot, class_name
 from cardcam.imaging.alpha import flattened
 from cardcam.imaging.arrays import Mask, Picture, Pixels
@@ -52,6 +52,10 @@ def write_snapshot(path: Path, name: str, snapshot: Snapshot) -> None:
     if image.startswith(JPEG_START):
         PngImagePlugin.putchunk(chunks, _JPEG_CHUNK, image)
         image = cv2.imencode(".png", snapshot.load())[1].tobytes()
+    elif has_alpha(image):  # A program that ignores alpha would show black ink on black.
+        pixels = snapshot.stored()
+        colors = np.where(pixels[..., 3:] > 0, pixels[..., :3], flattened(pixels))
+        image = cv2.imencode(".png", np.dstack([colors, pixels[..., 3]]))[1].tobytes()
     path.write_bytes(image[:_PNG_HEADER_BYTES] + chunks.getvalue() + image[_PNG_HEADER_BYTES:])
 
 

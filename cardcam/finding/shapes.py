@@ -76,7 +76,7 @@ def shape_proposals(pyramid: Pyramid, hand: Floats) -> list[Proposal]:
         free = _shapes(codes, least, cv2.dilate(held.astype(np.uint8), np.ones((5, 5), np.uint8)) > 0)
         touched = [(o, s * (1 - _share(held, o)) ** 8) for o, s in found]
         found = free + [(outline, s) for outline, s in touched if not any(np.array_equal(outline, o) for o, _ in free)]
-    found += _groups(codes > least, max((strength for _, strength in found), default=0))
+    found += _groups(codes > least, found)
     to_frame = np.array(pyramid.size) / codes.shape[::-1]
     return [Proposal(clockwise((outline + 0.5) * to_frame - 0.5), strength, False) for outline, strength in found]
 
@@ -135,8 +135,11 @@ def _shapes(codes: Floats, least: float, left_out: Mask) -> list[tuple[Points, f
     return [(outline, strength) for outline, strength in shapes if len(outline) >= 3]
 
 
-def _groups(marked: Mask, strength: float) -> list[tuple[Points, float]]:
-    """The convex outline of each cluster of shapes, which may be one thing of several parts, such as a logo."""
+def _groups(marked: Mask, shapes: list[tuple[Points, float]]) -> list[tuple[Points, float]]:
+    """The convex outline of each cluster of shapes, which may be one thing of several parts, such as a logo.
+
+    It is no stronger than the strongest of the `shapes` in it, so that clutter does not add up to an object.
+    """
     parts = [part for part in _outlines(marked, 1) if not _cut_share(part, marked.shape)]
     if len(parts) < 2:
         return []
@@ -150,7 +153,8 @@ def _groups(marked: Mask, strength: float) -> list[tuple[Points, float]]:
     for members in ([parts[number] for number in cluster] for cluster in clusters if len(cluster) > 1):
         hull = cv2.convexHull(np.concatenate(members)).reshape(-1, 2)
         if sum(map(cv2.contourArea, members)) < DENSEST_GROUP * cv2.contourArea(hull):
-            groups.append((hull, min(strength, GROUP_STRENGTH)))
+            within = [each for shape, each in shapes if cv2.pointPolygonTest(hull, shape.mean(axis=0).tolist(), False) > 0]
+            groups.append((hull, min(max(within, default=0), GROUP_STRENGTH)))
     return groups
 
 

@@ -60,7 +60,9 @@ def test_every_part_and_its_alpha_go_through_the_store_an_export_and_an_import(t
     for snapshot, drawing in zip(gallery.snapshots, drawings.values(), strict=True):
         assert shown_colors(snapshot.stored()) == shown_colors(drawing)
     export_gallery(gallery, tmp_path / "out")
-    assert np.array_equal(cv2.imread(str(tmp_path / "out/logo/1.png"), -1), gallery.snapshots[1].stored())
+    assert shown_colors(cv2.imread(str(tmp_path / "out/logo/1.png"), cv2.IMREAD_UNCHANGED)) == shown_colors(soft)
+    without_alpha = cv2.imread(str(tmp_path / "out/boat/1.png"))
+    assert np.array_equal(without_alpha, gallery.snapshots[0].load())
     with GalleryFile(tmp_path / "again.cardcam", create=True) as file:
         import_pictures(file, tmp_path / "out")
         assert file.gallery.snapshots == gallery.snapshots
@@ -154,3 +156,8 @@ def test_a_drawing_is_named_as_one_thing_on_any_ground(name, ground):
 )
 def test_a_drawing_does_not_lend_its_name(stranger):
     assert labels(recognizer(), cut_outs.shown_on(GROUNDS["light"], stranger)) == []
+
+
+def test_parts_that_no_gallery_knows_stay_objects_of_their_own():
+    picture = cut_outs.shown_on(GROUNDS["dark"], DRAWINGS["logo"])
+    assert len(Recognizer(Gallery()).recognize(picture).objects) == 3

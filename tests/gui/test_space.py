@@ -5,8 +5,9 @@ import threading
 import cv2
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QImage, QMouseEvent
+from PySide6.QtWidgets import QApplication
 
 from cardcam.enrolling.frame_subject import subject_in_frame
 from cardcam.gallery.model import Gallery
@@ -181,6 +182,18 @@ def test_a_box_on_the_live_picture_starts_the_naming_and_a_click_does_not(window
     press("boxed")
     press(ENTER)
     assert area(stored("boxed").outline) == pytest.approx(140 * 200, rel=0.03)
+
+
+def test_the_list_of_names_makes_way_for_a_drag(window, press, entry, wait):
+    press(" ")
+    wait(entry().field.completer)
+    press("Q")
+    names, stage = entry().field.completer().popup(), window.live.stage
+    wait(names.isVisible)
+    place, none = QPointF(stage.mapToGlobal(stage.rect().center())), Qt.MouseButton.NoButton
+    moved = QMouseEvent(QEvent.Type.MouseMove, names.mapFromGlobal(place), place, none, none, Qt.KeyboardModifier(0))
+    QApplication.sendEvent(names, moved)
+    assert (names.isVisible(), entry().field.text()) == (False, "Q")
 
 
 def test_a_lying_card_is_shown_lying_and_is_turned_while_it_is_named(press, lay_unseen, entry, stored):

@@ -4,9 +4,9 @@ import itertools
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from PySide6.QtCore import QStringListModel, Qt, Signal
-from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QCompleter, QLineEdit, QListView, QWidget
+from PySide6.QtCore import QEvent, QStringListModel, Qt, Signal
+from PySide6.QtGui import QCursor, QHideEvent, QMouseEvent, QShowEvent
+from PySide6.QtWidgets import QApplication, QCompleter, QLineEdit, QListView, QWidget
 
 from cardcam.enrolling.frame_subject import Located
 from cardcam.errors import CardcamError
@@ -16,6 +16,7 @@ from cardcam.gui.enroll.shot_view import ShotView
 from cardcam.gui.enroll.shots import Candidate, Shot, feedback, take_shot
 from cardcam.gui.gallery import edits
 from cardcam.gui.live.side import Guest
+from cardcam.gui.picture import PictureView
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import run_task
 from cardcam.gui.turn_buttons import TurnButtons
@@ -23,6 +24,28 @@ from cardcam.gui.turns import in_steps
 from cardcam.gui.widgets import PADDING, STRETCH, button, column, label, row, scrolled
 
 SMALL_SHOT = (68, 68)  # pixels
+
+
+class _Suggestions(QListView):
+    """The list of names. It closes when the pointer moves on a picture, or it would swallow the start of a drag."""
+
+    def __init__(self) -> None:
+        super().__init__(uniformItemSizes=True)  # or it measures every name at every key
+        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        self.setMouseTracking(True)
+        self._resting_at = QCursor.pos()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._resting_at = QCursor.pos()
+        super().showEvent(event)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QMouseEvent):
+            place = event.globalPosition().toPoint()
+            moved = (place - self._resting_at).manhattanLength() > QApplication.startDragDistance()
+            if moved and isinstance(QApplication.widgetAt(place), PictureView):
+                self.hide()
+        return super().event(event)
 
 
 class _Entry(QWidget):
@@ -67,8 +90,7 @@ class _Entry(QWidget):
 
     def suggest(self, names: QStringListModel) -> None:
         completer = QCompleter(names, self.field, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive)
-        completer.setPopup(popup := QListView(uniformItemSizes=True))  # or it measures every name at every key
-        popup.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        completer.setPopup(_Suggestions())
         self.field.setCompleter(completer)
 
     def _toggle_pane(self) -> None:

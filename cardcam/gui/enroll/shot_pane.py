@@ -11,7 +11,7 @@ from cardcam.imaging.arrays import Pixels
 from cardcam.imaging.found import FoundObject
 
 FOUND_HINT = "If the outline is wrong, drag its corners."
-OFFERED_HINT = "Nothing was outlined. Drag a box around the object, here or on the big picture."
+OFFERED_HINT = "Nothing was outlined. Drag a box around the object."
 
 
 class ShotPane(QWidget):
@@ -32,6 +32,9 @@ class ShotPane(QWidget):
         self._retaking: Task | None = None
         self.editor = OutlineEditor()
         self._hint = label(FOUND_HINT, "muted", wrap=True)
+        self._hint.setMinimumHeight(
+            2 * self.fontMetrics().lineSpacing()
+        )  # so that the name does not move as it is typed
         self._start_over = button("Start over", self.start_over)
         self._start_over.setEnabled(False)
         below = row(self._hint, self._start_over)
