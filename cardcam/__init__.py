@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from cardcam.reporting.annotate import annotate
     from cardcam.sources.opening import open_source
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 __all__ = [
     "CardcamError",
     "EventDetector",

@@ -2,9 +2,9 @@
 
 import plistlib
 import re
+import shlex
 import shutil
 import sys
-import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -22,7 +22,7 @@ from cardcam.folders import RESOURCES, data_folder
 _NAME = "cardcam"
 _ICON = RESOURCES / "icons" / "cardcam.svg"
 _ICON_PIXELS = 1024
-_ARGUMENTS = ("-P", "-m", "cardcam")  # -P keeps files in the starting folder from posing as libraries
+_ARGUMENTS = ("-P", "-m", "cardcam.launched")  # -P keeps files in the starting folder from posing as libraries
 _BUNDLE_ID = "local.cardcam"
 _CAMERA_USE = "cardcam names the objects that you show it. No picture leaves this computer."
 
@@ -70,11 +70,15 @@ def _add_shortcut(path: Path) -> None:
 
 
 def _add_bundle(path: Path) -> None:
-    command = Path(sysconfig.get_path("scripts"), _NAME)
-    _library("macos").create_app_bundle(path, command, _NAME, _NAME, _BUNDLE_ID, _icon_as(".icns"))
-    # macOS ends an app that turns a camera on without having said why.
+    _library("macos").create_app_bundle(path, sys.executable, _NAME, _NAME, _BUNDLE_ID, _icon_as(".icns"))
+    script = f'#!/bin/sh\ncd "$HOME"\nexec {shlex.join([sys.executable, *_ARGUMENTS])}\n'
+    (path / "Contents" / "MacOS" / _NAME).write_text(script, "utf-8")  # the library's own passes no arguments
+    keys = {
+        "NSCameraUsageDescription": _CAMERA_USE,  # macOS ends an app that turns a camera on without having said why
+        "LSArchitecturePriority": ["arm64", "x86_64"],  # and starts a script under Rosetta unless told this
+    }
     info = path / "Contents" / "Info.plist"
-    info.write_bytes(plistlib.dumps(plistlib.loads(info.read_bytes()) | {"NSCameraUsageDescription": _CAMERA_USE}))
+    info.write_bytes(plistlib.dumps(plistlib.loads(info.read_bytes()) | keys))
 
 
 def _add_desktop_entry(path: Path) -> None:

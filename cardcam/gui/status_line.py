@@ -22,7 +22,7 @@ class StatusLine(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self._session = session
         self.message = ElidedLabel()
-        self.message.setAccessibleName("Status")
+        self.message.setAccessibleDescription("Status")
         self._training = QProgressBar(textVisible=False)
         self._training.setAccessibleName("Preparing the method")
         self._training.setFixedWidth(160)

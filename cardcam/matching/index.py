@@ -188,7 +188,9 @@ class Index:
 
 
 def _single(halves: Floats) -> Floats:
-    """OpenCV widens float16 many times faster than NumPy."""
+    """OpenCV 5 widens float16 many times faster than NumPy; OpenCV 4 cannot."""
+    if cv2.__version__.startswith("4."):
+        return halves.astype(np.float32)
     return cv2.multiply(np.ascontiguousarray(halves), 1.0, dtype=cv2.CV_32F)
 
 

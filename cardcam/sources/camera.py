@@ -123,9 +123,10 @@ class Camera(LiveSource[_OpenCamera]):
         super().__init__()
 
     def read(self) -> Frame:
-        started = time.monotonic()
+        deadline = time.monotonic() + self._patience
         while (frame := super().read()) is None:
-            if not system().reads_time_out or time.monotonic() > started + self._patience:
+            deadline = min(deadline, time.monotonic() + system().retry_seconds(self.info))
+            if time.monotonic() >= deadline:
                 raise self._stalled()
             time.sleep(_AGAIN_SECONDS)
         return frame
@@ -169,4 +170,5 @@ class Camera(LiveSource[_OpenCamera]):
     def _stalled(self) -> SourceUnavailable:
         if not any(camera.name == self.name for camera in list_cameras()):
             return SourceUnavailable(f"{self.name} is disconnected; plug it in again.")
-        return SourceUnavailable(f"{self.name} is sending no frames; close other programs that use it, or replug it.")
+        remedy = "close other programs that use it, or replug it"
+        return SourceUnavailable(f"{self.name} is busy or sending no frames; {remedy}.")

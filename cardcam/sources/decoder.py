@@ -1,15 +1,15 @@
 """What videos and streams share: from FFmpeg's packets to upright pictures."""
 
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Self
 
 import av
-import numpy as np
-from av.video.reformatter import VideoReformatter
 
 from cardcam.imaging.arrays import Picture
 from cardcam.sources.video_format import USUAL_FPS, check_size
+from cardcam.sources.video_picture import FrameConverter
 
 # FFmpeg also reads playlists, which would let a file posing as a video open other files or addresses.
 _FILE_FORMATS = "asf,avi,dv,flv,h264,hevc,ivf,jpeg_pipe,m4v,matroska,mjpeg,mov,mpeg,mpegts,mpegvideo,mpjpeg,mxf,nut,ogg"
@@ -27,14 +27,26 @@ class NoVideo(Exception):
 class Decoder:
     """One open file or stream. Errors call it `name`."""
 
-    def __init__(self, url: str, name: str, options: dict[str, str], timeouts: tuple[float, float] | None) -> None:
+    def __init__(
+        self,
+        url: str,
+        name: str,
+        options: dict[str, str],
+        timeouts: tuple[float, float] | None,
+        fetch: Callable[..., Any] | None = None,
+    ) -> None:
+        """`fetch` opens the address and those that it names, in FFmpeg's place."""
         self.name = name
         self.damaged = False
         """Whether anything had to be skipped so far."""
         self.broken_off = False
         """Whether reading failed for good before the end."""
+        # Which options apply shows only on opening: an http address may lead to https.
+        warnings.filterwarnings("ignore", "The demuxer did not use")
         try:
-            self.container = av.open(url, "r", container_options=options, timeout=timeouts, **_ANY_METADATA)
+            self.container = av.open(
+                url, "r", container_options=options, timeout=timeouts, io_open=fetch, **_ANY_METADATA
+            )
         except MemoryError:
             raise MemoryError from None
         except av.FFmpegError:
@@ -48,7 +60,7 @@ class Decoder:
             self.container.close()
             raise
         self.video = video
-        self._converter = VideoReformatter()
+        self._converter = FrameConverter(name, float(video.sample_aspect_ratio or 0))
 
     @classmethod
     def of_file(cls, path: Path) -> Self:
@@ -113,9 +125,7 @@ class Decoder:
 
     def picture(self, frame: av.VideoFrame) -> Picture:
         """At the frame's own size, and upright whichever way the phone was held."""
-        check_size(frame.width, frame.height, self.name)
-        stored = self._converter.reformat(frame, format="bgr24").to_ndarray()
-        return np.ascontiguousarray(np.rot90(stored, round(frame.rotation / 90)), np.uint8)
+        return self._converter.picture(frame)
 
     def close(self) -> None:
         self.container.close()

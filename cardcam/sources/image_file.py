@@ -1,10 +1,11 @@
 """Image files as people save them, read into upright sRGB pictures."""
 
 import io
+import re
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import cache
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache, lru_cache
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO
@@ -15,6 +16,7 @@ from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from cardcam.errors import CardcamError, lacks_memory, unopenable
 from cardcam.imaging.arrays import Picture
+from cardcam.sources.color_tags import as_srgb
 
 MAX_PIXELS = 128_000_000  # above a 108-megapixel phone photo; a decoded picture takes about 10 bytes a pixel
 PICTURE_SUFFIXES = frozenset(
@@ -25,6 +27,9 @@ PICTURE_SUFFIXES = frozenset(
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "PPM", "JPEG2000", "AVIF", "HEIF")
 _PAGED_FORMATS = ("TIFF", "HEIF")
 _SUBFILE_TYPE, _PREVIEW_OR_MASK = 254, 0b101  # a TIFF tag, and its flags
+_COLOR_BOX = re.compile(rb"colr(?:prof|rICC|nclx\0(.)\0(.))", re.DOTALL)  # in an AVIF file's header
+_HEADER_BYTES = 4096
+_TEST_COLORS = np.indices((6, 6, 6), np.uint8).reshape(3, 6, 36).T * np.uint8(51)
 
 # Pillow's own limit is lower than phones need. It also warns of odd metadata, about which users can do nothing.
 Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
@@ -41,17 +46,32 @@ def read_picture(file: Path | str | bytes, name: str | None = None, *, page: int
 def open_image(file: Path | str | bytes, name: str | None = None, *, page: int | None = None) -> Iterator[Image.Image]:
     """An image that is decoded whole and stands upright. `page` is one of `pages_of`; by default, the main one."""
     name = name or ("The picture" if isinstance(file, bytes) else str(file))
-    try:
-        stream = _opened(file)
-    except OSError as error:
-        raise unopenable(name, error) from error
-    try:
-        with stream:
-            yield _decode(stream, name, page)
-    except Exception as error:
-        if isinstance(error, CardcamError) or not lacks_memory(error):
-            raise
-        raise CardcamError(f"There is too little free memory for {name}; close other programs.") from error
+    with _blamed_on_memory(name), _opened_as(file, name) as stream:
+        yield _decode(_undecoded(stream, name), name, page)
+
+
+class PageReader:
+    """Keeps one file of many pages open. Opened anew, a TIFF would be searched from its start for every page."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._open: tuple[BinaryIO, Image.Image] | None = None
+
+    def read(self, page: int, name: str) -> Picture:
+        with _blamed_on_memory(name), ExitStack() as unless_read:
+            stream, image = self._open or (_opened_as(self.path, name), None)
+            unless_read.enter_context(stream)  # after a failure, Pillow may stand between two pages
+            self._open = None
+            image = image or _undecoded(stream, name)
+            picture = picture_of(_decode(image, name, page))
+            self._open = stream, image
+            unless_read.pop_all()
+            return picture
+
+    def close(self) -> None:
+        if self._open:
+            self._open[0].close()
+        self._open = None
 
 
 def is_picture(path: Path) -> bool:
@@ -59,7 +79,7 @@ def is_picture(path: Path) -> bool:
     try:
         with _opened(path) as stream:
             Image.open(stream, formats=_known_formats())
-    except Exception as error:  # as in `_decode`
+    except Exception as error:  # as in `_blamed_on_the_file`
         return isinstance(error, Image.DecompressionBombError | Image.DecompressionBombWarning)
     return True
 
@@ -89,13 +109,15 @@ def picture_of(image: Image.Image) -> Picture:
         white = 65535 if image.mode != "F" else 1 if levels.max() <= 1 else 255
         return cv2.cvtColor(cv2.convertScaleAbs(np.maximum(levels, 0), alpha=255 / white), cv2.COLOR_GRAY2BGR)
     profile = image.info.get("icc_profile")
+    tags = None if profile else image.info.get("nclx_profile")
     if image.has_transparency_data:
         layer = image.convert("RGBA")
         image = Image.new("RGB", image.size)
         image.paste(layer, mask=layer)
     if profile and image.mode in ("RGB", "CMYK"):
         image = _to_srgb(image, profile)
-    return cv2.cvtColor(np.asarray(image if image.mode == "RGB" else image.convert("RGB")), cv2.COLOR_RGB2BGR)
+    picture = cv2.cvtColor(np.asarray(image if image.mode == "RGB" else image.convert("RGB")), cv2.COLOR_RGB2BGR)
+    return as_srgb(picture, tags["transfer_characteristics"], tags["color_primaries"]) if tags else picture
 
 
 def write_picture(path: Path | str, picture: Picture) -> None:
@@ -107,25 +129,55 @@ def _opened(file: Path | str | bytes) -> BinaryIO:
     return io.BytesIO(file) if isinstance(file, bytes) else Path(file).open("rb")
 
 
-def _decode(stream: BinaryIO, name: str, page: int | None) -> Image.Image:
-    too_large = CardcamError(f"{name} has more than {MAX_PIXELS // 10**6} megapixels; save a smaller copy.")
+def _opened_as(file: Path | str | bytes, name: str) -> BinaryIO:
     try:
-        image = Image.open(stream, formats=_known_formats())
-        if page is not None:
-            image.seek(page)
-        if image.width * image.height > MAX_PIXELS:
-            raise too_large
-        image.load()
-    except CardcamError:
-        raise
+        return _opened(file)
+    except OSError as error:
+        raise unopenable(name, error) from error
+
+
+@contextmanager
+def _blamed_on_memory(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, CardcamError) or not lacks_memory(error):
+            raise
+        raise CardcamError(f"There is too little free memory for {name}; close other programs.") from error
+
+
+@contextmanager
+def _blamed_on_the_file(name: str) -> Iterator[None]:
+    try:
+        yield
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
-        raise too_large from error
+        raise CardcamError(f"{name} has more than {MAX_PIXELS // 10**6} megapixels; save a smaller copy.") from error
     except UnidentifiedImageError as error:
         raise CardcamError(f"{name} is not a picture that cardcam can read; save it as JPEG or PNG.") from error
     except Exception as error:  # Pillow's decoders report broken data with half a dozen exception types.
         if lacks_memory(error):
             raise
         raise CardcamError(f"{name} is damaged or cut off; copy or save it again.") from error
+
+
+def _undecoded(stream: BinaryIO, name: str) -> Image.Image:
+    with _blamed_on_the_file(name):
+        header = stream.read(_HEADER_BYTES)
+        image = Image.open(stream, formats=_known_formats())
+    # Pillow does not pass on an AVIF file's color tags, as pillow-heif does.
+    if image.format == "AVIF" and (box := _COLOR_BOX.search(header)) and box[1]:
+        image.info["nclx_profile"] = {"color_primaries": ord(box[1]), "transfer_characteristics": ord(box[2])}
+    return image
+
+
+def _decode(image: Image.Image, name: str, page: int | None) -> Image.Image:
+    with _blamed_on_the_file(name):
+        if page is not None and page != image.tell():
+            image.info.pop("icc_profile", None)  # or a page that has none would inherit it
+            image.seek(page)
+        if image.width * image.height > MAX_PIXELS:
+            raise Image.DecompressionBombError
+        image.load()
     try:
         ImageOps.exif_transpose(image, in_place=True)
     except Exception as error:  # Viewers show a picture whose metadata is broken, and so do we.
@@ -146,7 +198,18 @@ def _known_formats() -> tuple[str, ...]:
 def _to_srgb(image: Image.Image, profile: bytes) -> Image.Image:
     """Phones save in Display P3, whose reds and greens look duller when taken for sRGB."""
     with suppress(OSError, ImageCms.PyCMSError):
-        embedded = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-        if "sRGB" not in ImageCms.getProfileDescription(embedded):
-            return ImageCms.profileToProfile(image, embedded, ImageCms.createProfile("sRGB"), outputMode="RGB") or image
+        if transform := _transform(profile, image.mode):
+            return transform.apply(image)
     return image
+
+
+@lru_cache(8)
+def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
+    """None for a profile that is sRGB. Its name does not tell: Android's P3 profiles have "sRGB" in theirs."""
+    transform = ImageCms.buildTransform(io.BytesIO(profile), ImageCms.createProfile("sRGB"), mode, "RGB")
+    if (
+        mode == "RGB"
+        and cv2.absdiff(np.asarray(transform.apply(Image.fromarray(_TEST_COLORS))), _TEST_COLORS).max() < 3
+    ):
+        return None
+    return transform

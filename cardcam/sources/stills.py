@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path, PurePath
 
 from cardcam.errors import CardcamError
-from cardcam.sources.image_file import PICTURE_SUFFIXES, pages_of, read_picture
+from cardcam.sources.image_file import PICTURE_SUFFIXES, PageReader, pages_of, read_picture
 from cardcam.sources.source import Frame, Source
 
 # Listed with the pictures, so that they are named as unreadable instead of being passed over in silence.
@@ -37,13 +37,21 @@ class Stills(Source):
             for index, page in enumerate(_pages(path) if alone or path.suffix.lower() in _PAGED_SUFFIXES else [None])
         ]
         self.length = len(self._pictures)
+        self._pages: PageReader | None = None
 
     def read(self) -> Frame | None:
         if self.position >= len(self._pictures):
+            self.close()
             return None
         path, index, page = self._pictures[self.position]
         self.position += 1
-        picture = read_picture(path, None if page is None else f"Page {index + 1} of {path}", page=page)
+        if self._pages and self._pages.path != path:
+            self.close()
+        if page is None:
+            picture = read_picture(path)
+        else:
+            self._pages = self._pages or PageReader(path)
+            picture = self._pages.read(page, f"Page {index + 1} of {path}")
         return Frame(picture, str(path), index, time.perf_counter(), moving=False)
 
     def seek(self, position: int) -> None:
@@ -54,7 +62,9 @@ class Stills(Source):
         return next(position for position, (each, _, _) in enumerate(self._pictures) if each == path)
 
     def close(self) -> None:
-        """No file stays open."""
+        if self._pages:
+            self._pages.close()
+        self._pages = None
 
     def _warn(self, sentence: str) -> None:
         self.warning = sentence

@@ -8,8 +8,10 @@ import av
 from cardcam.errors import CardcamError
 from cardcam.imaging.arrays import Picture
 from cardcam.sources.addresses import STREAM_SCHEMES, public_name, scheme_of
+from cardcam.sources.certificates import INSECURE, PORTS, certificate_fault, tls_context, tls_options
 from cardcam.sources.decoder import Decoder, NoVideo
 from cardcam.sources.live import LiveSource
+from cardcam.sources.playlists import PlaylistFetcher, is_encrypted_playlist
 from cardcam.sources.source import Frame, SourceUnavailable
 
 TIMEOUTS = (8.0, 10.0)  # seconds to open, and the longest pause that one connection outlasts
@@ -20,13 +22,19 @@ _OPTIONS = {
     "analyzeduration": "1000000",  # microseconds; RTMP would wait 5 s for a sound track
 }
 _RTSP_OPTIONS = _OPTIONS | {"rtsp_flags": "prefer_tcp"}  # UDP loses packets on Wi-Fi, and firewalls block it
+_FETCHED_OPTIONS = {"http_persistent": "0", "http_multiple": "0"}  # both need connections of FFmpeg's own
 
 
 class _Reception:
     """One connection to the server."""
 
-    def __init__(self, url: str, name: str) -> None:
-        self.decoder = Decoder(url, name, _RTSP_OPTIONS if url.startswith("rtsp") else _OPTIONS, TIMEOUTS)
+    def __init__(self, url: str, name: str, *, verify: bool) -> None:
+        options = (_RTSP_OPTIONS if url.startswith("rtsp") else _OPTIONS) | tls_options(verify=verify)
+        fetcher = None
+        if is_encrypted_playlist(url):
+            fetcher = PlaylistFetcher(tls_context(verify=verify), TIMEOUTS[0])
+            url, options = fetcher.redirected(url), options | _FETCHED_OPTIONS
+        self.decoder = Decoder(url, name, options, TIMEOUTS, fetcher)
         self.frames: Iterator[av.VideoFrame] = self.decoder.frames()
         self.count = 0
 
@@ -39,12 +47,14 @@ class Stream(LiveSource[_Reception]):
 
     def __init__(self, url: str) -> None:
         self.name = public_name(url)
-        scheme = scheme_of(url)
+        typed = scheme_of(url) or ""
+        scheme = typed.removesuffix(INSECURE) if typed.removesuffix(INSECURE) in PORTS else typed
+        self._verify = scheme == typed
         if scheme not in STREAM_SCHEMES:
             raise CardcamError(f"{self.name} is not a stream address; it should begin with http:// or rtsp://.")
         if not url.strip().isprintable():
             raise CardcamError(f"The address {self.name} holds a character that cannot be sent; type it again.")
-        self._url = scheme + url.strip()[len(scheme) :]
+        self._url = scheme + url.strip()[len(typed) :]
         self._played: float | None = None
         super().__init__()
 
@@ -61,8 +71,12 @@ class Stream(LiveSource[_Reception]):
 
     def _connect(self) -> _Reception:
         try:
-            reception = _Reception(self._url, self.name)
+            reception = _Reception(self._url, self.name, verify=self._verify)
         except NoVideo:
+            if self._verify and (fault := certificate_fault(self._url)):
+                insecure = f"{scheme_of(self._url)}{INSECURE}://"
+                remedy = f"if it is your own camera, begin its address with {insecure}"
+                raise SourceUnavailable(f"The certificate of {self.name} is refused ({fault}); {remedy}.") from None
             remedy = "check the address, the password and the network"
             raise SourceUnavailable(f"{self.name} gives no video; {remedy}.") from None
         decoder, container = reception.decoder, reception.decoder.container

@@ -1,5 +1,6 @@
 import threading
 import time
+from contextlib import nullcontext
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import cv2
@@ -82,9 +83,13 @@ class NetworkCamera(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Viewer)
         self.mode, self.size, self.limit, self.login = "on", (96, 64), None, None
-        self.requests, self.files = [], {}
+        self.requests, self.files, self.tls = [], {}, None
         self.address = f"127.0.0.1:{self.server_port}"
         self.url = f"http://{self.address}/video"
+
+    def finish_request(self, request, client_address):
+        with self.tls.wrap_socket(request, server_side=True) if self.tls else nullcontext(request) as connection:
+            super().finish_request(connection, client_address)
 
     def handle_error(self, request, client_address):
         """Viewers hang up in mid-frame."""

@@ -157,6 +157,14 @@ def test_a_camera_that_starts_slowly_is_waited_for_but_not_for_ever(computer, mo
         source.read()
 
 
+@on(Windows)
+def test_a_camera_that_opens_though_it_is_busy_is_reported_without_the_wait_for_a_slow_one(computer, monkeypatch):
+    monkeypatch.setattr("cardcam.sources.camera_systems.windows.BUSY_SECONDS", 0)
+    computer.desk.slow_reads = 3
+    with pytest.raises(SourceUnavailable, match="Desk camera is busy"), open_source("camera:1") as source:
+        source.read()
+
+
 def test_a_replugged_camera_is_found_under_a_new_number_with_its_settings(computer, start_capture, until, quick_stalls):
     face, desk = computer.webcams
     capture = start_capture("camera:0")

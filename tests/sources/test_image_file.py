@@ -83,10 +83,10 @@ def test_transparent_parts_turn_black(mode):
 
 def test_a_color_profile_is_applied():
     srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
-    # The same profile with its red and blue primaries swapped, under another name.
+    # The same profile with its red and blue primaries swapped. As in Android's P3 profiles, its name says sRGB.
     swapped = srgb.replace(b"rXYZ", b"____").replace(b"bXYZ", b"rXYZ").replace(b"____", b"bXYZ")
-    swapped = swapped.replace("sRGB".encode("utf-16-be"), "Swap".encode("utf-16-be"))
     assert_close(read_picture(saved(Image.fromarray(BGR), "PNG", icc_profile=swapped)), BGR)
+    assert np.array_equal(read_picture(saved(Image.fromarray(RGB), "PNG", icc_profile=srgb)), BGR)
 
 
 def png_header(width, height):

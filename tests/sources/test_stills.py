@@ -1,10 +1,12 @@
 import os
 
+import numpy as np
 import pillow_heif
 import pytest
-from PIL import Image, TiffImagePlugin
+from PIL import Image, ImageCms, TiffImagePlugin
 
 from cardcam.errors import CardcamError
+from cardcam.sources.image_file import read_picture
 from cardcam.sources.reconnecting import spells
 from cardcam.sources.stills import Stills, files_in
 from tests.gallery.samples import card_photo, save
@@ -35,6 +37,31 @@ def test_every_page_of_a_file_is_a_frame(tmp_path, name):
             assert [(frame.index, len(frame.picture)) for frame in stills][:3] == [(0, 16), (1, 32), (2, 48)]
             stills.seek(1)
             assert (stills.length, len(stills.read().picture)) == (length, 32)
+
+
+def test_a_scan_is_opened_once_and_no_page_takes_after_another(tmp_path, monkeypatch):
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = srgb.replace(b"rXYZ", b"____").replace(b"bXYZ", b"rXYZ").replace(b"____", b"bXYZ")
+    pages = [
+        ("RGB", {"icc_profile": swapped}),
+        ("RGB", {"compression": "tiff_lzw"}),
+        ("RGB", {"tiffinfo": {0x0112: 6}}),
+        ("L", {}),
+        ("P", {"compression": "tiff_lzw", "tiffinfo": {0x0112: 3}}),
+        ("1", {"compression": "group4"}),
+        ("RGBA", {}),
+    ]
+    with TiffImagePlugin.AppendingTiffWriter(path := tmp_path / "scan.tif", new=True) as scan:
+        for seed, (mode, options) in enumerate(pages):
+            Image.fromarray(card_photo(seed)).convert(mode).save(scan, "TIFF", **options)
+            scan.newFrame()
+    alone = [read_picture(path, page=page) for page in range(len(pages))]
+    with Stills(path) as stills:
+        stills.read()
+        monkeypatch.delattr(Image, "open")
+        for page in (1, 2, 3, 4, 5, 6, 2, 2, 0, 1):
+            stills.seek(page)
+            assert np.array_equal(stills.read().picture, alone[page])
 
 
 def test_a_preview_is_no_page_and_a_lost_page_is_named(tmp_path):

@@ -31,7 +31,7 @@ class AnswerPanel(QWidget):
         super().__init__()
         self._session = session
         self.answer, self.reason = FittedLabel(role="answer"), FittedLabel(role="muted")
-        self.answer.setAccessibleName("Answer")
+        self.answer.setAccessibleDescription("Answer")  # An accessible name would be read in place of the text.
         self._match = MatchView()
         self.plot: DistancePlot | None = None
         self._plot_area = QWidget()

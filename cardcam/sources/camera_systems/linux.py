@@ -40,7 +40,9 @@ class _Control:
 
 
 class LinuxCameras(CameraSystem):
-    reads_time_out = False
+    def retry_seconds(self, camera: CameraInfo) -> float:
+        """V4L2's reads wait for a slow camera themselves."""
+        return 0
 
     def cameras(self) -> list[CameraInfo]:
         found = sorted(enumerate_cameras(cv2.CAP_V4L2), key=lambda each: each.index)

@@ -1,5 +1,6 @@
 """What `Camera` needs from an operating system."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Protocol
@@ -45,9 +46,6 @@ class Controls:
 
 
 class CameraSystem(ABC):
-    reads_time_out = True
-    """Whether a read fails after a second without a frame, though the camera may only be slow."""
-
     @abstractmethod
     def cameras(self) -> list[CameraInfo]:
         """None of them is turned on."""
@@ -55,6 +53,10 @@ class CameraSystem(ABC):
     def ask_permission(self) -> bool:
         """Returns at once, with whether the user has yet to answer."""
         return False
+
+    def retry_seconds(self, camera: CameraInfo) -> float:
+        """For how long failing reads are repeated. Most fail after a second, though the camera may only be slow."""
+        return math.inf
 
     def prepare(self, capture: cv2.VideoCapture, camera: CameraInfo) -> Controls:
         """Called once the camera is open, on the thread that will use its controls."""

@@ -17,6 +17,7 @@ from cardcam.sources.video_format import USUAL_FPS
 
 EXPOSURE, FOCUS = 4, 6  # CameraControlProperty
 AUTOMATIC, MANUAL = 1, 2  # CameraControlFlags
+BUSY_SECONDS = 1.0  # of failing reads, from which on another program is taken to have the camera
 _LONGEST_EXPOSURE = 0  # in powers of two of a second; any longer would look like a stall
 _NEAREST_FOCUS = 10  # millimeters
 
@@ -78,6 +79,10 @@ class WindowsCameras(CameraSystem):
             CameraInfo(index, each.name or "Camera", each.path or "", backend, each.index)
             for index, (each, backend) in enumerate(found)
         ]
+
+    def retry_seconds(self, camera: CameraInfo) -> float:
+        """Media Foundation's reads wait for a slow camera themselves. It opens a busy one, and fails each at once."""
+        return BUSY_SECONDS if camera.backend == cv2.CAP_MSMF else super().retry_seconds(camera)
 
     def prepare(self, capture: cv2.VideoCapture, camera: CameraInfo) -> Controls:
         directshow = import_module("cardcam.sources.camera_systems.directshow")  # it loads only on Windows
