@@ -153,7 +153,9 @@ def _groups(marked: Mask, shapes: list[tuple[Points, float]]) -> list[tuple[Poin
     for members in ([parts[number] for number in cluster] for cluster in clusters if len(cluster) > 1):
         hull = cv2.convexHull(np.concatenate(members)).reshape(-1, 2)
         if sum(map(cv2.contourArea, members)) < DENSEST_GROUP * cv2.contourArea(hull):
-            within = [each for shape, each in shapes if cv2.pointPolygonTest(hull, shape.mean(axis=0).tolist(), False) > 0]
+            within = [
+                each for shape, each in shapes if cv2.pointPolygonTest(hull, shape.mean(axis=0).tolist(), False) > 0
+            ]
             groups.append((hull, min(max(within, default=0), GROUP_STRENGTH)))
     return groups
 
