@@ -39,8 +39,8 @@ def enroll(
     Of several objects in a picture, the main one is taken. An existing name gains a snapshot.
     Another gallery is merged in.
     """
+    from cardcam.enrolling.file_snapshots import Subject
     from cardcam.enrolling.layout import Reading
-    from cardcam.enrolling.taking import Subject
     from cardcam.enrolling.transfer import Imported, finish_import, new_snapshots
     from cardcam.gallery.model import Gallery
     from cardcam.gallery.store import GalleryFile

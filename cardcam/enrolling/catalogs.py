@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from cardcam.enrolling.exported import read_sample
+from cardcam.enrolling.file_snapshots import Size
 from cardcam.enrolling.labelled import ListedPicture
 from cardcam.enrolling.subject import main_object
-from cardcam.enrolling.taking import Size
 from cardcam.enrolling.transparent import is_scan
 from cardcam.errors import CardcamError
 from cardcam.progress import Progress

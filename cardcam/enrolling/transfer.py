@@ -12,12 +12,12 @@ from cardcam.enrolling.catalogs import scan_sizes
 from cardcam.enrolling.duplicates import MOST_CHECKED, enrolled_twice
 from cardcam.enrolling.exported import class_name_for, write_snapshot
 from cardcam.enrolling.file_names import FileNames
+from cardcam.enrolling.file_snapshots import Subject, Taken, seconds_to_take, take
 from cardcam.enrolling.labelled import ListedPicture, labelled_pictures
 from cardcam.enrolling.layout import UNASKED, Doubt, Filing, Reading, could_be_filed_as
 from cardcam.enrolling.numbering import SheetNumbers
 from cardcam.enrolling.quality import Flaw
 from cardcam.enrolling.subject import subject_of
-from cardcam.enrolling.taking import Subject, Taken, seconds_to_take, take
 from cardcam.enrolling.transparent import cut_out_mask, snapshot_in, trimmed
 from cardcam.enrolling.zips import Zips
 from cardcam.errors import CardcamError, reason

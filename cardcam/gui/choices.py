@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject
 
-from cardcam.gui.keeper import copies_folder, default_gallery, is_demo_gallery
+from cardcam.gui.open_gallery import copies_folder, default_gallery, is_demo_gallery
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import post
 from cardcam.sources.addresses import public_name, scheme_of

@@ -6,7 +6,7 @@ from importlib import import_module
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from cardcam.gui.session import Session
-from cardcam.gui.turns import in_steps
+from cardcam.gui.time_slicing import in_steps
 
 PAGES = {
     "Live": "cardcam.gui.live.page:LivePage",

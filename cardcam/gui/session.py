@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from cardcam.enrolling.outlining import Region
 from cardcam.gallery.model import Gallery
 from cardcam.gui.feed import Feed
-from cardcam.gui.keeper import GalleryKeeper
+from cardcam.gui.open_gallery import GalleryKeeper
 from cardcam.gui.settings import Settings
 from cardcam.gui.source.cameras import CameraWatcher
 from cardcam.gui.trainer import Trainer

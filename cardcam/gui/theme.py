@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from cardcam.card_names import is_red
 from cardcam.folders import RESOURCES
-from cardcam.gui.turns import in_steps
+from cardcam.gui.time_slicing import in_steps
 
 SERIES = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442")
 """For the lines and points of a plot, in this order."""

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from cardcam import processes
-from cardcam.enrolling import catalogs, duplicates, taking, transfer
+from cardcam.enrolling import catalogs, duplicates, file_snapshots, transfer
 from cardcam.enrolling.transfer import export_gallery, import_pictures
 from cardcam.gallery.store import GalleryFile
 from cardcam.progress import Cancelled, unwatched
@@ -40,7 +40,7 @@ def counting(monkeypatch, module, name):
 def test_a_sample_spares_a_catalog_the_search_but_not_a_photograph_among_it(file, scans, monkeypatch):
     for name, value in {"SMALLEST_CATALOG": 3, "SAMPLED": 2, "FEWEST_OF_A_SIZE": 2}.items():
         monkeypatch.setattr(catalogs, name, value)
-    searched = counting(monkeypatch, taking, "subject_of")
+    searched = counting(monkeypatch, file_snapshots, "subject_of")
     import_pictures(file, [*scans, save(scans[0].with_name("photo.jpg"), card_photo(0))], "card")
     assert [origin.endswith("photo.jpg") for _, origin, _ in searched] == [True]
     assert [each.load().shape[1] == 160 for each in file.gallery.snapshots] == [True] * COUNT + [False]
@@ -58,7 +58,7 @@ def test_a_cancelled_import_is_resumed_and_no_entry_is_computed_twice(file, scan
         if done == 2:
             raise Cancelled
 
-    computed = counting(monkeypatch, taking, "entry_in")
+    computed = counting(monkeypatch, file_snapshots, "entry_in")
     with pytest.raises(Cancelled):
         import_pictures(file, scans, "card", cancel, subject="whole")
     resumed = import_pictures(file, scans, "card", subject="whole")

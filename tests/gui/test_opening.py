@@ -5,7 +5,7 @@ import weakref
 import pytest
 
 from cardcam.gallery.store import GalleryFile
-from cardcam.gui import keeper, trainer
+from cardcam.gui import open_gallery, trainer
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.sources.demo.art import PICTURE_NAMES
 
@@ -30,7 +30,7 @@ def other_gallery(gallery_path):
 
 def test_the_last_gallery_serves_while_another_is_read(window, other_gallery, shown, wait, monkeypatch):
     session, gate = window.session, threading.Event()
-    monkeypatch.setattr(keeper, "GalleryFile", lambda *given, **how: gate.wait(30) and GalleryFile(*given, **how))
+    monkeypatch.setattr(open_gallery, "GalleryFile", lambda *given, **how: gate.wait(30) and GalleryFile(*given, **how))
     session.keeper.open(other_gallery)
     later = session.frame.index + 3
     wait(lambda: session.frame.index > later and window.status.message.text() == "Opening the gallery…")

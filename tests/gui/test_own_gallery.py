@@ -5,7 +5,7 @@ from PySide6.QtCore import QMimeData, Qt, QUrl
 from PySide6.QtGui import QGuiApplication
 
 from cardcam.gui import choices
-from cardcam.gui.keeper import copies_folder
+from cardcam.gui.open_gallery import copies_folder
 from cardcam.gui.picture import to_qimage
 from cardcam.sources.demo.source import READY_GALLERIES
 from cardcam.sources.image_file import write_picture

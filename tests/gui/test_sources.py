@@ -11,8 +11,8 @@ from cardcam.folders import data_folder
 from cardcam.gui import choices
 from cardcam.gui.enroll.guide import Guide
 from cardcam.gui.gallery import edits
-from cardcam.gui.keeper import default_gallery
 from cardcam.gui.main_window import MainWindow
+from cardcam.gui.open_gallery import default_gallery
 from cardcam.gui.session import Session
 from cardcam.gui.settings import Remembered, Settings
 from cardcam.gui.source.camera_controls import CameraControls

@@ -19,8 +19,8 @@ from cardcam.gui.live.side import Guest
 from cardcam.gui.picture import PictureView
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import run_task
+from cardcam.gui.time_slicing import in_steps
 from cardcam.gui.turn_buttons import TurnButtons
-from cardcam.gui.turns import in_steps
 from cardcam.gui.widgets import PADDING, STRETCH, button, column, label, row, scrolled
 
 SMALL_SHOT = (68, 68)  # pixels

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QProgressBar, QWidget
 
 from cardcam.gui.experiments.files import ask_for
 from cardcam.gui.figure_menu import Exportable, add_exports, popup
-from cardcam.gui.keeper import unused_path
+from cardcam.gui.open_gallery import unused_path
 from cardcam.gui.picture import PictureView
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import Task, run_task

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from cardcam.gui import theme
 from cardcam.gui.explain.figure import LINE, pen, write
 from cardcam.gui.explain.picking import Picker
-from cardcam.gui.turns import update_in_turn
+from cardcam.gui.time_slicing import update_in_turn
 from cardcam.imaging.arrays import Floats, Integers
 
 CLASS_COLOR = theme.SERIES[1]

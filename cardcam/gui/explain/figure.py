@@ -7,7 +7,7 @@ from cardcam.gui import theme
 from cardcam.gui.explain.exhibit import Exhibit
 from cardcam.gui.overlays import polygon
 from cardcam.gui.picture import to_qimage
-from cardcam.gui.turns import update_in_turn
+from cardcam.gui.time_slicing import update_in_turn
 from cardcam.imaging.arrays import Picture, Points
 
 CENTER = Qt.AlignmentFlag.AlignCenter

@@ -11,7 +11,7 @@ from cardcam.gui.explain.dials import CLASS_COLOR, frequency_text
 from cardcam.gui.explain.exhibit import Exhibit
 from cardcam.gui.explain.figure import LEFT, LINE, RIGHT, device_size, pen, write
 from cardcam.gui.picture import to_qimage
-from cardcam.gui.turns import update_in_turn
+from cardcam.gui.time_slicing import update_in_turn
 from cardcam.teaching.lab.stages import Phases, Stages, wave_picture
 
 STEPS = ("φ(u)", "φ(2u)", "2φ(u)", "2[2φ(u) − φ(2u)]")

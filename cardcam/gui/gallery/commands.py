@@ -17,7 +17,7 @@ from cardcam.gallery.store import SUFFIX
 from cardcam.gui.choices import choose_source, own_gallery
 from cardcam.gui.dialogs import Waiting, ask, warn
 from cardcam.gui.gallery import edits
-from cardcam.gui.keeper import Kept, unused_path
+from cardcam.gui.open_gallery import Kept, unused_path
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import run_task
 from cardcam.gui.widgets import action, menu_text

@@ -13,7 +13,7 @@ from cardcam.gui import theme
 from cardcam.gui.explain.figure import CORNER, Figure, PictureFigure, pen, short, write
 from cardcam.gui.explain.topics.topic import Job, Topic, key_label, key_text, show_frame
 from cardcam.gui.overlays import polygon
-from cardcam.gui.turns import update_in_turn
+from cardcam.gui.time_slicing import update_in_turn
 from cardcam.gui.widgets import PADDING, STRETCH, Panel, column, label, row
 from cardcam.imaging.arrays import Floats, Points
 from cardcam.teaching.lab.scatter import LEARNED_METHODS, Cloud, Scatter, hues_apart, scatter

@@ -13,7 +13,7 @@ from cardcam.gui.explain.figure import PictureFigure
 from cardcam.gui.explain.probe import Probe
 from cardcam.gui.explain.spectrum import SpectrumFigure
 from cardcam.gui.explain.topics.topic import SYMMETRIC, Job, Topic, grouped, key_label, key_text, show_frame
-from cardcam.gui.turns import update_in_turn
+from cardcam.gui.time_slicing import update_in_turn
 from cardcam.gui.widgets import GAP, PADDING, Panel, column, label, row
 from cardcam.invariants.phase import PAPER_RADIUS, frequencies
 from cardcam.teaching.lab.stages import Stages, magnitude_picture, phase_picture, radii, stages

@@ -2,7 +2,7 @@ import shiboken6
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from cardcam.gui.turns import in_steps, update_in_turn
+from cardcam.gui.time_slicing import in_steps, update_in_turn
 
 
 def test_steps_come_later_in_order_and_end_with_their_owner(wait):
