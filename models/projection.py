@@ -17,7 +17,7 @@ from cardcam.imaging.geometry import UNIT_SQUARE, filled, from_unit_square, mapp
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.index import DIMENSIONS, PBTI_DIMENSIONS
 from cardcam.matching.signature import GRAY_TILES, SIZE, VIEW, in_each_orientation, signature_of
-from cardcam.matching.views import card_view, shape_view
+from cardcam.matching.views import ON_THE_DISC, card_view, round_view
 from models.drawing import camera, families, pairs, tokens
 from models.drawing.families import Family
 
@@ -53,7 +53,7 @@ def _signatures(rng: Generator, family: Family, face: Picture, piece: bool) -> I
         if family.kind.cornerless:
             rim = cv2.convexHull(cv2.findNonZero(face[..., 3])).reshape(-1, 2) / families.SIZE
             outline = mapped(rim, to_picture @ from_unit_square(UNIT_SQUARE + error))
-            yield signature_of(shape_view(pyramid, outline, rng.uniform(-0.1, 0.1))[0])
+            yield signature_of(round_view(pyramid, outline, rng.uniform(-0.13, 0.13))[0], ON_THE_DISC)
         else:
             corners = mapped((UNIT_SQUARE if part is None else part) + error, to_picture)
             covers = [mapped(cover, np.linalg.inv(from_unit_square(corners))) * VIEW for cover in shot.covers]

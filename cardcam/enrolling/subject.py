@@ -10,6 +10,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from cardcam.enrolling.transparent import cut_out_object, cut_out_outlines
 from cardcam.errors import CardcamError
 from cardcam.finding.outlines import objects_in
 from cardcam.finding.proposal import PLAIN, Proposal
@@ -29,7 +30,7 @@ SMALLEST_SIDE = 24  # pixels
 
 
 def subject_of(picture: Picture, origin: str = "The picture", opaque: Mask | None = None) -> FoundObject:
-    """`opaque` is given for a picture with transparent parts. Errors call the picture `origin`."""
+    """`opaque` is given for a cut-out. Errors call the picture `origin`."""
     found = main_object(picture, opaque)
     if found is None:
         raise CardcamError(f"{origin} shows no object; show all of it, or use --whole if it fills the picture.")
@@ -39,7 +40,7 @@ def subject_of(picture: Picture, origin: str = "The picture", opaque: Mask | Non
 def each_object(picture: Picture, origin: str = "The picture", opaque: Mask | None = None) -> list[FoundObject]:
     """Every whole object of a sheet, in rows from the top left."""
     if opaque is not None:
-        objects = [FoundObject.of(outline) for outline in _outlines(opaque)]
+        objects = [FoundObject.of(outline) for outline in cut_out_outlines(opaque)]
     else:
         pyramid = Pyramid(picture)
         objects = [found for each in objects_in(pyramid) if not (found := _found(each, pyramid)).cut_off]
@@ -60,13 +61,12 @@ def whole_picture(picture: Picture) -> FoundObject:
 
 
 def main_object(picture: Picture, opaque: Mask | None = None, *, scan_possible: bool = True) -> FoundObject | None:
-    """The subject of a picture, or None. A camera's frame is no scan."""
+    """What a picture was taken of. Without `scan_possible`, as for a camera's frame, that is never all of it."""
     pyramid, whole = Pyramid(picture), whole_picture(picture)
     if min(pyramid.size) < SMALLEST_SIDE:
         return None
     if opaque is not None:
-        outline = _largest(opaque)
-        return None if outline is None else FoundObject.of(outline)
+        return cut_out_object(opaque)
     if scan_possible and (outline := _cut_out(pyramid)) is not None:
         return FoundObject.of(outline)
     filling = [each for each in refined(pyramid, [whole.outline]) if each.score > PLAIN]

@@ -4,7 +4,7 @@ import hashlib
 import math
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -12,7 +12,9 @@ import cv2
 import numpy as np
 
 from cardcam.errors import CardcamError
-from cardcam.imaging.arrays import Picture, Points
+from cardcam.gallery.details import NO_DETAILS, Details
+from cardcam.imaging.alpha import flattened, shrunk, tidied
+from cardcam.imaging.arrays import Picture, Pixels, Points
 from cardcam.imaging.found import FoundObject
 from cardcam.imaging.given import described
 from cardcam.imaging.sheet import sheet_html
@@ -35,21 +37,25 @@ class Snapshot:
     """SHA-256 of the crop and the outline; it keys the feature cache."""
     outline: Points = field(compare=False, repr=False)
     """Where the object is in the crop."""
-    load: Callable[[], Picture] = field(compare=False, repr=False)
-    """Gives the crop, on any thread. Large galleries do not fit in memory, so it may decode from the file.
+    stored: Callable[[], Pixels] = field(compare=False, repr=False)
+    """Gives the crop with any alpha, on any thread. Large galleries do not fit in memory, so it may decode the file.
 
     It raises CardcamError if the crop is damaged, or another program has meanwhile deleted it from such a gallery.
     """
 
+    def load(self) -> Picture:
+        """The stored crop as a plain picture. One with alpha lies on a ground against which it shows."""
+        return flattened(self.stored())
+
     @classmethod
-    def of(cls, crop: Picture, outline: Points) -> "Snapshot":
+    def of(cls, crop: Pixels, outline: Points) -> "Snapshot":
         """A larger crop than MAX_CROP_SIDE is scaled down, with its outline."""
         size = np.array(crop.shape[1::-1])
         if size.max() > MAX_CROP_SIDE:
             smaller = np.maximum(np.round(size * MAX_CROP_SIDE / size.max()), 1).astype(int)
-            crop = cv2.resize(crop, smaller.tolist(), interpolation=cv2.INTER_AREA)
+            crop = shrunk(crop, tuple(smaller.tolist()))
             outline = (outline + 0.5) * smaller / size - 0.5
-        crop = np.array(crop, order="C")
+        crop = np.array(tidied(crop), order="C")
         outline = np.array(outline[:: math.ceil(len(outline) / MAX_OUTLINE_POINTS)], "<f4", order="C")
         crop.flags.writeable = False
         digest = hashlib.sha256(repr(crop.shape).encode() + crop.tobytes() + outline.tobytes()).hexdigest()
@@ -62,7 +68,7 @@ def checked_snapshot(given: object) -> Snapshot:
     return given
 
 
-def take_snapshot(picture: Picture, found: FoundObject) -> Snapshot:
+def take_snapshot(picture: Pixels, found: FoundObject) -> Snapshot:
     """Cut one object and its margin out of a frame."""
     margin = SNAPSHOT_MARGIN * found.width
     left, top = np.maximum(found.outline.min(axis=0) - margin, 0).astype(int)
@@ -88,6 +94,21 @@ class GalleryClass:
     name: str
     snapshots: tuple[Snapshot, ...]
     """At least one, oldest first."""
+    details: Details = NO_DETAILS
+
+    @property
+    def fields(self) -> Mapping[str, str]:
+        return self.details.fields
+
+    @property
+    def title(self) -> str:
+        """What people are shown and told: its `name` field, or else its own name."""
+        return " ".join(self.details.get("name").split())[:MAX_NAME_LENGTH] or self.name
+
+    @property
+    def printing(self) -> str:
+        """Its set and number, such as "lea 161"; empty if it has neither."""
+        return " ".join(f"{self.details.get('set')} {self.details.get('number')}".split())
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +129,10 @@ class Gallery:
     @cached_property
     def by_name(self) -> dict[str, GalleryClass]:
         return {entry.name: entry for entry in self.classes}
+
+    def title_of(self, name: str) -> str:
+        """Also of a class that is no longer there."""
+        return self.by_name[name].title if name in self.by_name else name
 
     def __repr__(self) -> str:
         names = [*map(repr, self.names[:LISTED_CLASSES]), *["…"] * (len(self.classes) > LISTED_CLASSES)]

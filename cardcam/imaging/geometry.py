@@ -10,6 +10,11 @@ from cardcam.imaging.arrays import Floats, Mask, Points, Spectrum
 UNIT_SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
 ROUNDEST_CORNER = 0.075  # widths by which an outline may miss a corner; a carton's gable misses by more
 QUAD_FILL = 0.95  # of the tightest quadrilateral; a card's rounded corners and bowed sides leave it about 0.98
+HALFWAY = 45.25  # degrees; a little more than 45, so that rounding never decides for an exactly diagonal card
+ROUND_FILL, ROUND_WITHIN = 0.98, 0.17  # of the area and of the radius of an outline's ellipse; a square misses both
+STEEPEST_DISC = 1.7  # its long axis over its short one
+SHARP_TURN = math.radians(35)  # an outline turns more at a steeply tilted card's corner, and less along a bowed side
+DEEPEST_BOW = 0.1  # of a side's length
 
 _ORIENTATIONS = [np.roll([1, 0, 3, 2] if turns >= 4 else [0, 1, 2, 3], -turns) for turns in range(8)]
 
@@ -68,6 +73,13 @@ def upright(corners: Points) -> Points:
     return oriented(corners, 2 if a[1] + b[1] > c[1] + d[1] else 0)
 
 
+def top_left_of(corners: Points) -> int:
+    """Which of four clockwise corners is the top left one, once the slant is undone by the shortest way."""
+    sides = (corners[[1, 2, 3, 0]] - corners) @ (1, 1j)
+    slant = float(np.angle(sides @ (1, -1j, -1, 1j), deg=True))  # of the first side, as a mean of all four
+    return math.floor((HALFWAY - slant) / 90) % 4
+
+
 def is_plausible(corners: Points) -> bool:
     """Whether a camera could see a rectangle so: convex, and no sliver."""
     points = corners.tolist()
@@ -94,15 +106,33 @@ def box_around(outline: Points) -> Points:
 
 
 def corners_of(outline: Points) -> Points | None:
-    """The corners of an outline that is a quadrilateral, rounded or not; None for any other shape."""
-    corners = quad_around(outline)
+    """The corners of an outline that is a quadrilateral, rounded, bowed or not; None for any other shape."""
     if len(outline) == 4:
+        return quad_around(outline)
+    if (corners := _corners_between_bows(outline)) is not None:
         return corners
+    corners = quad_around(outline)
     if corners is None or area(outline) < QUAD_FILL * area(corners):
         return None
     closed = outline.astype(np.float32)
     cut = max(-cv2.pointPolygonTest(closed, corner, True) for corner in corners.tolist())
     return corners if cut < ROUNDEST_CORNER * side_lengths(corners).min() else None
+
+
+def _corners_between_bows(outline: Points) -> Points | None:
+    """The points at which an outline turns sharply, if there are four with gently bowed sides between them.
+
+    The tightest quadrilateral would overshoot such corners, since it lies along the bows.
+    """
+    points = outline[:, 0] + 1j * outline[:, 1]
+    steps = np.roll(points, -1) - points
+    sharp = np.flatnonzero(np.abs(np.angle(steps * np.roll(steps, 1).conj())) > SHARP_TURN)
+    if len(sharp) != 4 or not is_plausible(outline[sharp]):
+        return None
+    for side, end in zip(np.split(np.roll(points, -sharp[0]), sharp[1:] - sharp[0]), np.roll(sharp, -1), strict=True):
+        if np.abs(((side - side[0]) / (points[end] - side[0])).imag).max() > DEEPEST_BOW:
+            return None
+    return upright(outline[sharp])
 
 
 def quad_around(outline: Points) -> Points | None:
@@ -111,6 +141,23 @@ def quad_around(outline: Points) -> Points | None:
     if len(hull) > 4:
         hull = cv2.approxPolyN(hull[:, None], 4).reshape(-1, 2)
     return upright(hull) if len(hull) == 4 and (len(outline) == 4 or is_plausible(hull)) else None
+
+
+def ellipse_of(outline: Points) -> tuple[Points, Floats]:
+    """The ellipse with an outline's moments: its middle, and the symmetric matrix that takes the unit circle to it."""
+    moments = cv2.moments(outline.astype(np.float32))
+    size = moments["m00"] or 1.0
+    spread = np.array([[moments["mu20"], moments["mu11"]], [moments["mu11"], moments["mu02"]]]) / size
+    variances, axes = np.linalg.eigh(spread)
+    return np.array([moments["m10"], moments["m01"]]) / size, axes * 2 * np.sqrt(np.maximum(variances, 0.25)) @ axes.T
+
+
+def is_round(outline: Points) -> bool:
+    """Whether a camera could see a disc or a hexagon so."""
+    middle, matrix = ellipse_of(outline)
+    radii = np.hypot(*((outline - middle) @ np.linalg.inv(matrix)).T)
+    is_full = area(outline) > ROUND_FILL * math.pi * np.linalg.det(matrix)
+    return bool(is_full and np.abs(radii - 1).max() < ROUND_WITHIN and np.linalg.cond(matrix) < STEEPEST_DISC)
 
 
 def filled(outline: Points, shape: tuple[int, ...]) -> Mask:

@@ -14,6 +14,7 @@ from cardcam.matching.fit import CLOSE, EXCELLENT, Fit
 from cardcam.matching.index import Kinship
 from cardcam.matching.judge import CELL, RIM, SHOWN, Opinion
 from cardcam.matching.pose import FACE, MARGIN, SIDE, window_around
+from cardcam.matching.template import Form
 
 SLANT_BELIEVED = 0.4
 
@@ -43,7 +44,7 @@ class Candidate:
         pose, template = self.fit.pose, self.fit.template
         if template.part:
             return _whole_card(mapped(template.outline, window_around(pose.corners)), pose.corners, template.length)
-        return pose.to_frame(template.outline) if template.solid else pose.corners
+        return pose.corners if template.form == Form.CARD else pose.to_frame(template.outline)
 
     @property
     def agreement(self) -> float:

@@ -17,7 +17,7 @@ from cardcam.matching.judge import judged
 from cardcam.matching.kernel import BLURRED, SHARP
 from cardcam.matching.ranking import Ranker, Shortlist
 from cardcam.matching.signature import signature_of
-from cardcam.matching.template import Template
+from cardcam.matching.template import Form, Template
 from cardcam.matching.views import card_view
 from cardcam.matching.window import Sight
 
@@ -78,7 +78,7 @@ class Matcher:
         ]
         fits = [(each, self.rough(each)) for each in leaders]
         first, best = max(fits, key=_agreement, default=(None, None))
-        if first and best and not best.template.solid:
+        if first and best and best.template.form == Form.CARD:
             rivals = given[1:] if proposal.is_piece else shortlist.hypotheses
             near = [each for each in rivals if each.distance < first.distance + NECK_AND_NECK]
             if proposal.is_piece:
@@ -133,7 +133,7 @@ class Matcher:
         finalists: list[Candidate] = []
         ahead = self._ahead(fits)
         for each, fit in ahead:
-            by_print = not (each.keypoints or fit.template.solid)
+            by_print = not each.keypoints and fit.template.form == Form.CARD
             # One that was fitted before the best pose was known gets the same chance as the others.
             if by_print and fit.window is not ahead[0][1].window:
                 fit = max(fit, _shared(ahead[0][1], fit.template, fit.pose.corners) or fit, key=lambda f: f.agreement)

@@ -12,14 +12,14 @@ import numpy as np
 
 from cardcam.errors import CardcamError
 from cardcam.folders import MODELS
-from cardcam.imaging.arrays import Floats, Integers, Picture, Points
+from cardcam.imaging.arrays import Floats, Integers, Mask, Picture, Points
 from cardcam.imaging.geometry import UNIT_SQUARE, from_pixels, from_unit_square, length_of, mapped
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.kernel import Kernel
 from cardcam.matching.pose import ROUGH
 from cardcam.matching.signature import COLOR, PRINT, VIEW, in_each_orientation, signature_of, transfers
-from cardcam.matching.template import face_corners, is_solid, thumbs_on
-from cardcam.matching.views import card_view, shape_view
+from cardcam.matching.template import Form, face_corners, form_of, thumbs_on
+from cardcam.matching.views import ON_THE_DISC, card_view, round_view, shape_view
 
 DIMENSIONS, PBTI_DIMENSIONS = 192, 64  # of the whole signature's projection, and of the gray tiles' alone
 RERANKED = 300  # the nearest templates, whose prints are compared too under blur or without color
@@ -31,7 +31,7 @@ TELLING_GALLERY = 12  # other snapshots
 
 ENTRY = np.dtype(
     [
-        ("solid", np.float16),
+        ("form", np.float16),
         ("length", np.float16),
         ("blank", np.float16),  # the share of its face that is bare ground
         ("face", np.float16, (4, 2)),  # its corners, in its view
@@ -45,21 +45,26 @@ ENTRY_SIZE = ENTRY.itemsize // 2
 _VIEW_GRID = mapped(np.dstack(np.meshgrid(*2 * [np.arange(VIEW)])), from_pixels(VIEW))
 
 
-def entry_of(crop: Picture, outline: Points) -> Floats:
+def entry_of(crop: Picture, outline: Points, alpha: Mask | None = None) -> Floats:
     """A snapshot's row of the index."""
     pyramid, face = Pyramid(crop), face_corners(outline)
-    solid = is_solid(pyramid, outline)
-    view, corners = shape_view(pyramid, outline, 0) if solid else (card_view(pyramid, face), face)
-    signature = signature_of(view, None if solid else 1 - thumbs_on(pyramid, face, _VIEW_GRID))
-    return _entry(signature, view, solid, length_of(face), mapped(face, np.linalg.inv(from_unit_square(corners))))
+    match form := form_of(pyramid, outline, alpha):
+        case Form.CARD:
+            view, corners, visible = card_view(pyramid, face), face, 1 - thumbs_on(pyramid, face, _VIEW_GRID)
+        case Form.ROUND:
+            (view, corners), visible = round_view(pyramid, outline, 0), ON_THE_DISC
+        case Form.SOLID:
+            (view, corners), visible = shape_view(pyramid, outline, 0), None
+    in_view = mapped(face, np.linalg.inv(from_unit_square(corners)))
+    return _entry(signature_of(view, visible), view, form, length_of(face), in_view)
 
 
 def entry_of_view(view: Picture) -> Floats:
-    return _entry(signature_of(view), view, False, 1, UNIT_SQUARE)
+    return _entry(signature_of(view), view, Form.CARD, 1, UNIT_SQUARE)
 
 
-def _entry(signature: Floats, view: Picture, solid: bool, length: float, face: Points) -> Floats:
-    row = (solid, length, _blank_share(view), face, _projected(signature[None])[0], signature[PRINT], signature[COLOR])
+def _entry(signature: Floats, view: Picture, form: Form, length: float, face: Points) -> Floats:
+    row = (form, length, _blank_share(view), face, _projected(signature[None])[0], signature[PRINT], signature[COLOR])
     return np.array([row], ENTRY).view(np.float16)
 
 
@@ -114,7 +119,8 @@ class Index:
         self._entries = np.ascontiguousarray(entries).view(ENTRY)[:, 0]
         projected = self._entries["projected"]
         self._whole, self._pbtis = (part.astype(np.float32) for part in np.split(projected, [DIMENSIONS], axis=1))
-        self.solid, self.lengths = self._entries["solid"] > 0, self._entries["length"].astype(np.float32)
+        self.forms, self.lengths = self._entries["form"].astype(np.uint8), self._entries["length"].astype(np.float32)
+        self.has_solids, self.has_rounds = Form.SOLID in self.forms, Form.ROUND in self.forms
         self._blank = self._entries["blank"].astype(np.float32)
         self._typical_blank = float(self._blank.mean())
         self._spacings: dict[int, float] = {}
@@ -130,7 +136,7 @@ class Index:
         whole, pbtis = np.split(_projected(signatures), [DIMENSIONS], axis=1)
         distances = 1 - (pbtis @ self._pbtis.T if colorless else whole @ self._whole.T)
         if colorless or (kernel and not kernel.is_none):
-            near = np.argpartition(distances.min(axis=0), min(RERANKED, len(self.solid)) - 1)[:RERANKED]
+            near = np.argpartition(distances.min(axis=0), min(RERANKED, len(self.forms)) - 1)[:RERANKED]
             prints = self._print_distances(signatures[:, PRINT], near, kernel)
             distances[:, near] += PRINT_SHARE * (prints - distances[:, near])
         return Ranking(distances, pbtis)
@@ -141,7 +147,7 @@ class Index:
 
     def face(self, template: int, view_corners: Points) -> Points:
         """Where a template's face lies, if its view lies at these corners."""
-        if not self.solid[template]:
+        if self.forms[template] == Form.CARD:
             return view_corners
         return mapped(self._entries["face"][template], from_unit_square(view_corners))
 

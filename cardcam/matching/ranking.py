@@ -1,24 +1,26 @@
 """From a place in a frame to the few templates that are worth fitting there."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from cardcam.finding.proposal import Hypothesis, Proposal
-from cardcam.imaging.arrays import Floats, Mask, Points
-from cardcam.imaging.geometry import oriented, signed_area
+from cardcam.imaging.arrays import Floats, Points
+from cardcam.imaging.geometry import is_round, oriented, signed_area
 from cardcam.imaging.light import to_light, to_picture
 from cardcam.matching.fit import CLOSE, Fit
 from cardcam.matching.index import Index
 from cardcam.matching.kernel import Kernel
 from cardcam.matching.pose import window_around
 from cardcam.matching.signature import signature_of
-from cardcam.matching.views import card_view, in_view, shape_view
+from cardcam.matching.template import Form
+from cardcam.matching.views import ON_THE_DISC, card_view, in_view, round_view, shape_view
 from cardcam.matching.window import Sight, Window
 
-SHAPE_ANGLES = 6  # in a quarter turn
+TURNS = 6  # of a shape, in a quarter turn
 MIRROR_COST = 0.035  # added to a mirrored distance, so that a symmetric print is taken the right way round
 LONGEST = 6  # templates in a shortlist
 SLACK = 0.2  # how much farther than the nearest a template may rank, and still be listed
@@ -38,6 +40,12 @@ class Shortlist:
         return float(self.distances[template])
 
 
+class _View(NamedTuple):
+    signature: Floats
+    corners: Points
+    form: Form = Form.CARD
+
+
 @dataclass(frozen=True, eq=False)
 class Ranker:
     """An index, and the frame whose places it ranks."""
@@ -47,23 +55,20 @@ class Ranker:
     colorless: bool
     orientations: int = 8
     """How many are tried. A piece shows which way round it lies, and needs only the first."""
-    left_out: Mask | None = None
-    """Templates that are never shortlisted."""
 
     def shortlist(self, proposal: Proposal) -> Shortlist:
         """Rank a card by what shows within its corners, and any other shape at many turns."""
         pyramid, outline, visible = self.sight.pyramid, proposal.outline, None
         if not proposal.is_card:
-            views = [shape_view(pyramid, outline, turn * math.pi / 2 / SHAPE_ANGLES) for turn in range(SHAPE_ANGLES)]
-            return self._shortlist([(signature_of(view), at) for view, at in views], solid=True)
+            return self._shortlist(list(self._turns_of(outline)))
         if self.sight.covers or outline.min() < 0 or (outline > pyramid.size).any():
             window = Window(self.sight, window_around(outline))
             visible = in_view(window.visible, window.to_frame, outline)
-        return self._shortlist([(signature_of(card_view(pyramid, outline), visible), outline)])
+        return self._shortlist([_View(signature_of(card_view(pyramid, outline), visible), outline)])
 
     def at_one_of(self, places: Sequence[Points]) -> Shortlist:
         """Rank a card that lies at one of these."""
-        return self._shortlist([(signature_of(card_view(self.sight.pyramid, at)), at) for at in places])
+        return self._shortlist([_View(signature_of(card_view(self.sight.pyramid, at)), at) for at in places])
 
     def after_fit(self, fit: Fit, proposed: Points) -> Shortlist:
         """Rank again. A first fit, even of the wrong template, tells the blur and takes the background out of it."""
@@ -72,28 +77,35 @@ class Ranker:
         share = in_view(own / (seen * np.maximum(fit.cover, FAINTEST_COVER) + 1e-6), window, corners)
         cleaned = to_picture(to_light(card_view(self.sight.pyramid, corners)) * share[..., None])
         shown = in_view(fit.visible * np.minimum(0.1 + 2 * fit.trust, 1), window, corners)
-        views = [(signature_of(cleaned, shown), corners)]
+        views = [_View(signature_of(cleaned, shown), corners)]
         if fit.agreement < CLOSE:
             as_proposed = card_view(self.sight.pyramid, proposed), in_view(fit.visible, window, proposed)
-            views.append((signature_of(*as_proposed), proposed))
+            views.append(_View(signature_of(*as_proposed), proposed))
         return self._shortlist(views, fit.kernel)
 
-    def _shortlist(
-        self, views: list[tuple[Floats, Points]], kernel: Kernel | None = None, *, solid: bool = False
-    ) -> Shortlist:
-        """`views` are signatures, each with the corners at which it was taken."""
-        rankings = [self.index.ranked(signature, kernel, colorless=self.colorless) for signature, _ in views]
+    def _turns_of(self, outline: Points) -> Iterator[_View]:
+        """Signatures of a shape, for each form of template that it may have."""
+        pyramid, as_round = self.sight.pyramid, self.index.has_rounds and is_round(outline)
+        for angle in np.arange(TURNS) * math.pi / 2 / TURNS:
+            if as_round:
+                view, corners = round_view(pyramid, outline, angle)
+                yield _View(signature_of(view, ON_THE_DISC), corners, Form.ROUND)
+            if self.index.has_solids or not (as_round or angle):
+                view, corners = shape_view(pyramid, outline, angle)
+                yield _View(signature_of(view), corners, Form.SOLID)
+
+    def _shortlist(self, views: list[_View], kernel: Kernel | None = None) -> Shortlist:
+        rankings = [self.index.ranked(view.signature, kernel, colorless=self.colorless) for view in views]
         distances = np.array([each.distances for each in rankings])
         measured = distances.min(axis=(0, 1))
-        distances[:, np.s_[4:] if signed_area(views[0][1]) > 0 else np.s_[:4]] += MIRROR_COST
+        distances[:, np.s_[4:] if signed_area(views[0].corners) > 0 else np.s_[:4]] += MIRROR_COST
+        for own, view in zip(distances, views, strict=True):
+            own[:, self.index.forms != view.form] = np.inf
         distances = distances[:, : self.orientations].reshape(-1, distances.shape[2])
         nearest = distances.min(axis=0)
-        nearest[self.index.solid != solid] = np.inf
-        if self.left_out is not None:
-            nearest[self.left_out] = np.inf
-        hypotheses, within = [], np.flatnonzero(nearest < nearest.min() + SLACK * (1 + solid))
+        hypotheses, within = [], np.flatnonzero(nearest < nearest.min() + SLACK * (1 + (views[-1].form == Form.SOLID)))
         for template in within[np.argsort(nearest[within])[:LONGEST]].tolist():
-            view, orientation = divmod(int(distances[:, template].argmin()), self.orientations)
-            corners = self.index.face(template, oriented(views[view][1], orientation))
+            number, orientation = divmod(int(distances[:, template].argmin()), self.orientations)
+            corners = self.index.face(template, oriented(views[number].corners, orientation))
             hypotheses.append(Hypothesis(template, corners, float(nearest[template])))
         return Shortlist(hypotheses, measured, np.concatenate([each.pbtis for each in rankings]))

@@ -1,6 +1,7 @@
 """An enrolled object as matching needs it: color and alpha, with its pose undone."""
 
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from functools import cache, cached_property
 
 import cv2
@@ -8,16 +9,42 @@ import numpy as np
 
 from cardcam.finding.finder import marks_in
 from cardcam.imaging.arrays import Floats, Mask, Picture, Points
-from cardcam.imaging.geometry import UNIT_SQUARE, box_around, corners_of, filled, from_unit_square, length_of, mapped
-from cardcam.imaging.light import to_light
+from cardcam.imaging.geometry import (
+    UNIT_SQUARE,
+    area,
+    box_around,
+    corners_of,
+    filled,
+    from_unit_square,
+    is_round,
+    length_of,
+    mapped,
+)
+from cardcam.imaging.light import to_light, to_picture
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.alignment import correlation, detail
 from cardcam.matching.pose import FACE, MARGIN, ROUGH, SIDE, Pose, grid
 from cardcam.matching.window import planes_of, resized
 
 BLACK = 0.4  # of the background's code; a thing with nothing lighter on it has no print
+PRINTED = 7.0  # codes by which fine detail varies on a face that has print
+FILLED = 0.95  # a card's mean alpha within its outline is higher
+BLACK_INK = 48  # code
+SURROUNDINGS = 10  # pixels of a template
+THIN = 9  # pixels of a template; the judge looks only at what is wider
 
 _GRAY_AND_ALPHA = np.array([[1 / 3, 1 / 3, 1 / 3, 0], [0, 0, 0, 1]], np.float32)
+
+
+class Form(IntEnum):
+    """What fixes a template's pose."""
+
+    CARD = 0
+    """Four corners."""
+    ROUND = 1
+    """A round or six-sided rim, and a search over the turn of its print."""
+    SOLID = 2
+    """Any other outline, by which it is also told. It will show other sides as it turns."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,24 +55,27 @@ class Template:
     """In the face's coordinates."""
     length: float
     """The whole object's height over its width, in the snapshot."""
-    solid: bool
-    """See `is_solid`. It will show other sides as it turns."""
+    form: Form
     part: bool = False
     """Whether it holds only the piece at one corner of a card."""
 
     @classmethod
-    def of(cls, pixels: Picture, outline: Points, *, solid: bool = False) -> "Template":
+    def of(cls, pixels: Picture, outline: Points, form: Form = Form.CARD) -> "Template":
         """`pixels_of` a snapshot, with its outline."""
         corners = face_corners(outline)
-        shape = mapped(outline, np.linalg.inv(from_unit_square(corners))) if solid else UNIT_SQUARE
-        return cls(pixels, shape, length_of(corners), solid)
+        shape = mapped(outline, np.linalg.inv(from_unit_square(corners))) if form != Form.CARD else UNIT_SQUARE
+        return cls(pixels, shape, length_of(corners), form)
 
     @classmethod
     def of_part(cls, picture: Picture, part: Points, length: float) -> "Template":
         """The square picture of a `part` of a card's face, with a margin. The outline stays the whole card's."""
         alpha = 255 * cv2.resize(_card(), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
         pixels = cv2.merge([cv2.resize(picture, (SIDE, SIDE), interpolation=cv2.INTER_CUBIC), alpha, 0 * alpha])
-        return cls(pixels, mapped(UNIT_SQUARE, np.linalg.inv(from_unit_square(part))), length, False, True)
+        return cls(pixels, mapped(UNIT_SQUARE, np.linalg.inv(from_unit_square(part))), length, Form.CARD, True)
+
+    @property
+    def solid(self) -> bool:
+        return self.form == Form.SOLID
 
     @cached_property
     def colorless(self) -> bool:
@@ -61,6 +91,16 @@ class Template:
         gray = cv2.cvtColor(self.pixels[..., :3], cv2.COLOR_BGR2GRAY)
         return replace(self, pixels=np.dstack([gray, gray, gray, self.pixels[..., 3:]]))
 
+    def on_ground_of(self, pyramid: Pyramid) -> "Template":
+        """Thin lines are judged with what shows between them, so there they are given the color of the frame's rim."""
+        if not self._is_thin:
+            return self
+        small = pyramid.resized((ROUGH, ROUGH))
+        ground = np.median(np.concatenate([small[0], small[-1], small[:, 0], small[:, -1]]), axis=0).astype(np.uint8)
+        colors = to_picture(self._color[..., :3] + to_light(ground[None, None]) * (1 - self._color[..., 3:]))
+        inside = _with_surroundings(filled(self.outline * FACE + MARGIN - 0.5, (SIDE, SIDE)))
+        return replace(self, pixels=np.dstack([colors, 255 * inside, self.pixels[..., 4]]))
+
     def drawn(self, pose: Pose, side: int) -> Floats:
         """In the window: planes of linear light times alpha, then alpha. They are gray at ROUGH pixels."""
         sources = pose.sources(side)
@@ -74,6 +114,15 @@ class Template:
     def thumb(self, pose: Pose) -> Floats | None:
         """In the window, at ROUGH pixels."""
         return None if self._thumb is None else cv2.remap(self._thumb, pose.sources(ROUGH), None, cv2.INTER_LINEAR)
+
+    @cached_property
+    def _is_thin(self) -> bool:
+        """Whether it is mostly lines, with the ground showing between them."""
+        if not self.solid:
+            return False
+        opaque = (self.pixels[..., 3] > 127).astype(np.uint8)
+        wide = cv2.morphologyEx(opaque, cv2.MORPH_OPEN, np.ones((THIN, THIN), np.uint8))
+        return cv2.countNonZero(wide) < cv2.countNonZero(opaque) / 2 < area(self.outline) * FACE**2 * FILLED / 2
 
     @cached_property
     def _color(self) -> Floats:
@@ -98,24 +147,50 @@ def face_corners(outline: Points) -> Points:
     return box_around(outline) if corners is None else corners
 
 
-def is_solid(pyramid: Pyramid, outline: Points) -> bool:
-    """Whether it is told by its outline: any shape but a quadrilateral, and one that is all black, like a phone."""
+def form_of(pyramid: Pyramid, outline: Points, alpha: Mask | None = None) -> Form:
+    """A snapshot's form. What has no print, such as a ball or a black phone, is solid whatever its outline."""
     corners = corners_of(outline)
+    if needs_alpha(pyramid.picture, outline, alpha) or (corners is None and not is_round(outline)):
+        return Form.SOLID
+    view, from_middle = pyramid.sample(mapped(grid(ROUGH), from_unit_square(face_corners(outline)))), grid(ROUGH) - 0.5
     if corners is None:
-        return True
-    view, outward = (
-        pyramid.sample(mapped(grid(ROUGH), from_unit_square(corners))),
-        np.abs(grid(ROUGH) - 0.5).max(axis=2),
-    )
+        fine = (view - cv2.blur(view.astype(np.float32), (7, 7)))[np.hypot(*from_middle.T) < 0.33]
+        return Form.ROUND if fine.std(axis=0).max() > PRINTED else Form.SOLID
+    outward = np.abs(from_middle).max(axis=2)
     inside, around = np.sort(view[outward < 0.43].max(axis=1)), float(np.median(view[outward > 0.56]))
-    return bool(inside[len(inside) * 99 // 100] < BLACK * around)
+    return Form.SOLID if inside[len(inside) * 99 // 100] < BLACK * around else Form.CARD
 
 
-def pixels_of(crop: Picture, outline: Points) -> Picture:
+def needs_alpha(crop: Picture, outline: Points, alpha: Mask | None) -> bool:
+    """Whether the ground shows within a snapshot's outline, in a way that only its alpha can tell.
+
+    Black ink needs none. Its crop lies on white, which the fit lights to the color of any ground.
+    """
+    if alpha is None or not _is_see_through(alpha, outline):
+        return False
+    return bool(np.quantile(crop[alpha == alpha.max()].max(axis=1), FILLED) > BLACK_INK)
+
+
+def _is_see_through(alpha: Mask, outline: Points) -> bool:
+    return cv2.mean(alpha, filled(outline, alpha.shape))[0] < 255 * FILLED
+
+
+def _with_surroundings(inside: Mask) -> Mask:
+    """A drawing's ground goes on past its outline. Leave that out, and any blank shape would fit under blur."""
+    reach = 2 * round(SURROUNDINGS * len(inside) / SIDE) + 1
+    return cv2.dilate(inside, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (reach, reach)))
+
+
+def pixels_of(crop: Picture, outline: Points, alpha: Mask | None = None) -> Picture:
+    """A snapshot's `Template.pixels`. `alpha` is its own, if it has transparent parts."""
     pyramid, corners = Pyramid(crop), face_corners(outline)
-    if is_solid(pyramid, outline):
+    if alpha is not None and needs_alpha(crop, outline, alpha):
+        return _cut_by_alpha(crop, alpha, corners)
+    if form_of(pyramid, outline) != Form.CARD:
         shape = mapped(outline, np.linalg.inv(from_unit_square(corners)))
-        return _cut(pyramid, corners, filled(shape * (2 * FACE - 1) + 2 * MARGIN, (2 * SIDE, 2 * SIDE)))
+        inside = filled(shape * (2 * FACE - 1) + 2 * MARGIN, (2 * SIDE, 2 * SIDE))
+        is_ink = alpha is not None and _is_see_through(alpha, outline)
+        return _cut(pyramid, corners, _with_surroundings(inside) if is_ink else inside)
     pixels, thumb = _cut(pyramid, corners, _card()), thumbs_on(pyramid, corners, grid(SIDE)) > 0.5
     if thumb.any():
         pixels[thumb, :3] = np.median(pixels[(pixels[..., 3] > 0) & ~thumb, :3], axis=0)
@@ -143,6 +218,18 @@ def _cut(pyramid: Pyramid, corners: Points, inside: Mask) -> Picture:
         for each in (pyramid.sample(places), inside * pyramid.within(places))
     )
     return np.dstack([colors, alpha, np.zeros_like(alpha)])
+
+
+def _cut_by_alpha(crop: Picture, alpha: Mask, corners: Points) -> Picture:
+    """The most opaque pixels lend their colors, so that little is left of the ground on which the crop lies."""
+    places = mapped(grid(2 * SIDE), from_unit_square(corners))
+
+    def face(plane: Floats) -> Floats:
+        return cv2.resize(Pyramid(plane.astype(np.float32)).sample(places), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+
+    weights = (alpha / 255) ** 4
+    colors = face(crop * weights[..., None]) / (face(weights)[..., None] + 1e-9)
+    return cv2.convertScaleAbs(np.dstack([colors, face(alpha), np.zeros((SIDE, SIDE))]))
 
 
 @cache

@@ -8,6 +8,7 @@ from cardcam.finding.proposal import PLAIN, Proposal
 from cardcam.imaging.geometry import clockwise
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.contest import Contest
+from cardcam.matching.template import Form
 from cardcam.recognition.choice import choose
 from cardcam.recognition.detection import Detection
 from cardcam.recognition.method import Classifier, Sighting
@@ -59,7 +60,9 @@ def tracks_in(pyramid: Pyramid, classifier: Classifier | None, tracker: Tracker,
 def _examined(scene: Scene, proposal: Proposal) -> Detection:
     """Rank the gallery against a proposal, fit the leaders, and judge them."""
     verifier, size = scene.verifier, scene.pyramid.size
-    if verifier is None or not (proposal.is_card or proposal.score > PLAIN or verifier.index.solid.any()):
+    if verifier is None or not (
+        proposal.is_card or proposal.score > PLAIN or verifier.index.has_solids or verifier.index.has_rounds
+    ):
         return Detection.of(proposal, size)
     matcher, contest = scene.matcher_at(proposal), None
     if proposal.is_piece and verifier.pieces:
@@ -94,8 +97,8 @@ def _add_checks(queue: Queue, scene: Scene, track: Track, *, followed: bool) -> 
             yield from scene.refine([clockwise(detection.face)])
         if best:
             own = replace(best.hypothesis, corners=detection.face, distance=0)
-            outline = detection.found.outline if best.fit.template.solid else clockwise(detection.face)
-            yield Proposal(outline, 0, not best.fit.template.solid, (own,), is_piece=detection.is_piece)
+            outline = detection.found.outline if best.fit.template.form != Form.CARD else clockwise(detection.face)
+            yield Proposal(outline, 0, best.fit.template.form == Form.CARD, (own,), is_piece=detection.is_piece)
         elif followed and detection.proposal.mask is None:
             yield Proposal(detection.found.outline, detection.proposal.score, detection.proposal.is_card)
 

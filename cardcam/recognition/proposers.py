@@ -86,7 +86,7 @@ def lone_corners(scene: Scene) -> list[Proposal]:
 def keypoints(scene: Scene) -> list[Proposal]:
     """What shows no corners, by its SIFT keypoints."""
     if not scene.verifier or not (
-        (solids := scene.verifier.index.solid.any()) or _shows_more_cards(scene, _named(scene))
+        (solids := scene.verifier.index.has_solids) or _shows_more_cards(scene, _named(scene))
     ):
         return []
     scene.spend(KEYPOINTS_COST)
@@ -133,7 +133,7 @@ def _hints_at_more(scene: Scene) -> bool:
         scene.coarse_marks,
         [each for each in scene.owned.owners if each.is_fitted or each in scene.followed],
     )
-    if not fitted or (scene.verifier and scene.verifier.index.solid.any()):
+    if not fitted or (scene.verifier and scene.verifier.index.has_solids):
         return True
     free = _free(scene, fitted, marks.card.shape)
     if marks.strongest_mark(_shrunk(free, 3)) > HINT:

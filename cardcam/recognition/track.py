@@ -91,7 +91,7 @@ class Track:
             reach = NEARLY if self.look is None else ROUGHLY
         elif self.under or gap > RETURNS_WITHIN:
             reach = EXACTLY * (same_name and by_corner)
-        elif self.look and (same_name or not self.is_resting) or (same_name and gap < AT_ONCE):
+        elif (self.look and (same_name or not self.is_resting)) or (same_name and gap < AT_ONCE):
             reach = ROUGHLY * (1 + same_name)
         else:
             reach = min(

@@ -9,7 +9,7 @@ import numpy as np
 from cardcam.finding.keypoints import KeypointIndex, keypoints_of
 from cardcam.finding.proposal import Proposal
 from cardcam.gallery.model import Gallery, Snapshot
-from cardcam.imaging.arrays import Floats, Mask, Picture
+from cardcam.imaging.arrays import Floats, Integers, Picture
 from cardcam.imaging.geometry import mapped
 from cardcam.imaging.networks import network
 from cardcam.imaging.pyramid import Pyramid
@@ -19,7 +19,7 @@ from cardcam.matching.index import Index, entry_of
 from cardcam.matching.pose import ROUGH, SIDE
 from cardcam.matching.ranking import Ranker
 from cardcam.matching.signature import PLANES, TILE_PADDED
-from cardcam.matching.template import Template, face_corners, is_colorless, pixels_of
+from cardcam.matching.template import Form, Template, face_corners, is_colorless, pixels_of
 from cardcam.matching.window import Sight
 from cardcam.progress import Progress
 from cardcam.recognition.detection import FARTHEST, Detection
@@ -47,7 +47,7 @@ class Verifier:
             self.snapshots, ENTRY_RECIPE, entry_in, progress, before._entries if before else None
         )
         self.index = Index(self._entries.rows)
-        chosen = np.sort(np.argsort(self.index.solid, kind="stable")[-DETAILED_SNAPSHOTS:])
+        chosen = np.sort(np.argsort(self.index.forms == Form.SOLID, kind="stable")[-DETAILED_SNAPSHOTS:])
         detailed = [self.snapshots[i] for i in chosen]
         self._keypoints: FeatureTable = FeatureTable(
             detailed, "keypoints", _keypoints, progress, before._keypoints if before else None, KEYPOINT_SECONDS
@@ -59,8 +59,8 @@ class Verifier:
             dict(zip(chosen.tolist(), table.arrays, strict=True)) for table in (self._keypoints, self._pixels)
         )
         self.keypoints = KeypointIndex(keypoints, self.index.lengths)
-        self._template = lru_cache(TEMPLATES_KEPT)(partial(_template, self.snapshots, self.index.solid, pixels))
-        cards = chosen[~self.index.solid[chosen]]
+        self._template = lru_cache(TEMPLATES_KEPT)(partial(_template, self.snapshots, self.index.forms, pixels))
+        cards = chosen[self.index.forms[chosen] == Form.CARD]
         self.pieces: Pieces | None = (
             Pieces(self.snapshots, cards, progress, before.pieces if before else None) if len(cards) else None
         )
@@ -78,7 +78,7 @@ class Verifier:
         colorless = is_colorless(pyramid.picture)
         return Matcher(
             Ranker(self.index, Sight(pyramid), colorless),
-            lambda number: self._template(number, colorless),
+            lru_cache(lambda number: self._template(number, colorless).on_ground_of(pyramid)),
             self._numbers,
             self.classes,
             self._names,
@@ -88,7 +88,7 @@ class Verifier:
     def judge(self, sighting: Sighting) -> Verdict:
         """Name an object that is already found."""
         found, pyramid = sighting.found, Pyramid(sighting.picture)
-        proposals = [Proposal(found.outline, 1, is_card=False)] * bool(found.corners is None or self.index.solid.any())
+        proposals = [Proposal(found.outline, 1, is_card=False)] * bool(found.corners is None or self.index.has_solids)
         proposals += [] if found.corners is None else [Proposal(found.corners, 1)]
         matcher = self.matcher(pyramid)
         detections = [
@@ -128,7 +128,7 @@ class Verifier:
 
 
 def entry_in(sighting: Sighting) -> Floats:
-    return entry_of(sighting.picture, sighting.found.outline)
+    return entry_of(sighting.picture, sighting.found.outline, sighting.alpha)
 
 
 def _keypoints(sighting: Sighting) -> Floats:
@@ -136,12 +136,12 @@ def _keypoints(sighting: Sighting) -> Floats:
 
 
 def _pixels(sighting: Sighting) -> Picture:
-    return pixels_of(sighting.picture, sighting.found.outline)
+    return pixels_of(sighting.picture, sighting.found.outline, sighting.alpha)
 
 
 def _template(
-    snapshots: Sequence[Snapshot], solid: Mask, cut: Mapping[int, Picture], number: int, colorless: bool
+    snapshots: Sequence[Snapshot], forms: Integers, cut: Mapping[int, Picture], number: int, colorless: bool
 ) -> Template:
     pixels = cut[number] if number in cut else _pixels(Sighting.of(snapshots[number]))
-    template = Template.of(pixels, snapshots[number].outline, solid=bool(solid[number]))
+    template = Template.of(pixels, snapshots[number].outline, Form(forms[number]))
     return template.in_gray() if colorless else template

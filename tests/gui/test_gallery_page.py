@@ -104,6 +104,7 @@ def test_names_stay_text(window, session, shown, wait, press):
     wait(lambda: window.live.answer.answer.text() == name)
     press(" ")
     press("other")
+    wait(lambda: window.live.side.guest.entries[0].shot)
     window.pages.page("Gallery")
     session.failed.emit(name)
     wait(lambda: window.findChild(QMessageBox))

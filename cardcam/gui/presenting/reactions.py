@@ -13,11 +13,11 @@ from cardcam.gui.announcer import Announcer
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import post
 from cardcam.gui.widgets import STRETCH, action, button, label, row
+from cardcam.presenting.speech import Speaker
 from cardcam.recognition.events import Event
-from cardcam.reporting.speech import Speaker
 
 if TYPE_CHECKING:
-    from cardcam.reporting.server import EventServer
+    from cardcam.presenting.server import EventServer
 
 USUAL_PORT = 8765
 
@@ -43,7 +43,8 @@ class Reactions(QObject):
             self._set_speaking(True)
 
     def adopt(self, server: "EventServer") -> None:
-        self.server = server
+        self.server, keeper = server, self._session.keeper
+        server.classes = lambda: keeper.kept.gallery
         server.publish(self._announcer.present)
         self.serve.setChecked(True)
         self._badge.setText(f"● Serving on port {server.port}      ")  # room for the menu's arrow
@@ -121,7 +122,7 @@ class ServeDialog(QDialog):
         form.addRow(row(STRETCH, button("Cancel", self.reject), start))
 
     def accept(self) -> None:
-        from cardcam.reporting.server import EventServer
+        from cardcam.presenting.server import EventServer
 
         try:
             self._reactions.adopt(EventServer(self.port.value(), self.origins.text().replace(",", " ").split()))
