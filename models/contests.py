@@ -90,7 +90,7 @@ class _Recorder(Tracker):
         super().__init__(Schedule.for_a_still())
         self.detections: list[Detection] = []
 
-    def with_evidence(self, detection: Detection, size: tuple[int, int]) -> Detection:
+    def with_evidence(self, detection: Detection) -> Detection:
         self.detections.append(detection)
         return detection
 

@@ -43,10 +43,14 @@ def _family(rng: Generator) -> list[list[Floats]]:
 
 def _signatures(rng: Generator, family: Family, face: Picture, piece: bool) -> Iterator[Floats]:
     """Of one degraded picture, under outlines that are off as the refiner's are."""
-    copy = pairs.another_copy(rng, face, family.kind.traits[-1] == families.ENDLESS)
+    copy = pairs.another_copy(
+        rng,
+        camera.glossy(rng, face) if family.kind in tokens.KINDS else face,
+        family.kind.traits[-1] == families.ENDLESS,
+    )
     part = part_of_face(0) if piece else None
     shot = pairs.shown(rng, copy, min(family.length, 3), face, part, loose=False, solid=family.kind.cornerless)
-    pyramid = Pyramid(camera.compressed(rng, shot.picture) if rng.random() < 0.1 else shot.picture)
+    pyramid = Pyramid(shot.picture)
     to_picture = from_unit_square(shot.corners)
     for _ in range(VIEWS_EACH):
         error = rng.normal(0, (0.02 if piece else 0.04) * rng.random(), (4, 2))

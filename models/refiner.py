@@ -24,7 +24,7 @@ from models.drawing.scenes import Scene
 from models.scene_store import stored_scenes
 from models.training import Residual, convolution
 
-STEPS = 40_000
+STEPS = 42_000
 SCENES, CROPS_EACH = 18, 2  # in a batch
 REPEATS = 12  # more crops in a batch, around the network's own last answers
 NEAR = 0.4  # intersection over union from which a rough outline is to be moved onto an object
@@ -86,11 +86,11 @@ class Example:
 def _rough_outline(rng: Generator, scene: Scene, proposals: Callable[[], list[Points]]) -> Points:
     """As the finder, the tracker or a guess at the whole picture would give it."""
     kind = rng.random()
-    if kind < (0.06 if len(scene.quads) else 0.3) or (
+    if kind < (0.3, 0.2, 0.05)[min(len(scene.quads), 2)] or (
         len(scene.quads) and overlap(scene.quads[-1], FRAME) > 0.7 and kind < 0.5
     ):
         return FRAME
-    if kind < (0.15 if scene.cornerless else 0.45) and (found := proposals()):
+    if kind < (0.27 if scene.cornerless else 0.52) and (found := proposals()):
         return found[int(len(found) * rng.random() ** 1.5)]
     if len(scene.quads) and kind < 0.93:
         true = scene.quads[-1 if rng.random() < 0.5 else rng.integers(len(scene.quads))]

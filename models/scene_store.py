@@ -7,7 +7,7 @@ import numpy as np
 
 from models.drawing.scenes import Scene, draw_scene
 
-SHARDS = 53
+SHARDS = 57
 SCENES_A_SHARD = 1000
 
 

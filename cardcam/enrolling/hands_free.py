@@ -3,7 +3,7 @@
 Names are given by order, so one missed card would shift all that follow. A run that may have missed one stops.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from cardcam.enrolling.faces import IN_ANY_POSE, Likeness, likeness, trade_ink
@@ -68,8 +68,8 @@ class EnrollingRun:
         """None once the list is finished."""
         return self.steps[len(self.done)] if len(self.done) < len(self.steps) else None
 
-    def see(self, picture: Picture, objects: Sequence[FoundObject], now: float) -> Step | None:
-        """Take in a frame's objects and time stamp. Returns the step that this completes, for the caller to store."""
+    def see(self, picture: Picture, objects: Mapping[int, FoundObject], now: float) -> Step | None:
+        """Take in a frame's objects, by track, and its time stamp. Gives the step that this completes."""
         if self._time is None:
             self._time, self._misses = now, Misses(now)
         elif now <= self._time:
@@ -141,9 +141,13 @@ class EnrollingRun:
                 stay.judged, stay.known_as = True, step.name
         return step
 
-    def _watched(self, picture: Picture, objects: Sequence[FoundObject]) -> list[Glimpse]:
+    def _watched(self, picture: Picture, objects: Mapping[int, FoundObject]) -> list[Glimpse]:
         """Largest first, and of a pile only the top card."""
-        glimpses = [Glimpse(picture, found) for found in objects if found.corners is not None or not self._cards]
+        glimpses = [
+            Glimpse(picture, found, track)
+            for track, found in objects.items()
+            if found.corners is not None or not self._cards
+        ]
         captures = list(self._captured)
         # The last capture is on top while all its face shows. After that, whatever lies where no capture does.
         tops = [

@@ -1,4 +1,4 @@
-"""How long each object in view has lain still and looked the same. Time is that of the frames' stamps."""
+"""How long each tracked object has lain still and looked the same. Time is that of the frames' stamps."""
 
 import math
 from collections.abc import Sequence
@@ -20,6 +20,7 @@ class Glimpse:
 
     picture: Picture
     found: FoundObject
+    track: int = 0
 
     @cached_property
     def face(self) -> Picture:
@@ -62,11 +63,11 @@ class Stay:
 
 
 def follow(stays: Sequence[Stay], glimpses: Sequence[Glimpse], last: float, now: float) -> list[Stay]:
-    """A stay for each glimpse of the frame at `now`: one of `stays`, those of the frame at `last`, or a new one."""
-    following: list[Stay] = []
+    """A stay for each glimpse of the frame at `now`: its track's from the frame at `last`, if that goes on."""
+    following, by_track = [], {stay.best.track: stay for stay in stays}
     for glimpse in glimpses:
-        stay = next((each for each in stays if each not in following and each.goes_on_in(glimpse)), None)
-        if stay is None:
+        stay = by_track.get(glimpse.track)
+        if stay is None or not stay.goes_on_in(glimpse):
             stay = Stay(glimpse, glimpse.found, last, now, now)
         elif stay.known_as is None and glimpse.quality.blur < stay.best.quality.blur:
             stay.best = glimpse

@@ -33,10 +33,15 @@ SIZE_BONUS = 0.15  # of a score, for each factor of e in area: of two nested out
 
 def objects_in(pyramid: Pyramid, known: Sequence[Proposal] = ()) -> list[Proposal]:
     """What is plainly an object, whatever the gallery holds. Some may be `known` already."""
+    outlined, shapes = proposals_in(pyramid)
+    return each_pixel_once([*known, *outlined, *shapes], pyramid.size)
+
+
+def proposals_in(pyramid: Pyramid) -> tuple[list[Proposal], list[Proposal]]:
+    """All that the refiner outlines, however unsure, and all the shapes on a plain background."""
     scales = [marks_in(pyramid, COARSE), *finer_marks(pyramid)]
     shapes = shape_proposals(pyramid, scales[0].hand)
-    outlines = rough_outlines(scales, shapes, OwnershipMap[Proposal](pyramid.size))
-    return each_pixel_once([*known, *refined(pyramid, outlines), *shapes], pyramid.size)
+    return refined(pyramid, rough_outlines(scales, shapes, OwnershipMap[Proposal](pyramid.size))), shapes
 
 
 def finer_marks(pyramid: Pyramid) -> list[Marks]:

@@ -28,7 +28,7 @@ SAME_OUTLINE = 0.85  # intersection over union
 CROP_TO_FACE = np.array([[1, 0, (FACE + 1 - SIDE) / 2], [0, 1, (FACE + 1 - SIDE) / 2], [0, 0, FACE]]) / FACE
 _MASK_TO_CROP = np.array([[SIDE, 0, (SIDE - CELLS) / 2], [0, SIDE, (SIDE - CELLS) / 2], [0, 0, CELLS]]) / CELLS
 _SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
-_DISC = np.hypot(*(mapped(np.dstack(np.indices((SIDE, SIDE))), CROP_TO_FACE) - 0.5).T) < 0.55
+_DISC = np.hypot(*(mapped(np.indices((SIDE, SIDE)).T, CROP_TO_FACE) - 0.5).T) < 0.55
 
 
 @dataclass(frozen=True, eq=False)

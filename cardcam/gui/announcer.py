@@ -1,7 +1,5 @@
 """The session's readings as events, for the tally, the voice and the server."""
 
-import weakref
-
 from PySide6.QtCore import QObject, Signal
 
 from cardcam.gui.session import Session
@@ -42,8 +40,7 @@ class Announcer(QObject):
         session = self._session
         # While a recognizer is being prepared, objects are only outlined, and would all be unknown.
         if reading.result.gallery is session.gallery and not session.answers_hidden:
-            recognizer = session.recognizer and weakref.ref(session.recognizer)  # an outdated index must be freed
-            if (tracked := (reading.scene, session.region, recognizer)) != self._tracked:
+            if (tracked := (reading.scene, session.region)) != self._tracked:
                 self._tracked = tracked
                 self._detector.renumber()
             self._last = reading

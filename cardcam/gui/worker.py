@@ -91,17 +91,21 @@ class Worker:
             try:
                 result = setup.recognize(frame, tracker)
             except CardcamError:  # Another program has changed a large gallery, which is about to be read again.
-                recognizer, tracked = setup.recognizer, None
-                result = Result((), recognizer.gallery, recognizer.method, 0.0, "a snapshot cannot be read")
+                result = self._after_failure(setup, "a snapshot cannot be read")
             except Exception as error:  # One frame's fault must not end recognition, nor leave the last label up.
                 raise_on_gui_thread(error)
-                recognizer, tracked = setup.recognizer, None
-                result = Result((), recognizer.gallery, recognizer.method, 0.0, "recognition failed")
+                result = self._after_failure(setup, "recognition failed")
             reading = Reading(frame, result, scene)
             with self._changed:
                 self._finished = setup, reading
             post(self._owner, self._hand_over)
             post(self._owner, partial(self._searched, reading))
+
+    def _after_failure(self, setup: Setup, advice: str) -> Result:
+        """An empty result. The tracker may be halfway through the frame, so the next one starts a new scene."""
+        with self._changed:
+            self._scene += 1
+        return Result((), setup.recognizer.gallery, setup.recognizer.method, 0.0, advice)
 
     def _hand_over(self) -> None:
         with self._changed:

@@ -169,7 +169,7 @@ def fine_fit(rough: Fit) -> Fit:
 
 
 def _stiffness(template: Template) -> float:
-    """How firmly it resists bending. Bent freely, a solid thing's outline or a piece's letter could become any other."""
+    """Resistance to bending. Bent freely, a solid thing's outline or a piece's letter could become any other."""
     return FIRM if template.solid or template.part else SUPPLE
 
 

@@ -54,7 +54,7 @@ def entry_of(crop: Picture, outline: Points, alpha: Mask | None = None) -> Float
         case Form.ROUND:
             (view, corners), visible = round_view(pyramid, outline, 0), ON_THE_DISC
         case Form.SOLID:
-            (view, corners), visible = shape_view(pyramid, outline, 0), None
+            (view, corners), visible = shape_view(pyramid, outline, 0), np.ones((VIEW, VIEW), np.float32)
     in_view = mapped(face, np.linalg.inv(from_unit_square(corners)))
     return _entry(signature_of(view, visible), view, form, length_of(face), in_view)
 

@@ -26,6 +26,8 @@ _UNMOVED = np.eye(3)
 @dataclass(frozen=True, eq=False)
 class Detection:
     found: FoundObject
+    size: tuple[int, int]
+    """Of the frame."""
     proposal: Proposal
     contest: Contest | None = None
     """None if no gallery was asked."""
@@ -38,25 +40,38 @@ class Detection:
     verdict: Verdict | None = None
     """From one of the papers' methods, which hold no contest."""
     verdict_name: str | None = None
+    is_examined: bool = True
+    """False while it waits for a frame whose budget reaches it."""
+    earlier_face: Points | None = None
+    """That of a reading which has been forgotten."""
 
     @classmethod
     def of(cls, proposal: Proposal, size: tuple[int, int], contest: Contest | None = None) -> "Detection":
         """In a frame of this size."""
         odds = log_odds(contest.candidates) if contest and contest.candidates else np.empty(0)
-        return cls(FoundObject.of(proposal.outline, size), proposal, contest).with_odds(odds, size)
+        return cls(FoundObject.of(proposal.outline, size), size, proposal, contest).with_odds(odds)
 
-    def with_odds(self, odds: Floats, size: tuple[int, int]) -> "Detection":
+    def with_odds(self, odds: Floats) -> "Detection":
         """A card that a template is likely to be gets that template's outline, which is more exact."""
-        best = self.contest.candidates[int(odds.argmax())] if self.contest and len(odds) else None
-        if best and self.proposal.is_card and (best.is_akin or self.proposal.is_piece or odds.max() > 0):
-            return replace(self, found=FoundObject.of(best.outline, size), odds=odds)
+        best = self.candidates[int(odds.argmax())] if len(odds) else None
+        if best and self.proposal.is_card and (best.is_akin or self.is_piece or odds.max() > 0):
+            return replace(self, found=FoundObject.of(best.outline, self.size), odds=odds)
         return replace(self, odds=odds)
 
-    def moved(self, homography: Floats, size: tuple[int, int]) -> "Detection":
-        """The same reading, of an object that has moved."""
-        found = FoundObject.of(mapped(self.found.outline, homography), size)
+    def moved_to(self, face: Points) -> "Detection":
+        """The same reading, of an object whose `face` has moved to these corners."""
+        homography = cv2.getPerspectiveTransform(self.face, face)
+        found = FoundObject.of(mapped(self.found.outline, homography), self.size)
         covers = tuple(mapped(cover, homography) for cover in self.covers)
         return replace(self, found=found, covers=covers, motion=homography @ self.motion)
+
+    def unread(self) -> "Detection":
+        """The same object, with nothing known of its class."""
+        found = self.found
+        proposal = Proposal(
+            found.outline, 1 if self.is_fitted else self.proposal.score, found.corners is not None, mask=self.region
+        )
+        return Detection(found, self.size, proposal, is_examined=False, earlier_face=self.face)
 
     @property
     def candidates(self) -> list[Candidate]:
@@ -127,7 +142,6 @@ class Detection:
         """The corners of the template or piece that fits it; or else its own, or those of the box around it."""
         if self.best and self.is_fitted:
             return mapped(self.best.fit.pose.corners, self.motion)
+        if self.earlier_face is not None:
+            return mapped(self.earlier_face, self.motion)
         return box_around(self.found.outline) if self.found.corners is None else self.found.corners
-
-    def motion_to(self, face: Points) -> Floats:
-        return cv2.getPerspectiveTransform(self.face, face)

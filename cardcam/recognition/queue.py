@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from cardcam.finding.proposal import PLAIN, Proposal
 from cardcam.recognition.schedule import Schedule
 
+MERE_SHAPE, COVERED = 0.75, 0.25  # the share of its score that a shape keeps, and that a hidden outline loses
+
 Propose = Callable[[], Iterable[Proposal]]
 
 
@@ -60,11 +62,9 @@ class Queue:
 
 
 def _priority(proposal: Proposal, batch: Batch) -> float:
-    """Of two outlines that are equally sure, the one on top goes first, so that it is known when the other's turn comes."""
-    if proposal.hypotheses:
+    """An outline's score, less for what is covered, so that what lies on top is known when its turn comes."""
+    if proposal.hypotheses or not proposal.score:
         return batch.priority
-    return (
-        proposal.score
-        * (1 if proposal.mask is None else (3 + proposal.visible) / 4)
-        * (0.75 if proposal.mask is None and not proposal.is_card else 1)
-    )
+    if proposal.mask is None:
+        return proposal.score * (1 if proposal.is_card else MERE_SHAPE)
+    return proposal.score * (1 - COVERED * (1 - proposal.visible))

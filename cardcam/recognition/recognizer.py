@@ -101,15 +101,15 @@ class Recognizer:
     def _objects(self, pyramid: Pyramid, tracker: Tracker, seconds: float | None) -> list[RecognizedObject]:
         tracker.advance(self, seconds)
         objects = []
-        for track in tracks_in(pyramid, self.classifier, tracker, self.gallery.names):
+        for track in tracks_in(pyramid, self.classifier, self.gallery.names, tracker):
             detection = track.detection
             if track.reported is None or detection.verdict:
                 verdict = detection.verdict or (
                     self._verifier.verdict(detection, pyramid) if self._verifier else _NO_CLASSES
                 )
                 track.reported = self._object(detection.found, flatten(pyramid, detection.found), verdict)
-            place = {"found": detection.found, "visible": detection.visible, "covers": detection.covers}
-            objects.append(replace(track.reported, track=track.number, **place))
+            found, visible, covers = detection.found, detection.visible, detection.covers
+            objects.append(replace(track.reported, found=found, track=track.number, visible=visible, covers=covers))
         return objects
 
     def _object(self, found: FoundObject, view: View, verdict: Verdict) -> RecognizedObject:

@@ -40,6 +40,25 @@ def lit(rng: Generator, light: Light, harshness: float = 1) -> Light:
     return light
 
 
+def glossy(rng: Generator, face: Picture) -> Picture:
+    """A face of metal or enamel: it mirrors the room, and its relief has light and dark flanks."""
+    size, colors = (face.shape[1], face.shape[0]), face[..., :3].astype(np.float32)
+    height = cv2.GaussianBlur(colors[..., 1], (0, 0), 1.5)
+    flanks = cv2.filter2D(
+        height,
+        -1,
+        np.outer([-1, 0, 1], [1, 1, 1]) * rng.normal(0, 0.07) + np.outer([1, 1, 1], [-1, 0, 1]) * rng.normal(0, 0.07),
+    )
+    colors = colors * thrice(np.exp(0.25 * rng.random() * clouds(rng, size, 3))) + thrice(flanks)
+    for _ in range(rng.integers(4)):
+        spot, axes = np.zeros(size[::-1], np.float32), (int(log_uniform(rng, 4, 60)), int(log_uniform(rng, 2, 16)))
+        cv2.ellipse(
+            spot, (rng.random(2) * size).astype(int).tolist(), axes, rng.uniform(0, 180), 0, 360, (rng.random(),), -1
+        )
+        colors += thrice(cv2.GaussianBlur(spot, (0, 0), rng.uniform(1, 5))) * (255 - colors)
+    return np.dstack([np.clip(colors, 0, 255).astype(np.uint8), face[..., 3]])
+
+
 def developed(rng: Generator, light: Light, harshness: float = 1, coarseness: float = 1) -> Picture:
     """Exposure, white balance, tone curve, sharpening, noise and JPEG.
 
@@ -67,7 +86,7 @@ def developed(rng: Generator, light: Light, harshness: float = 1, coarseness: fl
 
 def compressed(rng: Generator, picture: Picture) -> Picture:
     """As a frame of a small video: soft, blocky, and with its colors run."""
-    scale, size = rng.uniform(0.55, 1), picture.shape[1::-1]
+    scale, size = rng.uniform(0.65, 1), picture.shape[1::-1]
     small = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    encoded = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(20, 70))])[1]
+    encoded = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(30, 80))])[1]
     return cv2.resize(cv2.imdecode(encoded, cv2.IMREAD_COLOR), size, interpolation=cv2.INTER_CUBIC)

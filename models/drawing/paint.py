@@ -182,7 +182,7 @@ def person(rng: Generator, wall: Picture, head_radius: float) -> Picture:
     head, radius = rng.uniform((0.2, 0.1), (0.8, 0.6)) * size, head_radius * size[0]
     shirt = pattern(rng, size) if rng.random() < 0.4 else surface(rng, size, color(rng))
     torso = np.zeros(size[::-1], np.uint8)
-    cv2.ellipse(torso, pixel(head + (0, 4.6 * radius)), pixel((2.8 * radius, 3.4 * radius)), 0, 0, 360, (1,), -1)
+    cv2.ellipse(torso, pixel(np.add(head, (0, 4.6 * radius))), pixel((2.8 * radius, 3.4 * radius)), 0, 0, 360, (1,), -1)
     cv2.copyTo(shirt, torso, wall)
     skin = rng.uniform(60, 240) * np.array([0.62, 0.74, 1])
     cv2.ellipse(

@@ -15,18 +15,20 @@ from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.fit import TRUSTED, Fit, fine_fit, finished, rival_fit, rough_fit, sharp_fit
 from cardcam.matching.judge import CELL, RIM, SHOWN, circumstances, exhibit
 from cardcam.matching.pose import ROUGH, SIDE, grid, to_pixels
-from cardcam.matching.template import Template, face_corners, form_of, pixels_of
+from cardcam.matching.template import Form, Template, face_corners, form_of, pixels_of
 from cardcam.matching.window import Sight
-from models.drawing import camera, families, paint
+from models.drawing import camera, families, paint, tokens
 from models.drawing.families import Family
 from models.drawing.paint import log_uniform, turn
-from models.drawing.stage import THING, Grip, Stage, grown, solid_shape
+from models.drawing.stage import TABLE, THING, Grip, Stage, grown, solid_shape
 
 SUBJECT = 1
-HARDEST = 0.55  # share of pairs that are a club and a spade, or a heart and a diamond, mostly under blur
+HARDEST = 0.5  # share of pairs that are a club and a spade, or a heart and a diamond, mostly under blur
 BY_RANK = 0.3  # share of those that differ by a pip or an index instead
 BY_COLOR = 0.2  # share of the others that differ in color alone
-PIECES = 0.25
+TOKENS = 0.45  # share of the others that are no cards
+PIECES = 0.22
+ON_VIDEO = 0.3  # share of the views that are not blurred: compressed, and often of a pile
 LOST = 0.07  # widths; a true template that ends up farther off than this teaches nothing
 
 
@@ -50,7 +52,9 @@ class Shot:
 
 def draw_examples(rng: Generator) -> Iterator[Example]:
     """Two things, each compared with its own template and with the other's."""
-    family, hardest = Family.any(rng), rng.random() < HARDEST
+    hardest = rng.random() < HARDEST
+    is_token = not hardest and rng.random() < TOKENS
+    family = Family.any(rng, tokens.KINDS if is_token else families.KINDS)
     if hardest:
         family = replace(
             family, kind=families.KINDS[int(rng.random() < 0.1)], length=rng.uniform(1.35, 1.6), rounding=0.05
@@ -62,12 +66,12 @@ def draw_examples(rng: Generator) -> Iterator[Example]:
     twin = (traits[0], traits[1] ^ 2) if hardest else family.twin(rng, traits)
     if by_rank:
         twin = ((traits[0] + int(rng.choice([-1, 1, 1, 2]))) % 13, traits[1])
-    if not hardest and rng.random() < BY_COLOR:  # thin ink shows little of its hue
+    if not (hardest or is_token) and rng.random() < BY_COLOR:  # thin ink shows little of its hue
         family = replace(family, kind=families.KINDS[4])
         traits = (*family.member(rng)[:2], int(rng.integers(2)), int(rng.integers(3)))
         twin = (*traits[:3], (traits[3] + int(rng.integers(1, 3))) % 3)
     faces = [family.face(traits), family.face(twin)]
-    kind, length = 0.5 if hardest else rng.random(), family.length
+    kind, length = 0.5 if hardest or is_token else rng.random(), min(family.length, 4)
     loose, carton = kind < 0.08, family.kind.draw is families.package and kind < 0.8
     if not hardest and family.kind.traits[-1] != families.ENDLESS and rng.random() < 0.25:  # twins by one small mark
         faces[1] = faces[0].copy()
@@ -91,16 +95,22 @@ def draw_examples(rng: Generator) -> Iterator[Example]:
     # Of a covered card, a corner alone is compared.
     part = (
         UNIT_SQUARE * rng.uniform((0.17, 0.26), (0.26, 0.34))
-        if not (loose or carton) and rng.random() < (0.05 if dense else PIECES)
+        if not (loose or carton or is_token) and rng.random() < (0.05 if dense else PIECES)
         else None
     )
     if part is not None and rng.random() < 0.15:  # another corner of the same card, which may be blank
         faces[1] = faces[0].copy()
         corner = faces[1][8 : int(0.3 * families.SIZE[1]), 8 : int(0.24 * families.SIZE[0]), :3]
         corner[:] = np.median(corner, axis=(0, 1))
-    enrolled = [_enrolled(rng, _carton(rng, face) if carton else face, length, loose or carton, part) for face in faces]
+
+    def one_view(face: Picture) -> Picture:
+        return _carton(rng, face) if carton else _token(rng, face, family) if is_token else face
+
+    enrolled = [
+        _enrolled(rng, one_view(face), length, loose or carton or family.kind.cornerless, part) for face in faces
+    ]
     for own, face in enumerate(faces):
-        copy = another_copy(rng, _carton(rng, face) if carton else face, dense)
+        copy = another_copy(rng, one_view(face), dense)
         shot = shown(
             rng,
             copy,
@@ -122,7 +132,7 @@ def draw_examples(rng: Generator) -> Iterator[Example]:
             template = template.in_gray() if colorless else template
             truth, start = (mapped(each, from_unit_square(shot.corners)) for each in (placing, placing + error))
             by_marks = not (loose or shot.blurred) and rng.random() < (0.9 if carton else 0.15)
-            if lead and lead.agreement > TRUSTED and not template.solid:
+            if lead and lead.agreement > TRUSTED and template.form == Form.CARD:
                 rough = rival_fit(lead, template, UNIT_SQUARE)
             else:
                 lead = rough = (sharp_fit if by_marks else rough_fit)(sight, template, start)
@@ -131,6 +141,17 @@ def draw_examples(rng: Generator) -> Iterator[Example]:
             if index != own or not lost:
                 maps = _maps(fit, shot, face, faces[index], placing, colorless)
                 yield Example(exhibit(fit), circumstances(fit), bool(index == own), maps)
+
+
+def _token(rng: Generator, face: Picture, family: Family) -> Picture:
+    """It shines, and if it is thick, its outline takes in some of its sides, and its print lies off the middle."""
+    face, slack = camera.glossy(rng, face), min(0.01 + family.kind.thickness, 0.05)
+    matrix = np.c_[np.diag(1 + rng.normal(0, slack, 2)), (0, 0)]
+    matrix[:, 2] = (1 - matrix.diagonal() + rng.normal(0, slack / 2, 2)) * families.MIDDLE
+    colors = cv2.warpAffine(face[..., :3], matrix, families.SIZE, borderMode=cv2.BORDER_REFLECT)
+    rim = np.float32(np.clip(1.6 * cv2.blur(face[..., 3], (25, 25), borderType=cv2.BORDER_CONSTANT) / 255 - 0.6, 0, 1))
+    sides = cv2.multiply(colors, paint.thrice(np.exp(0.3 * paint.clouds(rng, families.SIZE, 3))), dtype=cv2.CV_8U)
+    return np.dstack([cv2.blendLinear(colors, sides, rim, 1 - rim), face[..., 3]])
 
 
 def _carton(rng: Generator, face: Picture) -> Picture:
@@ -153,8 +174,14 @@ def another_copy(rng: Generator, face: Picture, dense: bool) -> Picture:
     colors = np.ascontiguousarray(face[..., :3])
     if rng.random() < 0.3:
         spread = (cv2.erode if rng.random() < 0.5 else cv2.dilate)(colors, np.ones((3, 3), np.uint8))
-        share = rng.uniform(0, 0.35)
+        share = rng.uniform(0, 0.35 if rng.random() < 0.6 else 1)
         colors = cv2.addWeighted(spread, share, colors, 1 - share, 0)
+    if rng.random() < 0.15:  # another printing, whose plates differ a little and whose inks are deeper or paler
+        y, x = np.indices(colors.shape[:2], np.float32)
+        x, y = (axis + paint.clouds(rng, families.SIZE, 6, 8) * rng.uniform(0, 1.3) for axis in (x, y))
+        colors = cv2.remap(colors, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        darkest = colors.min(axis=2, keepdims=True)
+        colors = np.uint8(np.clip(darkest + (colors - darkest) * rng.uniform(0.55, 1.15), 0, 255))
     if dense and rng.random() < 0.15:
         cv2.rectangle(colors, (0, 0), families.SIZE, paint.color(rng, vivid=0.3), int(rng.uniform(8, 22)))
     if dense and rng.random() < 0.4:
@@ -231,6 +258,13 @@ def shown(
     def beside() -> Points:
         return (corners - corners[0]) @ turn(rng.normal(0, 0.3)) + corners[0] + _step(rng) * (width, width * length)
 
+    on_video = not solid and rng.random() < ON_VIDEO * (1 - dark_share / 2)
+    if on_video and part is None and rng.random() < 0.6:
+        stage.light_flatly()
+        for mess in rng.uniform(0, 0.2, rng.integers(1, 5)):
+            middle = corners.mean(axis=0)
+            below = (corners - middle) @ turn(rng.normal(0, mess)) + middle + rng.normal(0, mess / 2, 2) * width
+            stage.lay(neighbor, below, TABLE)
     if part is not None and rng.random() < 0.6:
         stage.lay(neighbor, mapped(UNIT_SQUARE - _beyond(rng, part), from_unit_square(corners)), SUBJECT + 1)
     elif not solid and rng.random() < (0.06 if dark else 0.3):
@@ -246,7 +280,7 @@ def shown(
         cover = beside()
         stage.lay(neighbor[::-1, ::-1].copy() if rng.random() < 0.5 else neighbor, cover, SUBJECT + 1)
         covers += [upright(cover + rng.normal(0, 0.01 * width, (4, 2)))] * (rng.random() < 0.75)
-    if rng.random() < 0.22 + 0.4 * (solid and not loose):
+    if rng.random() < 0.22 + 0.4 * (solid and not loose) + 0.2 * on_video:
         stage.thumb(Grip.of(rng, grown(corners, -0.15 * loose)), 0.3 if loose else 0.5)
     if rng.random() < 0.07:
         die = (
@@ -254,11 +288,15 @@ def shown(
         )
         stage.lay(solid_shape(rng), die, THING)
     light = camera.lit(rng, to_light(stage.picture), 0.6 if dark else 1)
-    if blurred := rng.random() < (0.15 if solid and not loose else 0.5 if dark else 0.35):
+    if blurred := rng.random() < (0.15 if on_video or (solid and not loose) else 0.55 if dark else 0.35):
         light = convolve(light, camera.any_blur(rng, width * (0.15 if part is not None else 1 if dark else 0.6)))
     coarseness = rng.uniform(0, 0.3) if rng.random() < (0.7 if blurred else 0.4) else 1
     light = cv2.GaussianBlur(light, (0, 0), rng.uniform(0.2, 0.9))
     picture = camera.developed(rng, light, 0.6 if dark else 1, coarseness)
+    if on_video and not blurred:
+        picture = camera.compressed(rng, picture)
+    if on_video and part is None and rng.random() < 0.4:  # the frame cuts it
+        picture = picture[: int(corners[:, 1].max() - rng.uniform(0, 0.25) * width * length)].copy()
     if rng.random() < 0.05:
         picture = cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
     return Shot(picture, corners, stage.owners, covers, blurred)

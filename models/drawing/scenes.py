@@ -11,12 +11,12 @@ from cardcam.imaging.blur import convolve, line_kernel
 from cardcam.imaging.light import to_light
 from models.drawing import camera, families, paint, tokens
 from models.drawing.families import Family
-from models.drawing.layouts import SIZE, Layout, any_layout, cropped_layout, pile_layout, scan_layout
+from models.drawing.layouts import SIZE, Layout, any_layout, cropped_layout, pile_layout, posed_layout, scan_layout
 from models.drawing.paint import log_uniform, turn
 from models.drawing.rooms import any_room
 from models.drawing.stage import SQUARE, TABLE, THING, Grip, Stage, grown, solid_shape
 
-SHARES = {"scan": 0.15, "pile": 0.1, "thing": 0.05, "cropped": 0.08, "other": 0.62}
+SHARES = {"scan": 0.15, "pile": 0.1, "thing": 0.05, "posed": 0.07, "cropped": 0.07, "other": 0.56}
 TOKEN_SHARE = 0.27
 PILED = tuple(
     replace(kind, share=share) for kind, share in zip(families.KINDS, (0.7, 0.04, 0, 0.1, 0.04, 0.12), strict=False)
@@ -49,8 +49,9 @@ def draw_scene(rng: Generator) -> Scene:
         layout = pile_layout(rng, family := Family.any(rng, PILED))
     else:
         family = Family.any(rng, tokens.KINDS if rng.random() < TOKEN_SHARE else families.KINDS)
-        layout = (cropped_layout if kind == "cropped" else any_layout)(rng, family)
-    stage = Stage(rng, any_room(rng, SIZE, held_up=layout.is_close or not layout.quads))
+        layout = {"posed": posed_layout, "cropped": cropped_layout, "other": any_layout}[kind](rng, family)
+    is_plain = kind == "posed" and rng.random() < 0.8
+    stage = Stage(rng, _plain_ground(rng) if is_plain else any_room(rng, SIZE, held_up=layout.is_close or not layout.quads))
     if layout.is_scan:
         stage.picture[:] = rng.choice([0, 255, 255])
         stage.lay(family.face(family.member(rng)), layout.quads[0], 1)
@@ -58,6 +59,8 @@ def draw_scene(rng: Generator) -> Scene:
         mixing = contrast * (vivid * np.eye(3) + (1 - vivid) / 3)
         stage.picture = cv2.transform(stage.picture, np.c_[mixing, np.full(3, 128 * (1 - contrast))])
         picture = camera.developed(rng, to_light(stage.picture), 0.25, 0.5)
+    elif is_plain:
+        picture = camera.developed(rng, camera.lit(rng, _arranged(rng, stage, family, layout), 0.4 * rng.random()), 0.4, rng.random())
     else:
         _furnish(rng, stage, layout)
         picture = _photographed(rng, _arranged(rng, stage, family, layout), layout)
@@ -67,9 +70,13 @@ def draw_scene(rng: Generator) -> Scene:
     return Scene(picture, stage.owners, quads, layout.width, family.kind.cornerless)
 
 
+def _plain_ground(rng: Generator) -> Picture:
+    return paint.surface(rng, SIZE, paint.color(rng, *[(5, 50, 0.15), (150, 255, 0.15), (30, 220, 1)][rng.integers(3)]))
+
+
 def _lone_thing(rng: Generator) -> Scene:
     """A solid thing on a plain ground, which must not pass for a scan of an ace, nor a part of it for a cap."""
-    stage = Stage(rng, paint.surface(rng, SIZE, paint.color(rng, *[(5, 50), (150, 255)][rng.integers(2)], 0.15)))
+    stage = Stage(rng, _plain_ground(rng))
     thing, sides = solid_shape(rng), np.array([1, rng.uniform(0.9, 1.6)]) * rng.uniform(40, 190)
     if rng.random() < 0.4:
         thing[60:190, :, :3] = paint.artwork(rng, (180, 130))

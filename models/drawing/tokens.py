@@ -16,14 +16,15 @@ _AROUND = np.linspace(0, 2 * np.pi, 252, endpoint=False)
 
 def _tile(style: Generator, traits: Traits) -> Picture:
     """Like mahjong's or a word game's: a few strokes, rings or a letter, on a pale block."""
-    own, sheet = default_rng(traits), plain(SIZE, color(style, 205, 255, 0.25))
+    series, own = default_rng(traits[0]), default_rng(traits)
+    sheet = plain(SIZE, color(style, 205, 255, 0.25))
     inks = [paint.hue(degrees + style.uniform(-15, 15), 0.85, style.uniform(70, 190)) for degrees in (0, 140, 225)]
-    motif, reach = own.random(), style.uniform(0.5, 0.8)
+    motif, reach = series.random(), style.uniform(0.5, 0.8)
     if motif < 0.2:
         letter = lettering(own.choice(list("ABEHKMNRSW23578")), font(style))
         stamp(sheet, letter, MIDDLE, tuple(np.multiply(SIZE, reach * 0.8)), inks[own.integers(3)])
     elif motif < 0.6:
-        across, down, bars = own.integers(1, 4), own.integers(1, 4), own.random() < 0.5
+        across, down, bars = traits[1] // 3 + 1, traits[1] % 3 + 1, series.random() < 0.5
         for cell in np.ndindex(across, down):
             at = MIDDLE + ((np.add(cell, 0.5)) / (across, down) - 0.5) * SIZE * reach
             radius = 0.43 * reach * min(WIDTH / across, HEIGHT / down)
@@ -31,11 +32,11 @@ def _tile(style: Generator, traits: Traits) -> Picture:
             cv2.ellipse(sheet, pixel(at), pixel(axes), 0, 0, 360, inks[own.integers(3)], -1, cv2.LINE_AA)
             cv2.ellipse(sheet, pixel(at), pixel(np.multiply(axes, 0.55)), 0, 0, 360, (235, 235, 235), 2, cv2.LINE_AA)
     else:
-        for half in (-1, 1):
-            ink = inks[own.integers(3)]
-            for _ in range(own.integers(2, 9)):
-                stroke = MIDDLE + (own.uniform(-0.5, 0.5, (3, 2)) * (1, 0.5) + (0, half / 4)) * SIZE * reach
-                cv2.polylines(sheet, [stroke.astype(np.int32)], False, ink, int(own.integers(4, 12)), cv2.LINE_AA)
+        for half, rng in ((-1, own), (1, series)):
+            ink = inks[series.integers(3)]
+            for _ in range(rng.integers(2, 9)):
+                stroke = MIDDLE + (rng.uniform(-0.5, 0.5, (3, 2)) * (1, 0.5) + (0, half / 4)) * SIZE * reach
+                cv2.polylines(sheet, [stroke.astype(np.int32)], False, ink, int(rng.integers(4, 12)), cv2.LINE_AA)
     return sheet
 
 
@@ -119,7 +120,7 @@ def _square_tile(style: Generator, traits: Traits) -> Picture:
 
 HEXAGON = Kind(_hexagon, (ENDLESS,), 0.13, (1, 1), thickness=0.03, cornerless=True)
 KINDS = (
-    Kind(_tile, (ENDLESS,), 0.27, (1.05, 1.45), 0.14, thickness=0.4),
+    Kind(_tile, (ENDLESS, 9), 0.27, (1.05, 1.45), 0.14, thickness=0.4),
     Kind(_domino, (7, 7), 0.15, (1.9, 2.1), 0.13, thickness=0.2),
     Kind(_spine, (ENDLESS,), 0.09, (3.5, 8), 0.005),
     Kind(_square_tile, (ENDLESS,), 0.06, (1, 1.05), 0.08, thickness=0.04),

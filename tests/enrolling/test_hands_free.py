@@ -45,7 +45,7 @@ class Dealer:
     def show(self, *cards, seconds=0.65, finger=False):
         self.now += seconds
         while self._next_result < self.now:
-            found = [FoundObject(corners, corners) for corners in (np.float32(each.corners) for each in cards)]
+            found = {track: FoundObject(*2 * [np.float32(each.corners)]) for track, each in enumerate(cards)}
             if step := self.run.see(picture_of(cards, finger), found, self._next_result):
                 self.stored.append((step.name, cards[-1].name))
             self._next_result += self.interval
@@ -178,7 +178,7 @@ def test_backs_and_earlier_cards_take_no_name_in_any_pose():
 
 def test_a_run_for_cards_passes_over_other_shapes():
     run, shown = EnrollingRun(["a"], cards=True), card("QH")
-    assert not any(run.see(picture_of((shown,), False), [FoundObject(shown.corners)], now / 10) for now in range(9))
+    assert not any(run.see(picture_of((shown,), False), {1: FoundObject(shown.corners)}, now / 10) for now in range(9))
 
 
 def test_nothing_moving_blurred_or_in_company_is_captured_and_the_hint_says_why():

@@ -7,8 +7,11 @@ from cardcam.imaging.geometry import UNIT_SQUARE, oriented, turned
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.invariants.phase import pbti
 from cardcam.matching import index
-from cardcam.matching.index import Index, card_view, entry_of
-from cardcam.matching.signature import Signature
+from cardcam.matching.index import Index, entry_of
+from cardcam.matching.kernel import Kernel
+from cardcam.matching.pose import window_around
+from cardcam.matching.signature import GRAY_TILES, TILES, in_each_orientation, signature_of
+from cardcam.matching.views import card_view
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import PlacedCard
 from tests import scenes
@@ -22,10 +25,8 @@ def view(name):
 
 @pytest.mark.parametrize("orientation", range(8))
 def test_shuffling_the_coefficients_is_turning_the_view(orientation):
-    shuffled = Signature.of(view("Alba")).in_each_orientation()
-    direct = Signature.of(np.ascontiguousarray(turned(view("Alba"), orientation)))
-    for part in ("tiles", "print", "color"):
-        assert np.vdot(getattr(shuffled, part)[orientation], getattr(direct, part)).real > 0.999
+    direct = signature_of(np.ascontiguousarray(turned(view("Alba"), orientation)))
+    assert in_each_orientation(signature_of(view("Alba")))[orientation] == pytest.approx(direct, abs=2e-3)
 
 
 @pytest.mark.parametrize("orientation", range(8))
@@ -39,37 +40,41 @@ def test_oriented_corners_give_the_turned_view(orientation):
 def test_tiles_see_what_a_half_turn_hides_from_the_whole_card():
     queen, king = (np.pad(view(name)[..., 1] / 255, 8) for name in ("QH", "KH"))
     assert np.median(np.cos(pbti(queen) - pbti(king))) > 0.99
-    assert np.vdot(Signature.of(view("QH")).tiles, Signature.of(view("KH")).tiles).real < 0.5
+    assert signature_of(view("QH"))[GRAY_TILES] @ signature_of(view("KH"))[GRAY_TILES] < 0.5
 
 
-def test_pbtis_of_tiles_forgive_rough_corners_better_than_the_print(monkeypatch):
-    gallery = Index(np.stack([entry_of(art.card(name), UNIT_SQUARE * art.card(name).shape[1::-1]) for name in NAMES]))
+def gallery():
+    return Index(np.stack([entry_of(art.card(name), UNIT_SQUARE * art.card(name).shape[1::-1]) for name in NAMES]))
+
+
+def smeared(name, length):
+    picture = scenes.blurred(scenes.shot(art.card(name), scenes.LIGHT_TABLE), line_kernel(length, 40))
+    return Pyramid(picture), np.float32(PlacedCard(art.card(name), scenes.MIDDLE, 170).corners)
+
+
+def test_pbtis_put_the_true_card_first_more_often_under_blur_and_rough_corners(monkeypatch):
     rng, signatures = np.random.default_rng(0), []
-    for name in NAMES * 2:
-        corners = (
-            PlacedCard(art.card(name), scenes.MIDDLE, 170).corners + rng.normal(0, 8, 2) + rng.normal(0, 3, (4, 2))
-        )
-        picture = scenes.blurred(scenes.shot(art.card(name), scenes.LIGHT_TABLE), line_kernel(12, 40))
-        signatures.append(Signature.of(card_view(Pyramid(picture), corners)))
+    for name in NAMES:
+        pyramid, corners = smeared(name, 12)
+        for _ in range(4):
+            rough = corners + rng.normal(0, 8, 2) + rng.normal(0, 3, (4, 2))
+            signatures.append((name, signature_of(card_view(pyramid, rough))))
 
     def firsts():
-        return sum(
-            NAMES[gallery.ranked(each).distances.min(axis=0).argmin()] == name
-            for each, name in zip(signatures, NAMES * 2, strict=True)
-        )
+        ranked = gallery().ranked
+        return sum(NAMES[ranked(each).distances.min(axis=0).argmin()] == name for name, each in signatures)
 
-    with_pbtis = firsts()
-    monkeypatch.setattr(index, "TILE_SHARE", 0)
+    with_pbtis, (mean, axes) = firsts(), index.projection()
+    without = axes.copy()
+    without[TILES] = 0
+    monkeypatch.setattr(index, "projection", lambda: (mean, without))
     assert with_pbtis > firsts()
 
 
-def test_a_sieved_gallery_ranks_its_nearest_as_a_small_one_does(monkeypatch):
-    faces = [art.generated_card(seed, 120) for seed in range(24)]
-    entries = np.stack([entry_of(face, UNIT_SQUARE * face.shape[1::-1] - 0.5) for face in faces])
-    query, whole = Signature.of(cv2.resize(faces[7], (48, 48), interpolation=cv2.INTER_AREA)), Index(entries)
-    monkeypatch.setattr(index, "SIEVED", 4)
-    exact, sieved = whole.ranked(query), Index(entries).ranked(query)
-    kept = ~np.isnan(sieved.tiles)
-    assert (kept.sum(), sieved.distances.min(axis=0).argmin()) == (4, 7)
-    assert sieved.distances[:, kept] == pytest.approx(exact.distances[:, kept], abs=1e-4)
-    assert sieved.distances[:, ~kept].min() > sieved.distances.min() + 0.1
+def test_a_known_blur_brings_the_true_card_nearer():
+    pyramid, corners = smeared("8S", 45)
+    signature, angle = signature_of(card_view(pyramid, corners)), np.radians(40)
+    kernel = Kernel(window_around(corners), smear=(45 * np.cos(angle), 45 * np.sin(angle)))
+    plain, knowing = (gallery().ranked(signature, each).distances.min(axis=0) for each in (None, kernel))
+    assert knowing.argmin() == NAMES.index("8S")
+    assert knowing.min() < plain[NAMES.index("8S")]

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from cardcam.imaging.blur import Blur, disc_kernel, line_kernel
+from cardcam.matching.template import Form
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.tracker import Tracker
 from cardcam.sources.demo import art
@@ -304,5 +305,5 @@ def test_the_evidence_stands_as_the_snapshot_does():
 def test_a_blank_thing_with_four_corners_is_told_by_its_outline():
     slabs = {"phone": np.full((400, 200, 3), 25, np.uint8), "wallet": np.full((300, 240, 3), 25, np.uint8)}
     recognizer = knowing(slabs, scenes.LIGHT_TABLE)
-    assert recognizer.classifier.index.solid.all()
+    assert recognizer.classifier.index.forms.tolist() == [Form.SOLID] * 2
     assert labels(recognizer, shot(slabs["phone"], scenes.LIGHT_TABLE, width=130, angle=40)) == ["phone"]

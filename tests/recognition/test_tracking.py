@@ -5,9 +5,8 @@ import numpy as np
 import pytest
 
 from cardcam.imaging.blur import Blur
-from cardcam.recognition import frame
+from cardcam.recognition import frame, scene, schedule
 from cardcam.recognition.tracker import Tracker
-from cardcam.recognition.verifier import Verifier
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import PlacedCard, render
 from tests import scenes
@@ -30,7 +29,7 @@ def test_a_card_swapped_for_its_twin_loses_its_name_by_the_third_frame(known, af
     seen = [one for (one,) in film(deck(*known), drifting(["6S"] * (3 + phase) + ["6C"] * 4))]
     assert [one.label for one in seen[: 3 + phase]] == ["6S"] * (3 + phase)
     assert [one.label for one in seen[-2:]] == [after] * 2
-    assert len({one.track for one in seen}) == 1
+    assert seen[0].track == seen[2].track != seen[-1].track
 
 
 def test_a_plainly_different_card_is_renamed_at_once():
@@ -46,8 +45,8 @@ def test_a_card_that_arrives_or_leaves_is_noticed_while_others_are_followed():
 @pytest.fixture
 def searches(monkeypatch):
     """A list that grows by one with each search."""
-    made, glance = [], frame.glance
-    monkeypatch.setattr(frame, "glance", lambda *given: made.append(1) or glance(*given))
+    made, marks_in = [], scene.marks_in
+    monkeypatch.setattr(scene, "marks_in", lambda *given: made.append(1) or marks_in(*given))
     return made
 
 
@@ -63,7 +62,7 @@ def test_a_scene_at_rest_is_neither_searched_nor_judged_again(searches, monkeypa
     for step in range(5):
         deck().recognize(render(table, SIZE, seed=step), tracker)
     searches.clear()
-    monkeypatch.setattr(Verifier, "checked", None)
+    monkeypatch.setattr(frame, "_examined", None)
     assert [labels(deck(), render(table, SIZE, seed=step), tracker) for step in range(5, 25)] == [["KC"]] * 20
     assert not searches
 
@@ -94,10 +93,39 @@ def test_a_card_that_comes_out_from_under_another_is_whole_again():
     assert (last.track, len(frames[-1])) == (first.track, 1)
 
 
-def test_a_tracker_forgets_names_when_the_gallery_changes():
+def test_an_object_keeps_its_track_but_not_its_name_when_the_gallery_changes():
     tracker, picture = Tracker(), shot(art.card("6S"))
-    assert labels(deck(), picture, tracker) == ["6S"]
-    assert labels(deck("QH"), picture, tracker) == []
+    seen = [each.recognize(picture, tracker).objects for each in (deck(), deck("QH"), knowing({}), deck())]
+    assert [(one.label, one.track) for (one,) in seen] == [("6S", 1), (None, 1), (None, 1), ("6S", 1)]
+
+
+def test_work_that_a_frame_has_no_budget_for_is_done_in_the_next_ones(monkeypatch):
+    cards = [PlacedCard(art.card(name), (70 + 125 * (i % 5), 140 + 200 * (i // 5)), 100) for i, name in enumerate(HAND)]
+    examined, examine = [], frame._examined
+    monkeypatch.setattr(frame, "_examined", lambda *given: examined.append(1) or examine(*given))
+    tracker, picture, named, work = (
+        Tracker(schedule.Schedule(budget=schedule.FRAME_BUDGET)),
+        render(cards, SIZE),
+        [],
+        [],
+    )
+    for _ in range(10):
+        named.append(len(labels(deck(), picture, tracker)))
+        work.append(len(examined))
+    assert named == sorted(named)
+    assert named[0] < len(HAND) / 2
+    assert named[-1] == len(HAND)
+    assert max(np.diff([0, *work])) <= schedule.FRAME_BUDGET / 3
+
+
+def test_weak_looks_add_up_to_a_name_and_one_that_contradicts_drops_it(monkeypatch):
+    tracker, names = Tracker(), []
+    for odds in [0.5] * 6 + [-2]:
+        monkeypatch.setattr("cardcam.recognition.detection.log_odds", lambda _, odds=odds: np.array([odds]))
+        for track in tracker.in_view:
+            track.is_due = True
+        names.append(labels(deck("KC"), shot(art.card("KC")), tracker))
+    assert (names[0], names[5], names[6]) == ([], ["KC"], [])
 
 
 def test_a_label_holds_steady_while_the_blur_comes_and_goes():

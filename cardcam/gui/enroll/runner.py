@@ -97,7 +97,7 @@ class Runner(QObject):
 
     def _watch(self, reading: Reading) -> Taken | None:
         frame, objects = reading.frame, reading.result.objects
-        step = self._run.see(frame.picture, [each.found for each in objects], frame.captured)
+        step = self._run.see(frame.picture, {each.track: each.found for each in objects}, frame.captured)
         if not (step and (capture := step.capture)):
             return None
         return _taken(step, next((each.label for each in objects if each.found.contains(*capture.found.center)), None))

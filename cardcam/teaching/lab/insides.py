@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cardcam.finding.survey import survey
+from cardcam.finding.outlines import each_pixel_once, proposals_in
 from cardcam.imaging.arrays import Picture, Points, Spectrum
 from cardcam.imaging.found import FoundObject
 from cardcam.imaging.geometry import box_around, from_unit_square, mapped, oriented
 from cardcam.imaging.pyramid import Pyramid
-from cardcam.matching.index import card_view
-from cardcam.matching.signature import TILE, TILE_STEP, VIEW, Signature
+from cardcam.matching.signature import GRAY_TILES, TILE, TILE_STEP, VIEW, signature_of
+from cardcam.matching.views import card_view
 
 ZOOM = 4  # a tile is shown this many times finer than it is measured
 
@@ -42,9 +42,10 @@ class Tiles:
 
 
 def offers_in(picture: Picture) -> Offers:
-    found = survey(Pyramid(picture))
-    kinds = (found.cards, found.shapes, found.objects)
-    return Offers(*([Offer(each.outline, each.strength) for each in kind] for kind in kinds))
+    pyramid = Pyramid(picture)
+    cards, shapes = proposals_in(pyramid)
+    kinds = (cards, shapes, each_pixel_once([*cards, *shapes], pyramid.size))
+    return Offers(*([Offer(each.outline, each.score) for each in kind] for kind in kinds))
 
 
 def tiles_of(picture: Picture, found: FoundObject, turns: int = 0) -> Tiles:
@@ -55,5 +56,5 @@ def tiles_of(picture: Picture, found: FoundObject, turns: int = 0) -> Tiles:
     face = pyramid.sample(mapped(np.dstack(np.meshgrid(axis, axis)), from_unit_square(corners)))
     spans = [slice(ZOOM * start, ZOOM * (start + TILE)) for start in range(0, VIEW - TILE + 1, TILE_STEP)]
     pictures = [face[down, across] for down in spans for across in spans]
-    pbtis = Signature.of(card_view(pyramid, corners)).tiles.reshape(len(pictures), -1)
+    pbtis = signature_of(card_view(pyramid, corners))[GRAY_TILES].view(np.complex64).reshape(len(pictures), -1)
     return Tiles(pictures, pbtis / (np.abs(pbtis).max() + 1e-9))

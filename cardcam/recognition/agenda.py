@@ -1,0 +1,83 @@
+"""What there is to do in one frame: the tracks to check and the searches to run, in one queue."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from cardcam.finding.proposal import PLAIN, Proposal
+from cardcam.imaging.arrays import Mask
+from cardcam.recognition import checks
+from cardcam.recognition.detection import Detection
+from cardcam.recognition.proposers import PROPOSERS, Proposer
+from cardcam.recognition.queue import Batch, Queue
+from cardcam.recognition.scene import Scene
+from cardcam.recognition.schedule import beside
+from cardcam.recognition.track import Track
+from cardcam.recognition.tracker import Tracker
+
+# Priorities. A track that could not be followed waits until it is known what may have come to lie on it.
+FOLLOWED, DISTURBED, COVERED, UNCOVERED = 2.0, 0.7, 0.6, 0.25
+IMPATIENCE = 0.05  # priority that a proposer gains with each frame whose budget does not reach it
+
+
+class Agenda:
+    """Yields the proposals that are worth examining, the most promising first, while the budget lasts."""
+
+    def __init__(self, scene: Scene, tracker: Tracker, followed: Sequence[Track], due: Sequence[Track]) -> None:
+        """`followed` and `due` are what `Tracker.follow` gave."""
+        self._scene, self._tracker, self._followed = scene, tracker, followed
+        self._queue = Queue(scene.schedule)
+        self._checks = {track: self._add_check(track) for track in due}
+        self._searches = {proposer: self._add_search(proposer) for proposer in self._due_proposers()}
+
+    def __iter__(self) -> Iterator[Proposal]:
+        return (proposal for proposal in self._queue if not self._scene.is_explained(proposal))
+
+    def note(self, detection: Detection) -> None:
+        """Take what came of the last proposal."""
+        self._scene.add(detection)
+        self._queue.report(success=detection.is_fitted)
+        if detection.is_piece and detection.name is not None:
+            self._queue.add(partial(checks.uncovered, self._scene, detection), UNCOVERED)
+
+    def carried_over(self) -> list[Detection]:
+        """The objects that were not examined: they keep their earlier reading, or are only outlined for now."""
+        unchecked = [each for each in self._followed if each not in self._checks or self._checks[each].waiting]
+        size = self._scene.pyramid.size
+        outlined = [Detection.of(each, size).unread() for each in self._queue.left_over if each.score > PLAIN]
+        return [*(each.detection for each in unchecked), *outlined]
+
+    def close(self, chosen: Sequence[Detection]) -> None:
+        """Remember what the searches have seen. One that did not finish is due again in the next frame."""
+        where = self._beside_named(chosen) if self._searches else None
+        for proposer, batch in self._searches.items():
+            last = self._scene.schedule.last_run(proposer.name)
+            if batch.waiting or where is None:
+                last.passed_over += 1
+            else:
+                last.renew(self._scene.pyramid, where, self._tracker.seconds)
+
+    def _add_check(self, track: Track) -> Batch:
+        detection, is_followed = track.detection, track in self._followed
+        if detection.name is not None and not detection.is_piece:
+            self._queue.add(partial(checks.by_corners, self._scene, detection), COVERED)
+        priority = FOLLOWED + track.change if is_followed or detection.name is None else DISTURBED
+        return self._queue.add(partial(checks.in_place, self._scene, detection, is_followed=is_followed), priority)
+
+    def _add_search(self, proposer: Proposer) -> Batch:
+        passed_over = self._scene.schedule.last_run(proposer.name).passed_over
+        return self._queue.add(partial(proposer.propose, self._scene), proposer.priority + IMPATIENCE * passed_over)
+
+    def _due_proposers(self) -> Iterator[Proposer]:
+        """Those that have rested, and for which something has changed; and the quick ones, if an object is lost."""
+        where = self._beside_named([each.detection for each in self._followed])
+        is_lost = len(self._followed) < len(self._tracker.in_view)
+        for proposer in PROPOSERS:
+            last = self._scene.schedule.last_run(proposer.name)
+            has_rested = self._tracker.seconds - last.seconds >= proposer.seconds
+            if (is_lost and proposer.priority > PLAIN) or (has_rested and last.is_outdated(self._scene.pyramid, where)):
+                yield proposer
+
+    def _beside_named(self, detections: Sequence[Detection]) -> Mask:
+        """Most of a covered card's outline shows other things, which may change."""
+        named = [each.found.outline for each in detections if each.name is not None and not each.is_piece]
+        return beside(named, self._scene.pyramid.size)
