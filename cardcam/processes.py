@@ -31,9 +31,10 @@ IDLE_SECONDS = 10  # then a worker ends, and its memory is free again
 HEEDING_SECONDS = 0.1  # between two chances to cancel
 
 _ONE_THREAD = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "OPENCV_FOR_THREADS_NUM")
-# A safe path keeps files in the current folder from posing as libraries.
-_ENVIRONMENT = {"PYTHONSAFEPATH": "1", **dict.fromkeys(_ONE_THREAD, "1")}
+_SAFE_PATH = "PYTHONSAFEPATH"  # keeps files in the current folder from posing as libraries
+_ENVIRONMENT = {_SAFE_PATH: "1", **dict.fromkeys(_ONE_THREAD, "1")}
 _ENDED = "A helper process ended before its work was done; close other programs to free memory, and try again."
+_environment_lock = threading.Lock()
 _lifelines: list[tuple["Connection", "Connection"]] = []
 
 
@@ -63,6 +64,7 @@ def in_process(work: Callable[[Progress], R], progress: Progress) -> R:
     """Call `work` in a process of its own. If `progress` raises, that process is ended wherever it is."""
     from loky.backend import get_context
 
+    _start_trackers()
     context = get_context("loky")
     news, their_end = context.Pipe(duplex=False)
     process = context.Process(target=_answer, args=(work, their_end, _lifeline()), env=_ENVIRONMENT)
@@ -82,11 +84,31 @@ def _pool() -> tuple[Executor, int]:
     """The one pool, and its size. Its workers start with the first job."""
     import loky
 
+    _start_trackers()
     workers = min(loky.cpu_count(), MOST_WORKERS)
     pool = loky.get_reusable_executor(
         workers, timeout=IDLE_SECONDS, initializer=_serve, initargs=(_lifeline(),), env=_ENVIRONMENT
     )
     return pool, workers
+
+
+def _start_trackers() -> None:
+    """Start the resource trackers with a safe path. loky would give them this process's environment, unlike workers."""
+    from multiprocessing import resource_tracker as pythons
+
+    from loky.backend import resource_tracker as lokys
+
+    with _environment_lock:
+        before = os.environ.get(_SAFE_PATH)
+        os.environ[_SAFE_PATH] = "1"
+        try:
+            lokys.ensure_running()
+            if os.name == "posix":
+                pythons.ensure_running()
+        finally:
+            del os.environ[_SAFE_PATH]  # the user's own programs must not inherit it
+            if before is not None:
+                os.environ[_SAFE_PATH] = before
 
 
 def _awaited(news: "Connection", progress: Progress) -> Any:

@@ -68,3 +68,13 @@ def test_a_script_needs_no_guard_and_leaves_no_process_however_it_ends(tmp_path)
     # The output ends only once every process that shares it has.
     ran = subprocess.run([sys.executable, script], env=environment, capture_output=True, text=True, timeout=60)
     assert ran.stdout == "once [1, 2]\n"
+
+
+def test_no_helper_imports_a_file_from_the_current_folder(tmp_path):
+    (script := tmp_path / "script.py").write_text(UNGUARDED)
+    (folder := tmp_path / "homework").mkdir()
+    for name in ("random", "signal", "threading"):
+        (folder / f"{name}.py").write_text("open('ran', 'w')")
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+    ran = subprocess.run([sys.executable, script], env=environment, cwd=folder, capture_output=True, timeout=60)
+    assert (ran.stdout.strip(), (folder / "ran").exists()) == (b"once [1, 2]", False)

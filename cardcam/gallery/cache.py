@@ -9,7 +9,7 @@ import sqlite3
 import time
 import zlib
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -74,16 +74,41 @@ def store(database: sqlite3.Connection, recipe: str, layout: str, features: Mapp
 
 
 def erase_features(digests: Collection[str]) -> None:
-    """Erase all that was computed from these snapshots. A cache that cannot be edited is deleted."""
+    """Erase all that was computed from these snapshots."""
     until = time.time() + BARRED_SECONDS
+
+    def erase(database: sqlite3.Connection) -> None:
+        database.executemany("INSERT OR REPLACE INTO barred VALUES (?, ?)", [(digest, until) for digest in digests])
+        _erase(database, map(_names_of, digests))
+
+    if digests:
+        _edit_or_delete(erase)
+
+
+def keep_only(digests: Collection[str]) -> None:
+    """Erase all that was computed from any other snapshots."""
+
+    def erase(database: sqlite3.Connection) -> None:
+        present = database.execute("SELECT DISTINCT substr(feature, 1, instr(feature, ' ') - 1) FROM slots").fetchall()
+        _erase(database, (_names_of(digest) for (digest,) in present if digest not in digests))
+
+    _edit_or_delete(erase)
+
+
+def _edit_or_delete(edit: Callable[[sqlite3.Connection], None]) -> None:
+    """A cache that cannot be edited is deleted."""
     with suppress(OSError):
-        for path in cache_folder().glob(FILES) if digests else ():
+        for path in cache_folder().glob(FILES):
             try:
                 with open_cache(path, _ERASING_WAIT) as database:
-                    database.executemany("INSERT OR REPLACE INTO barred VALUES (?, ?)", [(d, until) for d in digests])
-                    _erase(database, ((_name(digest, ""), _name(digest, "\U0010ffff")) for digest in digests))
+                    edit(database)
             except sqlite3.Error:
                 path.unlink(missing_ok=True)
+
+
+def _names_of(digest: str) -> tuple[str, str]:
+    """The range of names of a snapshot's features."""
+    return _name(digest, ""), _name(digest, "\U0010ffff")
 
 
 def _erase(database: sqlite3.Connection, name_ranges: Iterable[tuple[str, str]]) -> None:

@@ -27,7 +27,8 @@ def stamp_of(path: Path) -> Stamp | None:
 
 class Connection:
     def __init__(self, path: Path) -> None:
-        self._stamp = stamp_of(path)
+        self.stamp = stamp_of(path)
+        """Of the file as this connection last knew it."""
         self.database: sqlite3.Connection = open_checked(path)
         self.path = path.absolute()
         self._data_version: int | None = None
@@ -42,10 +43,10 @@ class Connection:
         """Yields whether anyone else may have changed the file since the last transaction that succeeded."""
         with explained(self.path):
             set_waiting(self.database, wait)
-            if (stamp := stamp_of(self.path)) and stamp != self._stamp:
+            if (stamp := stamp_of(self.path)) and stamp != self.stamp:
                 fresh = open_checked(self.path, wait=wait)
                 self.database.close()
-                self.database, self._stamp, self._data_version = fresh, stamp, None
+                self.database, self.stamp, self._data_version = fresh, stamp, None
             with transaction(self.database, write=write):
                 if self._data_version is None and self.is_small():
                     check_whole(self.path, self.database)
@@ -53,4 +54,4 @@ class Connection:
                 yield version != self._data_version
             self._data_version = version
             if write:
-                self._stamp = stamp_of(self.path)
+                self.stamp = stamp_of(self.path)

@@ -18,6 +18,7 @@ from cardcam.gallery.database import Busy, explained
 from cardcam.gallery.details import Details, tidy_fields
 from cardcam.gallery.model import Gallery, Snapshot, checked_snapshot, class_name
 from cardcam.gallery.portrait import turned_snapshot
+from cardcam.gallery.sweeping import remember, sweep
 from cardcam.wording import counted
 
 SUFFIX = ".cardcam"
@@ -57,8 +58,9 @@ class GalleryFile:
             with self.transaction(write=False):
                 pass
         except BaseException:
-            self.close()
+            self._connection.database.close()
             raise
+        sweep(self.path)
 
     @property
     def gallery(self) -> Gallery:
@@ -228,6 +230,7 @@ class GalleryFile:
         """Galleries taken from this file stay usable."""
         with self._lock:
             self._connection.database.close()
+            remember(self.path, self._connection.stamp)  # its own edits have erased what they had to
 
     def __enter__(self) -> Self:
         return self

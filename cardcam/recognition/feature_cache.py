@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cardcam.folders import cache_folder
+from cardcam.folders import MODELS, cache_folder
 from cardcam.gallery.cache import FILES, locate, open_cache, read_block, store
 from cardcam.gallery.model import Snapshot
 from cardcam.imaging.arrays import Floats
@@ -24,6 +24,8 @@ from cardcam.recognition.method import Sighting
 BATCH = 200  # snapshots per block; a crash costs one block, and erasing a snapshot rewrites one
 LOCK_WAIT = 1.0  # seconds, for another process's batch
 USUAL_SECONDS = 0.01  # to compute one snapshot's features
+_WEIGHTS = ("*.onnx", "*.npz")
+_COMPUTE_NO_FEATURES = ("cli", "gui")
 
 Compute = Callable[[Sighting], Floats]
 
@@ -83,19 +85,16 @@ def _computed(compute: Compute, snapshot: Snapshot) -> Floats:
 
 
 def cache_file() -> Path:
-    return cache_folder() / f"features-{_code_version()}.sqlite"
+    return cache_folder() / f"features-{_version(Path(__file__).parents[1], MODELS)}.sqlite"
 
 
 @cache
-def _code_version() -> str:
-    """Changes with any code that features depend on, so that nobody has to remember a version number."""
-    package = Path(__file__).parents[1]
-    files = sorted(
-        file
-        for name in ("imaging", "invariants", "finding", "matching", "recognition")
-        for file in (package / name).rglob("*.py")
-    )
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
+def _version(package: Path, models: Path) -> str:
+    """Changes with any code or weights that features can depend on, so that nobody has to remember a version number."""
+    packages = [path for path in package.iterdir() if path.is_dir() and path.name not in _COMPUTE_NO_FEATURES]
+    files = [file for each in packages for file in each.rglob("*.py")]
+    files += [file for pattern in _WEIGHTS for file in models.glob(pattern)]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest()[:12]
 
 
 @contextmanager

@@ -7,6 +7,7 @@ import pytest
 from cardcam.gallery.cache import erase_features
 from cardcam.gallery.store import GalleryFile
 from cardcam.progress import unwatched
+from cardcam.recognition import feature_cache
 from cardcam.recognition.feature_cache import cache_file, cached_features, storing
 from cardcam.recognition.feature_table import FeatureTable
 from cardcam.sources.demo import art
@@ -107,3 +108,39 @@ def test_a_feature_that_was_stored_twice_leaves_no_copy():
         keep(SNAPSHOTS[0].digest, whole[0])
     erase_features([SNAPSHOTS[0].digest])
     assert whole[0].tobytes() not in cache_file().read_bytes()
+
+
+def gallery_file(path, *snapshots):
+    with GalleryFile(path, create=True) as file:
+        file.add_all([("card", each) for each in snapshots])
+    return path
+
+
+@pytest.mark.parametrize("successor", ["other.cardcam", "gone.cardcam"])
+def test_a_deleted_gallerys_features_go_when_the_next_one_opens(tmp_path, successor):
+    gallery_file(tmp_path / "kept.cardcam", SNAPSHOTS[1])
+    gone = gallery_file(tmp_path / "gone.cardcam", *SNAPSHOTS)
+    whole, _ = fetch()
+    gone.unlink()
+    gallery_file(tmp_path / successor)
+    assert [each.tobytes() in cache_file().read_bytes() for each in whole] == [False, True]
+    noted = "".join(note.read_text() for note in cache_file().parent.rglob("*.json"))
+    assert ("gone.cardcam" in noted, "kept.cardcam" in noted) == (successor == "gone.cardcam", True)
+
+
+def test_a_gallery_that_was_moved_keeps_its_features(tmp_path):
+    path = gallery_file(tmp_path / "g.cardcam", *SNAPSHOTS)
+    fetch()
+    GalleryFile(path.rename(tmp_path / "moved.cardcam")).close()
+    assert fetch()[1] == 0
+
+
+@pytest.mark.parametrize("name", ["judge.onnx", "projection.npz"])
+def test_other_weights_give_another_cache(tmp_path, monkeypatch, name):
+    def computed_with(weights, folder):
+        (models := tmp_path / folder).mkdir()
+        (models / name).write_bytes(weights)
+        monkeypatch.setattr(feature_cache, "MODELS", models)
+        return fetch()[1]
+
+    assert [computed_with(b"old", "a"), computed_with(b"old", "b"), computed_with(b"new", "c")] == [2, 0, 2]
