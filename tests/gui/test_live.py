@@ -163,3 +163,9 @@ def test_text_can_be_read_in_both_themes():
 def test_the_plot_ranks_only_the_rows_in_view_with_the_answer_first(first, count, classes):
     verdict = Verdict(np.array([0.9, 0.1, 0.3, 0.2, 0.3]), 0.5, 1.0, True, favorite=3)
     assert ranking(verdict, first, count).tolist() == classes
+
+
+def test_a_screen_reader_hears_the_answer_and_every_other_label_as_it_is_shown(window, session, wait):
+    wait(lambda: any(each.text() == session.selected.label for each in window.findChildren(QLabel)))
+    labels = [each for each in window.findChildren(QLabel) if each.accessibleName()]
+    assert [(each.accessibleName(), each.text()) for each in labels if each.pixmap().isNull()] == []

@@ -129,9 +129,8 @@ class Shooting(QWidget):
             self._sight = None
             self.view.show_picture(frame.picture)
             return
-        if isinstance(source := self._session.feed.source, Demo):
-            self._dealer.serve(source, guide)
-        objects = [each.found for each in reading.result.objects]
+        objects, source = [each.found for each in reading.result.objects], self._session.feed.source
+        dealt = not isinstance(source, Demo) or self._dealer.serve(source, guide, empty=not objects)
         self._sight = sight = guide.look(frame.picture, objects, frame.captured)
         outlines = [] if sight.outline is None else [Overlay(sight.outline, named=sight.placed)]
         self.view.show_picture(frame.picture, outlines)
@@ -139,7 +138,7 @@ class Shooting(QWidget):
         self.advice.setText(
             "The last shot could not be saved; press Capture now to go on." if self._halted else sight.advice
         )
-        if sight.ready and not self._halted and not self._session.frozen:
+        if sight.ready and dealt and not self._halted and not self._session.frozen:
             self._capture()
 
     def _capture(self) -> None:

@@ -11,40 +11,51 @@ from cardcam.sources.demo import art
 from cardcam.sources.demo.source import FPS, Demo
 from cardcam.sources.demo.table import SIZE
 from cardcam.teaching.experiments.card_run.guide import Guide
-from cardcam.teaching.experiments.card_run.shots import Slot, Square
+from cardcam.teaching.experiments.card_run.shots import Pose, Slot, Square
 from cardcam.teaching.experiments.card_run.staging import arriving, staged
 
 DEAL_SECONDS = 0.4
-NUDGE_SECONDS = 2.0  # a card that the guide has not taken by then is placed afresh, as a person would
+AFRESH_SECONDS = 2.5  # a card that the guide has not taken by then is picked up and placed afresh, as a person would
+FEWEST_LOOKS = 3  # that the guide gets at a card, however slow the computer
 
 
 class Dealer:
     """Lays on the demo's table whatever the guide asks for. The guide still has to find it in the frames."""
 
-    def __init__(self) -> None:
+    def __init__(self, rng: np.random.Generator | None = None) -> None:
         self._demo: Demo | None = None
         self._slot: Slot | None = None
-        self._placed = 0.0
-        self._rng = np.random.default_rng()
+        """None while the table is being cleared."""
+        self._wanted: Slot | None = None
+        self._placed, self._looks = 0.0, 0
+        self._rng = rng or np.random.default_rng()
 
-    def serve(self, demo: Demo, guide: Guide) -> None:
-        name = guide.run.cards[guide.slot.card]
-        slot = None if guide.awaits_swap or name not in art.DECK_NAMES + art.PICTURE_NAMES else guide.slot
-        now = demo.position / FPS
-        if (demo, slot) == (self._demo, self._slot) and now < self._placed + NUDGE_SECONDS:
-            return
-        if slot is None:
+    def serve(self, demo: Demo, guide: Guide, *, empty: bool) -> bool:
+        """Call it for every frame that is read; `empty` says that no object was found there.
+
+        Returns whether that frame can show the card that was dealt. One from before may show the demo's own.
+        """
+        name, now = guide.run.cards[guide.slot.card], demo.position / FPS
+        wanted = None if guide.awaits_swap or name not in art.DECK_NAMES + art.PICTURE_NAMES else guide.slot
+        self._looks += 1
+        overdue = wanted == self._slot and now > self._placed + AFRESH_SECONDS and self._looks > FEWEST_LOOKS
+        if demo is not self._demo or wanted is None or overdue:
             demo.hold([])
-        else:
-            card = staged(name, slot, Square.of(SIZE[::-1]), self._rng)
+            self._demo, self._slot = demo, None
+        elif wanted != self._slot and (self._slot or empty):
+            # A second try goes by the outline, which lies elsewhere if the first shot was taken askew.
+            aim = guide.ghost if wanted == self._wanted else Pose()
+            card = staged(name, wanted, Square.of(SIZE[::-1]), self._rng, aim)
             dealt = now - (DEAL_SECONDS if self._slot else 0)
             demo.hold(lambda seconds: [arriving(card, (seconds - dealt) / DEAL_SECONDS)])
-        self._demo, self._slot, self._placed = demo, slot, now
+            self._slot = self._wanted = wanted
+            self._placed, self._looks = now, 0
+        return self._slot is not None
 
     def leave(self) -> None:
         if self._demo:
             self._demo.hold(None)
-        self._demo = self._slot = None
+        self._demo = self._slot = self._wanted = None
 
 
 class FocusSlider(QSlider):

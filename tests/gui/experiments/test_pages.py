@@ -11,8 +11,10 @@ from PySide6.QtWidgets import QApplication, QMenu
 from cardcam.gui.experiments import register_page, stagehands
 from cardcam.gui.experiments.page import ExperimentsPage
 from cardcam.gui.experiments.report_view import ReportView, Sheet
+from cardcam.imaging.found import FoundObject
 from cardcam.sources.camera import CameraSettings
 from cardcam.sources.demo.art import PICTURE_NAMES
+from cardcam.sources.demo.source import FPS, Demo
 from cardcam.sources.image_file import write_picture
 from cardcam.teaching.experiments.card_run import guide, shots
 from cardcam.teaching.experiments.card_run.folder import CardRun
@@ -98,6 +100,25 @@ def test_the_demo_is_shot_from_the_start_to_table_1(page, session, wait, monkeyp
     assert pane.findings.report.summary.startswith("Of 4 blurred shots, 18 PBTIs name 100%")
     assert "taken with the demo" in pane.report.toPlainText()
     assert pane.saved.parent == page.shooting.guide.run.folder
+
+
+def test_the_demo_clears_its_table_first_and_gets_past_a_first_shot_that_lay_askew(monkeypatch):
+    """Capture now can take the first shot while the card is still sliding in."""
+    for pause in ("HOLD_SECONDS", "PAUSE_SECONDS", "READY_SECONDS"):
+        monkeypatch.setattr(guide, pause, 0)
+    usual = shots.Pose()
+    askew = replace(usual, x=0.42, angle=-5, width=0.9 * usual.width, height=0.9 * usual.height)
+    run = replace(CardRun.create(["Alba", "Bruno"], demo=True), shots={Slot(0): shots.Shot(askew)})
+    watching, demo, dealer = guide.Guide(run), Demo("demo:pictures"), stagehands.Dealer(np.random.default_rng(0))
+    taken = []
+    for second in range(1, 12):
+        demo.position = second * FPS
+        found = [FoundObject.of(card.corners.astype(np.float32)) for card in demo.truth(demo.position)]
+        picture = demo.read().picture
+        dealt = dealer.serve(demo, watching, empty=not found)
+        assert dealt is False or second > 1
+        taken.append(watching.look(picture, found, second).ready and dealt)
+    assert (any(taken[:5]), any(taken)) == (False, True)
 
 
 def test_a_camera_run_captures_retakes_and_resumes(page, table, wait, qtbot):

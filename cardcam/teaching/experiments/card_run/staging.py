@@ -24,13 +24,14 @@ def blur_for(slot: Slot, rng: np.random.Generator) -> Blur:
     return Blur("defocus", rng.uniform(*DEFOCUS)) if slot.kind == "defocus" else SHARP
 
 
-def staged(name: str, slot: Slot, square: Square, rng: np.random.Generator) -> PlacedCard:
-    """One of the demo's cards, placed for this shot."""
-    ghost = Pose()
+def staged(name: str, slot: Slot, square: Square, rng: np.random.Generator, ghost: Pose | None = None) -> PlacedCard:
+    """One of the demo's cards, placed for this shot on the ghost outline, by default the first one."""
+    ghost = ghost or Pose()
     x, y = np.array([ghost.x, ghost.y]) + rng.uniform(-SHIFT, SHIFT, 2)
     center = square.left + x * square.side, square.top + y * square.side
-    width = ghost.width * square.side * (1 + rng.uniform(-GROWTH, GROWTH))
-    return PlacedCard(art.card(name), center, width, rng.uniform(-TURN, TURN), blur=blur_for(slot, rng), name=name)
+    width = Pose().width * ghost.size / Pose().size * square.side * (1 + rng.uniform(-GROWTH, GROWTH))
+    angle = ghost.angle + rng.uniform(-TURN, TURN)
+    return PlacedCard(art.card(name), center, width, angle, blur=blur_for(slot, rng), name=name)
 
 
 def arriving(card: PlacedCard, share: float) -> PlacedCard:
