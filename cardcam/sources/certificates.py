@@ -24,7 +24,8 @@ def tls_options(*, verify: bool) -> dict[str, str]:
 
 def tls_context(*, verify: bool) -> ssl.SSLContext:
     """Python's, which trusts the same servers."""
-    context = ssl.create_default_context(cafile=None if sys.platform == "win32" else _authorities())
+    context = ssl.create_default_context()
+    context.load_verify_locations(_authorities())  # Windows' own store has only those that it has needed so far
     context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # which Python 3.13 sets, and FFmpeg does not
     if not verify:
         context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
@@ -47,5 +48,5 @@ def certificate_fault(url: str) -> str | None:
 
 
 def _authorities() -> str:
-    """The system's file, or the one that SSL_CERT_FILE names. Python from python.org has none on a Mac."""
+    """The system's file, or the one that SSL_CERT_FILE names. Python has none on Windows, nor from python.org on a Mac."""
     return ssl.get_default_verify_paths().cafile or certifi.where()

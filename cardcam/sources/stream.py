@@ -70,13 +70,12 @@ class Stream(LiveSource[_Reception]):
             super().reconnect()
 
     def _connect(self) -> _Reception:
+        if self._verify and (fault := certificate_fault(self._url)):
+            remedy = f"if it is your own camera, begin its address with {scheme_of(self._url)}{INSECURE}://"
+            raise SourceUnavailable(f"The certificate of {self.name} is refused ({fault}); {remedy}.")
         try:
             reception = _Reception(self._url, self.name, verify=self._verify)
         except NoVideo:
-            if self._verify and (fault := certificate_fault(self._url)):
-                insecure = f"{scheme_of(self._url)}{INSECURE}://"
-                remedy = f"if it is your own camera, begin its address with {insecure}"
-                raise SourceUnavailable(f"The certificate of {self.name} is refused ({fault}); {remedy}.") from None
             remedy = "check the address, the password and the network"
             raise SourceUnavailable(f"{self.name} gives no video; {remedy}.") from None
         decoder, container = reception.decoder, reception.decoder.container
