@@ -48,5 +48,5 @@ def certificate_fault(url: str) -> str | None:
 
 
 def _authorities() -> str:
-    """The system's file, or the one that SSL_CERT_FILE names. Python has none on Windows, nor from python.org on a Mac."""
+    """The system's file, or the one that SSL_CERT_FILE names. On Windows and a Mac, Python may know of none."""
     return ssl.get_default_verify_paths().cafile or certifi.where()
