@@ -16,14 +16,24 @@ from cardcam.errors import CardcamError
 def enroll(
     gallery: GalleryPath,
     paths: Annotated[
-        list[Path],
+        list[Path] | None,
         typer.Argument(metavar="PATH", help="Images, folders, zips or galleries.", readable=False, callback=no_address),
-    ],
+    ] = None,
     name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="Put them all in this class.")] = None,
     whole: Annotated[bool, typer.Option("--whole", help="The whole picture is the object, as in a scan.")] = False,
     each: Annotated[
         bool, typer.Option("--each", help="Every object in a picture is a class, numbered by rows.")
     ] = False,
+    catalogs: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--catalog",
+            metavar="FILE",
+            help="Fill the classes' fields from CSV or JSON.",
+            readable=False,
+            callback=no_address,
+        ),
+    ] = None,
     class_per: Annotated[
         Literal["picture", "folder"] | None,
         typer.Option("--class-per", help="Whether a folder's pictures show different things or one."),
@@ -37,7 +47,7 @@ def enroll(
 
     An image is a class named by its stem. A subfolder is a class named after it, and so is a zip of numbered images.
     Of several objects in a picture, the main one is taken. An existing name gains a snapshot.
-    Another gallery is merged in.
+    Another gallery is merged in. A catalog's rows are matched by file name, id or name.
     """
     from cardcam.enrolling.layout import Reading
     from cardcam.enrolling.taking import Subject
@@ -45,23 +55,29 @@ def enroll(
     from cardcam.gallery.model import Gallery
     from cardcam.gallery.store import GalleryFile
 
+    if not (paths or catalogs):
+        raise CardcamError("There is nothing to enroll; give a PATH, or a --catalog for the classes that are there.")
     if whole and each:
         raise CardcamError("A picture is one object or several; give --whole or --each, not both.")
     subject: Subject = "whole" if whole else "each" if each else "main"
     imported, skips = Imported(), Skips()
     with ExitStack() as stack:
-        file = stack.enter_context(GalleryFile(gallery)) if os.path.lexists(gallery) else None
+        file = stack.enter_context(GalleryFile(gallery)) if os.path.lexists(gallery) or not paths else None
         progress = stack.enter_context(progress_bar("Enrolling"))
         before, reading = file.gallery if file else Gallery(), Reading(class_per, namesakes)
-        snapshots = new_snapshots(before, paths, name, imported, progress, subject, reading)
+        snapshots = new_snapshots(before, paths or (), name, imported, progress, subject, reading, catalogs or ())
         if first := next(snapshots, None):  # With nothing to enroll, no empty gallery is left behind.
             file = file or stack.enter_context(GalleryFile(gallery, create=True))
             file.add_all(chain([first], snapshots))
+        if file:
             finish_import(file, imported, progress)
+        elif not imported.skipped:
+            raise CardcamError("There are no pictures, and no gallery yet; give the pictures with the catalog.")
     for sentence in imported.skipped:
         skips.add(sentence)
-    for sentence in imported.assumed + imported.warnings:
+    for sentence in imported.assumed + imported.warnings + imported.unmatched:
         complain(sentence)
-    if done := bool(imported.added or imported.known):
+    done = bool(imported.added or imported.known or imported.descriptions.matched)
+    if done or imported.descriptions.reports:
         say(str(imported))
     skips.finish(done=done)

@@ -14,9 +14,11 @@ import cv2
 import numpy as np
 from PIL import PngImagePlugin
 
+from cardcam.enrolling.exported_details import detail_chunks, details_in
 from cardcam.enrolling.labelled import ListedPicture
 from cardcam.errors import CardcamError
 from cardcam.gallery.crops import JPEG_START, StoredCrop, is_fit_outline
+from cardcam.gallery.details import NO_DETAILS, Details
 from cardcam.gallery.model import Snapshot, class_name
 from cardcam.imaging.arrays import Mask, Picture
 from cardcam.sources.image_file import open_image, pages_of, picture_of
@@ -39,16 +41,18 @@ class Sample:
     """If some of the picture is transparent."""
     left_out: str | None = None
     """A sentence, if the file has more pages than this one."""
+    details: Details = NO_DETAILS
+    """Of its class, if the file is an export."""
 
 
-def write_snapshot(path: Path, name: str, snapshot: Snapshot) -> None:
+def write_snapshot(path: Path, name: str, snapshot: Snapshot, details: Details = NO_DETAILS) -> None:
     note = {"class": name, "folder": path.parent.name, "digest": snapshot.digest, "outline": snapshot.outline.tolist()}
     image, chunks = StoredCrop.of(snapshot).encoded(), io.BytesIO()
     PngImagePlugin.putchunk(chunks, b"tEXt", f"{_NOTE_KEY}\0{json.dumps(note)}".encode())
     if image.startswith(JPEG_START):
         PngImagePlugin.putchunk(chunks, _JPEG_CHUNK, image)
         image = cv2.imencode(".png", snapshot.load())[1].tobytes()
-    path.write_bytes(image[:_PNG_HEADER_BYTES] + chunks.getvalue() + image[_PNG_HEADER_BYTES:])
+    path.write_bytes(image[:_PNG_HEADER_BYTES] + chunks.getvalue() + detail_chunks(details) + image[_PNG_HEADER_BYTES:])
 
 
 def read_sample(file: ListedPicture) -> Sample:
@@ -57,6 +61,7 @@ def read_sample(file: ListedPicture) -> Sample:
     pages = len(pages_of(content)) if file.path.suffix.lower() not in RAW_SUFFIXES else 1
     left_out = f"{file.origin} has {pages} pages, and only one was used; save each as a file." if pages > 1 else None
     with open_image(content, file.origin) as image:
+        details = details_in(getattr(image, "private_chunks", ()))
         picture, text = picture_of(image), image.info.get(_NOTE_KEY)
         jpeg = next((data for kind, data, *_ in getattr(image, "private_chunks", ()) if kind == _JPEG_CHUNK), None)
         opaque = np.asarray(image.convert("RGBA").getchannel("A")) > 127 if image.has_transparency_data else None
@@ -69,7 +74,7 @@ def read_sample(file: ListedPicture) -> Sample:
         if unicodedata.normalize("NFC", file.path.parent.name) == note["folder"]:  # Renaming it renames the class.
             exported_as = str(note["class"])
     opaque = None if opaque is None or opaque.all() else opaque
-    return Sample(content, picture, exported_as, snapshot, opaque, left_out)
+    return Sample(content, picture, exported_as, snapshot, opaque, left_out, details)
 
 
 def _unedited(shown: Snapshot, jpeg: bytes | None, digest: object) -> Snapshot | None:

@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 from cardcam.enrolling.layout import UNASKED, Filing, Given, Reading, file_under_classes
 from cardcam.enrolling.zips import Zips
 from cardcam.errors import CardcamError, unopenable
+from cardcam.gallery.catalog.reading import LAST_SUFFIXES, is_catalog_name
 from cardcam.sources.stills import STILL_SUFFIXES, files_in, is_clutter, natural_order
 
 _NAMELESS_FOLDERS = {"photos", "pictures", "images", "dcim", "new folder", "untitled folder"}
@@ -44,16 +45,18 @@ def labelled_pictures(
     skip: Callable[[str], None],
     reading: Reading = UNASKED,
     enrolled: Collection[str] = (),
+    note_catalog: Callable[[ListedPicture], None] = lambda _: None,
 ) -> list[tuple[ListedPicture, Filing]]:
-    """List pictures without decoding any. Close `zips` once they are read."""
+    """List pictures without decoding any. Close `zips` once they are read. `note_catalog` hears of those."""
     paths = list(paths)
     pictures: list[ListedPicture] = []
-    as_folder = Given.ALONE if len(paths) == 1 else Given.AMONG_OTHERS
+    as_folder = Given.ALONE if sum(not is_catalog_name(path) for path in paths) == 1 else Given.AMONG_OTHERS
 
     def take(path: Path, given: Given) -> None:
         try:
             if path.is_dir():
-                files = files_in(path, STILL_SUFFIXES | {".zip"}, skip)
+                files = files_in(path, STILL_SUFFIXES | {".zip"} | LAST_SUFFIXES, skip)
+                files = [file for file in files if file.suffix.lower() != ".gz" or is_catalog_name(file)]
                 if not files:
                     raise CardcamError(f"There are no pictures in {path}; choose a folder of JPEG, PNG or HEIC files.")
                 for file in files:
@@ -69,6 +72,10 @@ def labelled_pictures(
 
     for path in paths:
         take(path, Given.FILE)
+    for listed in pictures:
+        if is_catalog_name(listed.path):
+            note_catalog(listed)
+    pictures = [each for each in pictures if not is_catalog_name(each.path)]
     filings = file_under_classes([(each.path, each.given) for each in pictures], reading, enrolled)
     return list(zip(pictures, filings, strict=True))
 
@@ -77,18 +84,20 @@ def _zipped_pictures(path: Path, zips: Zips) -> Iterator[ListedPicture]:
     members = {
         member.relative_to(member.root): entry
         for member, entry in zips.members(path).items()
-        if member.suffix.lower() in STILL_SUFFIXES and not any(map(is_clutter, member.parts))
+        if (member.suffix.lower() in STILL_SUFFIXES or is_catalog_name(member))
+        and not any(map(is_clutter, member.parts))
     }
     if not members:
         raise CardcamError(f"There are no pictures in {path}; choose a zip of JPEG, PNG or HEIC files.")
     # Zipping a folder wraps everything in that folder, which then stands for the zip.
-    tops = {member.parts[0] if member.parent.name else "" for member in members}
+    tops = {member.parts[0] if member.parent.name else "" for member in members if not is_catalog_name(member)}
     wrapper = tops.pop() if len(tops) == 1 else ""
     root = _absolute(path).parent / path.stem
     if wrapper.casefold() not in {*_NAMELESS_FOLDERS, root.name.casefold()}:
         root /= wrapper
     for member in sorted(members, key=natural_order):
-        inner, origin = member.relative_to(wrapper), f"{member} in {path}"
+        inner = member.relative_to(wrapper) if member.is_relative_to(wrapper) else member
+        origin = f"{member} in {path}"
         given = Given.SUBFOLDER if inner.parent.name else Given.ZIP
         yield ListedPicture(root / inner, given, origin, partial(zips.unpack, path, members[member], origin))
 

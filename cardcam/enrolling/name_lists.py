@@ -1,6 +1,5 @@
 """Lists of names, for enrolling one object after another."""
 
-import codecs
 import csv
 import io
 import itertools
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from cardcam.errors import CardcamError, unopenable
 from cardcam.gallery.model import class_name
+from cardcam.sources.text_file import encoding_of
 
 MAX_LIST_BYTES = 2**22  # 10,000 names of the greatest length, in any script
 RANKS = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
@@ -85,7 +85,7 @@ def read_names(path: Path, tell: Tell = _untold) -> list[str]:
     if len(data) > MAX_LIST_BYTES:
         raise CardcamError(f"{path} is larger than {MAX_LIST_BYTES // 2**20} MB; choose a plain list of names.")
     try:
-        text = data.decode("utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
+        text = data.decode(encoding_of(data))
     except UnicodeError as error:
         raise CardcamError(f"{path} is not Unicode text; save it as UTF-8 text or as “CSV UTF-8”.") from error
     return parse_names(text, tell, spreadsheet=path.suffix.lower() in (".csv", ".tsv"))

@@ -15,6 +15,7 @@ from cardcam.enrolling.quality import Flaw, assess
 from cardcam.enrolling.subject import each_object, subject_of, whole_picture
 from cardcam.errors import CardcamError, unopenable
 from cardcam.gallery.crops import StoredCrop
+from cardcam.gallery.details import Details
 from cardcam.gallery.model import SNAPSHOT_MARGIN, Snapshot, take_snapshot
 from cardcam.imaging.arrays import Floats, Picture
 from cardcam.imaging.found import FoundObject
@@ -43,6 +44,7 @@ class Taken:
     exported_as: str | None
     is_export: bool
     left_out: str | None
+    details: Details
 
 
 def take(
@@ -59,7 +61,7 @@ def take(
         return error
     except OSError as error:
         return unopenable(file.origin, error)
-    return Taken(shots, sample.exported_as, sample.snapshot is not None, sample.left_out)
+    return Taken(shots, sample.exported_as, sample.snapshot is not None, sample.left_out, sample.details)
 
 
 def seconds_to_take(file: ListedPicture) -> float:

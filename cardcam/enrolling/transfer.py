@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Literal
 
 from cardcam.enrolling.catalogs import scan_sizes
+from cardcam.enrolling.describing import Descriptions
 from cardcam.enrolling.duplicates import MOST_CHECKED, enrolled_twice
 from cardcam.enrolling.exported import class_name_for, write_snapshot
 from cardcam.enrolling.file_names import FileNames
@@ -49,6 +50,7 @@ class Imported:
     """A sentence for each input that could not be used, naming it."""
     warnings: list[str] = field(default_factory=list)
     """A sentence for each picture that was enrolled, but is blurred, cut off, or enrolled under another name too."""
+    descriptions: Descriptions = field(default_factory=Descriptions, repr=False)
     origins: dict[str, str] = field(default_factory=dict, repr=False)
     """Where each newly taken snapshot came from, by digest."""
     moved: list[tuple[str, Snapshot]] = field(default_factory=list, repr=False)
@@ -59,6 +61,11 @@ class Imported:
     def assumed(self) -> list[str]:
         """What was assumed where the folders could be read in two ways, and how to get the other reading."""
         return [doubt.value.format(first_of(list(names))) for doubt, names in self._doubts.items()]
+
+    @property
+    def unmatched(self) -> list[str]:
+        """Sentences that name the classes and rows that did not match, and catalogs that were not used."""
+        return self.descriptions.remarks
 
     def note(self, doubt: Doubt, name: str) -> None:
         self._doubts.setdefault(doubt, {})[name] = None
@@ -74,7 +81,7 @@ class Imported:
             parts.append(f"the gallery already had {counted(self.known, 'picture')}")
         if self.skipped:
             parts.append(f"skipped {len(self.skipped)}")
-        return "; ".join(parts) + "."
+        return " ".join(["; ".join(parts) + ".", *self.descriptions.reports])
 
 
 def import_pictures(
@@ -86,23 +93,30 @@ def import_pictures(
     subject: Subject = "main",
     class_per: Literal["picture", "folder"] | None = None,
     namesakes: Literal["join", "apart"] | None = None,
+    catalog: Iterable[Path | str] | Path | str = (),
 ) -> Imported:
     """Enroll the main object of every picture, as one edit. Bad inputs are skipped, and the rest go on.
 
     Files and folders give the classes their names, as `layout.py` says. With `name`, all pictures go to that class.
     `class_per` and `namesakes` settle what the layout leaves open. Another gallery is merged in.
+    A `catalog`, or several, gives the classes fields; if one cannot be used, nothing is enrolled.
     """
     if not isinstance(file, GalleryFile):
         raise CardcamError("Pictures go into an open gallery; give cardcam.GalleryFile(path, create=True) first.")
-    paths = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
-    if not all(isinstance(path, Path | str) for path in paths):
-        raise CardcamError("Give the paths of files or folders; for an array, use file.add(name, snapshot_of(array)).")
+    paths, catalogs = _as_paths(paths), _as_paths(catalog)
     if class_per not in (None, "picture", "folder") or namesakes not in (None, "join", "apart"):
         raise CardcamError('Give class_per as "picture" or "folder", and namesakes as "join" or "apart".')
     imported, reading = Imported(), Reading(class_per, namesakes)
-    file.add_all(new_snapshots(file.gallery, map(Path, paths), name, imported, progress, subject, reading), "Import")
+    file.add_all(new_snapshots(file.gallery, paths, name, imported, progress, subject, reading, catalogs), "Import")
     finish_import(file, imported, progress)
     return imported
+
+
+def _as_paths(given: Iterable[Path | str] | Path | str) -> list[Path]:
+    paths = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not all(isinstance(path, Path | str) for path in paths):
+        raise CardcamError("Give the paths of files or folders; for an array, use file.add(name, snapshot_of(array)).")
+    return list(map(Path, paths))
 
 
 def new_snapshots(
@@ -113,6 +127,7 @@ def new_snapshots(
     progress: Progress = unwatched,
     subject: Subject = "main",
     reading: Reading = UNASKED,
+    catalogs: Iterable[Path] = (),
 ) -> Iterator[tuple[str, Snapshot]]:
     """What `import_pictures` would add to this gallery. The account is kept in `imported`."""
     name = None if name is None else class_name(name)
@@ -122,11 +137,14 @@ def new_snapshots(
             owners.setdefault(snapshot.digest, []).append(entry.name)
     paths = list(paths)
     galleries = [path for path in paths if path.suffix.lower() == SUFFIX and not path.is_dir()]
-    for path in galleries:
-        yield from _merged(path, name, owners, imported, progress)
     with closing(Zips()) as zips, storing(ENTRY_RECIPE) as keep_entry:
         others = [path for path in paths if path not in galleries]
-        pictures = labelled_pictures(others, zips, imported.skipped.append, reading, gallery.names)
+        found, skip = list[ListedPicture](), imported.skipped.append
+        pictures = labelled_pictures(others, zips, skip, reading, gallery.names, found.append)
+        imported.descriptions.read(catalogs, found, skip, progress)
+        imported.descriptions.for_all = not (pictures or galleries or imported.skipped)
+        for path in galleries:
+            yield from _merged(path, name, owners, imported, progress)
         numbers, digests_in = SheetNumbers(gallery.names), lru_cache(1)(partial(_digests, gallery))
         for picture, filing, taken in _taken(pictures, gallery, name, subject, progress):
             try:
@@ -145,6 +163,7 @@ def new_snapshots(
                 imported.skipped.append(taken.left_out)
             for label, shot in zip(labels, taken.shots, strict=True):
                 known_as = owners.setdefault(digest := shot.snapshot.digest, [])
+                imported.descriptions.note(label, str(picture.path) * (len(labels) == 1), taken.details)
                 if reading != UNASKED and not taken.is_export:
                     for old in [each for each in known_as if each != label and digest in digests_in(each)]:
                         if could_be_filed_as(picture.path, old):
@@ -207,6 +226,7 @@ def _merged(
     for done, entry in enumerate(classes):
         progress(done, len(classes))
         label, origin = name or entry.name, f"{entry.name} in {path.name}"
+        imported.descriptions.note(label, details=entry.details)
         for snapshot in entry.snapshots:
             known_as = owners.setdefault(snapshot.digest, [])
             if label in known_as:
@@ -221,7 +241,9 @@ def _merged(
 
 
 def finish_import(file: GalleryFile, imported: Imported, progress: Progress = unwatched) -> None:
-    """Once the new snapshots are in: take those that moved out of their old classes, and find duplicates."""
+    """Once the new snapshots are in: describe their classes, take out those that moved, and find duplicates."""
+    if details := imported.descriptions.changes(file.gallery, progress):
+        file.set_details(details, "Import", with_last=bool(imported.added))
     leaving = Counter(old for old, _ in imported.moved)
     emptied = {old for old, count in leaving.items() if count == len(_digests(file.gallery, old))}
     if emptied:
@@ -270,11 +292,12 @@ def export_gallery(gallery: Gallery, folder: Path | str, progress: Progress = un
 
 def _export_class(folder: Path, entry: GalleryClass) -> list[CardcamError]:
     """Returns an error for each snapshot that cannot be read."""
-    unread = []
+    unread, details = [], entry.details
     folder.mkdir()
     for number, snapshot in enumerate(entry.snapshots, 1):
         try:
-            write_snapshot(folder / f"{number}.png", entry.name, snapshot)
+            write_snapshot(folder / f"{number}.png", entry.name, snapshot, details)
+            details = replace(details, picture=None, sound=None)  # once is enough for these
         except CardcamError as error:
             unread.append(error)
     return unread

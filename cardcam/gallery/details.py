@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from cardcam.errors import CardcamError
 from cardcam.gallery.attachments import Attachment
@@ -35,6 +35,17 @@ class Details:
     def get(self, name: str) -> str:
         """A field that cardcam reads, such as "number", under any of its usual names. Empty if there is none."""
         return next((self.fields[each] for each in _SYNONYMS[name] if each in self.fields), "")
+
+    def with_field(self, name: str, text: str) -> "Details":
+        """No text takes the field out."""
+        return replace(self, fields=tidy_fields({**self.fields, name: text}))
+
+    def with_field_renamed(self, old: str, new: str) -> "Details":
+        """It keeps its place. No name takes it out."""
+        if (new := field_name(new)) != old and new in self.fields:
+            raise CardcamError(f"The class already has a field called “{new}”; choose another name.")
+        renamed = {new if name == old else name: text for name, text in self.fields.items()}
+        return replace(self, fields={name: text for name, text in renamed.items() if name})
 
     def filled_from(self, other: "Details") -> "Details":
         """With whatever only the other has."""

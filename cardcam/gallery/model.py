@@ -101,6 +101,11 @@ class GalleryClass:
         return " ".join(self.details.get("name").split())[:MAX_NAME_LENGTH] or self.name
 
     @property
+    def caption(self) -> str:
+        """Tells it from every other class, as in "Lightning Bolt · lea 161"."""
+        return self.name if self.title == self.name else f"{self.title} · {self.printing or self.name}"
+
+    @property
     def printing(self) -> str:
         """Its set and number, such as "lea 161"; empty if it has neither."""
         return " ".join(f"{self.details.get('set')} {self.details.get('number')}".split())

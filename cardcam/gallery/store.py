@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -34,6 +34,10 @@ class _Edit:
 
     def __bool__(self) -> bool:
         return bool(self.removed or self.added or self.details)
+
+
+def _tidied(details: Details) -> Details:
+    return replace(details, fields=tidy_fields(details.fields))
 
 
 class GalleryFile:
@@ -129,30 +133,22 @@ class GalleryFile:
 
     def set_fields(self, name: str, fields: Mapping[str, str]) -> None:
         """Give a class these fields in place of those that it has."""
+        self.change_details(name, lambda details: replace(details, fields=fields))
+
+    def change_details(self, name: str, change: Callable[[Details], Details]) -> None:
+        """`change` gets a class's details as they are in the file now."""
         with self._editing(f"Edit {name}") as edit:
             name = self._rows_of(name)[0].name
-            self._apply(edit, [], [], {name: replace(self._contents.details_of(name), fields=tidy_fields(fields))})
+            self._apply(edit, [], [], {name: _tidied(change(self._contents.details_of(name)))})
 
-    def set_details(self, details: Mapping[str, Details], title: str) -> None:
-        """Give classes other fields, pictures and sounds, as one edit. Names that are no class's are passed over."""
-        tidied = {name: replace(each, fields=tidy_fields(each.fields)) for name, each in details.items()}
-        with self._editing(title) as edit:
-            self._apply(edit, [], [], tidied)
-
-    @contextmanager
-    def one_edit(self, title: str) -> Iterator[None]:
-        """Whatever is added, and then described, within it is undone in one step."""
-        earlier = len(self._done)
-        try:
-            yield
-        finally:
-            with self._lock:
-                whole = _Edit(title)
-                for part in self._done[earlier:]:
-                    whole.added.extend(part.added)
-                    for name, (before, after) in part.details.items():
-                        whole.details[name] = whole.details.get(name, (before,))[0], after
-                self._done[earlier:] = [whole] * bool(whole)
+    def set_details(self, details: Mapping[str, Details], title: str, *, with_last: bool = False) -> None:
+        """Give classes other details, as one edit. `with_last`, it is undone together with the one before."""
+        with self._lock:
+            joined = with_last and self._done[-1:]
+            with self._editing(title, remember=not joined) as edit:
+                self._apply(edit, [], [], {name: _tidied(each) for name, each in details.items()})
+            if joined:
+                joined[0].details.update(edit.details)
 
     @property
     def undo_title(self) -> str | None:

@@ -12,7 +12,7 @@ from cardcam.card_names import is_red
 from cardcam.gui import theme
 from cardcam.imaging.arrays import Points
 from cardcam.recognition.result import RecognizedObject, Result
-from cardcam.reporting.labels import Label, Labeller, lines_of, noted_blur, text_scale
+from cardcam.reporting.labels import Inlay, Label, Labeller, inlays, lines_of, noted_blur, text_scale
 from cardcam.reporting.visibility import FAINT, split_outline
 
 SMALLEST_LABEL = 11  # pixels of text
@@ -32,6 +32,7 @@ class Overlay:
     covers: Sequence[Points] = ()
     """Under these, the outline is faint."""
     track: int = 0
+    visible: float = 1.0
 
 
 def overlays_of(result: Result, selected: RecognizedObject | None = None, *, hidden: bool = False) -> list[Overlay]:
@@ -40,9 +41,12 @@ def overlays_of(result: Result, selected: RecognizedObject | None = None, *, hid
     overlays = []
     for each in result.objects:
         named = hidden or each.label is not None or not judged
-        text = "?" if hidden else (each.label or "") if named else "cut off" if each.found.cut_off else "unknown"
+        title = result.gallery.title_of(each.label or "")
+        text = "?" if hidden else title if named else "cut off" if each.found.cut_off else "unknown"
         blur = noted_blur(each)
-        overlays.append(Overlay(each.found.outline, text, blur, named, each is selected, each.covers, each.track))
+        overlays.append(
+            Overlay(each.found.outline, text, blur, named, each is selected, each.covers, each.track, each.visible)
+        )
     return overlays
 
 
@@ -66,10 +70,11 @@ def paint_overlays(
     size, ratio, width = (bounds.width(), bounds.height()), painter.device().devicePixelRatioF(), text_height / 8
     outlines = [on_screen(each.outline) for each in overlays]
     text_height *= text_scale([each.text + each.detail for each in overlays], outlines, text_height, size)
-    images = [_label_of(each, text_height, ratio) for each in overlays]
+    inlaid = inlays([each.text for each in overlays], outlines, [each.visible for each in overlays], text_height)
+    images = [_label_of(each, inlay, text_height, ratio) for each, inlay in zip(overlays, inlaid, strict=True)]
     labels = [
-        Label(outline, [on_screen(cover) for cover in each.covers], _size(image), each.track)
-        for each, outline, image in zip(overlays, outlines, images, strict=True)
+        Label(outline, [on_screen(cover) for cover in each.covers], _size(image), each.track, inlay is not None)
+        for each, outline, image, inlay in zip(overlays, outlines, images, inlaid, strict=True)
     ]
     places = labeller.place(labels, size)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -131,19 +136,25 @@ def _paint_leader(painter: QPainter, leader: Points, color: QColor, width: float
     painter.drawEllipse(line.first(), 2 * width, 2 * width)
 
 
-def _label_of(overlay: Overlay, text_height: float, ratio: float) -> QImage:
+def _label_of(overlay: Overlay, inlay: Inlay | None, text_height: float, ratio: float) -> QImage:
+    if inlay:
+        return _label(inlay.lines, "", overlay.named, inlay.height, ratio)
     height = max(round(text_height if overlay.named else UNKNOWN_SIZE * text_height), SMALLEST_LABEL)
-    return _label(overlay.text, overlay.detail, overlay.named, height, ratio) if overlay.text else QImage()
+    return (
+        _label(tuple(lines_of(overlay.text)), overlay.detail, overlay.named, height, ratio)
+        if overlay.text
+        else QImage()
+    )
 
 
 @lru_cache(KEPT_LABELS)
-def _label(text: str, detail: str, named: bool, height: int, ratio: float) -> QImage:
+def _label(lines: tuple[str, ...], detail: str, named: bool, height: int, ratio: float) -> QImage:
     """Kept as a picture, since shaping text holds the GIL for longer than copying pixels does."""
     large, small = QFont(), QFont()
     large.setPixelSize(height)
     large.setBold(True)
     small.setPixelSize(round(0.75 * height))
-    lines, metrics = lines_of(text), QFontMetricsF(large)
+    metrics = QFontMetricsF(large)
     text, text_width = "\n".join(lines), max(map(metrics.horizontalAdvance, lines)) + 0.7 * height
     detail_width = QFontMetricsF(small).horizontalAdvance(detail) + height if detail else 0
     box = QRectF(0, 0, round(text_width + detail_width), round(1.6 * height + (len(lines) - 1) * metrics.lineSpacing()))

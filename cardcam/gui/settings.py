@@ -24,6 +24,8 @@ class Remembered:
     mirror: bool = False
     speak: bool = False
     chime: bool = True
+    kiosk_title: str = ""
+    kiosk_invitation: str = ""
     theme: str = "system"
     geometry: str = ""
     side_width: int = 360

@@ -14,6 +14,8 @@ from PySide6.QtWidgets import (
     QLayout,
     QPushButton,
     QScrollArea,
+    QStackedWidget,
+    QTabBar,
     QVBoxLayout,
     QWidget,
 )
@@ -181,6 +183,20 @@ def scrolled(layout: QLayout) -> QScrollArea:
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(content)
     return area
+
+
+def tabbed(name: str, panels: dict[str, QWidget]) -> tuple[QTabBar, QWidget]:
+    """A tab for each panel, and the widget that holds the tabs and the panels."""
+    tabs, stack, both = QTabBar(drawBase=False), QStackedWidget(), QWidget()
+    tabs.setAccessibleName(name)
+    tabs.setProperty("role", "panel")
+    tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    for title, panel in panels.items():
+        tabs.addTab(title)
+        stack.addWidget(panel)
+    tabs.currentChanged.connect(stack.setCurrentIndex)
+    both.setLayout(column(tabs, stack, gap=0))
+    return tabs, both
 
 
 class Panel(QFrame):

@@ -30,11 +30,12 @@ class Speaker:
         self._voice: subprocess.Popen[bytes] | None = None
         threading.Thread(target=self._run, name="cardcam speech", daemon=True).start()
 
-    def announce(self, events: Iterable[Event]) -> None:
+    def announce(self, events: Iterable[Event], title_of: Callable[[str], str] = str) -> None:
+        """`title_of` gives the words for a label."""
         with self._changed:
             for event in events:
                 if event.kind == "appeared" and event.label and len(self._waiting) < MAX_WAITING:
-                    self._waiting[event.number] = spoken(event.label)
+                    self._waiting[event.number] = spoken(title_of(event.label))
                 else:
                     self._waiting.pop(event.number, None)
             self._changed.notify()

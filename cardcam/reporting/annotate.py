@@ -9,7 +9,7 @@ from cardcam.errors import CardcamError
 from cardcam.imaging.arrays import Mask, Picture, Points
 from cardcam.imaging.given import as_picture, described
 from cardcam.recognition.result import RecognizedObject, Result
-from cardcam.reporting.labels import Label, Labeller, lines_of, noted_blur, text_scale
+from cardcam.reporting.labels import Label, Labeller, inlays, lines_of, noted_blur, text_scale
 from cardcam.reporting.lettering import lettering
 from cardcam.reporting.visibility import FAINT, split_outline
 from cardcam.sources.source import Frame
@@ -31,13 +31,19 @@ def annotate(picture: Picture | Frame, result: Result, labeller: Labeller | None
     size = max(round(_TEXT_SIZE * max(picture.shape[:2])), _MIN_TEXT_SIZE)
     thickness, (height, width) = max(size // 8, 2), picture.shape[:2]
     _draw_outlines(canvas, result.objects, thickness)
-    texts = [caption(each) for each in result.objects]
-    scale = text_scale(texts, [each.found.outline for each in result.objects], size, (width, height))
+    titles = [result.gallery.title_of(each.label) if each.label else "unknown" for each in result.objects]
+    texts = [caption(each, title) for each, title in zip(result.objects, titles, strict=True)]
+    outlines = [each.found.outline for each in result.objects]
+    scale = text_scale(texts, outlines, size, (width, height))
     text_size = max(round(size * scale), _MIN_TEXT_SIZE)
-    inks = [_ink(text, text_size) for text in texts]
+    inlaid = inlays(titles, outlines, [each.visible for each in result.objects], text_size)
+    inks = [
+        _ink(inlay.lines, inlay.height) if inlay else _ink(lines_of(text), text_size)
+        for text, inlay in zip(texts, inlaid, strict=True)
+    ]
     labels = [
-        Label(each.found.outline, each.covers, (ink.shape[1], ink.shape[0]), each.track)
-        for each, ink in zip(result.objects, inks, strict=True)
+        Label(each.found.outline, each.covers, (ink.shape[1], ink.shape[0]), each.track, inlay is not None)
+        for each, ink, inlay in zip(result.objects, inks, inlaid, strict=True)
     ]
     places = (labeller or Labeller()).place(labels, (width, height))
     for recognized, place in zip(result.objects, places, strict=True):
@@ -55,10 +61,10 @@ def annotate(picture: Picture | Frame, result: Result, labeller: Labeller | None
     return canvas
 
 
-def caption(recognized: RecognizedObject) -> str:
+def caption(recognized: RecognizedObject, title: str = "") -> str:
     """Such as "Q♥", "unknown" or "Q♥ (motion 25%)"."""
     blur = noted_blur(recognized)
-    return (recognized.label or "unknown") + (f" ({blur})" if blur else "")
+    return (title or recognized.label or "unknown") + (f" ({blur})" if blur else "")
 
 
 def _color(recognized: RecognizedObject) -> tuple[int, int, int]:
@@ -81,8 +87,8 @@ def _draw_outlines(canvas: Picture, objects: Sequence[RecognizedObject], thickne
         draw(canvas, shown, each, thickness)
 
 
-def _ink(text: str, size: int) -> Mask:
-    lines = [lettering(line, size) for line in lines_of(text)]
+def _ink(texts: Sequence[str], size: int) -> Mask:
+    lines = [lettering(text, size) for text in texts]
     width = max(line.shape[1] for line in lines)
     return np.vstack([np.pad(line, ((0, 0), (0, width - line.shape[1]))) for line in lines])
 

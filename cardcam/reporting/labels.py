@@ -1,4 +1,7 @@
-"""Labels go beside what shows of their objects, clear of each other and, where there is room, of every object."""
+"""Labels go beside what shows of their objects, clear of each other and, where there is room, of every object.
+
+In a crowd, such as a binder's page, each lies on its own object.
+"""
 
 import math
 import textwrap
@@ -10,15 +13,19 @@ import cv2
 import numpy as np
 
 from cardcam.imaging.arrays import Floats, Points
-from cardcam.imaging.geometry import clockwise, shared_area
+from cardcam.imaging.geometry import area, clockwise, shared_area
 from cardcam.recognition.result import RecognizedObject
 from cardcam.reporting.visibility import is_hidden, spaced
 
 LONGEST_LINE = 28  # characters
 LABELS_SHARE = 0.1  # of a picture, that labels may take before they shrink
 SMALLEST_SCALE = 0.6
+CROWD = 9  # objects that show whole, or nearly
+MOSTLY = 0.75  # of an object
+SMALLEST_INLAY = 9  # pixels of text
 
 _LETTER_WIDTH, _LINE_HEIGHT = 0.62, 1.6  # of the text's height, roughly
+_WIDE_LETTER = 0.66  # of the text's height: few words are wider in bold
 _ANCHORS = 64  # points around an outline from which a label may hang
 _REACHES = np.array([0.3, 0.7, 1.3, 2, 3, 4, 5.5, 7, 9, 12])  # label heights from there
 _SLANTS = np.exp(1j * np.radians([0, -30, 30, -60, 60]))  # from straight out
@@ -44,6 +51,16 @@ class Label:
     """Zero for an object that has no label, but should stay clear."""
     key: int = 0
     """The same from frame to frame."""
+    inlaid: bool = False
+    """Whether it lies on its object."""
+
+
+@dataclass(frozen=True)
+class Inlay:
+    """A label's text, broken and sized to fit on its object."""
+
+    lines: tuple[str, ...]
+    height: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +83,29 @@ def lines_of(text: str) -> list[str]:
         return [text]
     even = math.ceil(len(text) / math.ceil(len(text) / LONGEST_LINE))
     return textwrap.wrap(text, min(even + 4, LONGEST_LINE))
+
+
+def inlays(
+    texts: Sequence[str], outlines: Sequence[Points], visible: Sequence[float], height: float
+) -> list[Inlay | None]:
+    """For each object of a crowd that mostly shows. None for the others, whose labels go beside them."""
+    is_crowd = sum(share >= MOSTLY for share in visible) >= CROWD
+    return [
+        _inlay(text, outline, height) if is_crowd and text and share >= MOSTLY else None
+        for text, outline, share in zip(texts, outlines, visible, strict=True)
+    ]
+
+
+def _inlay(text: str, outline: Points, largest: float) -> Inlay:
+    """The largest text that breaks no word and leaves half of the object in view, or else the smallest."""
+    tall = max(float(np.ptp(outline[:, 1])), 1)
+    wide, words = area(outline) / tall, text.replace("_", "_ ")
+    for height in range(max(round(largest), SMALLEST_INLAY), SMALLEST_INLAY - 1, -1):
+        letters = max(int((wide / height - 0.5) / _WIDE_LETTER), 1)
+        whole = textwrap.wrap(words, letters, break_long_words=False)
+        if max(map(len, whole), default=0) <= letters and _LINE_HEIGHT * height * len(whole) <= tall / 2:
+            break
+    return Inlay(tuple(line.replace("_ ", "_") for line in textwrap.wrap(words, max(letters, 6))), height)
 
 
 def text_scale(texts: Sequence[str], outlines: Sequence[Points], height: float, size: tuple[float, float]) -> float:
@@ -97,8 +137,8 @@ class Labeller:
         height = min((each.size[1] for each in wanted), default=0)
         ground = _CostMap(size, max(height / _CELLS, max(size) / _MOST_CELLS), [each.outline for each in labels])
         covering = [cover for label in labels for cover in label.covers]
-        alone = [each for each in wanted if not (each.covers or _touches(each.outline, covering))]
-        places: dict[Label, Place] = {}
+        alone = [each for each in wanted if not (each.inlaid or each.covers or _touches(each.outline, covering))]
+        places = {each: ground.take(_inlaid(each, ground), each.size) for each in wanted if each.inlaid}
         for side, label in product((_ABOVE, _BELOW), alone):
             if label not in places and (place := _centered(label, ground, side)):
                 places[label] = ground.take(place, label.size)
@@ -153,6 +193,13 @@ class _CostMap:
 def _touches(outline: Points, others: Sequence[Points]) -> bool:
     hull = cv2.convexHull(outline.astype(np.float32))[:, 0]
     return any(shared_area(hull, other) for other in others)
+
+
+def _inlaid(label: Label, ground: _CostMap) -> Place:
+    """A little below the middle, since a card's picture is above that."""
+    low, high, size = label.outline.min(axis=0), label.outline.max(axis=0), np.array(label.size)
+    left, top = ground.within(low + (high - low) * (0.5, 0.65) - size / 2, size)
+    return Place(float(left), float(top), None)
 
 
 def _centered(label: Label, ground: _CostMap, side: int) -> Place | None:

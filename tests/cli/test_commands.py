@@ -245,6 +245,23 @@ def test_events_and_a_tally_of_a_folder(cardcam, deck, tmp_path):
     assert refused.status == 2 and "would overwrite" in refused.complaints[0]
 
 
+def test_a_catalog_gives_the_tally_its_columns(cardcam, tmp_path):
+    save(tmp_path / "scans" / "lea-161.png", photo(0))
+    (tmp_path / "list.csv").write_text('id,name\nlea-161,"Bolt')
+    assert cardcam("enroll", "g.cardcam", "scans", "--catalog", "list.csv").status == 2
+    assert not (tmp_path / "g.cardcam").exists()
+    (tmp_path / "list.csv").write_text("id,name\nlea-161,Bolt")
+    run = cardcam("enroll", "g.cardcam", "scans", "--catalog", "list.csv")
+    assert (run.status, run.lines) == (0, ["Enrolled 1 snapshot of lea-161. 1 of 1 row in list.csv matched 1 class."])
+    (tmp_path / "list.csv").write_text("id,price\nlea-161,2")
+    assert cardcam("enroll", "g.cardcam", "--catalog", "list.csv").status == 0
+    cardcam("recognize", "g.cardcam", "scans", "--tally", "t.csv")
+    assert (tmp_path / "t.csv").read_text("utf-8-sig").split() == [
+        "label,count,id,price,name",
+        "lea-161,1,lea-161,2,Bolt",
+    ]
+
+
 def write_clip(path, *numbers):
     clip = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), 2, (320, 240))
     for number in numbers:

@@ -176,11 +176,17 @@ def test_the_picture_shows_which_object_each_name_is_for(window, table, shown, p
     wait(lambda: texts() == ["unknown", "unknown"])
 
 
-def test_suggestions_are_not_measured_one_by_one(window, session, press, wait):
+def test_a_name_field_suggests_classes_by_their_fields(window, session, press, wait, qtbot):
+    session.keeper.edit(lambda file, _: file.set_fields("QH", {"name": "Lightning Bolt", "set": "lea"}))
+    wait(lambda: session.gallery.by_name["QH"].fields)
     press(Qt.Key.Key_Space)
-    wait(window.focusWidget().completer)
-    assert window.focusWidget().completer().model().stringList() == list(session.gallery.names)
-    assert window.focusWidget().completer().popup().uniformItemSizes()
+    field = window.focusWidget()
+    press("bolt")
+    popup = field.completer().popup()
+    assert popup.isVisible() and popup.model().index(0, 0).data() == "Lightning Bolt · lea"
+    qtbot.keyClick(popup, Qt.Key.Key_Down)
+    assert field.text() == "QH"
+    popup.hide()
 
 
 def test_the_standard_deck_is_spelled_as_the_gallery_spells_it(window, command):

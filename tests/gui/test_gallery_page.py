@@ -3,7 +3,7 @@ import sys
 
 import pytest
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QComboBox, QFileDialog, QInputDialog, QLabel, QMessageBox
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QLabel, QLineEdit, QMessageBox
 
 from cardcam.gallery.model import Snapshot
 from cardcam.gallery.portrait import portrait
@@ -14,6 +14,7 @@ from cardcam.gui.gallery.page import GalleryPage
 from cardcam.gui.gallery.tiles import Tiles
 from cardcam.gui.widgets import tooltip_text
 from cardcam.sources.demo.art import PICTURE_NAMES
+from tests.gallery.samples import card_photo, save, wav
 
 FIRST, SECOND = PICTURE_NAMES[:2]
 
@@ -50,6 +51,7 @@ def test_a_name_that_is_taken_is_refused(session, warning):
 
 
 def test_twins_head_the_confused_pairs_until_a_snapshot_is_deleted(page, session, snapshots, wait):
+    page.tabs.setCurrentIndex(1)
     pairs = page.confusions.pairs
 
     def closest():
@@ -135,7 +137,7 @@ def test_only_the_tiles_in_view_are_loaded(qtbot, snapshots, wait):
 
 def test_a_page_that_was_hidden_while_the_theme_changed_comes_back_in_the_new_one(page, window, wait, request):
     def panel_color():
-        corner = page.confusions.mapTo(window, page.confusions.rect().topLeft())
+        corner = page.fields.mapTo(window, page.fields.rect().topLeft())
         return window.grab().toImage().pixelColor(corner.x() + 6, corner.y() + 20).name()
 
     request.addfinalizer(lambda: theme.apply("light"))
@@ -160,9 +162,9 @@ def test_merge_move_swap_and_save_a_copy(page, session, snapshots, press, comman
 
     page.snapshots.tiles.make_current(0)
     page.snapshots.move_current()
-    box = page.findChild(QInputDialog).findChild(QComboBox)
-    assert [box.itemText(row) for row in range(1, box.count())] == [n for n in session.gallery.names if n != SECOND]
-    box.setEditText("moved")
+    field = page.findChild(QInputDialog).findChild(QLineEdit)
+    assert field.completer()
+    field.setText("moved")
     page.findChild(QInputDialog).accept()
     wait(lambda: (owner(FIRST), owner(SECOND)) == ("moved", SECOND))
 
@@ -179,3 +181,60 @@ def test_merge_move_swap_and_save_a_copy(page, session, snapshots, press, comman
     with GalleryFile(tmp_path / "copy.cardcam") as copy:
         assert copy.gallery.classes == session.gallery.classes
     assert session.keeper.kept.title == "cards"
+
+
+def test_fields_are_edited_searched_and_undone(page, window, session, press, command, wait):
+    table, model = page.fields.table, page.fields.table.model()
+
+    def type_in(row, column, text):
+        table.setFocus()
+        table.setCurrentIndex(model.index(row, column))
+        press(Qt.Key.Key_F2)
+        press(text)
+        press(Qt.Key.Key_Return)
+
+    def fields():
+        return session.gallery.by_name[FIRST].fields
+
+    type_in(0, 1, "<b>Lightning</b>")
+    wait(lambda: fields() == {"name": "<b>Lightning</b>"})
+    type_in(2, 0, "Price")
+    wait(lambda: table.state() == table.State.EditingState and table.currentIndex().column() == 1)
+    press("2.50")
+    press(Qt.Key.Key_Return)
+    wait(lambda: fields() == {"name": "<b>Lightning</b>", "price": "2.50"})
+    type_in(1, 0, "cost")
+    wait(lambda: list(fields()) == ["name", "cost"])
+    wait(lambda: [each.text for each in window.live.stage.overlays] == ["<b>Lightning</b>"])
+    page.search.setText("lightning")
+    assert (page.classes.captions, page.classes.text_at(0)) == ([FIRST], "<b>Lightning</b>")
+    command("Undo Edit")
+    wait(lambda: model.index(1, 0).data() == "price")
+    table.setCurrentIndex(model.index(1, 1))
+    press(Qt.Key.Key_Delete)
+    wait(lambda: list(fields()) == ["name"])
+
+
+def test_a_class_gets_its_own_picture_and_sound(page, session, wait, warning, tmp_path, monkeypatch):
+    def choose(chooser, path):
+        monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_, **__: (str(path), ""))
+        chooser.menu().actions()[0].trigger()
+
+    (sound := tmp_path / "a.wav").write_bytes(wav())
+    choose(page.fields.picture, picture := save(tmp_path / "a.png", card_photo(0)))
+    choose(page.fields.sound, picture)
+    assert "no sound" in warning()
+    choose(page.fields.sound, sound)
+    wait(lambda: (page.fields.picture.text(), page.fields.sound.text()) == ("Own picture", "Own sound"))
+    assert session.gallery.by_name[FIRST].details.sound.content() == wav()
+
+
+def test_a_catalog_comes_in_with_its_pictures(window, session, warning, command, wait, tmp_path):
+    (catalog := tmp_path / "list.csv").write_text("file,name\nelf.png,Llanowar Elves\norc.png,Orc\n")
+    before = session.gallery.names
+    window.galleries.import_paths([save(tmp_path / "set" / "elf.png", card_photo(0)).parent, catalog])
+    told = warning()
+    assert "1 of 2 rows" in told and "“orc.png” (line 3)" in told
+    assert session.gallery.by_name["elf"].title == "Llanowar Elves"
+    command("Undo Import")
+    wait(lambda: session.gallery.names == before)

@@ -12,7 +12,7 @@ FIRST, SECOND, STRANGER = PICTURE_NAMES[0], PICTURE_NAMES[1], PICTURE_NAMES[6]
 @pytest.fixture
 def chimes(monkeypatch):
     played = []
-    monkeypatch.setattr("cardcam.presenting.chime.play", lambda: played.append(True))
+    monkeypatch.setattr("cardcam.presenting.sounds.chime", lambda: played.append(True))
     return played
 
 

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from cardcam.imaging.geometry import UNIT_SQUARE, shared_area
-from cardcam.reporting.labels import LONGEST_LINE, Label, Labeller, lines_of, text_scale
+from cardcam.reporting.labels import LONGEST_LINE, Label, Labeller, inlays, lines_of, text_scale
+from cardcam.reporting.lettering import lettering
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import SIZE, PlacedCard
 from tests import layouts
@@ -75,6 +76,22 @@ def test_with_no_free_room_a_label_lies_on_its_own_card():
     cards = [PlacedCard(art.card("AH"), (160 + 320 * x, 120 + 240 * y), 224, 90) for x in range(4) for y in range(3)]
     for card, box in zip(cards, placed(cards, (120, 30))[1], strict=True):
         assert shared_area(box, card.corners) == pytest.approx(120 * 30, rel=0.001)
+
+
+@pytest.mark.parametrize("name", ["QH", "Lightning Bolt", "lea-80-lightning-bolt", "Acro_Bike_Celestialstorm_1710"])
+def test_on_a_page_of_forty_cards_each_label_lies_on_its_own(name):
+    cards = [PlacedCard(art.card("AH"), (290 + 100 * x, 80 + 138 * y), 94, 2) for x in range(8) for y in range(5)]
+    (inlay,) = set(inlays([name] * 40, [card.corners for card in cards], [1] * 40, 26))
+    assert "".join(inlay.lines).replace(" ", "") == name.replace(" ", "")
+    size = max(lettering(line, inlay.height).shape[1] for line in inlay.lines), 1.4 * inlay.height * len(inlay.lines)
+    labels = [Label(card.corners, (), size, inlaid=True) for card in cards]
+    for card, place in zip(cards, Labeller().place(labels, SIZE), strict=True):
+        box = UNIT_SQUARE * size + (place.left, place.top)
+        assert place.leader is None and shared_area(box, card.corners) > 0.95 * size[0] * size[1]
+
+
+def test_a_fan_is_no_crowd():
+    assert inlays(["QH"] * 13, [card.corners for card in layouts.fan()], [0.3] * 12 + [1], 26) == [None] * 13
 
 
 def test_labels_keep_their_places_on_a_trembling_fan():

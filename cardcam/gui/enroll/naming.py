@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QStringListModel, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QCompleter, QLineEdit, QListView, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from cardcam.errors import CardcamError
 from cardcam.gallery.model import Snapshot, class_name
@@ -15,10 +15,10 @@ from cardcam.gui.enroll.shot_pane import ShotPane
 from cardcam.gui.enroll.shot_view import ShotView
 from cardcam.gui.enroll.shots import Appearance, Shot, best_shot, feedback
 from cardcam.gui.gallery import edits
+from cardcam.gui.gallery.completer import ClassCompleter
 from cardcam.gui.live.side import Guest
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import run_task
-from cardcam.gui.turns import in_steps
 from cardcam.gui.widgets import PADDING, STRETCH, button, column, label, row, scrolled
 
 SMALL_SHOT = (68, 68)  # pixels, for one of several objects
@@ -45,6 +45,7 @@ class _Entry(QWidget):
         self.pane.changed.connect(self._comment)
         self.field = QLineEdit(placeholderText="Name" if alone else "No name: skipped")
         self.field.setAccessibleName("Name")
+        ClassCompleter(self.field, lambda: session.gallery)
         self.field.textChanged.connect(self._comment)
         self.effect, self.warning = label(role="muted", wrap=True), label(role="warning", wrap=True)
         words = column(self.field, self.effect, self.warning, STRETCH, gap=4)
@@ -64,12 +65,6 @@ class _Entry(QWidget):
     def name(self) -> str:
         """Empty for none. Raises CardcamError for a name that a gallery cannot keep."""
         return class_name(self.field.text()) if self.field.text().strip() else ""
-
-    def suggest(self, names: QStringListModel) -> None:
-        completer = QCompleter(names, self.field, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive)
-        completer.setPopup(popup := QListView(uniformItemSizes=True))  # or it measures every name at every key
-        popup.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
-        self.field.setCompleter(completer)
 
     def _toggle_pane(self) -> None:
         self.pane.setVisible(self.pane.isHidden())
@@ -98,7 +93,6 @@ class NamingPanel(Guest):
         leaves_demo = own and session.keeper.kept.is_demo
         self._accepted = False
         self._tracks = [each.track for each in candidates]
-        names = QStringListModel(self)
         numbered = (f"Object {number}" for number in itertools.count(1))
         unused: Iterator[str] = (name for name in numbered if name not in session.gallery.by_name)
         if leaves_demo:  # The gallery that is not open yet may have an Object 1, which would gain this snapshot.
@@ -114,8 +108,6 @@ class NamingPanel(Guest):
             entry.pane.editor.entered.connect(partial(self._leave_editor, entry))
             entry.pane.changed.connect(self._accept_if_waiting)
             entry.pane.failed.connect(self._fail)
-        suggesting = (partial(entry.suggest, names) for entry in self.entries)
-        in_steps(self, lambda: names.setStringList(session.gallery.names), *suggesting)
         run_task(self, lambda _: [best_shot(each.appearances) for each in candidates], self._take, self._fail)
 
         self.body = column(*self.entries, STRETCH, gap=PADDING)

@@ -5,6 +5,7 @@ from PySide6.QtGui import QContextMenuEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QListView, QMenu, QWidget
 
 from cardcam.gallery.portrait import portrait
+from cardcam.gallery.search import search
 from cardcam.gui.gallery import edits
 from cardcam.gui.gallery.questions import ask_to_merge
 from cardcam.gui.gallery.tiles import Index, TileDelegate, Tiles
@@ -40,13 +41,20 @@ class ClassList(Tiles):
     def current_name(self) -> str | None:
         return self.captions[row] if (row := self.currentIndex().row()) >= 0 else None
 
+    def text_at(self, row: int) -> str:
+        return self._session.gallery.title_of(self.captions[row])
+
+    def tip_at(self, row: int) -> str:
+        enrolled = self._session.gallery.by_name.get(self.captions[row])
+        return enrolled.caption if enrolled else ""
+
     def name_at(self, position: QPoint) -> str | None:
         """The class at this position on the screen."""
         index = self.indexAt(point := self.viewport().mapFromGlobal(position))
         return self.captions[index.row()] if index.isValid() and self.viewport().rect().contains(point) else None
 
     def search(self, text: str) -> None:
-        self._search = text.strip().casefold()
+        self._search = text.strip()
         self._follow()
 
     def rename_current(self) -> None:
@@ -94,7 +102,7 @@ class ClassList(Tiles):
             edits.rename(self._session, old, new)
 
     def _follow(self) -> None:
-        gallery, search = self._session.gallery, self._search
-        classes = [entry for entry in gallery.classes if search in entry.name.casefold()] if search else gallery.classes
-        self.placeholder = "No class has that in its name." if gallery.classes else EMPTY
+        gallery = self._session.gallery
+        classes = list(search(gallery, self._search)) if self._search else gallery.classes
+        self.placeholder = "No class has that in its name or fields." if gallery.classes else EMPTY
         self.show_tiles([entry.name for entry in classes], [entry.snapshots for entry in classes])

@@ -13,6 +13,7 @@ from cardcam.enrolling.file_names import file_name
 from cardcam.enrolling.layout import UNASKED, Reading
 from cardcam.enrolling.questions import Question, open_question
 from cardcam.enrolling.transfer import Imported, export_gallery, import_pictures
+from cardcam.gallery.catalog.reading import TEXT_SUFFIXES
 from cardcam.gallery.store import SUFFIX
 from cardcam.gui.choices import choose_source, own_gallery
 from cardcam.gui.dialogs import Waiting, ask, warn
@@ -56,6 +57,7 @@ class GalleryCommands(QObject):
         file_menu.addSeparator()
         file_menu.addAction(action(self, "Import pictures or zips…", self._choose_files, "Ctrl+I"))
         file_menu.addAction(action(self, "Import folder…", self._choose_folder, "Ctrl+Shift+I"))
+        file_menu.addAction(action(self, "Import a catalog…", self._choose_catalogs))
         file_menu.addAction(action(self, "Merge another gallery in…", self._choose_gallery))
         file_menu.addAction(action(self, "Export to folders…", self._export, "Ctrl+E"))
 
@@ -114,7 +116,7 @@ class GalleryCommands(QObject):
 
     def _report_import(self, imported: Imported) -> None:
         self._session.told.emit(f"{self._session.keeper.kept.title}: {imported}")
-        if remarks := imported.assumed + imported.skipped + imported.warnings:
+        if remarks := imported.unmatched + imported.assumed + imported.skipped + imported.warnings:
             warn(self._window, str(imported), remarks)
 
     def _follow(self) -> None:
@@ -165,6 +167,11 @@ class GalleryCommands(QObject):
     def _choose_files(self) -> None:
         kinds = f"Pictures and zips (*.zip {' '.join(f'*{suffix}' for suffix in sorted(PICTURE_SUFFIXES))})"
         if chosen := QFileDialog.getOpenFileNames(self._window, "Import pictures or zips", filter=kinds)[0]:
+            self.import_paths([Path(path) for path in chosen])
+
+    def _choose_catalogs(self) -> None:
+        kinds = f"Catalogs ({' '.join(f'*{suffix} *{suffix}.gz' for suffix in TEXT_SUFFIXES)})"
+        if chosen := QFileDialog.getOpenFileNames(self._window, "Import a catalog", filter=kinds)[0]:
             self.import_paths([Path(path) for path in chosen])
 
     def _choose_folder(self) -> None:

@@ -3,11 +3,11 @@
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QHeaderView, QProgressBar, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QHeaderView, QProgressBar, QTreeWidget, QTreeWidgetItem, QWidget
 
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import Task, run_task
-from cardcam.gui.widgets import PADDING, Panel, button, column, label
+from cardcam.gui.widgets import PADDING, button, column, label
 from cardcam.progress import Progress
 from cardcam.recognition.method import Sighting
 from cardcam.recognition.recognizer import Recognizer
@@ -35,7 +35,7 @@ def closest_pairs(recognizer: Recognizer, progress: Progress) -> list[tuple[str,
     return [(gallery.names[first], gallery.names[second], pairs[first, second]) for first, second in closest]
 
 
-class Confusions(Panel):
+class Confusions(QWidget):
     chosen = Signal(str, str)
 
     def __init__(self, session: Session) -> None:
@@ -55,8 +55,7 @@ class Confusions(Panel):
         self.pairs.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.pairs.headerItem().setTextAlignment(2, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.pairs.currentItemChanged.connect(self._report)
-        heading = label("Most easily confused", "heading")
-        self.setLayout(column(heading, self._note, self._start, self._progress, self.pairs, margin=PADDING))
+        self.setLayout(column(self._note, self._start, self._progress, self.pairs, margin=PADDING))
         session.trainer.changed.connect(self._follow)
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -1,7 +1,8 @@
 """The edits that several panels offer. None asks first, since each can be undone."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from cardcam.gallery.details import Details
 from cardcam.gallery.model import Snapshot
 from cardcam.gallery.shifting import shifted_names
 from cardcam.gui.choices import own_gallery
@@ -38,6 +39,13 @@ def move_snapshots(session: Session, old: str, snapshots: Sequence[Snapshot], ne
 def rename(session: Session, old: str, new: str) -> None:
     if new != old:
         session.keeper.edit(lambda file, _: file.rename(old, new), lambda _: session.told.emit(f"Renamed {old}."))
+
+
+def describe(session: Session, name: str, change: Callable[[Details], Details]) -> None:
+    """Change a class's fields, picture or sound."""
+    session.keeper.edit(
+        lambda file, _: file.change_details(name, change), lambda _: session.told.emit(f"Edited {name}. {_UNDO_HINT}")
+    )
 
 
 def merge(session: Session, names: Sequence[str], into: str) -> None:

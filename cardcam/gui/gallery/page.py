@@ -1,4 +1,4 @@
-"""The Gallery page: every class, a search, each class's snapshots, and the pairs most easily confused."""
+"""The Gallery page: every class, a search, each class's snapshots and fields, and the pairs most easily confused."""
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
@@ -8,13 +8,14 @@ from cardcam.gui import theme
 from cardcam.gui.gallery import edits
 from cardcam.gui.gallery.class_list import ClassList
 from cardcam.gui.gallery.confusions import Confusions
+from cardcam.gui.gallery.fields import FieldsPanel
 from cardcam.gui.gallery.snapshots import SnapshotsPanel
 from cardcam.gui.session import Session
-from cardcam.gui.widgets import PADDING, ElidedLabel, Panel, button, column, row
+from cardcam.gui.widgets import PADDING, ElidedLabel, Panel, button, column, row, tabbed
 from cardcam.wording import counted
 
 TILE = QSize(92, 128)
-DROP_HINT = "Drop pictures, folders or zips here to enroll them. Dropped on a class, they join it."
+DROP_HINT = "Drop pictures, folders, zips or a catalog here. Pictures dropped on a class join it."
 SIDE_WIDTH = 360  # pixels
 
 
@@ -24,6 +25,8 @@ class GalleryPage(QWidget):
         self._session = session
         self.classes = ClassList(session, TILE, wrap=True)
         self.snapshots, self.confusions = SnapshotsPanel(session), Confusions(session)
+        self.fields = FieldsPanel(session)
+        self.tabs, below = tabbed("Beside the classes", {"Fields": self.fields, "Easily confused": self.confusions})
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setAccessibleName("Search classes")
         self.search.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
@@ -41,9 +44,9 @@ class GalleryPage(QWidget):
         buttons = self._undo, self._redo, self._rename, self._rearrange, self._delete
         top = row(column(self._title, self._count, gap=0), *buttons, self.search)
         top.setStretch(0, 1)
-        side = column(self.snapshots, self.confusions, gap=PADDING)
+        side = column(self.snapshots, lower := Panel(column(below)), gap=PADDING)
         side.setStretch(1, 1)
-        for panel in (self.snapshots, self.confusions):
+        for panel in (self.snapshots, lower):
             panel.setFixedWidth(SIDE_WIDTH)
         self.setLayout(
             row(
@@ -81,3 +84,4 @@ class GalleryPage(QWidget):
         self._rename.setEnabled(classes.current_name is not None)
         self._delete.setEnabled(classes.selectionModel().hasSelection())
         self.snapshots.show_classes(*filter(None, [classes.current_name]))
+        self.fields.show_class(classes.current_name)

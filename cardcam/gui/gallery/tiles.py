@@ -74,6 +74,10 @@ class Tiles(QListView):
         if not self.viewport().rect().contains(self.visualRect(index)):
             self.scrollTo(index, QListView.ScrollHint.PositionAtCenter)
 
+    def text_at(self, row: int) -> str:
+        """What stands under a tile."""
+        return self.captions[row]
+
     def tip_at(self, row: int) -> str:
         return self.captions[row]
 
@@ -118,6 +122,7 @@ class TileDelegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         colors, tiles, metrics = theme.colors(), self.tiles, option.fontMetrics
         caption, snapshots = tiles.captions[index.row()], tiles.snapshots_at(index.row())
+        text = tiles.text_at(index.row())
         marked, selected = caption in tiles.marked, bool(option.state & QStyle.StateFlag.State_Selected)
         tile = QRectF(option.rect).adjusted(1, 1, -1, -1)
         picture = tile.adjusted(INSET, INSET, -INSET, -metrics.height() - INSET)
@@ -135,8 +140,8 @@ class TileDelegate(QStyledItemDelegate):
             painter.drawRoundedRect(picture.adjusted(3, 0, -3, 0), 4, 4)
         if len(snapshots) > 1:
             self._paint_count(painter, picture, str(len(snapshots)), metrics.height())
-        painter.setPen(QColor(colors.on_accent) if marked else theme.ink(caption))
-        shown = metrics.elidedText(caption, Qt.TextElideMode.ElideRight, int(tile.width()) - 4)
+        painter.setPen(QColor(colors.on_accent) if marked else theme.ink(text))
+        shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(tile.width()) - 4)
         painter.drawText(tile.adjusted(0, picture.height() + INSET, 0, 0), Qt.AlignmentFlag.AlignCenter, shown)
         painter.restore()
 

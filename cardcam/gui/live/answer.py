@@ -130,7 +130,11 @@ class AnswerPanel(QWidget):
                 else f"{min(verdict.confidence, 0.99):.0%} sure"
             )
             shows = f"{selected.visible:.0%} shows" if selected.visible < MOSTLY_VISIBLE else None
-            return selected.label, " · ".join(str(part) for part in (sure, verdict.blur, shows) if part)
+            enrolled = session.gallery.by_name.get(selected.label)
+            printing = enrolled.printing if enrolled else ""
+            return session.gallery.title_of(selected.label), " · ".join(
+                str(part) for part in (printing, sure, verdict.blur, shows) if part
+            )
         if verdict.is_enrolled:
             return "Unknown", "Too close to call. Space enrolls it."
         return "Unknown", "No class fits. Space enrolls it."

@@ -1,7 +1,7 @@
 """The Live page: the picture, its controls and the gallery strip, with the answer beside them."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from cardcam.gui.announcer import Announcer
 from cardcam.gui.enroll.commands import EnrollCommands
@@ -15,7 +15,7 @@ from cardcam.gui.session import Session
 from cardcam.gui.source.camera_controls import CameraControls
 from cardcam.gui.source.transport import Transport
 from cardcam.gui.tally.panel import TallyPanel
-from cardcam.gui.widgets import PADDING, ElidedLabel, Panel, action, action_button, column, row
+from cardcam.gui.widgets import PADDING, ElidedLabel, Panel, action, action_button, column, row, tabbed
 
 WHAT_TO_TRY = "This table is simulated. To try your own card: press Use my camera, show it, and press Space."
 
@@ -30,7 +30,8 @@ class LivePage(QWidget):
         self.answer = AnswerPanel(session, self.enrolling.correct)
         self.announcer = Announcer(session)
         self.tally = TallyPanel(session, self.announcer)
-        self.side.set_resident(self._tabbed())
+        self.tabs, both = tabbed("Beside the picture", {"Answer": self.answer, "Tally": self.tally})
+        self.side.set_resident(both)
         self.hint = ElidedLabel(WHAT_TO_TRY, "hint")
 
         self.region = action(self, "Region of interest", self._toggle_region, "R", checked=False)
@@ -69,18 +70,6 @@ class LivePage(QWidget):
         self.tally.counter.changed.connect(self._follow_tally)
         session.updated.connect(self._follow_session)
         self._follow_session()
-
-    def _tabbed(self) -> QWidget:
-        self.tabs, panels, both = QTabBar(drawBase=False), QStackedWidget(), QWidget()
-        self.tabs.setAccessibleName("Beside the picture")
-        self.tabs.setProperty("role", "panel")
-        self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for title, panel in (("Answer", self.answer), ("Tally", self.tally)):
-            self.tabs.addTab(title)
-            panels.addWidget(panel)
-        self.tabs.currentChanged.connect(panels.setCurrentIndex)
-        both.setLayout(column(self.tabs, panels, gap=0))
-        return both
 
     def _show_tally(self) -> None:
         self.tabs.setCurrentIndex(1)

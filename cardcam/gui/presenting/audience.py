@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import QEvent, QObject, QPoint, QRectF, QSizeF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QColor, QPainter, QPaintEvent, QScreen
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from cardcam.gui import theme
 from cardcam.gui.overlays import Overlay
+from cardcam.gui.presenting.placard import Placard, paint_fitted
 from cardcam.gui.presenting.portraits import Portraits
 from cardcam.gui.session import Session
 from cardcam.gui.session_view import SessionView
-from cardcam.gui.widgets import label
+from cardcam.gui.widgets import column, label, row
 from cardcam.imaging.arrays import Picture
 
 NOTE_SECONDS = 4
@@ -20,13 +21,16 @@ INVITE_AFTER = 1500  # milliseconds, so that it does not flash between two cards
 BEHIND_INVITATION = QColor(0, 0, 0, 150)
 MOST_WITH_BLUR = 2  # objects; with more, labels this large have no room to give the blur as well
 LABEL_SHARE = 1 / 13  # of the picture's height: over 10 cm on a screen 1.5 m high
+MARGIN = 16  # pixels
+_CENTERED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
 
 
 class RoomView(SessionView):
     def __init__(self, session: Session) -> None:
-        super().__init__(session, text_share=LABEL_SHARE, marks_selection=False)
         self.invitation = ""
-        """Shown once the view has been empty for a moment."""
+        """Shown once nothing has been named for a moment. With one, the view is for visitors, and shows only names."""
+        super().__init__(session, text_share=LABEL_SHARE, marks_selection=False)
+        self.with_portraits = True
         self.portraits = Portraits(self)
         self._emptying = QTimer(self, singleShot=True, interval=INVITE_AFTER)
         self._emptying.timeout.connect(self.update)
@@ -38,25 +42,47 @@ class RoomView(SessionView):
 
     def paint_over(self, painter: QPainter) -> None:
         super().paint_over(painter)
-        if (result := self._session.result) and not self._session.answers_hidden:
+        if self.with_portraits and (result := self._session.result) and not self._session.answers_hidden:
             self.portraits.paint(painter, result.objects, self.to_screen(), QRectF(self.rect()))
         if self.inviting:
             font = self.font()
-            font.setPixelSize(round(1.5 * LABEL_SHARE * self.height()))
             font.setBold(True)
             painter.setFont(font)
-            band = QRectF(0, 0.38 * self.height(), self.width(), 0.24 * self.height())
+            band = QRect(0, round(0.38 * self.height()), self.width(), round(0.24 * self.height()))
             painter.fillRect(band, BEHIND_INVITATION)
             painter.setPen(QColor(theme.DARK.text))
-            painter.drawText(band, Qt.AlignmentFlag.AlignCenter, self.invitation)
+            paint_fitted(
+                painter,
+                band.adjusted(MARGIN, 0, -MARGIN, 0),
+                self.invitation,
+                1.5 * LABEL_SHARE * self.height(),
+                _CENTERED,
+            )
 
     def _notice_objects(self) -> None:
         if self.overlays:
             self._emptying.start()
 
     def show_picture(self, picture: Picture | None, overlays: Sequence[Overlay] = ()) -> None:
+        if self.invitation:
+            overlays = [replace(each, detail="") for each in overlays if each.named and each.text]
         crowded = len(overlays) > MOST_WITH_BLUR
         super().show_picture(picture, [replace(each, detail="") if crowded else each for each in overlays])
+
+
+class TitleBar(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.text = ""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(theme.STAGE))
+            font = self.font()
+            font.setBold(True)
+            painter.setFont(font)
+            painter.setPen(QColor(theme.DARK.text))
+            paint_fitted(painter, self.rect().adjusted(MARGIN, 0, -MARGIN, 0), self.text, self.height() / 2, _CENTERED)
 
 
 class PageCopy(QWidget):
@@ -100,9 +126,27 @@ class Audience(QWidget):
         self.view = RoomView(session)
         self.copy = PageCopy()
         controls.installEventFilter(self.copy)
+        self.title, self.placard, self._room = TitleBar(), Placard(), QWidget()
+        self._room.setLayout(parts := column(self.title, beside := row(self.view, self.placard, gap=0), gap=0))
+        for layout, stretches in ((parts, (1, 8)), (beside, (2, 1))):
+            for place, stretch in enumerate(stretches):
+                layout.setStretch(place, stretch)
+        self.title.hide()
+        self.placard.hide()
         self._layers = QStackedLayout(self)
-        self._layers.addWidget(self.view)
+        self._layers.addWidget(self._room)
         self._layers.addWidget(self.copy)
+
+    def set_title(self, text: str) -> None:
+        self.title.text = text
+        self.title.setAccessibleName(text)
+        self.title.setVisible(bool(text))
+        self.title.update()
+
+    def set_placard(self, wanted: bool) -> None:
+        """It takes the place of the snapshots beside the objects."""
+        self.placard.setVisible(wanted)
+        self.view.with_portraits = not wanted
 
     def show_on(self, screen: QScreen) -> None:
         self.setScreen(screen)
@@ -121,7 +165,7 @@ class Audience(QWidget):
     def show_page(self, page: QWidget | None) -> None:
         """With None, the picture."""
         self.copy.page = page
-        self._layers.setCurrentWidget(self.copy if page else self.view)
+        self._layers.setCurrentWidget(self.copy if page else self._room)
         self.copy.update()
 
     def closeEvent(self, event: QCloseEvent) -> None:

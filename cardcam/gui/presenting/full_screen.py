@@ -23,7 +23,7 @@ class FullScreen(QObject):
         self.keys: list[QAction] = []
         """The actions whose shortcuts work while the audience's window has the keyboard."""
         self.lasting = False
-        """Whether it shows only the picture, and goes on when a display is lost."""
+        """Whether it shows only the picture, obeys no key but Esc, and goes on when a display is lost."""
         self._window, self._session, self._pages = window, session, pages
         self._leave = action(self, "Leave full screen", lambda: self.set_on(False), "Esc")
         pages.currentChanged.connect(self._follow_page)
@@ -44,6 +44,9 @@ class FullScreen(QObject):
                 audience.close()
             self._window.removeAction(self._leave)
             self._window.setWindowState(self._window.windowState() & ~Qt.WindowState.WindowFullScreen)
+        if self.audience:
+            for key in self.keys:
+                (self.audience.removeAction if self.lasting else self.audience.addAction)(key)
         self.changed.emit(on)
 
     def _enter(self) -> None:
@@ -55,7 +58,7 @@ class FullScreen(QObject):
             self._window.setWindowState(self._window.windowState() | Qt.WindowState.WindowFullScreen)
             return
         self.audience = Audience(self._session, self._window)
-        self.audience.addActions([*self.keys, self._leave])
+        self.audience.addAction(self._leave)
         self.audience.closed.connect(lambda: self.set_on(False))
         self.audience.setWindowFlag(Qt.WindowType.WindowDoesNotAcceptFocus, other is not None)
         self._follow_page()
@@ -65,7 +68,7 @@ class FullScreen(QObject):
             self._session.told.emit(f"Presenting on the other display. {keys.shown(keys.full_screen())} ends it.")
         else:
             self.audience.activateWindow()
-            self.audience.tell("Esc leaves full screen · F freezes · G hides the answers")
+            self.audience.tell("Esc leaves full screen" + " · F freezes · G hides the answers" * (not self.lasting))
 
     def _page_for_the_room(self) -> QWidget | None:
         return self._pages.currentWidget() if self._pages.title in PAGES_FOR_THE_ROOM and not self.lasting else None

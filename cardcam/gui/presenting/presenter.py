@@ -15,7 +15,7 @@ from cardcam.gui.pages import Pages
 from cardcam.gui.presenting.card_sheets import local_paper, write_cards
 from cardcam.gui.presenting.files import SaveDialogs, dated, save
 from cardcam.gui.presenting.full_screen import FullScreen
-from cardcam.gui.presenting.kiosk import Kiosk
+from cardcam.gui.presenting.kiosk import Kiosk, KioskDialog
 from cardcam.gui.presenting.reactions import Reactions
 from cardcam.gui.presenting.takes import AnnotatedVideo, Log, RawVideo, Take
 from cardcam.gui.session import Session
@@ -34,16 +34,18 @@ class Presenter(QObject):
         self.full_screen = FullScreen(window, session, pages)
         filling = action(self, "&Full screen", self.full_screen.set_on, keys.full_screen(), checked=False)
         self.full_screen.changed.connect(filling.setChecked)
-        self.kiosk = Kiosk(session, self.full_screen)
+        self.kiosk = Kiosk(session, self.full_screen, announcer)
         unattended = action(self, "&Kiosk", self.kiosk.set_on, checked=False)
         self.kiosk.changed.connect(unattended.setChecked)
+        wording = action(self, "The kiosk's &words…", self._ask_for_words)
         self.reactions = reactions = Reactions(window, session, announcer)
 
-        guessing = action(self, "&Guess first", session.set_answers_hidden, "G", checked=False)
+        self._guessing = guessing = action(self, "&Guess first", session.set_answers_hidden, "G", checked=False)
         reveal = button("Answers hidden: press G", guessing.trigger, "flat")
         window.statusBar().addPermanentWidget(reveal)
         reveal.hide()
         guessing.toggled.connect(reveal.setVisible)
+        self.kiosk.changed.connect(self._follow_kiosk)
 
         screenshot = action(self, "Save &screenshot…", self._ask_for_screenshot, "Ctrl+Shift+S")
         self.switches = (
@@ -62,7 +64,7 @@ class Presenter(QObject):
         takes = [switch.action for switch in self.switches]
         printing = action(self, "&Print demo cards…", self._ask_for_cards, "Ctrl+P")
         for group in (
-            [filling, unattended, guessing],
+            [filling, unattended, wording, guessing],
             [reactions.speak, reactions.serve],
             [screenshot, *takes],
             [printing],
@@ -95,6 +97,17 @@ class Presenter(QObject):
         self._dialogs.ask(
             audience if audience and audience.isActiveWindow() else self.window, title, name, kinds, chosen
         )
+
+    def _follow_kiosk(self, on: bool) -> None:
+        """Visitors always get their answers."""
+        if on and self._guessing.isChecked():
+            self._guessing.trigger()
+        self._guessing.setEnabled(not on)
+
+    def _ask_for_words(self) -> None:
+        dialog = KioskDialog(self.window, self.session.settings)
+        dialog.accepted.connect(self.kiosk.dress)
+        dialog.open()
 
     def _ask_for_screenshot(self) -> None:
         """The screenshot is of the moment of the key press, and of what the room sees."""

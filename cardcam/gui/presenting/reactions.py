@@ -55,7 +55,7 @@ class Reactions(QObject):
         if self.server:
             self.server.publish(events)
         if self._speaker and events:
-            self._speaker.announce(events)
+            self._speaker.announce(events, self._session.gallery.title_of)
 
     def _set_speaking(self, on: bool) -> None:
         self._session.settings.remember(speak=on)
@@ -64,7 +64,7 @@ class Reactions(QObject):
             self._speaker.close()
         self._speaker = Speaker(lambda problem: post(self, partial(self._lose_voice, problem))) if on else None
         if self._speaker:
-            self._speaker.announce(self._announcer.present)
+            self._speaker.announce(self._announcer.present, self._session.gallery.title_of)
 
     def _lose_voice(self, problem: str) -> None:
         if self._speaker:

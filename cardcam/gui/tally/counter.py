@@ -132,7 +132,7 @@ class Counter(QObject):
             self._session.told.emit(problem)
 
         if self._session.settings.now.chime and not (self._silent or (self._chiming and self._chiming.running)):
-            self._chiming = run_task(self, lambda _: import_module("cardcam.presenting.chime").play(), failed=fail)
+            self._chiming = run_task(self, lambda _: import_module("cardcam.presenting.sounds").chime(), failed=fail)
 
     def _fail(self, problem: str) -> None:
         if problem != self._problem:

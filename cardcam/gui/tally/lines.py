@@ -145,9 +145,7 @@ class Lines(QListView):
         if isinstance(event, QHelpEvent):
             line, part = self._part_at(event.pos())
             if line:
-                text = (
-                    f"Count it as {part.title} {part.printing}" if isinstance(part, GalleryClass) else _in_words(line)
-                )
+                text = f"Count it as {part.caption}" if isinstance(part, GalleryClass) else _in_words(line)
                 QToolTip.showText(event.globalPos(), tooltip_text(text), self)
                 return True
         return super().viewportEvent(event)

@@ -1,11 +1,14 @@
 import sys
 
-from PySide6.QtCore import QRectF, QSizeF
+from PySide6.QtCore import QRectF, QSizeF, Qt
 
+from cardcam.gallery.attachments import Attachment
+from cardcam.gallery.details import Details
+from cardcam.gui.presenting.kiosk import KioskDialog
 from cardcam.gui.presenting.portraits import place_beside
 from cardcam.gui.presenting.reactions import ServeDialog
 from cardcam.presenting.server import EventServer
-from tests.gallery.samples import save
+from tests.gallery.samples import card_photo, encoded, save, wav
 
 
 def test_the_kiosk_shows_the_snapshot_invites_retries_and_loops(window, session, table, wait, tmp_path, monkeypatch):
@@ -29,6 +32,47 @@ def test_the_kiosk_shows_the_snapshot_invites_retries_and_loops(window, session,
     wait(lambda: len([frame for frame in shown if frame and frame.source.endswith("a.png")]) > 2)
     presenter.full_screen.audience.close()
     assert not presenter.kiosk.on
+
+
+def test_the_kiosk_tells_of_an_object_in_its_own_words_and_hides_the_unknown(
+    window, session, table, command, shown, wait, monkeypatch
+):
+    played = []
+    monkeypatch.setattr("cardcam.presenting.sounds.play", lambda content, progress: played.append(content))
+    details = Details({"description": "<b>Old</b>"}, Attachment.of(encoded(card_photo(0))), Attachment.of(wav()))
+    session.keeper.edit(lambda file, _: file.set_details({"QH": details}, "Describe"))
+    command("The kiosk's")
+    dialog = window.findChild(KioskDialog)
+    dialog.title.setText("Playing cards")
+    dialog.invitation.setText("Lay one down")
+    dialog.accept()
+    wait(lambda: session.gallery.by_name["QH"].fields)
+    window.presenter.kiosk.set_on(True)
+    audience = window.presenter.full_screen.audience
+    assert (audience.title.text, audience.view.invitation) == ("Playing cards", "Lay one down")
+    table.lay("KS", "QH")
+    shown(None, "QH")
+    wait(lambda: played and audience.placard.image)
+    assert [each.text for each in audience.view.overlays] == ["QH"] and played == [wav()]
+    assert audience.placard.isVisible() and audience.placard.shown.name == "QH"
+    assert audience.placard.image.width() > audience.placard.image.height()
+    window.presenter.kiosk.set_on(False)
+
+
+def test_no_stray_key_stops_the_kiosk(window, session, command, qtbot):
+    command("&Guess first")
+    window.presenter.kiosk.set_on(True)
+    audience = window.presenter.full_screen.audience
+    assert [each.text() for each in audience.actions()] == ["Leave full screen"]
+    for target in (audience, window):
+        with qtbot.waitActive(target):
+            target.activateWindow()
+        for key in (Qt.Key.Key_F, Qt.Key.Key_G, Qt.Key.Key_Period):
+            qtbot.keyClick(target, key)
+            assert not (session.frozen or session.answers_hidden)
+    session.set_frozen(True)
+    assert not session.frozen
+    window.presenter.kiosk.set_on(False)
 
 
 def test_a_snapshot_keeps_clear_of_the_cards():

@@ -1,0 +1,1 @@
+"""Catalogs: files that give classes their fields."""
