@@ -10,8 +10,8 @@ from operator import itemgetter
 from cardcam.gallery.cache import erase_features
 from cardcam.gallery.connection import Connection
 from cardcam.gallery.counts import follow_edit
-from cardcam.gallery.crops import JPEG_START, StoredCrop
-from cardcam.gallery.database import admit_jpeg, damaged, is_current, rewrite
+from cardcam.gallery.crops import JPEG_START, StoredCrop, has_alpha
+from cardcam.gallery.database import admit_jpeg, damaged, is_current, migrate, rewrite
 from cardcam.gallery.detail_rows import read_details, write_details
 from cardcam.gallery.details import NO_DETAILS, Details
 from cardcam.gallery.model import Gallery, GalleryClass, Snapshot, is_class_name
@@ -62,7 +62,7 @@ class Contents:
     def crops_of(self, name: str) -> dict[str, StoredCrop]:
         """By digest. They are the very objects that every Gallery has, so holding their pixels serves all of those."""
         snapshots = self._classes[self.class_ids[name]].snapshots if name in self.class_ids else ()
-        return {each.digest: each.load for each in snapshots if isinstance(each.load, StoredCrop)}
+        return {each.digest: each.stored for each in snapshots if isinstance(each.stored, StoredCrop)}
 
     def details_of(self, name: str) -> Details:
         return self._classes[self.class_ids[name]].details if name in self.class_ids else NO_DETAILS
@@ -163,6 +163,8 @@ class Contents:
             assert crop.image, "new rows and removed rows hold their pixels"
             if crop.image.startswith(JPEG_START):
                 admit_jpeg(self._database)
+            elif has_alpha(crop.image):
+                migrate(self._database)
             # The padding pushes the pixels onto pages of their own, of which SQLite leaves no stale copies.
             run(_ADD_CROP, (crop.digest, zlib.crc32(crop.image), crop.image))
         for class_id in (row.class_id or None, None):  # its old place, unless another class has taken that

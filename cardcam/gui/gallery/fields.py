@@ -88,7 +88,8 @@ class FieldsPanel(QWidget):
             header.hide()
         cells.typed.connect(self._take, Qt.ConnectionType.QueuedConnection)  # once its editor has closed
         table.activated.connect(self._edit_cell)
-        key = QShortcut(table, context=Qt.ShortcutContext.WidgetShortcut)
+        key = QShortcut(table)
+        key.setContext(Qt.ShortcutContext.WidgetShortcut)
         key.setKeys([QKeySequence(each) for each in keys.DELETE])
         key.activated.connect(lambda: self._take(*_subject_of(table.currentIndex()), False, ""))
 
