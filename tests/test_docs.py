@@ -10,7 +10,8 @@ import pytest
 import cardcam
 from cardcam.cli import main
 from cardcam.enrolling import name_lists, zips
-from cardcam.gallery import database, model
+from cardcam.gallery import database, details, model, own_media
+from cardcam.gallery.catalog import reading
 from cardcam.recognition import choice
 from cardcam.sources import image_file, video_format
 from cardcam.sources.demo.source import Demo
@@ -61,6 +62,9 @@ def test_the_documented_schema_is_the_real_one():
         f"| {model.MAX_NAME_LENGTH} characters",
         f"| {name_lists.MAX_LIST_BYTES // 2**20} MB",
         f"| {model.MAX_CROP_SIDE} pixels",
+        f"| {details.MAX_FIELDS}, of {details.MAX_FIELD_LENGTH:,} characters",
+        f"| {own_media.MAX_SOUND_BYTES // 2**20} MB",
+        f"| {reading.MAX_CATALOG_BYTES // 2**30} GB unpacked, and {reading.MAX_CATALOG_ROWS:,} rows",
     ],
 )
 def test_the_stated_limits_are_the_real_ones(stated):

@@ -12,7 +12,7 @@ MAX_FIELDS = 100
 MAX_FIELD_NAME_LENGTH = 100  # characters
 MAX_FIELD_LENGTH = 5000  # characters
 
-_NOT_TEXT = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_BLANKED = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\xa0\ud800-\udfff]")  # what is no text, and the no-break space
 # What catalogs call the fields that cardcam itself reads, the plainest first.
 _SYNONYMS = {
     "name": ("name", "card name", "card_name", "title"),
@@ -80,4 +80,4 @@ def tidy_fields(fields: Mapping[str, str]) -> dict[str, str]:
 
 
 def _tidy(text: str) -> str:
-    return _NOT_TEXT.sub(" ", unicodedata.normalize("NFC", "\n".join(text.splitlines()))).strip()
+    return _BLANKED.sub(" ", unicodedata.normalize("NFC", "\n".join(text.splitlines()))).strip()

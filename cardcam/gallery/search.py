@@ -34,7 +34,9 @@ def called(gallery: Gallery, typed: str) -> list[GalleryClass]:
 def suggestions(gallery: Gallery, typed: str, most: int) -> list[GalleryClass]:
     """Those that are called so come first, then those whose names start so, then the rest of `search`."""
     start = _folded(" ".join(typed.split()))
-    passes = [f"\0{start}\0"], [f"\0{start}"], start.split()
+    passes = [[f"\0{start}\0"], [f"\0{start}"]]
+    if len(start) > 1 or not start.isascii():  # one letter is in nearly every class
+        passes.append(start.split())
     found = {entry.name: entry for words in passes for entry in islice(_holding(gallery, words), most)}
     return list(found.values())[:most]
 

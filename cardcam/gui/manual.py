@@ -10,6 +10,7 @@ from cardcam.gui.widgets import PADDING, row
 
 PAGES = {
     "using.md": "Using the app",
+    "catalogs.md": "Fields and catalogs",
     "tally.md": "The tally",
     "events.md": "Events and overlay",
     "teaching.md": "Teaching, presenting",

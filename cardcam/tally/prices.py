@@ -10,11 +10,14 @@ from cardcam.tally.entries import Line
 _CURRENCY = r"(?:[A-Za-z]{1,3}\.?)?[$€£¥₹₩]?"
 _PRICE = re.compile(rf"({_CURRENCY}) ?(\d[\d.,' ]{{0,20}}|[.,]\d{{1,2}}) ?({_CURRENCY})")
 _GROUPED = re.compile(r"(\d*|\d{1,3}([.,' ])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
+_EXPONENT = re.compile(r"\d(\.\d+)?[Ee][+-]\d\d?")  # as a spreadsheet may save a number
 _AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
 def parse_price(text: str) -> tuple[Decimal, str] | None:
     """The amount and currency in such as "$1,200.50" or "3,50 €". None for other text, and for "1.234"."""
+    if _EXPONENT.fullmatch(text):
+        return Decimal(text), ""
     if not (price := _PRICE.fullmatch(" ".join(text.replace("’", "'").split()))):
         return None
     currency, number = price[1] or price[3], price[2].strip()

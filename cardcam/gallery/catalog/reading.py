@@ -25,6 +25,7 @@ _WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
 LAST_SUFFIXES = {*TEXT_SUFFIXES, *_WORKBOOK_SUFFIXES, ".gz"}
 _GZIP_START, _WORKBOOK_STARTS = b"\x1f\x8b", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{"\]])')
+_JSON_NAME = re.compile(r"json(l)?(\.gz)?$", re.IGNORECASE)
 _BATCH = 1000  # rows
 
 
@@ -73,7 +74,8 @@ class Catalog:
             if (start := _start_of(content)).startswith(_WORKBOOK_STARTS):
                 raise ValueError("it is a workbook; save its sheet as “CSV UTF-8”")
             text = stack.enter_context(io.TextIOWrapper(_Limited(content), encoding_of(start), newline=""))
-            rows = (record_rows if _JSON_START.match(start.decode(text.encoding, "ignore")) else table_rows)(text)
+            is_json = _JSON_NAME.search(self.name) or _JSON_START.match(start.decode(text.encoding, "ignore"))
+            rows = (record_rows if is_json else table_rows)(text)
             while batch := list(map(tuple, islice(rows, _BATCH))):
                 self._batches.append(zlib.compress(marshal.dumps(batch), 1))
                 self.length += len(batch)
