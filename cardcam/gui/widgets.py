@@ -27,6 +27,9 @@ PADDING = 12  # pixels inside a panel, and around a page
 SMALLEST_FITTED = 10  # pixels of text
 _WRAPPED = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
 
+INDENT = "  "
+"""Goes before the text of a button with a menu, where Qt ignores the padding."""
+
 STRETCH = None
 """In a `row` or `column`: the space that is left over."""
 

@@ -226,7 +226,7 @@ def test_a_class_gets_its_own_picture_and_sound(page, session, wait, warning, tm
     choose(page.fields.sound, picture)
     assert "no sound" in warning()
     choose(page.fields.sound, sound)
-    wait(lambda: (page.fields.picture.text(), page.fields.sound.text()) == ("Own picture", "Own sound"))
+    wait(lambda: (page.fields.picture.text().strip(), page.fields.sound.text().strip()) == ("Own picture", "Own sound"))
     assert session.gallery.by_name[FIRST].details.sound.content() == wav()
 
 

@@ -29,7 +29,7 @@ from cardcam.gui.gallery.tiles import Index
 from cardcam.gui.presenting.player import Player
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import Task, run_task
-from cardcam.gui.widgets import PADDING, action, button, column, label, row
+from cardcam.gui.widgets import INDENT, PADDING, action, button, column, label, row
 from cardcam.sources.image_file import PICTURE_SUFFIXES
 
 NEW_FIELD = "Add a field…"
@@ -151,7 +151,7 @@ class FieldsPanel(QWidget):
     def _show_media(self) -> None:
         picture, sound = self._details.picture, self._details.sound
         for chooser, noun, attached in ((self.picture, "picture", picture), (self.sound, "sound", sound)):
-            chooser.setText(f"Own {noun}" if attached else f"No {noun}")
+            chooser.setText(INDENT + (f"Own {noun}" if attached else f"No {noun}"))
             chooser.setEnabled(self._name is not None)
         for command, attached in zip((*self._removals, self._play), (picture, sound, sound), strict=True):
             command.setEnabled(attached is not None)

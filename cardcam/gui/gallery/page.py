@@ -11,7 +11,7 @@ from cardcam.gui.gallery.confusions import Confusions
 from cardcam.gui.gallery.fields import FieldsPanel
 from cardcam.gui.gallery.snapshots import SnapshotsPanel
 from cardcam.gui.session import Session
-from cardcam.gui.widgets import PADDING, ElidedLabel, Panel, button, column, row, tabbed
+from cardcam.gui.widgets import INDENT, PADDING, ElidedLabel, Panel, button, column, row, tabbed
 from cardcam.wording import counted
 
 TILE = QSize(92, 128)
@@ -34,7 +34,7 @@ class GalleryPage(QWidget):
         self._title, self._count = ElidedLabel(role="title"), ElidedLabel(role="muted")
         self._rename = button("Rename", self.classes.rename_current)
         self._delete = button("Delete", self.classes.delete_selected)
-        self._rearrange = button("  Rearrange", role="menu")
+        self._rearrange = button(f"{INDENT}Rearrange", role="menu")
         self.rearranging = QMenu(self)
         self.rearranging.aboutToShow.connect(self._offer_rearranging)
         self._rearrange.setMenu(self.rearranging)

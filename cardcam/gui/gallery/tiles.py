@@ -1,5 +1,6 @@
 """A list of thumbnails with captions. Only the tiles in view are ever drawn or loaded, at any gallery size."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRectF, QSize, QStringListModel, Qt
@@ -59,8 +60,9 @@ class Tiles(QListView):
 
     def show_classes(self, classes: Sequence[GalleryClass]) -> None:
         """For choosing among a few. Those with one title are told apart by their printings."""
-        titles = [each.title for each in classes]
-        captions = [each.title if titles.count(each.title) == 1 else each.printing or each.name for each in classes]
+        namings = [(each.title, each.printing or each.name, each.name) for each in classes]
+        uses = Counter(text for naming in namings for text in set(naming))
+        captions = [next((text for text in naming if uses[text] == 1), naming[-1]) for naming in namings]
         self.show_tiles(captions, [each.snapshots[:1] for each in classes])
 
     def snapshots_at(self, row: int) -> Sequence[Snapshot]:

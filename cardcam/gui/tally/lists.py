@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
 from cardcam.gui.tally.counter import Counter
-from cardcam.gui.widgets import action, button, column, menu_text
+from cardcam.gui.widgets import INDENT, action, button, column, menu_text
 from cardcam.tally.tally import Tally
 
 LONGEST_NAME = 130  # pixels
@@ -28,7 +28,7 @@ class ListChooser(QWidget):
     def _follow(self) -> None:
         tally = self._counter.tally
         name = self.fontMetrics().elidedText(tally.lists[tally.current], Qt.TextElideMode.ElideRight, LONGEST_NAME)
-        self.button.setText(menu_text(name))
+        self.button.setText(INDENT + menu_text(name))
         self.button.setAccessibleName(f"List: {name}")
         self.setEnabled(self._counter.ready)
 

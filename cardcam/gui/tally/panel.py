@@ -19,6 +19,7 @@ from cardcam.gui.tally.lists import ListChooser
 from cardcam.gui.tally.revisiting import Revisit
 from cardcam.gui.tasks import run_task
 from cardcam.gui.widgets import (
+    INDENT,
     PADDING,
     STRETCH,
     ElidedLabel,
@@ -80,7 +81,7 @@ class TallyPanel(QWidget):
         self.order.addItems(list(ORDERS))
         self._undo_button = action_button(self.undo, text="Undo")
         clear, copy = action_button(self.clear, text="Clear"), action_button(self.copy, text="Copy")
-        export = button("Export", role="menu")
+        export = button(f"{INDENT}Export", role="menu")
         export.setMenu(formats := QMenu(export))
         formats.addActions([self.export, self.moxfield])
 
