@@ -14,10 +14,12 @@ import cv2
 import numpy as np
 from PIL import PngImagePlugin
 
+from cardcam.enrolling.exported_details import detail_chunks, details_in
 from cardcam.enrolling.labelled import ListedPicture
 from cardcam.enrolling.transparent import cut_out_mask, trimmed
 from cardcam.errors import CardcamError
 from cardcam.gallery.crops import JPEG_START, StoredCrop, has_alpha, is_fit_outline
+from cardcam.gallery.details import NO_DETAILS, Details
 from cardcam.gallery.model import Snapshot, class_name
 from cardcam.imaging.alpha import flattened
 from cardcam.imaging.arrays import Mask, Picture, Pixels
@@ -43,9 +45,11 @@ class Sample:
     """If the picture is a cut-out."""
     left_out: str | None = None
     """A sentence, if the file has more pages than this one."""
+    details: Details = NO_DETAILS
+    """Of its class, if the file is an export."""
 
 
-def write_snapshot(path: Path, name: str, snapshot: Snapshot) -> None:
+def write_snapshot(path: Path, name: str, snapshot: Snapshot, details: Details = NO_DETAILS) -> None:
     note = {"class": name, "folder": path.parent.name, "digest": snapshot.digest, "outline": snapshot.outline.tolist()}
     image, chunks = StoredCrop.of(snapshot).encoded(), io.BytesIO()
     PngImagePlugin.putchunk(chunks, b"tEXt", f"{_NOTE_KEY}\0{json.dumps(note)}".encode())
@@ -56,7 +60,7 @@ def write_snapshot(path: Path, name: str, snapshot: Snapshot) -> None:
         pixels = snapshot.stored()
         colors = np.where(pixels[..., 3:] > 0, pixels[..., :3], flattened(pixels))
         image = cv2.imencode(".png", np.dstack([colors, pixels[..., 3]]))[1].tobytes()
-    path.write_bytes(image[:_PNG_HEADER_BYTES] + chunks.getvalue() + image[_PNG_HEADER_BYTES:])
+    path.write_bytes(image[:_PNG_HEADER_BYTES] + chunks.getvalue() + detail_chunks(details) + image[_PNG_HEADER_BYTES:])
 
 
 def read_sample(file: ListedPicture) -> Sample:
@@ -65,6 +69,7 @@ def read_sample(file: ListedPicture) -> Sample:
     pages = len(pages_of(content)) if file.path.suffix.lower() not in RAW_SUFFIXES else 1
     left_out = f"{file.origin} has {pages} pages, and only one was used; save each as a file." if pages > 1 else None
     with open_image(content, file.origin) as image:
+        details = details_in(getattr(image, "private_chunks", ()))
         pixels, text = pixels_in(image), image.info.get(_NOTE_KEY)
         jpeg = next((data for kind, data, *_ in getattr(image, "private_chunks", ()) if kind == _JPEG_CHUNK), None)
     exported_as = snapshot = None
@@ -76,7 +81,7 @@ def read_sample(file: ListedPicture) -> Sample:
         if unicodedata.normalize("NFC", file.path.parent.name) == note["folder"]:  # Renaming it renames the class.
             exported_as = str(note["class"])
     pixels = trimmed(pixels)
-    return Sample(content, pixels, flattened(pixels), exported_as, snapshot, cut_out_mask(pixels), left_out)
+    return Sample(content, pixels, flattened(pixels), exported_as, snapshot, cut_out_mask(pixels), left_out, details)
 
 
 def _unedited(shown: Snapshot, jpeg: bytes | None, digest: object) -> Snapshot | None:

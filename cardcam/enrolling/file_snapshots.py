@@ -16,6 +16,7 @@ from cardcam.enrolling.subject import each_object, subject_of, whole_picture
 from cardcam.enrolling.transparent import flaws_in, snapshot_in
 from cardcam.errors import CardcamError, unopenable
 from cardcam.gallery.crops import StoredCrop
+from cardcam.gallery.details import Details
 from cardcam.gallery.model import SNAPSHOT_MARGIN, Snapshot
 from cardcam.imaging.arrays import Floats, Picture
 from cardcam.imaging.found import FoundObject
@@ -44,6 +45,7 @@ class Taken:
     exported_as: str | None
     is_export: bool
     left_out: str | None
+    details: Details
 
 
 def take(
@@ -60,7 +62,7 @@ def take(
         return error
     except OSError as error:
         return unopenable(file.origin, error)
-    return Taken(shots, sample.exported_as, sample.snapshot is not None, sample.left_out)
+    return Taken(shots, sample.exported_as, sample.snapshot is not None, sample.left_out, sample.details)
 
 
 def seconds_to_take(file: ListedPicture) -> float:

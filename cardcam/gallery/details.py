@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from cardcam.errors import CardcamError
 from cardcam.gallery.attachments import Attachment
@@ -12,7 +12,7 @@ MAX_FIELDS = 100
 MAX_FIELD_NAME_LENGTH = 100  # characters
 MAX_FIELD_LENGTH = 5000  # characters
 
-_NOT_TEXT = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_BLANKED = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\xa0\ud800-\udfff]")  # what is no text, and the no-break space
 # What catalogs call the fields that cardcam itself reads, the plainest first.
 _SYNONYMS = {
     "name": ("name", "card name", "card_name", "title"),
@@ -35,6 +35,17 @@ class Details:
     def get(self, name: str) -> str:
         """A field that cardcam reads, such as "number", under any of its usual names. Empty if there is none."""
         return next((self.fields[each] for each in _SYNONYMS[name] if each in self.fields), "")
+
+    def with_field(self, name: str, text: str) -> "Details":
+        """No text takes the field out."""
+        return replace(self, fields=tidy_fields({**self.fields, name: text}))
+
+    def with_field_renamed(self, old: str, new: str) -> "Details":
+        """It keeps its place. No name takes it out."""
+        if (new := field_name(new)) != old and new in self.fields:
+            raise CardcamError(f"The class already has a field called “{new}”; choose another name.")
+        renamed = {new if name == old else name: text for name, text in self.fields.items()}
+        return replace(self, fields={name: text for name, text in renamed.items() if name})
 
     def filled_from(self, other: "Details") -> "Details":
         """With whatever only the other has."""
@@ -69,4 +80,4 @@ def tidy_fields(fields: Mapping[str, str]) -> dict[str, str]:
 
 
 def _tidy(text: str) -> str:
-    return _NOT_TEXT.sub(" ", unicodedata.normalize("NFC", "\n".join(text.splitlines()))).strip()
+    return _BLANKED.sub(" ", unicodedata.normalize("NFC", "\n".join(text.splitlines()))).strip()

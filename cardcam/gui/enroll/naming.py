@@ -4,9 +4,9 @@ import itertools
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from PySide6.QtCore import QEvent, QStringListModel, Qt, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QCursor, QHideEvent, QMouseEvent, QShowEvent
-from PySide6.QtWidgets import QApplication, QCompleter, QLineEdit, QListView, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QListView, QWidget
 
 from cardcam.enrolling.frame_subject import Located
 from cardcam.errors import CardcamError
@@ -15,11 +15,11 @@ from cardcam.gui.enroll.shot_pane import ShotPane
 from cardcam.gui.enroll.shot_view import ShotView
 from cardcam.gui.enroll.shots import Candidate, Shot, feedback, take_shot
 from cardcam.gui.gallery import edits
+from cardcam.gui.gallery.completer import ClassCompleter
 from cardcam.gui.live.side import Guest
 from cardcam.gui.picture import PictureView
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import run_task
-from cardcam.gui.time_slicing import in_steps
 from cardcam.gui.turn_buttons import TurnButtons
 from cardcam.gui.widgets import PADDING, STRETCH, button, column, label, row, scrolled
 
@@ -30,7 +30,7 @@ class _Suggestions(QListView):
     """The list of names. It closes when the pointer moves on a picture, or it would swallow the start of a drag."""
 
     def __init__(self) -> None:
-        super().__init__(uniformItemSizes=True)  # or it measures every name at every key
+        super().__init__(uniformItemSizes=True)
         self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.setMouseTracking(True)
         self._resting_at = QCursor.pos()
@@ -57,6 +57,7 @@ class _Entry(QWidget):
         self.pane.changed.connect(self._comment)
         self.field = QLineEdit(placeholderText="Name" if alone else "No name: skipped")
         self.field.setAccessibleName("Name")
+        ClassCompleter(self.field, lambda: session.gallery).setPopup(_Suggestions())
         self.field.textChanged.connect(self._comment)
         self.effect, self.warning = label(role="muted", wrap=True), label(role="warning", wrap=True)
         words = column(self.field, self.effect, self.warning, STRETCH, gap=4)
@@ -88,11 +89,6 @@ class _Entry(QWidget):
         """Empty for none. Raises CardcamError for a name that a gallery cannot keep."""
         return class_name(self.field.text()) if self.field.text().strip() else ""
 
-    def suggest(self, names: QStringListModel) -> None:
-        completer = QCompleter(names, self.field, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive)
-        completer.setPopup(_Suggestions())
-        self.field.setCompleter(completer)
-
     def _toggle_pane(self) -> None:
         self.pane.setVisible(self.pane.isHidden())
 
@@ -123,7 +119,6 @@ class NamingPanel(Guest):
         leaves_demo = own and session.keeper.kept.is_demo
         self._accepted = False
         self._tracks = [each.track for each in candidates]
-        names = QStringListModel(self)
         numbered = (f"Object {number}" for number in itertools.count(1))
         unused: Iterator[str] = (name for name in numbered if name not in session.gallery.by_name)
         if leaves_demo:  # The gallery that is not open yet may have an Object 1, which would gain this snapshot.
@@ -141,8 +136,6 @@ class NamingPanel(Guest):
             entry.pane.changed.connect(self.changed)
             entry.pane.changed.connect(self._accept_if_waiting)
             entry.pane.failed.connect(self._fail)
-        suggesting = (partial(entry.suggest, names) for entry in self.entries)
-        in_steps(self, lambda: names.setStringList(session.gallery.names), *suggesting)
         run_task(self, lambda _: [_first_shot(each) for each in candidates], self._take, self._fail)
 
         self.body = column(*self.entries, STRETCH, gap=PADDING)

@@ -1,5 +1,6 @@
 """A list of thumbnails with captions. Only the tiles in view are ever drawn or loaded, at any gallery size."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRectF, QSize, QStringListModel, Qt
@@ -59,8 +60,9 @@ class Tiles(QListView):
 
     def show_classes(self, classes: Sequence[GalleryClass]) -> None:
         """For choosing among a few. Those with one title are told apart by their printings."""
-        titles = [each.title for each in classes]
-        captions = [each.title if titles.count(each.title) == 1 else each.printing or each.name for each in classes]
+        namings = [(each.title, each.printing or each.name, each.name) for each in classes]
+        uses = Counter(text for naming in namings for text in set(naming))
+        captions = [next((text for text in naming if uses[text] == 1), naming[-1]) for naming in namings]
         self.show_tiles(captions, [each.snapshots[:1] for each in classes])
 
     def snapshots_at(self, row: int) -> Sequence[Snapshot]:
@@ -73,6 +75,10 @@ class Tiles(QListView):
         index = self._model.index(row)
         if not self.viewport().rect().contains(self.visualRect(index)):
             self.scrollTo(index, QListView.ScrollHint.PositionAtCenter)
+
+    def text_at(self, row: int) -> str:
+        """What stands under a tile."""
+        return self.captions[row]
 
     def tip_at(self, row: int) -> str:
         return self.captions[row]
@@ -118,6 +124,7 @@ class TileDelegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         colors, tiles, metrics = theme.colors(), self.tiles, option.fontMetrics
         caption, snapshots = tiles.captions[index.row()], tiles.snapshots_at(index.row())
+        text = tiles.text_at(index.row())
         marked, selected = caption in tiles.marked, bool(option.state & QStyle.StateFlag.State_Selected)
         tile = QRectF(option.rect).adjusted(1, 1, -1, -1)
         picture = tile.adjusted(INSET, INSET, -INSET, -metrics.height() - INSET)
@@ -135,8 +142,8 @@ class TileDelegate(QStyledItemDelegate):
             painter.drawRoundedRect(picture.adjusted(3, 0, -3, 0), 4, 4)
         if len(snapshots) > 1:
             self._paint_count(painter, picture, str(len(snapshots)), metrics.height())
-        painter.setPen(QColor(colors.on_accent) if marked else theme.ink(caption))
-        shown = metrics.elidedText(caption, Qt.TextElideMode.ElideRight, int(tile.width()) - 4)
+        painter.setPen(QColor(colors.on_accent) if marked else theme.ink(text))
+        shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(tile.width()) - 4)
         painter.drawText(tile.adjusted(0, picture.height() + INSET, 0, 0), Qt.AlignmentFlag.AlignCenter, shown)
         painter.restore()
 
