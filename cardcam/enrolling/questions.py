@@ -47,8 +47,8 @@ def open_question(paths: Sequence[Path], reading: Reading, enrolled: Collection[
         }
     else:
         options = {
-            "One for each picture": replace(reading, class_per="picture"),
-            "One for each folder": replace(reading, class_per="folder"),
+            "Different things": replace(reading, class_per="picture"),
+            "One thing in each folder": replace(reading, class_per="folder"),
         }
     answers = []
     for words, answer in options.items():

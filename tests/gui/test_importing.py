@@ -31,7 +31,7 @@ def test_two_sets_are_asked_about_and_then_their_namesakes(window, session, answ
     window.galleries.import_paths([tmp_path / "sets"])
     assert "“one” (and 1 more)" in answer("Cancel")
     window.galleries.import_paths([tmp_path / "sets"])
-    answer("One for each picture: 4 classes")
+    answer("Different things: 4 classes")
     assert session.gallery is before
     assert "“one orc”" in answer("Join them: 3 classes")
     wait(lambda: session.gallery is not before)
