@@ -24,7 +24,7 @@ from models.drawing.scenes import Scene
 from models.scene_store import stored_scenes
 from models.training import Residual, convolution
 
-STEPS = 42_000
+STEPS = 48_000
 SCENES, CROPS_EACH = 18, 2  # in a batch
 REPEATS = 12  # more crops in a batch, around the network's own last answers
 NEAR = 0.4  # intersection over union from which a rough outline is to be moved onto an object

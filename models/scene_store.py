@@ -7,7 +7,7 @@ import numpy as np
 
 from models.drawing.scenes import Scene, draw_scene
 
-SHARDS = 57
+SHARDS = 60
 SCENES_A_SHARD = 1000
 
 

@@ -12,17 +12,19 @@ import numpy as np
 
 from cardcam.enrolling.transparent import cut_out_object, cut_out_outlines
 from cardcam.errors import CardcamError
-from cardcam.finding.outlines import objects_in
-from cardcam.finding.proposal import PLAIN, Proposal
-from cardcam.finding.refiner import refined
+from cardcam.finding.finder import marks_in
+from cardcam.finding.outlines import COARSE, each_pixel_once, fills_the_frame, proposals_in, refined_with
+from cardcam.finding.proposal import SURE, Proposal
 from cardcam.imaging.arrays import Mask, Picture, Points
 from cardcam.imaging.found import FoundObject
-from cardcam.imaging.geometry import UNIT_SQUARE, area, clockwise, filled, overlap, shared_area
+from cardcam.imaging.geometry import UNIT_SQUARE, area, clockwise, filled, shared_area
 from cardcam.imaging.pyramid import Pyramid
 
 SPECK = 0.1  # of the largest object on a sheet
-SCAN = 0.92  # intersection over union of the whole picture and the refiner's answer to it
-SURE = 0.8  # a score
+CAMERA_SHAPES, ROUNDING = (4 / 3, 3 / 2, 16 / 9), 0.015
+LIKELY_SCAN, POSSIBLE_SCAN = 0.3, 0.08  # scores of the whole picture
+SIZABLE = 0.1  # share of a picture
+PAGE = 3  # cards
 AT_THE_SIDE = 0.27  # of the picture, from its middle: something doubtful out there is a piece of the room
 MOSTLY_IN_VIEW = 0.96  # share of an outline
 PURE_WHITE = 252
@@ -43,7 +45,11 @@ def each_object(picture: Picture, origin: str = "The picture", opaque: Mask | No
         objects = [FoundObject.of(outline) for outline in cut_out_outlines(opaque)]
     else:
         pyramid = Pyramid(picture)
-        objects = [found for each in objects_in(pyramid) if not (found := _found(each, pyramid)).cut_off]
+        cards, shapes = proposals_in(pyramid, marks_in(pyramid, COARSE))
+        outlined = each_pixel_once(
+            [each for each in cards + shapes if not fills_the_frame(each, pyramid.size)], pyramid.size
+        )
+        objects = [found for each in outlined if not (found := _found(each, pyramid)).cut_off]
     largest = max((found.area for found in objects), default=0)
     rows: list[list[FoundObject]] = []
     for found in sorted((each for each in objects if each.area > SPECK * largest), key=lambda each: each.center[1]):
@@ -69,18 +75,43 @@ def main_object(picture: Picture, opaque: Mask | None = None, *, scan_possible: 
         return cut_out_object(opaque)
     if scan_possible and (outline := _cut_out(pyramid)) is not None:
         return FoundObject.of(outline)
-    filling = [each for each in refined(pyramid, [whole.outline]) if each.score > PLAIN]
-    if filling and filling[0].is_card and overlap(filling[0].outline, whole.outline) > SCAN:
-        return whole if scan_possible else None
-    best = max(objects_in(pyramid, filling), key=lambda each: _prominence(each, pyramid), default=None)
+    marks = marks_in(pyramid, COARSE)
+    filling = refined_with(marks, pyramid, [whole.outline])
+    as_scan = max((each.score for each in filling if fills_the_frame(each, pyramid.size) and scan_possible), default=0)
+    if as_scan > SURE:
+        return whole
+    objects = each_pixel_once(
+        [
+            each
+            for group in (filling, *proposals_in(pyramid, marks))
+            for each in group
+            if not fills_the_frame(each, pyramid.size)
+        ],
+        pyramid.size,
+    )
+    if _is_scan(as_scan, objects, pyramid.size):
+        return whole
+    best = max(objects, key=lambda each: _prominence(each, pyramid), default=None)
     if best is None or (best.score < SURE and _off_center(best, pyramid) > AT_THE_SIDE):
         return None
     return _found(best, pyramid)
 
 
+def _is_scan(score: float, objects: list[Proposal], size: tuple[int, int]) -> bool:
+    """Whether a picture that the networks doubt is a scan all the same, and its `objects` only parts of the print.
+
+    They take many a book's cover for a scene. But a scan has its object's proportions, and a camera's only by chance.
+    """
+    if any(abs(max(size) / min(size) / each - 1) < ROUNDING for each in CAMERA_SHAPES):
+        return False
+    if sum(each.is_card and each.score > SURE for each in objects) >= PAGE:
+        return False
+    return score > (LIKELY_SCAN if any(each.area > SIZABLE * math.prod(size) for each in objects) else POSSIBLE_SCAN)
+
+
 def _found(proposal: Proposal, pyramid: Pyramid) -> FoundObject:
     """What only touches the picture's edge is not cut off."""
-    found = FoundObject.of(proposal.outline, pyramid.size)
+    found = FoundObject.of(proposal.exact(pyramid).outline, pyramid.size)
     in_view = shared_area(found.hull, UNIT_SQUARE * pyramid.size - 0.5) / area(found.hull)
     return replace(found, cut_off=False) if proposal.mask is not None and in_view > MOSTLY_IN_VIEW else found
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 
+import cv2
 import numpy as np
 
 from cardcam.finding.finder import Marks
 from cardcam.finding.proposal import Proposal
 from cardcam.imaging.arrays import Floats, Integers, Spectrum
-from cardcam.imaging.geometry import as_points, is_plausible
+from cardcam.imaging.geometry import area, as_points, is_plausible, quad_around
 
 ANGLE_ERROR = 0.22  # radians, of a side's direction as a corner gives it
 LENGTH_ERROR = 0.4  # logarithm
@@ -15,6 +16,7 @@ WORST_LINK = 7.0  # squared errors
 LINKS_EACH = 3
 WEAKEST = 0.12
 SAME_PLACE = 0.045  # diagonals by which corners may differ
+SMALLEST_BLOB, BLOB_SCORE = 30, 0.65  # cells, and the score of one that fills its quadrilateral
 MOST_PROPOSALS = 600
 
 _ROLLS = (np.arange(4) + np.arange(4)[:, None]) % 4
@@ -39,6 +41,16 @@ def card_proposals(scales: Iterable[Marks], weakest: float = WEAKEST, most: int 
             free &= np.maximum.reduce(np.abs(columns - columns[:, number, None])) > reach
             kept.append(Proposal(corners, strength))
     return kept
+
+
+def blob_proposals(marks: Marks) -> list[Proposal]:
+    """A quadrilateral around each blob on the finder's map of cards, for those whose corners are too faint to mark."""
+    proposals = []
+    for contour in cv2.findContours((marks.card > 0.5).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        outline = (contour.reshape(-1, 2) + 0.5) * marks.cell - 0.5
+        if cv2.contourArea(contour) > SMALLEST_BLOB and (corners := quad_around(outline)) is not None:
+            proposals.append(Proposal(corners, BLOB_SCORE * area(outline) / area(corners)))
+    return proposals
 
 
 def _linked(marks: Marks) -> tuple[Floats, Spectrum]:

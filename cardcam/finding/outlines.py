@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from cardcam.finding.cards import card_proposals
+from cardcam.finding.cards import blob_proposals, card_proposals
 from cardcam.finding.finder import STRIDE, Marks, marks_in
-from cardcam.finding.proposal import PLAIN, Proposal
+from cardcam.finding.proposal import PLAIN, SURE, Proposal
 from cardcam.finding.refiner import refined
 from cardcam.finding.shapes import shape_proposals
 from cardcam.imaging.arrays import Points
-from cardcam.imaging.geometry import box_around, overlap, quad_around
+from cardcam.imaging.geometry import UNIT_SQUARE, box_around, overlap, quad_around, shared_area
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.imaging.region import OwnershipMap
 
@@ -27,21 +28,35 @@ STRONG_MARK = 0.4
 ALIKE = 0.8  # intersection over union of rough outlines that the refiner would take to one place
 WEAK_OUTLINES = 10  # are refined, beside those that are strong
 MOST_OUTLINES = 96
+SMALL_PART = 0.12  # of a shape's area; a card of a heap is larger
+LARGE, LARGE_DISC = 0.25, 0.015  # shares of the frame
+FILLING = 0.89  # intersection over union with the frame
 MOSTLY_FREE = 0.5  # share of what shows of an object
 SIZE_BONUS = 0.15  # of a score, for each factor of e in area: of two nested outlines, the smaller is a printed panel
 
 
-def objects_in(pyramid: Pyramid, known: Sequence[Proposal] = ()) -> list[Proposal]:
-    """What is plainly an object, whatever the gallery holds. Some may be `known` already."""
-    outlined, shapes = proposals_in(pyramid)
-    return each_pixel_once([*known, *outlined, *shapes], pyramid.size)
-
-
-def proposals_in(pyramid: Pyramid) -> tuple[list[Proposal], list[Proposal]]:
+def proposals_in(pyramid: Pyramid, coarse: Marks) -> tuple[list[Proposal], list[Proposal]]:
     """All that the refiner outlines, however unsure, and all the shapes on a plain background."""
-    scales = [marks_in(pyramid, COARSE), *finer_marks(pyramid)]
-    shapes = shape_proposals(pyramid, scales[0].hand)
-    return refined(pyramid, rough_outlines(scales, shapes, OwnershipMap[Proposal](pyramid.size))), shapes
+    shapes = shape_proposals(pyramid, coarse.hand)
+    outlines = rough_outlines([coarse, *finer_marks(pyramid)], shapes, OwnershipMap[Proposal](pyramid.size))
+    return refined_with(coarse, pyramid, outlines), shapes
+
+
+def refined_with(marks: Marks, pyramid: Pyramid, outlines: Sequence[Points]) -> list[Proposal]:
+    """Refine these outlines, and score each large one only as high as the finder, too, sees a card within it.
+
+    To the refiner, a sheet of paper with a card on it is much like an ace, and a ball much like a cap.
+    """
+    proposals = refined(pyramid, outlines)
+    for place, each in enumerate(proposals):
+        if each.area > (LARGE if each.is_card else LARGE_DISC) * math.prod(pyramid.size):
+            on_card = float(marks.at(marks.card, each.region.places[None], outside=1).mean())
+            proposals[place] = replace(each, score=each.score * on_card)
+    return proposals
+
+
+def fills_the_frame(proposal: Proposal, size: tuple[int, int]) -> bool:
+    return proposal.is_card and overlap(proposal.outline, UNIT_SQUARE * size - 0.5) > FILLING
 
 
 def finer_marks(pyramid: Pyramid) -> list[Marks]:
@@ -59,7 +74,7 @@ def rough_outlines(
     scales: Sequence[Marks], shapes: Sequence[Proposal], taken: OwnershipMap[Any], weak: int = WEAK_OUTLINES
 ) -> list[Points]:
     """The quadrilaterals that are worth refining: every strong one and a few `weak` ones, if they are not taken."""
-    rough = card_proposals(scales)
+    rough = card_proposals(scales) + blob_proposals(scales[0])
     rough += [Proposal(*each) for marks in scales for each in zip(marks.round_boxes, marks.round_scores, strict=True)]
     for shape in shapes:
         corners = quad_around(shape.outline)
@@ -77,13 +92,24 @@ def rough_outlines(
 
 def each_pixel_once(proposals: Iterable[Proposal], size: tuple[int, int]) -> list[Proposal]:
     """Of the plain proposals, those that show something which no more prominent one does."""
-    owned = OwnershipMap[Proposal](size)
-    for proposal in sorted((each for each in proposals if each.score > PLAIN), key=prominence, reverse=True):
+    owned, plain = OwnershipMap[Proposal](size), [each for each in proposals if each.score > PLAIN]
+    for proposal in sorted(plain, key=lambda each: prominence(each, plain), reverse=True):
         if not owned.is_taken(proposal.region, MOSTLY_FREE):
             owned.claim(proposal, proposal.region)
     return owned.owners
 
 
-def prominence(proposal: Proposal) -> tuple[bool, float]:
-    """Sorts what the refiner vouches for above mere shapes, and then by score and size."""
-    return proposal.mask is not None, proposal.score + SIZE_BONUS * math.log(proposal.region.area + 1)
+def prominence(proposal: Proposal, others: Sequence[Proposal]) -> tuple[bool, float]:
+    """Sorts the refiner's outlines above mere shapes, and each by score and size.
+
+    So a card wins over the shape that it makes with its shadow. But a thing that plainly stands out of the background
+    wins over a small or doubtful part of itself, as a mug does over its rim.
+    """
+    shapes = [each for each in others if each.mask is None and each.score > SURE]
+    is_part = any(
+        shared_area(proposal.hull, each.hull) > MOSTLY_FREE * proposal.area
+        and (proposal.score < SURE or proposal.area < SMALL_PART * each.area)
+        and overlap(proposal.hull, each.hull) < ALIKE
+        for each in shapes
+    )
+    return proposal.mask is not None and not is_part, proposal.score + SIZE_BONUS * math.log(proposal.region.area + 1)

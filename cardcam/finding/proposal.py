@@ -1,16 +1,19 @@
 """What every proposer gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
 import numpy as np
 
+from cardcam.finding.edges import on_edges
 from cardcam.imaging.arrays import Points
 from cardcam.imaging.geometry import area
+from cardcam.imaging.pyramid import Pyramid
 from cardcam.imaging.region import Region
 
 PLAIN = 0.5  # a score from which an object is there, whatever the gallery holds
+SURE = 0.85  # the refiner's score from which it is a flat thing, and no part of a solid one
 WHOLE = 0.8  # the share of an object that shows, if nothing but a thumb lies on it
 
 
@@ -41,6 +44,12 @@ class Proposal:
     """What shows of it, once the refiner has looked."""
     is_piece: bool = False
     """Whether it is only one corner of a card. Its hypotheses then number pieces, and not templates."""
+
+    def exact(self, pyramid: Pyramid) -> "Proposal":
+        """With its sides on the edges, if it is a card that shows whole."""
+        if not self.is_card or self.visible < WHOLE:
+            return self
+        return replace(self, outline=on_edges(pyramid, self.outline))
 
     @cached_property
     def hull(self) -> Points:

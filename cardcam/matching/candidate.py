@@ -6,9 +6,9 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from cardcam.finding.proposal import Hypothesis
+from cardcam.finding.proposal import Hypothesis, Proposal
 from cardcam.imaging.arrays import Floats, Points
-from cardcam.imaging.geometry import UNIT_SQUARE, as_points, from_unit_square, mapped
+from cardcam.imaging.geometry import UNIT_SQUARE, as_points, from_unit_square, mapped, overlap
 from cardcam.imaging.region import Region
 from cardcam.matching.fit import CLOSE, EXCELLENT, Fit
 from cardcam.matching.index import Kinship
@@ -17,6 +17,8 @@ from cardcam.matching.pose import FACE, MARGIN, SIDE, window_around
 from cardcam.matching.template import Form
 
 SLANT_BELIEVED = 0.4
+ALIKE_OUTLINES = (0.55, 0.8)  # intersections over union, for a whole card and for the card that a piece implies
+BEYOND = 0.54  # sides, from a face's middle
 
 _CELLS = (SIDE - 2 * RIM) // CELL
 _CELLS_TO_WINDOW = (
@@ -36,8 +38,8 @@ class Candidate:
     kinship: Kinship
     needs_color: bool
     """Whether the picture is gray, and only color tells this class from another."""
-    unexplained: float
-    """How much of the outlined object under it lies beyond it: a 7 fits four fifths of a 9."""
+    outlined: tuple[Proposal, ...]
+    """What the refiner had found in the frame."""
 
     @cached_property
     def outline(self) -> Points:
@@ -68,6 +70,22 @@ class Candidate:
     def visible(self) -> float:
         """The share of the object that shows."""
         return min(float(self._shown.sum()) * CELL**2 / (cv2.sumElems(self.fit.cover[SHOWN])[0] + 1e-6), 1)
+
+    @cached_property
+    def unexplained(self) -> float:
+        """If the refiner outlines about the same card: how much of that shows beyond this fit, times its score.
+
+        A 7 fits four fifths of a 9, and the frame of a series fits a corner of each of its cards.
+        """
+        least, to_face = ALIKE_OUTLINES[self.fit.template.part], np.linalg.inv(from_unit_square(self.fit.pose.corners))
+        shares = [
+            each.score
+            * each.visible
+            * float(np.mean(np.abs(mapped(each.region.places, to_face) - 0.5).max(axis=1) > BEYOND))
+            for each in self.outlined
+            if each.is_card and self.fit.template.form == Form.CARD and overlap(each.outline, self.outline) > least
+        ]
+        return max(shares, default=0.0)
 
     @cached_property
     def region(self) -> Region:

@@ -111,9 +111,9 @@ class Matcher:
             template, self.classes, signature_of(card_view(self.sight.pyramid, fit.pose.corners))
         )
         snapshot, name = int(self.snapshots[template]), self.names[self.classes[template]]
-        unexplained = max((_left_over(each, fit.pose.corners) for each in self.outlined), default=0)
+        kinship = self.kinship(snapshot)
         return Candidate(
-            hypothesis, snapshot, name, rough, fit, judged(fit), self.kinship(snapshot), needs_color, unexplained
+            hypothesis, snapshot, name, rough, fit, judged(fit), kinship, needs_color, tuple(self.outlined)
         )
 
     def _with_rivals(self, fits: list[Tried], hypotheses: Sequence[Hypothesis]) -> list[Tried]:
@@ -169,14 +169,6 @@ def _right_way_up(fit: Fit) -> Fit:
     if fit.template.part or fit.template.symmetry < NEARLY_SYMMETRIC:
         return fit
     return max(fit, rival_fit(fit, fit.template, oriented(UNIT_SQUARE, 2)), key=lambda each: each.agreement)
-
-
-def _left_over(outlined: Proposal, corners: Points) -> float:
-    """If a fit lies on this object: the share of it that shows beyond the fit's corners, times its score."""
-    if not (outlined.is_card and outlined.region.holds(corners.mean(axis=0)[None])[0]):
-        return 0.0
-    in_fit = mapped(outlined.region.places, cv2.invert(from_unit_square(corners))[1])
-    return outlined.score * outlined.visible * float(np.mean(np.abs(in_fit - 0.5).max(axis=1) > 0.5 + SAME_POSE / 2))
 
 
 def _shared(lead: Fit, template: Template, corners: Points) -> Fit | None:

@@ -16,6 +16,7 @@ from cardcam.recognition.tracker import Tracker
 
 # Priorities. A track that could not be followed waits until it is known what may have come to lie on it.
 FOLLOWED, DISTURBED, COVERED, UNCOVERED = 2.0, 0.7, 0.6, 0.25
+NEXT = 1e-6
 IMPATIENCE = 0.05  # priority that a proposer gains with each frame whose budget does not reach it
 
 
@@ -26,7 +27,7 @@ class Agenda:
         """`followed` and `due` are what `Tracker.follow` gave."""
         self._scene, self._tracker, self._followed = scene, tracker, followed
         self._queue = Queue(scene.schedule)
-        self._checks = {track: self._add_check(track) for track in due}
+        self._checks = {track: self._add_checks(track) for track in due}
         self._searches = {proposer: self._add_search(proposer) for proposer in self._due_proposers()}
 
     def __iter__(self) -> Iterator[Proposal]:
@@ -41,7 +42,7 @@ class Agenda:
 
     def carried_over(self) -> list[Detection]:
         """The objects that were not examined: they keep their earlier reading, or are only outlined for now."""
-        unchecked = [each for each in self._followed if each not in self._checks or self._checks[each].waiting]
+        unchecked = [each for each in self._followed if each not in self._checks or self._checks[each][1].waiting]
         size = self._scene.pyramid.size
         outlined = [Detection.of(each, size).unread() for each in self._queue.left_over if each.score > PLAIN]
         return [*(each.detection for each in unchecked), *outlined]
@@ -56,16 +57,16 @@ class Agenda:
             else:
                 last.renew(self._scene.pyramid, where, self._tracker.seconds)
 
-    def _add_check(self, track: Track) -> Batch:
-        detection, is_followed = track.detection, track in self._followed
-        if detection.name is not None and not detection.is_piece:
-            self._queue.add(partial(checks.by_corners, self._scene, detection), COVERED)
-        priority = FOLLOWED + track.change if is_followed or detection.name is None else DISTURBED
-        return self._queue.add(partial(checks.in_place, self._scene, detection, is_followed=is_followed), priority)
+    def _add_checks(self, track: Track) -> list[Batch]:
+        """Queue the ways of confirming a track, each for the case that the one before fails."""
+        first = FOLLOWED + track.change if track.is_followed or track.detection.name is None else DISTURBED
+        ways = {checks.by_outline: first, checks.by_template: first - NEXT, checks.by_corners: COVERED}
+        return [self._queue.add(partial(way, self._scene, track), priority) for way, priority in ways.items()]
 
     def _add_search(self, proposer: Proposer) -> Batch:
         passed_over = self._scene.schedule.last_run(proposer.name).passed_over
-        return self._queue.add(partial(proposer.propose, self._scene), proposer.priority + IMPATIENCE * passed_over)
+        priority = proposer.priority + IMPATIENCE * passed_over
+        return self._queue.add(partial(proposer.propose, self._scene), priority, is_search=True)
 
     def _due_proposers(self) -> Iterator[Proposer]:
         """Those that have rested, and for which something has changed; and the quick ones, if an object is lost."""
@@ -73,7 +74,9 @@ class Agenda:
         is_lost = len(self._followed) < len(self._tracker.in_view)
         for proposer in PROPOSERS:
             last = self._scene.schedule.last_run(proposer.name)
-            has_rested = self._tracker.seconds - last.seconds >= proposer.seconds
+            has_rested = self._tracker.seconds - last.seconds >= proposer.seconds or (
+                proposer is PROPOSERS[0] and not self._followed
+            )
             if (is_lost and proposer.priority > PLAIN) or (has_rested and last.is_outdated(self._scene.pyramid, where)):
                 yield proposer
 

@@ -1,39 +1,59 @@
 """The proposers that start from an object which is already known."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from cardcam.finding.proposal import Proposal
+from cardcam.imaging.found import apart
 from cardcam.imaging.geometry import clockwise
 from cardcam.matching.template import Form, face_corners
+from cardcam.recognition.choice import COVERING
 from cardcam.recognition.detection import Detection
 from cardcam.recognition.scene import Scene
+from cardcam.recognition.track import NEARLY, ROUGHLY, Track
 
 UNREFINED = 0.6  # the highest score of an outline that is only carried along, so that the refiner's goes first
 
 
-def in_place(scene: Scene, tracked: Detection, *, is_followed: bool) -> Iterator[Proposal]:
-    """A tracked object where it should be: as the refiner outlines it there, and under its own template."""
-    best = tracked.best if tracked.is_fitted else None
-    if not (tracked.is_piece or (is_followed and best)):
-        yield from scene.refine([clockwise(tracked.face if best else face_corners(tracked.found.outline))])
-    if best:
-        is_card = best.fit.template.form == Form.CARD
-        own = replace(best.hypothesis, corners=tracked.face, distance=0)
-        outline = clockwise(tracked.face) if is_card else tracked.found.outline
-        yield Proposal(outline, 0, is_card, (own,), is_piece=tracked.is_piece)
-    elif is_followed and (tracked.proposal.mask is None or not tracked.is_examined):
-        yield Proposal(tracked.found.outline, min(tracked.proposal.score, UNREFINED), tracked.proposal.is_card)
-
-
-def by_corners(scene: Scene, tracked: Detection) -> list[Proposal]:
-    """The pieces of a tracked card, which may be all that still shows of it."""
-    if not (scene.verifier and scene.verifier.pieces and tracked.best):
+def by_outline(scene: Scene, track: Track) -> list[Proposal]:
+    """What the refiner outlines where a track should be. A template that has been followed there needs no outline."""
+    tracked = track.detection
+    if tracked.is_piece or (tracked.is_fitted and track.is_followed):
         return []
-    return scene.verifier.pieces.of_card(tracked.best.snapshot, tracked.face)
+    proposals = scene.refine([clockwise(tracked.face if tracked.is_fitted else face_corners(tracked.found.outline))])
+    if track.is_followed and (tracked.proposal.mask is None or not tracked.is_examined):
+        score = min(tracked.proposal.score, UNREFINED)
+        proposals.append(Proposal(tracked.found.outline, score, tracked.proposal.is_card))
+    return proposals
+
+
+def by_template(scene: Scene, track: Track) -> list[Proposal]:
+    """A track's own template, where it should be."""
+    tracked = track.detection
+    if not (tracked.best and tracked.is_fitted) or _is_found(scene, track):
+        return []
+    is_card = tracked.best.fit.template.form == Form.CARD
+    own = replace(tracked.best.hypothesis, corners=tracked.face, distance=0)
+    outline = clockwise(tracked.face) if is_card else tracked.found.outline
+    return [Proposal(outline, 0, is_card, (own,), is_piece=tracked.is_piece)]
+
+
+def by_corners(scene: Scene, track: Track) -> list[Proposal]:
+    """The pieces of a named card, which may be all that still shows of it."""
+    tracked, pieces = track.detection, scene.verifier and scene.verifier.pieces
+    if not (pieces and tracked.best) or tracked.name is None or tracked.is_piece or _is_found(scene, track):
+        return []
+    return pieces.of_card(tracked.best.snapshot, tracked.face)
 
 
 def uncovered(scene: Scene, piece: Detection) -> list[Proposal]:
     """The whole of a card that is known by a piece, if nothing is known to lie on it."""
     whole = Proposal(piece.found.outline, 0)
-    return [] if set(scene.owned.shares(whole.region.places)) - {piece} else [whole]
+    shares = scene.owned.shares(whole.region.places)
+    return [] if any(each.name != piece.name and share > COVERING for each, share in shares.items()) else [whole]
+
+
+def _is_found(scene: Scene, track: Track) -> bool:
+    """Whether this frame has already named it."""
+    reach = NEARLY if track.is_resting or track.is_followed else 2 * ROUGHLY
+    named = (each for each in scene.detections if each.name is not None and each.name == track.name)
+    return any(apart(track.detection.found, each.found) < reach for each in named)

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from cardcam.finding.outlines import MOSTLY_FREE, prominence
-from cardcam.imaging.geometry import overlap
-from cardcam.imaging.region import OwnershipMap, Region
+from cardcam.finding.proposal import Proposal
+from cardcam.imaging.geometry import overlap, shared_area
+from cardcam.imaging.region import SURROUNDED, OwnershipMap, Region
 from cardcam.recognition.detection import Detection
 
 MAX_OBJECTS = 64  # per frame; the surest are kept
@@ -20,7 +21,9 @@ def choose(detections: Sequence[Detection], size: tuple[int, int]) -> dict[Detec
     Gives the detections that are its objects, largest first, each with a copy that knows what covers it.
     """
     owned = OwnershipMap[Detection](size)
-    for detection in sorted((each for each in detections if each.is_object), key=_sureness, reverse=True):
+    objects = [each for each in detections if each.is_object]
+    shapes = [each.proposal for each in objects if not (each.proposal.is_card or each.is_fitted)]
+    for detection in sorted(objects, key=lambda each: _sureness(each, shapes), reverse=True):
         least_free = MOSTLY_FREE if detection.name is None else LEAST_FREE
         if len(owned.owners) < MAX_OBJECTS and not (
             owned.is_taken(detection.region, least_free) or any(_is_same(detection, each) for each in owned.owners)
@@ -29,11 +32,11 @@ def choose(detections: Sequence[Detection], size: tuple[int, int]) -> dict[Detec
     return {each: _covered(each, owned) for each in sorted(owned.owners, key=lambda each: -each.found.area)}
 
 
-def _sureness(detection: Detection) -> tuple[object, ...]:
+def _sureness(detection: Detection, shapes: list[Proposal]) -> tuple[float, ...]:
     """Named objects go first, then twins of enrolled classes, and last what is only outlined."""
     if detection.is_fitted:
         return 1 + (detection.name is not None), detection.is_whole, not detection.is_piece, detection.odds.max()
-    return 0, *prominence(detection.proposal)
+    return 0, *prominence(detection.proposal, shapes)
 
 
 def _is_same(new: Detection, chosen: Detection) -> bool:
@@ -41,8 +44,11 @@ def _is_same(new: Detection, chosen: Detection) -> bool:
     if not (chosen.name is not None and new.found.is_near(chosen.found.center, chosen.found.area)):
         return False
     shared = overlap(new.found.hull, chosen.found.hull)
-    if new.name is None:  # an outline of the card that a piece has named
-        return chosen.is_piece and not new.is_whole and bool(new.region.holds(chosen.face.mean(axis=0)[None])[0])
+    if new.name is None:  # a panel of a named card, or the outline of one that a piece has named
+        is_panel = shared_area(new.found.hull, chosen.found.hull) > SURROUNDED * new.found.area and shared < ONE_CARD
+        return is_panel or (
+            chosen.is_piece and not new.is_whole and bool(new.region.holds(chosen.face.mean(axis=0)[None])[0])
+        )
     if new.name != chosen.name:
         return False
     if new.is_piece and chosen.is_piece:  # the same corner twice is two copies in a fan

@@ -16,6 +16,7 @@ from cardcam.folders import MODELS
 from cardcam.imaging.arrays import Floats
 from cardcam.matching.candidate import Candidate
 from cardcam.matching.kernel import SHARP
+from cardcam.matching.template import Form
 
 NAMING_CONFIDENCE = 0.7  # the one threshold
 TWIN_SPACINGS, TWIN_BLANKS = (0.2, 0.32), (0.33, 0.42)  # between these, a template comes to count as one of a family
@@ -47,6 +48,7 @@ def measurements(candidate: Candidate) -> dict[str, float]:
         "softened": fit.softened,
         "needs color": float(candidate.needs_color),
         "solid": float(fit.template.solid),
+        "round": float(fit.template.form == Form.ROUND),
         "part": float(fit.template.part),
     }
 

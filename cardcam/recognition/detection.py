@@ -10,6 +10,7 @@ from cardcam.finding.proposal import PLAIN, WHOLE, Proposal
 from cardcam.imaging.arrays import Floats, Points
 from cardcam.imaging.found import FoundObject
 from cardcam.imaging.geometry import box_around, mapped
+from cardcam.imaging.pyramid import Pyramid
 from cardcam.imaging.region import Region
 from cardcam.matching.candidate import Candidate
 from cardcam.matching.contest import Contest
@@ -57,6 +58,12 @@ class Detection:
         if best and self.proposal.is_card and (best.is_akin or self.is_piece or odds.max() > 0):
             return replace(self, found=FoundObject.of(best.outline, self.size), odds=odds)
         return replace(self, odds=odds)
+
+    def exact(self, pyramid: Pyramid) -> "Detection":
+        """With its outline on the edges, for an object that no template accounts for."""
+        if not self.is_object:
+            return self
+        return replace(self, found=FoundObject.of(self.proposal.exact(pyramid).outline, self.size))
 
     def moved_to(self, face: Points) -> "Detection":
         """The same reading, of an object whose `face` has moved to these corners."""

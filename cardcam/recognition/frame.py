@@ -26,8 +26,8 @@ def tracks_in(pyramid: Pyramid, classifier: Classifier | None, names: tuple[str,
     agenda = Agenda(scene, tracker, followed, due)
 
     for proposal in agenda:  # propose and refine, while the budget lasts
-        detection = _examined(scene, proposal)  # rank, fit and judge
-        agenda.note(tracker.with_evidence(detection))
+        detection = tracker.with_evidence(_examined(scene, proposal))  # rank, fit and judge
+        agenda.note(detection if detection.is_fitted else detection.exact(pyramid))
 
     chosen = choose([*agenda.carried_over(), *scene.detections], pyramid.size)
     if classifier and not verifier:

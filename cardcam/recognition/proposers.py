@@ -11,9 +11,10 @@ import numpy as np
 from cardcam.finding.corners import Corner, single_corners
 from cardcam.finding.finder import STRIDE
 from cardcam.finding.outlines import rough_outlines
-from cardcam.finding.proposal import Proposal
+from cardcam.finding.proposal import PLAIN, Proposal
 from cardcam.finding.shapes import blurred_cards, shape_proposals, stands_out
 from cardcam.imaging.arrays import Mask
+from cardcam.imaging.geometry import UNIT_SQUARE
 from cardcam.imaging.region import OwnershipMap, Region
 from cardcam.recognition.detection import Detection
 from cardcam.recognition.scene import Scene
@@ -42,7 +43,10 @@ class Proposer:
 
 def large_objects(scene: Scene) -> list[Proposal]:
     """What the finder sees in a tiny copy. Most frames show nothing else."""
-    return scene.refine(rough_outlines([scene.coarse_marks], [], scene.owned, weak=scene.schedule.patience // 2))
+    marks = scene.coarse_marks
+    outlines = rough_outlines([marks], [], scene.owned, weak=scene.schedule.patience // 2)
+    may_be_scan = marks.card.mean() > PLAIN and not scene.owned.owners
+    return scene.refine(outlines + [UNIT_SQUARE * scene.pyramid.size - 0.5] * bool(may_be_scan))
 
 
 def small_objects_and_shapes(scene: Scene) -> list[Proposal]:
@@ -85,12 +89,10 @@ def lone_corners(scene: Scene) -> list[Proposal]:
 
 def keypoints(scene: Scene) -> list[Proposal]:
     """What shows no corners, by its SIFT keypoints."""
-    if not scene.verifier or not (
-        (solids := scene.verifier.index.has_solids) or _shows_more_cards(scene, _named(scene))
-    ):
+    if not scene.verifier or not ((solids := scene.verifier.index.has_solids) or _shows_more_cards(scene)):
         return []
     scene.spend(KEYPOINTS_COST)
-    marks, explained = scene.marks[-1], _named(scene)
+    marks, explained = scene.marks[-1], _settled(scene)
     where = _free(scene, explained, marks.card.shape)
     if explained and not solids:
         where &= cv2.dilate(cv2.medianBlur(marks.card, 5), np.ones((5, 5), np.uint8)) > 0.5
@@ -98,17 +100,17 @@ def keypoints(scene: Scene) -> list[Proposal]:
 
 
 PROPOSERS = (
-    Proposer(large_objects, 1.5, 0.05),
-    Proposer(small_objects_and_shapes, 0.8, 0.15),
-    Proposer(ink_spots, 0.45, 0.15),
-    Proposer(lone_corners, 0.02, 0.5),
-    Proposer(keypoints, 0.01, 0.5),
+    Proposer(large_objects, 1.5, 0.06),
+    Proposer(small_objects_and_shapes, 0.8, 0.19),
+    Proposer(ink_spots, 0.45, 0.19),
+    Proposer(lone_corners, 0.02, 0.46),
+    Proposer(keypoints, 0.01, 0.46),
 )
 
 
-def _named(scene: Scene) -> list[Detection]:
-    """And the twins of enrolled cards, which a fit has shown to be strangers."""
-    return [each for each in scene.owned.owners if each.is_fitted and (each.name is not None or each.is_whole)]
+def _settled(scene: Scene) -> list[Detection]:
+    """The named objects, and those that a fit has shown to be the twins of enrolled ones."""
+    return [each for each in scene.owned.owners if each.name is not None or each.is_whole]
 
 
 def _whole_cards(scene: Scene) -> list[Detection]:
@@ -128,11 +130,8 @@ def _shrunk(mask: Mask, side: int) -> Mask:
 
 
 def _hints_at_more(scene: Scene) -> bool:
-    """Whether the coarse copy shows anything beside the cards that templates account for."""
-    marks, fitted = (
-        scene.coarse_marks,
-        [each for each in scene.owned.owners if each.is_fitted or each in scene.followed],
-    )
+    """Whether the coarse copy shows anything beside the objects that are fitted or followed."""
+    marks, fitted = scene.coarse_marks, [*scene.owned.owners, *(each for each in scene.followed if not each.is_fitted)]
     if not fitted or (scene.verifier and scene.verifier.index.has_solids):
         return True
     free = _free(scene, fitted, marks.card.shape)
@@ -143,9 +142,9 @@ def _hints_at_more(scene: Scene) -> bool:
     return bool((boxes[sure, cv2.CC_STAT_AREA] < SPOT).any()) or stands_out(scene.pyramid, free)
 
 
-def _shows_more_cards(scene: Scene, known: list[Detection] | None = None) -> bool:
-    """Whether the finder sees part of a card beside the `known` ones. Clutter has such parts too, but no corners."""
-    known = scene.owned.owners if known is None else known
+def _shows_more_cards(scene: Scene) -> bool:
+    """Whether the finder sees part of a card beside the settled ones. Clutter has such parts too, but no corners."""
+    known = _settled(scene)
     scales = scene.marks if "marks" in vars(scene) else [scene.coarse_marks]
     free = [_shrunk(_free(scene, known, marks.card.shape), 3) for marks in scales]
     left = np.count_nonzero((scales[-1].card > LIKELY_CARD) & free[-1]) * scales[-1].cell.prod()

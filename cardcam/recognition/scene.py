@@ -5,9 +5,8 @@ from dataclasses import replace
 from functools import cached_property
 
 from cardcam.finding.finder import Marks, marks_in
-from cardcam.finding.outlines import COARSE, finer_marks
+from cardcam.finding.outlines import COARSE, fills_the_frame, finer_marks, refined_with
 from cardcam.finding.proposal import PLAIN, Proposal
-from cardcam.finding.refiner import refined
 from cardcam.imaging.arrays import Points
 from cardcam.imaging.geometry import overlap
 from cardcam.imaging.pyramid import Pyramid
@@ -19,7 +18,7 @@ from cardcam.recognition.schedule import Schedule
 from cardcam.recognition.verifier import Verifier
 
 FINDER_COST, REFINER_COST = 0.7e-3, 1.0  # units of work, for a cell of its maps and for an outline
-SURELY_WHOLE = 0.8  # a score. Such a card must fit whole, so its corners are not asked alone
+SAME_OUTLINE = 0.92  # intersection over union
 EXPLAINED = 0.7  # share of a proposal that others own
 COVERING = 0.04  # the same, for one that lies on it
 
@@ -36,9 +35,9 @@ class Scene:
 
     @cached_property
     def owned(self) -> OwnershipMap[Detection]:
-        """The pixels of the objects that are settled."""
+        """The pixels of the objects that a template accounts for."""
         owned = OwnershipMap[Detection](self.pyramid.size)
-        for each in [*self.followed, *filter(_settles, self.detections)]:
+        for each in filter(lambda each: each.is_fitted, [*self.followed, *self.detections]):
             owned.claim(each, each.region)
         return owned
 
@@ -60,26 +59,37 @@ class Scene:
         self.schedule.budget -= work
 
     def refine(self, outlines: Sequence[Points]) -> list[Proposal]:
+        if not outlines:
+            return []
         self.spend(REFINER_COST * len(outlines))
-        proposals = refined(self.pyramid, outlines)
+        # A frame that is outlined as a whole may be a scan, if it fits one, but it is no unknown object.
+        proposals = [
+            replace(each, score=min(each.score, PLAIN)) if fills_the_frame(each, self.pyramid.size) else each
+            for each in refined_with(self.coarse_marks, self.pyramid, outlines)
+        ]
         self.outlined += [each for each in proposals if each.score > PLAIN]
         return proposals
 
     def add(self, detection: Detection) -> None:
-        if _settles(detection):
+        if detection.is_fitted:
             self.owned.claim(detection, detection.region)
         self.detections.append(detection)
 
     def is_explained(self, proposal: Proposal) -> bool:
-        """Whether objects that are settled own most of it, or that very outline has been tried."""
+        """Whether fitted objects own most of it, or that very outline has been tried.
+
+        The twin of an enrolled card may yet be named by its keypoints, or as a solid thing.
+        """
+        by_print = proposal.is_card and not (proposal.hypotheses and proposal.hypotheses[0].keypoints)
         owners = self.owned.shares(proposal.region.places)
-        if sum(share for owner, share in owners.items() if self._excludes(owner, proposal)) > EXPLAINED:
+        if sum(share for owner, share in owners.items() if by_print or owner.name is not None) > EXPLAINED:
             return True
-        tried = (each.proposal for each in self.detections if each.proposal.is_piece == proposal.is_piece)
-        return any(_repeats(proposal, each) for each in tried)
+        return any(_repeats(proposal, each.proposal, each.proposal.hull) for each in self.detections) or any(
+            _repeats(proposal, each.proposal, each.found.hull) for each in self.followed if each.is_examined
+        )
 
     def matcher_at(self, proposal: Proposal) -> Matcher:
-        """One that passes over the settled objects which lie on this proposal."""
+        """One that passes over the fitted objects which lie on this proposal."""
         if proposal.is_piece or not self.owned.owners:
             return self.matcher
         places = Region.within(proposal.outline).places
@@ -92,27 +102,16 @@ class Scene:
         ]
         return replace(self.matcher, ranker=replace(self.matcher.ranker, sight=Sight(self.pyramid, covers)))
 
-    def _excludes(self, owner: Detection, proposal: Proposal) -> bool:
-        """A card that no template fits may yet be named by its keypoints, or as a solid thing."""
-        if owner.name is not None or proposal.is_piece:
-            return True
-        by_print = proposal.is_card and not (proposal.hypotheses and proposal.hypotheses[0].keypoints)
-        return by_print and (owner.is_fitted or owner in self.followed)
-
     def _paid_for(self, scales: list[Marks]) -> list[Marks]:
         self.spend(FINDER_COST * sum(each.card.size for each in scales))
         return scales
 
 
-def _settles(detection: Detection) -> bool:
-    proposal = detection.proposal
-    return detection.is_fitted or (proposal.mask is not None and proposal.score > SURELY_WHOLE and detection.is_whole)
+def _repeats(proposal: Proposal, tried: Proposal, tried_at: Points) -> bool:
+    """Whether it asks the same question in the same place."""
 
+    def question(each: Proposal) -> object:
+        return each.is_card, each.is_piece, [(first.template, first.keypoints > 0) for first in each.hypotheses[:1]]
 
-def _repeats(proposal: Proposal, tried: Proposal) -> bool:
-    def guess(each: Proposal) -> object:
-        return each.is_card, each.hypotheses and (each.hypotheses[0].template, each.hypotheses[0].keypoints)
-
-    return guess(proposal) == guess(tried) and overlap(proposal.hull, tried.hull) > (
-        SAME_CARD if proposal.is_piece else 0.92
-    )
+    least = SAME_CARD if proposal.is_piece else SAME_OUTLINE
+    return question(proposal) == question(tried) and overlap(proposal.hull, tried_at) > least

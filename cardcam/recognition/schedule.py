@@ -55,7 +55,7 @@ class Schedule:
 
     def next_frame(self) -> None:
         """A debt is paid off, but leaves every frame enough to check one object."""
-        self.budget = max(min(self.budget + FRAME_BUDGET, MOST_SAVED), 1)
+        self.budget = min(max(self.budget, 1 - FRAME_BUDGET) + FRAME_BUDGET, MOST_SAVED)
 
     def last_run(self, proposer: str) -> LastRun:
         return self.last_runs.setdefault(proposer, LastRun())

@@ -16,7 +16,7 @@ from cardcam.imaging.geometry import overlap
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.recognition.detection import Detection
 from cardcam.recognition.schedule import STILL_BUDGET, Schedule
-from cardcam.recognition.track import CHANGED, COASTS_FOR, CONTRADICTED, Track
+from cardcam.recognition.track import CHANGED, COASTS_FOR, CONTRADICTED, UNCHANGED, Track
 
 USUAL_STEP, LONGEST_STEP = 1 / 30, 0.5  # seconds; the rest of a gap between two frames is a pause
 CARRIED, MOST_CARRIED = 0.65, 3.0  # the share of its log odds that an object takes into its next check, and the most
@@ -105,6 +105,7 @@ class Tracker:
                 track.examined(detection, pyramid)
             track.see(detection, self.seconds)
             tracks.append(track)
+        tracks = [self._landed_on(each, tracks, pyramid) or each for each in tracks]
         absent = [each for each in (*self._out_of_sight, *self.in_view) if each not in tracks]
         for track in absent:
             track.miss(tracks, self.seconds)
@@ -112,6 +113,26 @@ class Tracker:
         self._out_of_sight = [each for each in absent if each.name or self.seconds - each.last_seen < COASTS_FOR]
         del self._out_of_sight[:-REMEMBERED]
         return tracks
+
+    def _landed_on(self, lying: Track, found: Sequence[Track], pyramid: Pyramid) -> Track | None:
+        """The copy that was on its way to a card, and has vanished as that card stirred. It now lies on top."""
+        for track in (
+            each
+            for each in self.in_view
+            if each not in found and each.last_seen < self.seconds and each.number > lying.number
+        ):
+            has_stirred = lying.unchecked == 0 or lying.change > UNCHANGED
+            if (
+                has_stirred
+                and track.name is not None
+                and track.name == lying.name
+                and not track.is_resting
+                and math.isfinite(track.cost(lying.detection, self.seconds))
+            ):
+                track.examined(lying.detection, pyramid)
+                track.see(lying.detection, self.seconds)
+                return track
+        return None
 
     def _guesses(self, track: Track, shifts: Sequence[_Shift]) -> Iterator[Points]:
         """Where a track's corners may be, the likeliest first."""

@@ -235,6 +235,10 @@ def _banknote(style: Generator, traits: Traits) -> Picture:
     engraving = cv2.cvtColor(paint.artwork(own if style.random() < 0.5 else style, size), cv2.COLOR_BGR2GRAY)
     engraving = cv2.addWeighted(engraving, 0.7, paint.artwork(own, size)[..., 1], 0.4, 0)
     engraving[:, : int(style.uniform(0, 90))] //= 6
+    engraving[:, HEIGHT - int(style.uniform(1, 50)) :] //= 6
+    engraving = cv2.convertScaleAbs(
+        bordered(engraving.T.copy(), style.uniform(0, 10), (0,)).T, alpha=style.uniform(0.5, 1)
+    )
     sheet = plain(size, paper)
     stamp(sheet, engraving, MIDDLE[::-1], size, paint.hue(tint, style.uniform(0.3, 0.8), style.uniform(90, 210)))
     value = lettering(str(own.choice([5, 10, 20, 50, 100, 200, 500])), font(style))
@@ -244,6 +248,13 @@ def _banknote(style: Generator, traits: Traits) -> Picture:
             sheet, value, tuple(at), (height * 0.6 * value.shape[1] / value.shape[0], height), paint.hue(tint, 0.7, 120)
         )
     paint.litter(style, sheet, 4, 20)
+    for at, sides in style.uniform(
+        [(5, 5), (12, 18)], [(225, 150), (40, 50)], (style.integers(4), 2, 2)
+    ):  # flags and foils
+        panel = sheet[int(at[1]) : int(at[1] + sides[1]), int(at[0]) : int(at[0] + sides[0])]
+        panel[:] = paint.litter(style, plain(panel.shape[1::-1], color(style, 40, 200, 1.5)), 4, 5)
+    if style.random() < 0.5:  # folds
+        sheet = cv2.multiply(sheet, paint.thrice(np.exp(0.09 * paint.clouds(style, size, 9, 3))), dtype=cv2.CV_8U)
     return np.ascontiguousarray(np.rot90(sheet))
 
 

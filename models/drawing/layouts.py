@@ -34,7 +34,7 @@ def posed_layout(rng: Generator, family: Family) -> Layout:
     """One object, about straight and in the middle, as it is laid down to be enrolled."""
     angle, sides = rng.integers(2) * np.pi / 2 + rng.normal(0, 0.15) * rng.random() ** 2, np.array([1, family.length])
     card = (SQUARE - 0.5) * sides @ turn(angle)
-    width = rng.uniform(0.3, 0.92) * min(SIZE / np.ptp(card, axis=0))
+    width = rng.uniform(0.25, 0.92) * min(SIZE / np.ptp(card, axis=0))
     corners = card * width + rng.normal(0, 0.015 * width * rng.random(), (4, 2)) + rng.normal(0.5, 0.03, 2) * SIZE
     return Layout(width, [corners])
 

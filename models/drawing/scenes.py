@@ -51,7 +51,9 @@ def draw_scene(rng: Generator) -> Scene:
         family = Family.any(rng, tokens.KINDS if rng.random() < TOKEN_SHARE else families.KINDS)
         layout = {"posed": posed_layout, "cropped": cropped_layout, "other": any_layout}[kind](rng, family)
     is_plain = kind == "posed" and rng.random() < 0.8
-    stage = Stage(rng, _plain_ground(rng) if is_plain else any_room(rng, SIZE, held_up=layout.is_close or not layout.quads))
+    stage = Stage(
+        rng, _plain_ground(rng) if is_plain else any_room(rng, SIZE, held_up=layout.is_close or not layout.quads)
+    )
     if layout.is_scan:
         stage.picture[:] = rng.choice([0, 255, 255])
         stage.lay(family.face(family.member(rng)), layout.quads[0], 1)
@@ -60,7 +62,10 @@ def draw_scene(rng: Generator) -> Scene:
         stage.picture = cv2.transform(stage.picture, np.c_[mixing, np.full(3, 128 * (1 - contrast))])
         picture = camera.developed(rng, to_light(stage.picture), 0.25, 0.5)
     elif is_plain:
-        picture = camera.developed(rng, camera.lit(rng, _arranged(rng, stage, family, layout), 0.4 * rng.random()), 0.4, rng.random())
+        _lay_sheet(rng, stage, layout, 0.2)
+        picture = camera.developed(
+            rng, camera.lit(rng, _arranged(rng, stage, family, layout), 0.4 * rng.random()), 0.4, rng.random()
+        )
     else:
         _furnish(rng, stage, layout)
         picture = _photographed(rng, _arranged(rng, stage, family, layout), layout)
@@ -85,11 +90,15 @@ def _lone_thing(rng: Generator) -> Scene:
     return Scene(picture, stage.owners, np.empty((0, 4, 2), np.float32), 80, False)
 
 
+def _lay_sheet(rng: Generator, stage: Stage, layout: Layout, chance: float) -> None:
+    if layout.quads and rng.random() < chance:
+        sheet = np.full((8, 8, 4), (*paint.color(rng, 120, 255, 0.4), 255), np.uint8)
+        stage.lay(sheet, grown(layout.quads[-1], rng.uniform(0.2, 1.1, 2)) + rng.normal(0, 6, (4, 2)), TABLE)
+
+
 def _furnish(rng: Generator, stage: Stage, layout: Layout) -> None:
     """Lay solid things, and at times a blank sheet or mat, under the objects."""
-    if layout.quads and rng.random() < 0.05:
-        sheet = np.full((8, 8, 4), (*paint.color(rng, 90, 255, 0.4), 255), np.uint8)
-        stage.lay(sheet, grown(layout.quads[-1], rng.uniform(0.2, 0.9, 2)) + rng.normal(0, 6, (4, 2)), TABLE)
+    _lay_sheet(rng, stage, layout, 0.05)
     for _ in range(rng.integers(1, 4) * (rng.random() < (0.2 if layout.quads else 0.5))):
         thing = (SQUARE - 0.5) * (1, 1.4) * log_uniform(rng, 30, 170) @ turn(rng.uniform(0, 7)) + rng.random(2) * SIZE
         stage.lay(solid_shape(rng), thing, THING)

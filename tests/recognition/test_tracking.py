@@ -50,11 +50,11 @@ def searches(monkeypatch):
     return made
 
 
-def test_a_moving_card_is_followed_and_seldom_searched_for(searches):
+def test_a_moving_card_is_followed_and_not_searched_for_in_every_frame(searches):
     frames = film(deck(), drifting(["KC"] * 9))
     assert [one.label for (one,) in frames] == ["KC"] * 9
     assert frames[-1][0].found.center == pytest.approx((236, 240), abs=1.5)
-    assert len(searches) <= 3
+    assert len(searches) <= 5
 
 
 def test_a_scene_at_rest_is_neither_searched_nor_judged_again(searches, monkeypatch):

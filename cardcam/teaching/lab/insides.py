@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cardcam.finding.outlines import each_pixel_once, proposals_in
+from cardcam.finding.finder import marks_in
+from cardcam.finding.outlines import COARSE, each_pixel_once, proposals_in
 from cardcam.imaging.arrays import Picture, Points, Spectrum
 from cardcam.imaging.found import FoundObject
 from cardcam.imaging.geometry import box_around, from_unit_square, mapped, oriented
@@ -43,7 +44,7 @@ class Tiles:
 
 def offers_in(picture: Picture) -> Offers:
     pyramid = Pyramid(picture)
-    cards, shapes = proposals_in(pyramid)
+    cards, shapes = proposals_in(pyramid, marks_in(pyramid, COARSE))
     kinds = (cards, shapes, each_pixel_once([*cards, *shapes], pyramid.size))
     return Offers(*([Offer(each.outline, each.score) for each in kind] for kind in kinds))
 
