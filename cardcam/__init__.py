@@ -16,8 +16,18 @@ if TYPE_CHECKING:
     from cardcam.library.galleries import export_gallery
     from cardcam.library.moments import ami, hu, momi
     from cardcam.library.phases import frequencies, pbi, pbti, phase_distance, spei
-    from cardcam.library.pictures import demo_card, demo_names, read_picture, snapshot_of, to_light, write_picture
+    from cardcam.library.pictures import (
+        demo_card,
+        demo_names,
+        from_rgb,
+        read_picture,
+        snapshot_of,
+        to_light,
+        to_rgb,
+        write_picture,
+    )
     from cardcam.library.registration import register
+    from cardcam.library.subspaces import lda, pca
     from cardcam.recognition.events import EventDetector
     from cardcam.recognition.method import MethodOptions
     from cardcam.recognition.recognizer import Recognizer
@@ -41,13 +51,16 @@ __all__ = [
     "disc_kernel",
     "export_gallery",
     "frequencies",
+    "from_rgb",
     "hu",
     "import_pictures",
+    "lda",
     "line_kernel",
     "momi",
     "open_source",
     "pbi",
     "pbti",
+    "pca",
     "phase_distance",
     "read_picture",
     "register",
@@ -55,6 +68,7 @@ __all__ = [
     "snapshot_of",
     "spei",
     "to_light",
+    "to_rgb",
     "write_picture",
 ]
 
@@ -73,13 +87,16 @@ _MODULES = {
     "disc_kernel": "library.blurs",
     "export_gallery": "library.galleries",
     "frequencies": "library.phases",
+    "from_rgb": "library.pictures",
     "hu": "library.moments",
     "import_pictures": "enrolling.transfer",
+    "lda": "library.subspaces",
     "line_kernel": "library.blurs",
     "momi": "library.moments",
     "open_source": "sources.opening",
     "pbi": "library.phases",
     "pbti": "library.phases",
+    "pca": "library.subspaces",
     "phase_distance": "library.phases",
     "read_picture": "library.pictures",
     "register": "library.registration",
@@ -87,6 +104,7 @@ _MODULES = {
     "snapshot_of": "library.pictures",
     "spei": "library.phases",
     "to_light": "library.pictures",
+    "to_rgb": "library.pictures",
     "write_picture": "library.pictures",
 }
 

@@ -11,6 +11,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from cardcam.card_names import is_deck, with_suit
 from cardcam.errors import CardcamError
 from cardcam.gallery.details import NO_DETAILS, Details
 from cardcam.imaging.alpha import flattened, shrunk, tidied
@@ -137,7 +138,15 @@ class Gallery:
 
     def title_of(self, name: str) -> str:
         """Also of a class that is no longer there."""
-        return self.by_name[name].title if name in self.by_name else name
+        return self.spelled(self.by_name[name].title if name in self.by_name else name)
+
+    def spelled(self, name: str) -> str:
+        """A name as people are shown it: in a deck of playing cards, with its suit's symbol."""
+        return with_suit(name) if self._is_deck else name
+
+    @cached_property
+    def _is_deck(self) -> bool:
+        return is_deck(self.names)
 
     def __repr__(self) -> str:
         names = [*map(repr, self.names[:LISTED_CLASSES]), *["…"] * (len(self.classes) > LISTED_CLASSES)]

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
-from cardcam.card_names import is_red
+from cardcam.card_names import is_card, is_red
 from cardcam.gui import theme
 from cardcam.imaging.arrays import Points
 from cardcam.recognition.result import RecognizedObject, Result
@@ -169,7 +169,10 @@ def _label(lines: tuple[str, ...], detail: str, named: bool, height: int, ratio:
         for area, color in ((box, QColor(theme.DARK.border)), (name_box, _color(named))):
             painter.setBrush(color)
             painter.drawRoundedRect(area, height / 3, height / 3)
-        name_ink = theme.RED_SUIT if is_red(text) else theme.STAGE
+        if named and is_card(text):  # red is hard to read on the outline's blue
+            painter.setBrush(QColor("white"))
+            painter.drawRoundedRect(name_box.adjusted(*2 * [height / 10], *2 * [-height / 10]), height / 4, height / 4)
+        name_ink = theme.RED_SUIT if named and is_red(text) else theme.STAGE
         for area, words, font, ink in ((name_box, text, large, name_ink), (detail_box, detail, small, "white")):
             painter.setFont(font)
             painter.setPen(QColor(ink))

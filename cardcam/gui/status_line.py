@@ -67,7 +67,7 @@ class StatusLine(QStatusBar):
 
     def _refresh(self) -> None:
         text, is_warning = self._words()
-        self.message.setText(text[:1].upper() + text[1:] if text.islower() else text)
+        self.message.setText(text)
         set_role(self.message, "warning" if is_warning else "")
         session, trainer = self._session, self._session.trainer
         self._training.setVisible(bool(session.opening or (trainer.gallery.classes and trainer.preparing)))
@@ -89,11 +89,11 @@ class StatusLine(QStatusBar):
         if result is None:
             return ("" if session.frame else f"Opening {session.feed.title}…"), False
         if result.advice:
-            return result.advice, True
+            return result.advice[0].upper() + result.advice[1:], True
         if session.selected and session.selected.found.cut_off:
-            return "object cut off by the edge: move it toward the middle", True
+            return "Object cut off by the edge: move it toward the middle", True
         if not result.objects:
-            return "no object", False
+            return "No object", False
         named = sum(each.label is not None for each in result.objects)
         return counted(len(result.objects), "object") + f", {named} named" * (not session.answers_hidden), False
 

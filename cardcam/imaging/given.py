@@ -1,6 +1,7 @@
 """Arrays as a caller of the Python API may give them, made into what the rest of cardcam expects."""
 
 import os
+from typing import TYPE_CHECKING, TypeGuard
 
 import cv2
 import numpy as np
@@ -8,6 +9,9 @@ import numpy as np
 from cardcam.errors import CardcamError
 from cardcam.imaging.alpha import flattened, tidied
 from cardcam.imaging.arrays import Floats, Picture, Pixels
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 _OVERSHOOT = 2  # times white; noise and sharpening carry floats a little past it
 
@@ -17,7 +21,7 @@ def as_numbers(given: object, role: str) -> Floats:
     if isinstance(given, str | bytes | os.PathLike):
         raise CardcamError(f"{role} must be an array, not a file; read it with cardcam.read_picture first.")
     try:
-        array = np.asarray(given)
+        array = _pillow_pixels(given) if is_pillow_image(given) else np.asarray(given)
     except ValueError as error:
         raise CardcamError(f"{role} has parts of different sizes; give one rectangular array.") from error
     if array.dtype.kind not in "buif":
@@ -38,7 +42,7 @@ def as_pixels(given: object) -> Pixels:
 
     White is 1 for floats, unless they go well beyond it. Then it is 255, as for integers, or else 65535.
     """
-    array = as_numbers(_in_opencv_order(given), "The picture")
+    array = as_numbers(given, "The picture")
     if array.dtype == np.uint8 and array.shape[2:] == (3,):
         return array
     channels = 1 if array.ndim == 2 else array.shape[2] if array.ndim == 3 else 0
@@ -53,6 +57,20 @@ def described(given: object) -> str:
     return "None" if given is None else f"of type {type(given).__name__}"
 
 
+def is_pillow_image(given: object) -> "TypeGuard[Image]":
+    if isinstance(given, np.ndarray):
+        return False
+    from PIL.Image import Image
+
+    return isinstance(given, Image)
+
+
+def red_and_blue_exchanged(array: Floats) -> Floats:
+    """Alpha stays last, and gray as it is."""
+    channels = array.shape[-1] if array.ndim > 2 else 1
+    return np.ascontiguousarray(array[..., [2, 1, 0, 3][:channels]]) if channels in (3, 4) else array
+
+
 def _white(array: Floats) -> int:
     brightest = array.max()
     if array.dtype.kind in "bf" and brightest <= _OVERSHOOT:
@@ -60,10 +78,9 @@ def _white(array: Floats) -> int:
     return 65535 if array.dtype == np.uint16 or brightest > 255.0 * _OVERSHOOT else 255
 
 
-def _in_opencv_order(given: object) -> object:
-    """NumPy would take a Pillow image too, but with red and blue swapped."""
-    if isinstance(given, np.ndarray):
-        return given
-    from PIL import Image
-
-    return np.asarray(given.convert("RGBA"))[..., [2, 1, 0, 3]] if isinstance(given, Image.Image) else given
+def _pillow_pixels(image: "Image") -> Floats:
+    """NumPy alone would give red and blue exchanged, and a palette's numbers in place of its colors."""
+    if image.has_transparency_data or image.mode == "P" or len(image.getbands()) > 1:
+        image = image.convert("RGBA" if image.has_transparency_data else "RGB")
+    pixels = np.asarray(image)
+    return red_and_blue_exchanged(pixels.astype(pixels.dtype.newbyteorder("=")))

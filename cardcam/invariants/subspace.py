@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cardcam.imaging.arrays import Floats
+from cardcam.imaging.arrays import Floats, Integers
 
 _VARIANCE_FLOOR = 1e-10  # of the widest direction's variance; below it lies rounding error
 
@@ -25,20 +25,25 @@ class Subspace:
         return np.asarray((features - self.origin) @ self.axes)
 
 
-def learn_subspace(copies: Floats) -> Subspace:
-    """Linear discriminant analysis of features given as classes × copies × features.
+def learn_subspace(copies: Floats, classes: Integers | None = None) -> Subspace:
+    """Linear discriminant analysis of classes × copies × features, or of copies × features with each one's class.
 
     It solves Sb v = λ Sw v with VᵀSwV = I, in two steps: make copies scatter by 1 in every direction, then take
     the principal components of the class means. The paper prints the inverse problem, and Sb about zero instead of
     about the overall mean.
     """
     count = copies.shape[-1]
-    origin = copies.mean(axis=(0, 1), dtype=np.float64)
-    spread = copies.std(axis=(0, 1), dtype=np.float64)
+    origin = copies.reshape(-1, count).mean(axis=0, dtype=np.float64)
+    spread = copies.reshape(-1, count).std(axis=0, dtype=np.float64)
     spread[spread == 0] = 1
     standard = (copies - origin) / spread
-    means = standard.mean(axis=1)
-    within = (standard - means[:, None]).reshape(-1, count)
+    if classes is None:
+        means = standard.mean(axis=1)
+        within = (standard - means[:, None]).reshape(-1, count)
+    else:  # a mean for each copy, so that a class counts as often as it occurs
+        means = np.stack([np.bincount(classes, each)[classes] for each in standard.T], axis=1)
+        means /= np.bincount(classes)[classes, None]
+        within = standard - means
 
     variances, directions = np.linalg.eigh(within.T @ within / len(within))
     # Too few copies leave some directions with no scatter by chance, and those must not count as certain.

@@ -11,8 +11,8 @@ from cardcam.enrolling import transfer
 from cardcam.errors import CardcamError
 from cardcam.gallery.model import Snapshot
 from cardcam.imaging import light
-from cardcam.imaging.arrays import Light, Picture
-from cardcam.imaging.given import as_picture, as_pixels, described
+from cardcam.imaging.arrays import Floats, Light, Picture
+from cardcam.imaging.given import as_numbers, as_picture, as_pixels, described, is_pillow_image, red_and_blue_exchanged
 from cardcam.library.checks import whole_number
 from cardcam.reporting.outputs import unwritable
 from cardcam.sources import image_file
@@ -35,6 +35,20 @@ def demo_card(name: str, width: int = art.WIDTH) -> Picture:
 def demo_names(*, pictures: bool = False) -> tuple[str, ...]:
     """The names of the demo's 52 playing cards, or of its ten picture cards."""
     return art.PICTURE_NAMES if pictures else art.DECK_NAMES
+
+
+def from_rgb(image: ArrayLike) -> Floats:
+    """An array in red-green-blue order, as scikit-image, imageio and Matplotlib have it, in cardcam's blue-green-red.
+
+    Nothing in an array tells its order, and with red and blue exchanged many cards stay unknown. Alpha stays last,
+    and gray as it is. A Pillow image knows its order, and comes out the same with or without this.
+    """
+    return as_numbers(image, "The image") if is_pillow_image(image) else to_rgb(image)
+
+
+def to_rgb(picture: ArrayLike) -> Floats:
+    """One of cardcam's blue-green-red pictures in red-green-blue order, as Matplotlib's `imshow` expects."""
+    return red_and_blue_exchanged(as_numbers(picture, "The picture"))
 
 
 def to_light(picture: ArrayLike) -> Light:

@@ -35,7 +35,7 @@ class Media:
             self._labels[path] = event.label or ""
         while len(self._labels) > KEPT_PATHS:
             del self._labels[next(iter(self._labels))]
-        return paths | {"title": enrolled.title if enrolled else event.label, "text": details.get("description")}
+        return paths | {"title": event.label and gallery.title_of(event.label), "text": details.get("description")}
 
     def get(self, path: str, gallery: Gallery) -> tuple[str, bytes] | None:
         """Its type and content. None if there is no such thing, or no longer."""

@@ -48,7 +48,9 @@ class LearnedClassifier(NearestSnapshot):
         each_turn, copies = np.split(table.rows, [raw.turns], axis=1)
         # Each snapshot is a group of its own, since two snapshots of one class may stand in different turns.
         self._subspace = subspace = learn_subspace(copies)
-        self._raw, self._copies = raw, copies
+        self._raw = raw
+        self.copies: Floats = copies
+        """Snapshots × copies × invariants."""
         self._sizes = [len(entry.snapshots) for entry in gallery.classes]
 
         centers = subspace.project(each_turn).astype(np.float32)
@@ -57,25 +59,25 @@ class LearnedClassifier(NearestSnapshot):
         super().__init__(gallery, projected, table, centers)
 
     def scatter(self, *, learned: bool = True) -> tuple[Floats, Integers]:
-        """The training copies on the first two axes: n × 2 points, and the index of each one's class.
+        """The training copies on the first three axes: n × 3 points, and the index of each one's class.
 
         With `learned` off, the axes are the principal components of the invariants as they are.
         """
-        classes = np.repeat(np.arange(len(self._sizes)), np.multiply(self._sizes, self._copies.shape[1]))
-        return self._plane(self._copies, learned).reshape(-1, 2), classes
+        classes = np.repeat(np.arange(len(self._sizes)), np.multiply(self._sizes, self.copies.shape[1]))
+        return self._space(self.copies, learned).reshape(-1, 3), classes
 
     def locate(self, view: View, *, learned: bool = True) -> Floats:
-        """Where a view falls in `scatter`, (x, y), in the turn that brings it nearest to a snapshot."""
+        """Where a view falls in `scatter`, (x, y, z), in the turn that brings it nearest to a snapshot."""
         each_turn = self._raw.of_each_turn(view.gray)
         turns = self._apart(self._subspace.project(each_turn)).min(axis=1).argmin()
-        return self._plane(each_turn[turns], learned)
+        return self._space(each_turn[turns], learned)
 
-    def _plane(self, features: Floats, learned: bool) -> Floats:
-        return (self._subspace if learned else self._unlearned).project(features)[..., :2]
+    def _space(self, features: Floats, learned: bool) -> Floats:
+        return (self._subspace if learned else self._unlearned).project(features)[..., :3]
 
     @cached_property
     def _unlearned(self) -> Subspace:
-        return principal_subspace(self._copies)
+        return principal_subspace(self.copies)
 
 
 def learned_method(

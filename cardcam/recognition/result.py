@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field
 
 from cardcam.gallery.model import Gallery, Snapshot
-from cardcam.imaging.arrays import Floats, Points
+from cardcam.gallery.portrait import shown_turns
+from cardcam.imaging.arrays import Floats, Picture, Points
 from cardcam.imaging.blur import Blur
 from cardcam.imaging.found import FoundObject
+from cardcam.imaging.geometry import top_left_of
 from cardcam.imaging.sheet import sheet_html
 from cardcam.imaging.view import View
 from cardcam.matching.evidence import Evidence
@@ -78,6 +80,12 @@ class RecognizedObject:
     def confidence(self) -> float | None:
         return self.verdict.confidence
 
+    def picture(self) -> Picture:
+        """It, flattened: a named one stands as its snapshot is shown, and an unknown one as it is held."""
+        if self.label and self.verdict.snapshot:
+            return self.view.picture(self.verdict.turns + shown_turns(self.verdict.snapshot))
+        return self.view.picture(0 if self.found.corners is None else top_left_of(self.found.corners))
+
     def __repr__(self) -> str:
         x, y = self.found.center
         return f"<{self._summary()}, at ({x:.0f}, {y:.0f})>"
@@ -113,7 +121,7 @@ class Result:
 
     def _repr_html_(self) -> str:
         """A notebook shows each object, flattened. A result does not keep its frame."""
-        pictures = ((each.view.picture(each.verdict.turns), each._summary()) for each in self.objects)
+        pictures = ((each.picture(), each._summary()) for each in self.objects)
         return sheet_html(self._summary(), pictures)
 
     def _summary(self) -> str:

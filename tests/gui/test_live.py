@@ -169,3 +169,30 @@ def test_a_screen_reader_hears_the_answer_and_every_other_label_as_it_is_shown(w
     wait(lambda: any(each.text() == session.selected.label for each in window.findChildren(QLabel)))
     labels = [each for each in window.findChildren(QLabel) if each.accessibleName()]
     assert [(each.accessibleName(), each.text()) for each in labels if each.pixmap().isNull()] == []
+
+
+def test_an_empty_gallery_gets_first_steps_in_place_of_distances(window, session, wait):
+    panel = window.live.answer
+    assert panel.method.isVisible() and not panel.first_steps.isVisible()
+    session.keeper.edit(lambda file, _: file.remove(*file.gallery.names))
+    wait(panel.first_steps.isVisible)
+    assert not panel.method.isVisible()
+
+
+def test_the_strip_widens_to_hold_a_name(window, session, wait):
+    strip = window.live.strip
+    session.keeper.edit(lambda file, _: file.rename(FIRST, "my headphones"))
+    wait(lambda: "my headphones" in strip.captions)
+    assert strip.visualRect(strip.model().index(0)).width() > strip.fontMetrics().horizontalAdvance("my headphones") + 6
+
+
+def test_only_a_deck_of_playing_cards_is_shown_with_suits(window, session, table, shown, wait):
+    assert session.gallery.title_of("QH") == "QH"
+    for old, new in zip(PICTURE_NAMES, ("AS", "2c", "10D", "3♥"), strict=False):
+        session.keeper.edit(lambda file, _, old=old, new=new: file.rename(old, new))
+    wait(lambda: "3♥" in session.gallery.names)
+    shown("AS")
+    live = window.live
+    wait(lambda: live.answer.plot and live.answer.plot.rows[:1] == ["A♠"])
+    assert (live.stage.overlays[0].text, live.answer.answer.text()) == ("A♠", "A♠")
+    assert [live.strip.text_at(row) for row in range(5)] == ["A♠", "2♣", "10♦", "3♥", "Q♥"]

@@ -87,7 +87,7 @@ def test_the_side_panel_tells_how_much_shows_and_what_the_plot_means(fan, live, 
     assert panel.reason.text() == "97% sure"
     idle_session.select(covered := fan[2].objects[3])
     assert panel.reason.text() == f"97% sure · {covered.visible:.0%} shows"
-    wait(lambda: "tile PBTIs alone" in panel.legend.text())
+    wait(lambda: "by PBTIs alone" in panel.legend.text())
 
 
 def test_only_a_named_object_is_given_a_blur(fan):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QInputDialog, QSlider
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QInputDialog, QMessageBox, QSlider
 
 from cardcam.folders import data_folder
 from cardcam.gui import choices
@@ -76,10 +76,28 @@ def plug_in(session, attached, camera, wait):
     return plug
 
 
-def test_without_a_camera_one_sentence_says_so_and_the_source_stays(session, command, warning, table):
+def test_without_a_camera_the_source_stays_and_a_button_tries_again(window, session, command, table, camera, plug_in):
     command("Use my camera")
-    assert warning().startswith("No camera was found; plug one in")
+    box = window.findChild(QMessageBox)
+    assert box.text().startswith("No camera was found")
     assert session.feed.source is table
+    plug_in()
+    box.defaultButton().click()
+    assert session.feed.is_camera
+
+
+def test_a_source_that_fails_offers_the_demo(window, session, tmp_path, wait):
+    offer = window.live.stage.demo_button
+    assert not offer.isVisible()
+    session.feed.open(str(tmp_path / "gone.mp4"))
+    wait(offer.isVisible)
+    offer.click()
+    assert session.feed.is_demo and not offer.isVisible()
+
+
+def test_a_notice_that_starts_with_an_address_keeps_its_spelling(window, session):
+    session.told.emit(notice := "http://camera.example/video ended; try again.")
+    assert window.status.message.text() == notice
 
 
 def test_a_plugged_in_camera_is_listed_and_set_up_by_the_guide(window, session, camera, plug_in, command, shown, wait):

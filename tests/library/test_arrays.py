@@ -7,10 +7,12 @@ import sys
 import cv2
 import numpy as np
 import pytest
+from sklearn.decomposition import PCA
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import cardcam
 from cardcam import CardcamError
-from cardcam.library import phases
+from cardcam.library import phases, subspaces
 
 IMAGE = np.pad(np.random.default_rng(0).random((40, 30)) ** 3, ((20, 20), (25, 25)))
 INVARIANTS = [cardcam.pbti, cardcam.pbi, cardcam.spei, cardcam.momi, cardcam.hu, cardcam.ami]
@@ -69,6 +71,18 @@ def test_a_kernel_of_no_size_changes_nothing(kernel):
     assert kernel(0).tolist() == [[1]]
 
 
+def test_lda_and_pca_are_scikit_learns_for_classes_of_any_size():
+    rng = np.random.default_rng(0)
+    labels = rng.permutation(np.repeat(list("abcd"), (9, 20, 40, 70)))
+    centers = rng.normal(0, 2, (4, 6))[np.unique(labels, return_inverse=True)[1]]
+    features = (centers + rng.normal(size=centers.shape)) @ rng.normal(size=(6, 6))
+    for ours, theirs in (
+        (cardcam.lda(features, labels), LinearDiscriminantAnalysis().fit_transform(features, labels)),
+        (cardcam.pca(features, 2), PCA(2).fit_transform(features)),
+    ):
+        assert np.abs(ours.project(features)) == pytest.approx(np.abs(theirs), rel=0.02)
+
+
 def test_register_takes_gray_floats_in_any_unit():
     scene = cv2.GaussianBlur(np.random.default_rng(0).normal(0, 900, (150, 150)), (0, 0), 2)
     found = cardcam.register(scene[:130, :130], scene[12:, 7:])
@@ -95,6 +109,11 @@ def test_register_takes_gray_floats_in_any_unit():
         (lambda: cardcam.disc_kernel(-1), "radius"),
         (lambda: cardcam.convolve(IMAGE, np.ones((2, 3))), "odd"),
         (lambda: cardcam.register(0 * IMAGE, IMAGE), "too few corners"),
+        (lambda: cardcam.lda(IMAGE, [1, 2]), "each of the 80"),
+        (lambda: cardcam.lda(IMAGE, ["one"] * 80), "two classes"),
+        (lambda: cardcam.pca(IMAGE[0]), "a row for each"),
+        (lambda: cardcam.pca(IMAGE, axes=81), "`axes`"),
+        (lambda: cardcam.pca(IMAGE).project([1, 2]), "80 on the last"),
         (lambda: cardcam.demo_card("1X"), "no card"),
     ],
 )
@@ -103,8 +122,9 @@ def test_a_mistake_is_named(call, cause):
         call()
 
 
-def test_the_docstrings_examples_run():
-    failed, attempted = doctest.testmod(phases)
+@pytest.mark.parametrize("module", [phases, subspaces])
+def test_the_docstrings_examples_run(module):
+    failed, attempted = doctest.testmod(module)
     assert attempted and not failed
 
 

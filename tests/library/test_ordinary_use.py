@@ -1,5 +1,7 @@
 """What people try first either works, or says what to do instead."""
 
+import base64
+import re
 from dataclasses import replace
 
 import cv2
@@ -34,6 +36,24 @@ def test_any_number_type_gives_the_same_picture(picture):
         assert np.array_equal(as_picture(form), picture)
     assert not as_picture(opaque * np.array([1, 1, 1, 0], np.uint8)).any()
     assert as_picture(picture[..., 0] > 0).max() == 255
+
+
+def test_pillow_images_and_arrays_said_to_be_rgb_are_the_same_picture_everywhere(picture):
+    rgb = cardcam.to_rgb(picture)
+    assert np.array_equal(rgb, picture[..., ::-1])
+    image = Image.fromarray(rgb)
+    for same in (image, image.convert("RGBA"), *map(cardcam.from_rgb, (rgb, image, np.asarray(image.convert("RGBA"))))):
+        assert np.array_equal(as_picture(same), picture)
+        assert np.array_equal(cardcam.momi(same), cardcam.momi(picture))
+    assert np.abs(as_picture(image.quantize()).astype(int) - picture).mean() < 2
+    assert np.array_equal(as_picture(Image.fromarray(picture[..., 0] * np.uint16(257)))[..., 0], picture[..., 0])
+
+
+def test_a_card_that_was_enrolled_lying_down_is_shown_lying_down(picture):
+    gallery = Gallery((GalleryClass("wide", (cardcam.snapshot_of(np.rot90(picture)),)),))
+    result = cardcam.Recognizer(gallery).recognize(picture)
+    shown = cardcam.read_picture(base64.b64decode(re.search('base64,([^"]*)', result._repr_html_())[1]))
+    assert result.objects[0].label == "wide" and shown.shape[1] > 1.2 * shown.shape[0]
 
 
 def test_gray_and_float_pictures_are_recognized_annotated_and_saved(file, picture, tmp_path):

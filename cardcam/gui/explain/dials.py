@@ -7,12 +7,13 @@ from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
 
 from cardcam.gui import theme
-from cardcam.gui.explain.figure import LINE, pen, write
+from cardcam.gui.explain.figure import LEFT, LINE, pen, write
 from cardcam.gui.explain.picking import Picker
 from cardcam.gui.time_slicing import update_in_turn
 from cardcam.imaging.arrays import Floats, Integers
 
 CLASS_COLOR = theme.SERIES[1]
+READING = "0° is up, and angles run clockwise"
 SMALLEST_LABELLED = 2.3  # lines of text; a smaller dial has no room for its frequency
 
 
@@ -30,31 +31,33 @@ class Dials(Picker):
         self.frequencies: list[tuple[int, int]] = []
         self.angles: Floats = np.empty(0)
         self.class_angles: Floats | None = None
+        self.class_name = ""
 
-    def show_angles(self, frequencies: Integers, angles: Floats, class_angles: Floats | None) -> None:
+    def show_angles(self, frequencies: Integers, angles: Floats, class_angles: Floats | None, name: str) -> None:
         self.frequencies = [(u1, u2) for u1, u2 in frequencies.tolist()]
-        self.angles, self.class_angles = angles, class_angles
+        self.angles, self.class_angles, self.class_name = angles, class_angles, name
         update_in_turn(self)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(200, 60)
+        return QSize(200, 75)
 
     def cells(self) -> list[QRectF]:
         """The grid that makes the dials largest."""
-        count = len(self.frequencies)
+        count, room = len(self.frequencies), self.height() - self._line
 
         def diameter(rows: int) -> float:
-            size = QSizeF(self.width() / math.ceil(count / rows), self.height() / rows)
+            size = QSizeF(self.width() / math.ceil(count / rows), room / rows)
             return min(size.width(), size.height() - self._label_height(size))
 
         rows = max(range(1, count + 1), key=diameter, default=1)
         columns = max(1, math.ceil(count / rows))
-        width, height = self.width() / columns, self.height() / rows
+        width, height = self.width() / columns, room / rows
         return [QRectF(n % columns * width, n // columns * height, width, height) for n in range(count)]
 
     def paint(self, painter: QPainter) -> None:
         for index, cell in enumerate(self.cells()):
             self._paint_dial(painter, index, cell)
+        self._paint_legend(painter)
 
     def frequency_at(self, position: QPointF) -> tuple[int, int] | None:
         dials = zip(self.frequencies, self.cells(), strict=True)
@@ -68,8 +71,27 @@ class Dials(Picker):
         else:
             super().keyPressEvent(event)
 
+    @property
+    def _line(self) -> float:
+        return LINE * self.fontInfo().pixelSize()
+
+    def _paint_legend(self, painter: QPainter) -> None:
+        colors, line = theme.colors(), self._line
+        needles = [(colors.accent, line / 7, "the object")]
+        needles += [(CLASS_COLOR, line / 2.5, f"{self.class_name}'s snapshot")] * (self.class_angles is not None)
+        texts = [*(text for *_, text in needles), READING]
+        widths = [painter.fontMetrics().horizontalAdvance(text) for text in texts]
+        size = min(0.85, (self.width() - 2.2 * line * len(needles)) / sum(widths))
+        left, y = (self.width() - size * sum(widths) - 2.2 * line * len(needles)) / 2, self.height() - line / 2
+        for (color, width, text), advance in zip(needles, widths, strict=False):
+            painter.setPen(pen(color, width))
+            painter.drawLine(QPointF(left + line / 4, y), QPointF(left + line, y))
+            write(painter, QRectF(left + 1.4 * line, y, 0, 0), text, colors.muted, size=size, flags=LEFT)
+            left += 2.2 * line + size * advance
+        write(painter, QRectF(left, y, 0, 0), READING, colors.muted, size=size, flags=LEFT)
+
     def _label_height(self, cell: QSizeF) -> float:
-        line = LINE * self.fontInfo().pixelSize()
+        line = self._line
         return 0.85 * line if min(cell.width(), cell.height()) >= SMALLEST_LABELLED * line else 0
 
     def _paint_dial(self, painter: QPainter, index: int, cell: QRectF) -> None:

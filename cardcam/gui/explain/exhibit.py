@@ -1,5 +1,8 @@
 """A drawing of the Explain page that can be enlarged, copied and saved."""
 
+import html
+import re
+
 from PySide6.QtCore import QBuffer, QPoint, QRect, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgGenerator
@@ -10,6 +13,7 @@ from cardcam.gui.figure_menu import Exportable
 
 SLIDE_PIXELS = 1920  # of a PNG's longer side
 SVG_SCALE = 2  # for the pictures inside it
+COMMON_FONTS = "Helvetica, Arial, sans-serif"
 MARGIN = 8  # pixels of the screen
 
 
@@ -61,7 +65,9 @@ def _svg(widget: QWidget, title: str) -> bytes:
     with QPainter(generator) as painter:
         painter.fillRect(generator.viewBox(), QColor(theme.colors().panel))
         _draw(painter, widget, SVG_SCALE)
-    return bytes(memory.data().data())
+    # Qt writes the name that it asked for, such as "Sans Serif", which no browser knows.
+    fonts = f' font-family="{html.escape(repr(widget.fontInfo().family()))}, {COMMON_FONTS}"'
+    return re.sub(rb'\sfont-family="[^"]*"', lambda _: fonts.encode(), bytes(memory.data().data()))
 
 
 def _page(widget: QWidget) -> QRect:

@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPen, QTransform
+from PySide6.QtWidgets import QWidget
 
 from cardcam.gui import theme
 from cardcam.gui.explain.exhibit import Exhibit
@@ -67,10 +68,14 @@ class Figure(Exhibit):
     """Subclasses draw in `paint_figure`."""
 
     square = False
+    axis_room = (0.0, 0.0)
+    """Lines of text that are kept free beside the drawing, and below it."""
 
     def __init__(self, title: str, *, caption_lines: int = 1) -> None:
         super().__init__(title)
         self.caption, self.warning = "", False
+        self.hint = ""
+        """What to do with it. It stands in for the caption on the screen, but not in a saved figure."""
         self._caption_lines = caption_lines
 
     def describe(self, caption: str, *, title: str | None = None, warning: bool = False) -> None:
@@ -88,11 +93,11 @@ class Figure(Exhibit):
 
     def extent(self) -> QRect:
         area = self.area()
-        spare = (self._text_width() - area.width()) / 2
-        return area.adjusted(-spare, -1.25 * self.line, spare, (0.2 + self._caption_lines) * self.line).toAlignedRect()
+        spare = max((self._text_width() - area.width()) / 2, self.axis_room[0] * self.line)
+        return area.adjusted(-spare, -1.25 * self.line, spare, self.text_height() - 1.25 * self.line).toAlignedRect()
 
     def area(self) -> QRectF:
-        size = QSizeF(self.width(), self.height() - self.text_height())
+        size = QSizeF(self.width() - 2 * self.axis_room[0] * self.line, self.height() - self.text_height())
         if self.square:
             size = QSizeF(1, 1).scaled(size, Qt.AspectRatioMode.KeepAspectRatio)
         top = (self.height() - self.text_height() - size.height()) / 2 + 1.25 * self.line
@@ -101,10 +106,11 @@ class Figure(Exhibit):
     def paint(self, painter: QPainter) -> None:
         area, colors, line, width = self.area(), theme.colors(), self.line, self._text_width()
         write(painter, QRectF(0, area.top() - 1.25 * line, self.width(), line), self.title, colors.text, bold=True)
+        below = area.bottom() + (0.2 + self.axis_room[1]) * line
         write(
             painter,
-            QRectF((self.width() - width) / 2, area.bottom() + 0.2 * line, width, self._caption_lines * line),
-            self.caption,
+            QRectF((self.width() - width) / 2, below, width, self._caption_lines * line),
+            self.hint if self.hint and isinstance(painter.device(), QWidget) else self.caption,
             colors.warning if self.warning else colors.muted,
             size=0.93,
             bold=self.warning,
@@ -116,7 +122,7 @@ class Figure(Exhibit):
         raise NotImplementedError
 
     def text_height(self) -> float:
-        return (1.45 + self._caption_lines) * self.line
+        return (1.45 + self.axis_room[1] + self._caption_lines) * self.line
 
     def _text_width(self) -> float:
         """A caption stays under its drawing, unless that is very narrow."""

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
+from cardcam.card_names import with_suit
 from cardcam.gui import theme
 from cardcam.gui.explain.bare_window import BareWindow
 from cardcam.gui.explain.lesson_card import LessonCard
@@ -14,6 +15,7 @@ from cardcam.gui.explain.runner import Runner, Work
 from cardcam.gui.explain.sliders import Sliders
 from cardcam.gui.explain.topics.distances import DistancesTopic
 from cardcam.gui.explain.topics.learning import LearningTopic
+from cardcam.gui.explain.topics.moments import MomentsTopic
 from cardcam.gui.explain.topics.phases import PhasesTopic
 from cardcam.gui.explain.topics.recognizer import RecognizerTopic
 from cardcam.gui.explain.topics.swap import SwapTopic
@@ -34,7 +36,16 @@ from cardcam.teaching.lab.trial import Lab, Subject
 TEXT_PIXELS = (11, 26)
 PAGE_IN_EMS = (88, 42)
 NO_OBJECT = "No object is in view. Show one, or pick a lesson."
-TOPICS = (RecognizerTopic, TilesTopic, VerifierTopic, PhasesTopic, DistancesTopic, SwapTopic, LearningTopic)
+TOPICS = (
+    RecognizerTopic,
+    TilesTopic,
+    VerifierTopic,
+    PhasesTopic,
+    DistancesTopic,
+    SwapTopic,
+    MomentsTopic,
+    LearningTopic,
+)
 
 T = TypeVar("T", bound=Topic)
 
@@ -133,6 +144,7 @@ class ExplainPage(QWidget):
         self.figures_button = button("Figures", self._offer_figures)
         self.figures_button.setToolTip("Enlarge, copy or save a figure. Or double-click one, or right-click it")
         self.sliders.add_column(self.freeze, self.next_object)
+        self.sliders.add_column(self.figures_button)
         self.lesson_buttons = [
             button(f"{number} {lesson.button}", partial(self.open_lesson, lesson), "flat")
             for number, lesson in enumerate(LESSONS, 1)
@@ -144,7 +156,7 @@ class ExplainPage(QWidget):
             each.setCheckable(True)
         lessons = row(label("Lessons", "muted"), *self.lesson_buttons, gap=0)
         lessons.insertSpacing(1, GAP // 2)
-        heading = row(self.tabs, STRETCH, self.figures_button, STRETCH, lessons)
+        heading = row(self.tabs, STRETCH, lessons)
         layout = column(heading, self.lesson_card, self._stack, self.sliders, margin=GAP, gap=GAP)
         layout.setStretch(2, 1)
         self.setLayout(layout)
@@ -233,6 +245,7 @@ class ExplainPage(QWidget):
     def _present(self, outcome: Any) -> None:
         if self.lesson or self._subject:
             self._outcome = outcome
+            self.topic.spelled = with_suit if self.lesson else self._session.gallery.spelled
             self.topic.present(outcome)
             self._stack.setCurrentWidget(self.topic)
             self.figures_button.setEnabled(True)

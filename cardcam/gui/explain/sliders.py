@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy, QSlider, QWid
 from cardcam.gui.widgets import GAP, PADDING, Panel, button, label, row
 from cardcam.teaching.lab.conditions import KNOBS, Conditions, Knob
 
-COLUMNS = 4
+COLUMNS = 3
 
 
 class Sliders(Panel):
@@ -18,27 +18,29 @@ class Sliders(Panel):
     def __init__(self) -> None:
         super().__init__()
         self.sliders: dict[str, QSlider] = {}
-        grid = self._grid = QGridLayout(self)
-        grid.setContentsMargins(PADDING, GAP // 2, PADDING, GAP // 2)
+        grid, self._controls = QGridLayout(), QGridLayout()
         grid.setHorizontalSpacing(GAP)
-        grid.setVerticalSpacing(2)
+        grid.setVerticalSpacing(0)
+        self._controls.setSpacing(GAP // 2)
+        self.setLayout(both := row(grid, self._controls))
+        both.setContentsMargins(PADDING, GAP // 2, PADDING, GAP // 2)
+        both.setStretch(0, 1)
         for place, knob in enumerate(KNOBS):
             self._add(knob, grid, place // COLUMNS, 2 * (place % COLUMNS))
         self.tripod = QCheckBox("Hold the outline still")
-        self.tripod.setToolTip("As on a tripod, nothing undoes shift and rotation before the invariants are computed")
+        self.tripod.setToolTip("As on a tripod, nothing undoes shift, rotation and scale before the comparison")
         self.tripod.toggled.connect(self.changed)
         self.reset = button(
             "Reset the sliders", lambda: self.set_conditions(Conditions(tripod=self.tripod.isChecked()))
         )
-        grid.addWidget(self.tripod, 0, 2 * COLUMNS)
-        grid.addWidget(self.reset, 1, 2 * COLUMNS)
+        self.add_column(self.tripod, self.reset)
         self.set_conditions(Conditions())
 
     def add_column(self, *controls: QWidget) -> None:
-        """At the right, for the page's other controls."""
-        place = self._grid.columnCount()
+        """At the right, for controls other than sliders."""
+        place = self._controls.columnCount()
         for line, control in enumerate(controls):
-            self._grid.addWidget(control, line, place)
+            self._controls.addWidget(control, line, place)
 
     @property
     def conditions(self) -> Conditions:

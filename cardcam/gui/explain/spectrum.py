@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from cardcam.gui import theme
-from cardcam.gui.explain.figure import PictureFigure, device_size, pen
+from cardcam.gui.explain.figure import RIGHT, PictureFigure, device_size, pen, write
 from cardcam.gui.explain.picking import Picker
 from cardcam.gui.picture import to_qimage
 from cardcam.imaging.arrays import Mask, Picture
@@ -22,6 +22,7 @@ class SpectrumFigure(PictureFigure, Picker):
     """A square marks the frequency u that is chosen, and a small circle 2u."""
 
     radius_dragged = Signal(float)
+    axis_room = (1.6, 0.7)
 
     def __init__(self, title: str) -> None:
         super().__init__(title)
@@ -34,6 +35,16 @@ class SpectrumFigure(PictureFigure, Picker):
     def position_of(self, u1: float, u2: float) -> QPointF:
         area = self.area()
         return area.center() + QPointF(u1, u2) * (area.width() / CELLS)
+
+    def paint_figure(self, painter: QPainter, area: QRectF) -> None:
+        """u₁ runs to the right and u₂ down, as x and y do."""
+        color, (beside, below) = theme.colors().muted, (lines * self.line for lines in self.axis_room)
+        for u, text in ((-REACH, f"−{REACH}"), (0, "0"), (REACH, f"{REACH}"), (REACH / 2, "")):
+            at = self.position_of(u, u)
+            write(painter, QRectF(at.x(), area.bottom() + 2, 0, below), text or "u₁ →", color, size=0.8)
+            left = QRectF(area.left() - beside, at.y(), beside - 3, 0)
+            write(painter, left, text or "u₂ ↓", color, size=0.8, flags=RIGHT)
+        super().paint_figure(painter, area)
 
     def paint_picture(self, painter: QPainter, area: QRectF, picture: Picture) -> None:
         # A cell is a frequency, so it is enlarged here: a viewer of a saved file would smooth it.

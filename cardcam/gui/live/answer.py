@@ -9,7 +9,7 @@ from cardcam.gui import theme
 from cardcam.gui.live.match import MatchView
 from cardcam.gui.live.method_chooser import MethodChooser
 from cardcam.gui.session import Session
-from cardcam.gui.widgets import PADDING, FittedLabel, Throttle, action_button, column, label, row
+from cardcam.gui.widgets import PADDING, STRETCH, FittedLabel, Throttle, action_button, column, label, row
 from cardcam.gui.worker import Reading
 from cardcam.recognition.result import Verdict
 
@@ -19,10 +19,14 @@ if TYPE_CHECKING:
 REFRESH_INTERVAL = 125  # milliseconds; rows that change places faster cannot be read
 PLOT_DELAY = 15  # milliseconds; the plot is slow to draw, so it lets the picture and the words go first
 MOSTLY_VISIBLE = 0.9  # of an object; above this, the share is not worth telling
-PLAIN_WORDS = "Distance is how unlike they look: 0 is the same. PBTIs are a fingerprint that blur leaves alone."
+PLAIN_WORDS = "The shorter its bar, the more alike a class looks."
 CALIBRATED_LEGEND = (
-    "Each bar is a measured distance: by PBTIs of tiles, a coarse print and color.\n"
+    "A bar is a distance: by pattern, color and PBTIs, a fingerprint that blur leaves alone. A dot is the PBTIs' own.\n"
     "A name needs enough confidence, and a bar that ends before the limit."
+)
+FIRST_STEPS = (
+    "1  Hold up a card, a cover or a box.\n\n2  Press Space, and type its name.\n\n3  Show it again, any way up.\n\n"
+    "For a whole deck, choose Hands-free. Or drop pictures on this window."
 )
 
 
@@ -39,20 +43,22 @@ class AnswerPanel(QWidget):
         self.method = MethodChooser(session.trainer)
 
         self.reason.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
-        below = row(self.reason, action_button(correct))
+        self._correct = action_button(correct)
+        below = row(self.reason, self._correct)
         below.setStretch(0, 1)
-        heading = label("Distance to each class", "heading")
-        meaning = label(PLAIN_WORDS, "muted", wrap=True)
-        parts = column(
-            column(self.answer, below, gap=0),
-            self._match,
-            column(heading, meaning, gap=0),
-            self._plot_area,
-            self.legend,
-            self.method,
-            margin=PADDING,
+        heading = column(label("Closest classes", "heading"), label(PLAIN_WORDS, "muted", wrap=True), gap=0)
+        self.first_steps, self._comparison = QWidget(), QWidget()
+        self.first_steps.setLayout(
+            column(label("Teach it something", "heading"), label(FIRST_STEPS, wrap=True), STRETCH)
         )
-        parts.setStretchFactor(self._plot_area, 1)
+        self._comparison.setLayout(compared := column(heading, self._plot_area, self.legend, self.method))
+        compared.setStretchFactor(self._plot_area, 1)
+        self.first_steps.hide()
+        parts = column(
+            column(self.answer, below, gap=0), self._match, self.first_steps, self._comparison, margin=PADDING
+        )
+        for either in (self.first_steps, self._comparison):
+            parts.setStretchFactor(either, 1)
         self.setLayout(parts)
         self._refresh_soon = Throttle(self, self.refresh, REFRESH_INTERVAL)
         self._plot_soon = Throttle(self, self._plot_distances, PLOT_DELAY)
@@ -92,17 +98,28 @@ class AnswerPanel(QWidget):
         answer, reason = self._words()
         self.answer.setText(answer)
         self.reason.setText(reason)
-        self._match.show_object(selected, hidden=hidden)
+        self._show_first_steps(not (session.gallery.classes or session.opening))
+        self._match.show_object(
+            selected, session.gallery.title_of(selected.nearest or "") if selected else "", hidden=hidden
+        )
         if hidden:
             self._plot_distances()  # the answer must not show for even one frame
         else:
             self._plot_soon.request()
 
+    def _show_first_steps(self, wanted: bool) -> None:
+        if wanted != self._match.alone:
+            self._match.alone = wanted
+            self._match.update()
+            for widget in (self._comparison, self._correct):
+                widget.setVisible(not wanted)
+            self.first_steps.setVisible(wanted)
+
     def _plot_distances(self) -> None:
         session, selected = self._session, self._session.selected
         verdict = selected.verdict if selected and selected.nearest is not None and not session.answers_hidden else None
         if self.plot and verdict and session.result:
-            self.plot.show_verdict(verdict, session.result.gallery.names)
+            self.plot.show_verdict(verdict, session.result.gallery.names, session.result.gallery.spelled)
         elif self.plot:
             self.plot.clear()
         self.legend.setText(self._legend_text(verdict) if verdict else " ")
@@ -137,12 +154,12 @@ class AnswerPanel(QWidget):
             )
         if verdict.is_enrolled:
             return "Unknown", "Too close to call. Space enrolls it."
-        return "Unknown", "No class fits. Space enrolls it."
+        return "Unknown", "Nothing enrolled fits. Space enrolls it."
 
     def _legend_text(self, verdict: Verdict) -> str:
         colors = theme.colors()
         keys = [("■", colors.accent, "distance")]
-        keys += [("◆", colors.text, "tile PBTIs alone")] * (verdict.pbti_distances is not None)
+        keys += [("●", colors.text, "by PBTIs alone")] * (verdict.pbti_distances is not None)
         keys.append(("┆", colors.warning, "limit"))
         entries = (f'<b style="color:{color}">{mark}</b> {name}' for mark, color, name in keys)
         return f'<span style="color:{colors.muted}">{"&nbsp;&nbsp;&nbsp; ".join(entries)}</span>'

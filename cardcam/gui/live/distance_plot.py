@@ -1,6 +1,6 @@
 """The distance to each class, best first. Only the rows in view are drawn, at any gallery size."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pyqtgraph as pg
@@ -33,6 +33,7 @@ class DistancePlot(QWidget):
         self.rows: list[str] = []
         """The names in view, from the top."""
         self._shown: tuple[Verdict, Sequence[str]] | None = None
+        self._spelled: Callable[[str], str] = str
         self._range: tuple[float, int] | None = None
         # Not a PlotWidget: building its hidden settings form would stall the picture.
         self._plot = plot = pg.GraphicsLayoutWidget()
@@ -50,7 +51,7 @@ class DistancePlot(QWidget):
         self._scale.setHeight(AXIS_HEIGHT)
         self.winner = pg.LinearRegionItem((-0.5, 0.5), "horizontal", pen=pg.mkPen(None), movable=False)
         self.bars = pg.BarGraphItem(x0=0, y=[], width=[], height=0.56, pen=pg.mkPen(None))
-        self.pbti_marks = pg.ScatterPlotItem(symbol="d", size=10)
+        self.pbti_marks = pg.ScatterPlotItem(symbol="o", size=9)
         self.limit = pg.InfiniteLine()
         for item in (self.winner, self.bars, self.limit, self.pbti_marks):
             self._view.addItem(item)
@@ -63,7 +64,7 @@ class DistancePlot(QWidget):
         theme.changed.connect(self._dress)
         self._dress()
 
-    def show_verdict(self, verdict: Verdict, names: Sequence[str]) -> None:
+    def show_verdict(self, verdict: Verdict, names: Sequence[str], spelled: Callable[[str], str] = str) -> None:
         if self._shown and verdict.distances is self._shown[0].distances and names is self._shown[1]:
             return
         if not self._shown or names is not self._shown[1]:
@@ -71,7 +72,7 @@ class DistancePlot(QWidget):
             if (width := float(np.clip(longest + 12, *NAME_WIDTHS))) != self._names.fixedWidth:
                 self._names.setWidth(width)
                 self._plot.ci.layout.activate()  # left for later, it would have the plot painted twice
-        self._shown = verdict, names
+        self._shown, self._spelled = (verdict, names), spelled
         self._draw()
 
     def clear(self) -> None:
@@ -127,7 +128,7 @@ class DistancePlot(QWidget):
         self.limit.setValue(verdict.limit)
         if verdict.pbti_distances is not None:
             self.pbti_marks.setData(x=self._on_axis(verdict.pbti_distances[classes], verdict.axis), y=places)
-        self._name_rows([names[index] for index in classes])
+        self._name_rows([self._spelled(names[index]) for index in classes])
 
     @staticmethod
     def _on_axis(distances: Floats, axis: float) -> Floats:

@@ -11,7 +11,6 @@ from cardcam.gui.gallery.thumbnails import Thumbnails
 from cardcam.gui.picture import to_qimage
 from cardcam.gui.widgets import GAP
 from cardcam.imaging.arrays import Picture
-from cardcam.imaging.geometry import top_left_of
 from cardcam.recognition.method import Sighting
 from cardcam.recognition.result import RecognizedObject
 
@@ -26,42 +25,38 @@ def _as_shown(snapshot: Snapshot) -> Picture:
     return sighting.picture if sighting.found.corners is None else sighting.view.picture(shown_turns(snapshot))
 
 
-def _turns_of(shown: RecognizedObject) -> int:
-    """The quarter turns that stand a card's view as its snapshot is shown, or an unknown one's as it is held."""
-    if shown.label and shown.verdict.snapshot:
-        return shown.verdict.turns + shown_turns(shown.verdict.snapshot)
-    return 0 if shown.found.corners is None else top_left_of(shown.found.corners)
-
-
 class MatchView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("The view and its nearest snapshot")
         self.setFixedHeight(HEIGHT)
         self._object: RecognizedObject | None = None
-        self._hidden = False
+        self._hidden, self._nearest = False, ""
+        self.alone = False
+        """Whether the view has the whole width, since nothing is enrolled."""
         self._snapshots = Thumbnails(self, LARGEST, _as_shown, KEPT)
         self._snapshots.arrived.connect(self.update)
 
-    def show_object(self, shown: RecognizedObject | None, *, hidden: bool) -> None:
+    def show_object(self, shown: RecognizedObject | None, nearest: str, *, hidden: bool) -> None:
         # Between two looks at a tracked object, only its outline moves.
         if not (shown and self._object and shown.view is self._object.view and hidden == self._hidden):
             self.update()
-        self._object, self._hidden = shown, hidden
+        self._object, self._nearest, self._hidden = shown, nearest, hidden
 
     def paintEvent(self, event: QPaintEvent) -> None:
         shown = self._object
         snapshot = shown.verdict.snapshot if shown and not self._hidden else None
         self._snapshots.drop_requests()
         matched = self._snapshots.get(snapshot) if snapshot else None
-        view = to_qimage(shown.view.picture(_turns_of(shown))) if shown else None
-        caption = f"Nearest: {shown.nearest}" if snapshot and shown and not shown.label else "Snapshot"
+        view = to_qimage(shown.picture()) if shown else None
+        caption = f"Nearest: {self._nearest}" if snapshot and shown and not shown.label else "As enrolled"
         half = (self.width() - GAP) / 2
         if self.fontMetrics().horizontalAdvance(caption) > half:
             caption = "Nearest snapshot"  # the plot's first row has the whole name
         with QPainter(self) as painter:
-            self._paint_side(painter, QRectF(0, 0, half, HEIGHT), view, "View")
-            self._paint_side(painter, QRectF(half + GAP, 0, half, HEIGHT), matched, caption)
+            self._paint_side(painter, QRectF(0, 0, self.width() if self.alone else half, HEIGHT), view, "In view")
+            if not self.alone:
+                self._paint_side(painter, QRectF(half + GAP, 0, half, HEIGHT), matched, caption)
 
     def _paint_side(self, painter: QPainter, area: QRectF, image: QImage | None, caption: str) -> None:
         metrics = self.fontMetrics()

@@ -7,9 +7,11 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from cardcam.gui import theme
+from cardcam.gui.choices import choose_source
 from cardcam.gui.overlays import Overlay
 from cardcam.gui.session import Session
 from cardcam.gui.session_view import SessionView
+from cardcam.gui.widgets import STRETCH, button, column, row
 from cardcam.imaging.arrays import Picture
 from cardcam.imaging.found import FoundObject
 from cardcam.imaging.geometry import UNIT_SQUARE
@@ -40,6 +42,14 @@ class Stage(SessionView):
         self.picking_region = False
         self.takes_boxes = True
         self._drag: tuple[QPointF, QPointF] | None = None
+        self.demo_button = button("Play the demo instead", lambda: choose_source(session, "demo"))
+        self.setLayout(column(STRETCH, STRETCH, STRETCH, row(STRETCH, self.demo_button, STRETCH), STRETCH))
+        session.feed.changed.connect(self._offer_demo)
+        self._offer_demo()
+
+    def _offer_demo(self) -> None:
+        """A source that gives nothing leaves a way to go on."""
+        self.demo_button.setVisible(self._session.feed.status.phase in ("retrying", "failed") and not self._held)
 
     def pick_region(self, picking: bool) -> None:
         self.picking_region = picking
@@ -48,6 +58,7 @@ class Stage(SessionView):
     def hold(self, held: Held | None) -> None:
         """None brings the source's picture back."""
         self._held = held
+        self._offer_demo()
         self._follow()
 
     def region_rect(self) -> QRectF | None:

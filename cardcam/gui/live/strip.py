@@ -3,10 +3,13 @@
 from PySide6.QtCore import QSize, Qt, Signal
 
 from cardcam.gui.gallery.class_list import ClassList
+from cardcam.gui.gallery.tiles import INSET
 from cardcam.gui.session import Session
 from cardcam.gui.widgets import action
 
 TILE = QSize(66, 94)
+WIDEST_TILE = 124  # pixels; tiles widen to hold their names
+MEASURED_NAMES = 200
 SCROLL_BAR = 10  # pixels
 
 
@@ -24,7 +27,16 @@ class Strip(ClassList):
         self._revealed: str | None = None
         self._count = 0
         session.updated.connect(self._mark)
+        session.gallery_changed.connect(self._fit_names)
         session.gallery_changed.connect(self._reveal_new)
+        self._fit_names()
+
+    def _fit_names(self) -> None:
+        titles = map(self.text_at, range(min(len(self.captions), MEASURED_NAMES)))
+        needed = max(map(self.fontMetrics().horizontalAdvance, titles), default=0) + 2 * INSET
+        if (width := min(max(needed, TILE.width()), WIDEST_TILE)) != self.tile.width():
+            self.tile = QSize(width, TILE.height())
+            self.doItemsLayout()
 
     def _mark(self) -> None:
         session = self._session

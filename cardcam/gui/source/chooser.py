@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMenu, QWidget
 
 from cardcam.gui.choices import choose_source
+from cardcam.gui.dialogs import ask
 from cardcam.gui.feed import DEMO_TITLES
 from cardcam.gui.session import Session
 from cardcam.gui.widgets import action, action_button, button, menu_text, row
@@ -14,7 +15,7 @@ from cardcam.sources.image_file import PICTURE_SUFFIXES
 from cardcam.sources.video_format import VIDEO_SUFFIXES
 
 TITLE_WIDTH = 190  # pixels
-NO_CAMERA = "No camera was found; plug one in, or open a video or a folder of pictures from the Source menu."
+NO_CAMERA = "No camera was found. Plug one in and try again, or go on with a picture, a video or a network camera."
 
 
 class SourceChooser(QWidget):
@@ -75,7 +76,8 @@ class SourceChooser(QWidget):
         if specs:
             self.choose(last if last in specs else specs[0])
         else:
-            self._session.failed.emit(NO_CAMERA)
+            ways = {"Try again": self._use_camera, "Open a file…": self._open_file, "Open a stream…": self._open_stream}
+            ask(self.window(), NO_CAMERA, ways)
 
     def _open_file(self) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in sorted(PICTURE_SUFFIXES | VIDEO_SUFFIXES))

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import matplotlib.figure
 import numpy as np
@@ -74,12 +75,22 @@ def accuracy_table(measurements: Sequence[Measurement], key: str, heading: str) 
 
 
 def class_scatter(points: Floats, x_label: str, y_label: str, caption: str) -> Figure:
-    """`points` is classes × copies × 2."""
+    """`points` is classes × copies × axes, of which the first two are shown."""
     axes = new_chart(x_label, y_label)
     for index, copies in enumerate(points):
-        color, marker = colormaps["tab10"](index % 10), MARKERS[index // 10 % len(MARKERS)]
-        axes.scatter(copies[:, 0], copies[:, 1], s=9, color=color, marker=marker, alpha=0.7)
+        axes.scatter(copies[:, 0], copies[:, 1], s=9, **_class_style(index))
     axes.ticklabel_format(scilimits=(-2, 4))
+    return finished(axes, caption)
+
+
+def class_scatter_3d(points: Floats, axis_name: str, caption: str) -> Figure:
+    """`points` is classes × copies × 3. Each axis is stretched to the box, so it has no scale."""
+    axes = matplotlib.figure.Figure((WIDTH / 100, 3.2), layout="constrained").add_subplot(projection="3d")
+    for index, copies in enumerate(points):
+        axes.scatter(*copies.T, s=9, depthshade=False, **_class_style(index))
+    for number, name in enumerate("xyz", 1):
+        axes.set(**{f"{name}ticklabels": []})
+        getattr(axes, f"set_{name}label")(f"{axis_name} {number}", labelpad=-10)
     return finished(axes, caption)
 
 
@@ -91,6 +102,10 @@ def silhouette_chart(scores: Floats, caption: str) -> Figure:
     axes.axvline(scores.mean(), color=COLORS[1], linestyle="--")
     axes.set(xlim=(-1, 1), yticks=[])
     return finished(axes, caption)
+
+
+def _class_style(index: int) -> dict[str, Any]:
+    return {"color": colormaps["tab10"](index % 10), "marker": MARKERS[index // 10 % len(MARKERS)], "alpha": 0.7}
 
 
 def _steps(measurements: Sequence[Measurement], key: str) -> list[float]:

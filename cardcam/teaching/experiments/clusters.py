@@ -13,7 +13,7 @@ from cardcam.imaging.degrade import posed, resized
 from cardcam.progress import Progress
 from cardcam.sources.image_file import read_picture
 from cardcam.sources.stills import Stills
-from cardcam.teaching.experiments.charts import class_scatter, silhouette_chart
+from cardcam.teaching.experiments.charts import class_scatter, class_scatter_3d, silhouette_chart
 from cardcam.teaching.experiments.experiment import Claim, Findings, Measurement, Request, beside_the_paper, values
 from cardcam.teaching.experiments.figure import Figure
 from cardcam.teaching.experiments.moment_spaces import SPACES
@@ -50,7 +50,7 @@ def run(request: Request, progress: Progress) -> Findings:
             centered = points.reshape(len(labels), -1) - points.mean(axis=(0, 1))
             scores = silhouette_samples(centered / (np.abs(centered).max() or 1), labels)
             measured.append(Measurement(method, 8, {"size": size}, float(scores.mean()), "silhouette"))
-            plots.setdefault(method, (points[..., :2], scores.reshape(len(objects), copies)))
+            plots.setdefault(method, (points[..., :3], scores.reshape(len(objects), copies)))
 
     shown = np.hstack([_on_black(image, 48) for image in objects[:10]])
     damaged = np.hstack(_copies(_on_black(objects[0], SIZES[0]), 10, rng))
@@ -117,6 +117,8 @@ def _report(measured: list[Measurement], plots: dict[str, tuple[Floats, Floats]]
     figures: list[Figure] = [
         class_scatter(plots["ami"][0], "AMI 1", "AMI 2", f"The first two AMIs, {at_size}"),
         class_scatter(plots["ami-lda"][0], "First component", "Second component", f"After LDA and PCA, {at_size}"),
+        class_scatter_3d(plots["ami"][0], "AMI", "The first three AMIs"),
+        class_scatter_3d(plots["ami-lda"][0], "Component", "The first three components after LDA and PCA"),
         silhouette_chart(plots["ami"][1], "Silhouettes of the AMIs; the dashed line is their mean"),
         silhouette_chart(plots["ami-lda"][1], "Silhouettes after LDA"),
     ]

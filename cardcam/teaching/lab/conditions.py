@@ -28,9 +28,10 @@ class Conditions:
     """The standard deviation on white, as a percentage of white."""
     shift: float = 0
     rotation: float = 0
+    scale: float = 100
     brightness: float = 100
     tripod: bool = True
-    """Keep the outline where it was, so that flattening does not undo the shift and the rotation."""
+    """Keep the outline where it was, so that flattening does not undo shift, rotation and scale."""
 
     def changed(self, field: str, value: Any) -> "Conditions":
         return replace(self, **{field: value})
@@ -54,15 +55,16 @@ KNOBS = (
     Knob("motion_angle", "Motion angle", 0, 180, "°", "The direction of the smear"),
     Knob("shake", "Shake", 0, 40, "%", "The size of a crooked smear, which is not centrally symmetric"),
     Knob("noise", "Noise", 0, 100, "%", "Sensor noise on white"),
+    Knob("brightness", "Brightness", 5, 300, "%", "Exposure; what passes white burns out"),
     Knob("shift", "Shift", 0, 30, "%", "How far the picture moves to the right, in object widths"),
     Knob("rotation", "Rotation", 0, 180, "°", "How far the picture turns about the object"),
-    Knob("brightness", "Brightness", 5, 300, "%", "Exposure; what passes white burns out"),
+    Knob("scale", "Scale", 40, 140, "%", "The size of the object, as if it were farther away or nearer"),
 )
 
 
 def movement(found: FoundObject, by: Conditions) -> Floats:
-    """The 2 × 3 matrix that turns the picture about the object, and then shifts it."""
-    matrix = cv2.getRotationMatrix2D(found.center, -by.rotation, 1)
+    """The 2 × 3 matrix that turns and scales the picture about the object, and then shifts it."""
+    matrix = cv2.getRotationMatrix2D(found.center, -by.rotation, by.scale / 100)
     matrix[0, 2] += by.shift / 100 * found.width
     return matrix
 
@@ -72,7 +74,7 @@ def degrade(picture: Picture, found: FoundObject, by: Conditions) -> Picture:
     if replace(by, motion_angle=0, tripod=True) == Conditions():
         return picture
     light, pixels = to_light(picture), found.width / 100
-    if by.shift or by.rotation:
+    if by.shift or by.rotation or by.scale != 100:
         fill = to_light(rim_color(picture)).ravel().tolist()
         light = cv2.warpAffine(light, movement(found, by), picture.shape[1::-1], borderValue=fill)
     if by.defocus:

@@ -6,13 +6,21 @@ from functools import cached_property
 import numpy as np
 
 from cardcam.imaging.arrays import Floats
-from cardcam.imaging.view import each_turn
+from cardcam.imaging.view import SIDE
 from cardcam.progress import Progress
+from cardcam.recognition.method import MethodOptions
+from cardcam.recognition.methods import momi, pbti
+from cardcam.recognition.nearest import Invariants
 from cardcam.teaching.lab.conditions import Conditions, Knob
 from cardcam.teaching.lab.rivals import nearest_other
 from cardcam.teaching.lab.trial import Specimen, Trial
 
-CONTENDERS = ("pixels", "momi", "pbti", "verified")
+FEATURES = {
+    "pixels": Invariants("pixels", lambda gray: gray.reshape(*gray.shape[:-2], -1) / SIDE),  # root mean square
+    "momi": momi.invariants(MethodOptions()),
+    "pbti": pbti.invariants(MethodOptions()),
+}
+CONTENDERS = (*FEATURES, "verified")
 STEPS = 11  # along a knob's range
 
 
@@ -50,8 +58,14 @@ class Sweep:
     values: Floats
     standings: list[Standings]
 
+    def wrong_spans(self, contender: str) -> list[tuple[float, float]]:
+        """The stretches of the knob in which it is wrong. Each ends halfway to a step at which it is right."""
+        edges = np.r_[self.values[0], (self.values[:-1] + self.values[1:]) / 2, self.values[-1]]
+        wrong = np.logical_not([True, *self.holds[contender], True])
+        return [(start, end) for start, end in edges[np.flatnonzero(np.diff(wrong))].reshape(-1, 2).tolist()]
+
     def curves(self, contender: str) -> Floats:
-        """3 × STEPS: the distances to the own class and to the nearest other, and the limit; NaN for none."""
+        """3 × steps: the distances to the own class and to the nearest other, and the limit; NaN for none."""
         each = (at.get(contender) for at in self.standings)
         points = np.array([(one.own, one.other, one.limit) if one else 3 * (np.nan,) for one in each])
         return np.where(np.isfinite(points), points, np.nan).T
@@ -67,6 +81,13 @@ class Contest:
     trial: Trial
     now: Standings
     sweep: Sweep
+
+    @cached_property
+    def plotted(self) -> Sweep:
+        """The sweep with the present value among its steps, so that a plot cannot contradict the present answer."""
+        value = getattr(self.trial.conditions, self.sweep.knob.field)
+        at = dict(zip(self.sweep.values.tolist(), self.sweep.standings, strict=True)) | {value: self.now}
+        return replace(self.sweep, values=np.array(sorted(at), float), standings=[at[each] for each in sorted(at)])
 
 
 def contest(trial: Trial, progress: Progress, *, knob: Knob, earlier: Sweep | None = None) -> Contest:
@@ -93,18 +114,9 @@ def standings(trial: Trial, progress: Progress) -> Standings:
         return Standing(own, other, name, own <= other if favorite is None else favorite == match.index)
 
     if trial.outlined:
-        found["pixels"] = standing(_pixel_distances(trial, progress))
-        for method in ("momi", "pbti"):
-            found[method] = standing(match.rivals.judge(method, trial.sighting, progress).distances)
+        for name, invariants in FEATURES.items():
+            found[name] = standing(match.rivals.distances(invariants, trial.tried, progress))
     if verdict := trial.verdict(progress):
         judged = standing(verdict.distances, verdict.nearest)
         found["verified"] = replace(judged, refused=not verdict.accepted, limit=verdict.limit)
     return found
-
-
-def _pixel_distances(trial: Trial, progress: Progress) -> Floats:
-    """The root mean square difference of the gray views, at the best of four turns."""
-    rivals = trial.match.rivals
-    known = rivals.grays(progress)
-    squares = [np.square(known - each).mean(axis=(1, 2)) for each in each_turn(trial.gray)]
-    return rivals.per_class(np.sqrt(np.min(squares, axis=0)))

@@ -67,9 +67,9 @@ LESSONS = (
         "Every distance gives way somewhere",
         "Each plot shows the distance to the right card and to the nearest wrong one, as a slider grows. Where the "
         "lines cross, the answer is wrong. Here the card slides out of its outline; then try other sliders.",
-        "Which slider defeats the PBTIs soonest, and how does cardcam get around it?",
-        "Rotation: it moves each wave to another frequency. Clear “Hold the outline still”, and flattening turns the "
-        "card upright first.",
+        "Which sliders defeat the PBTIs soonest, and how does cardcam get around them?",
+        "Rotation and Scale move each wave to another frequency. Clear “Hold the outline still”, and the card is "
+        "found and flattened first, which undoes both.",
         "Distances",
         Conditions(shift=18),
         knob="shift",
@@ -103,10 +103,24 @@ LESSONS = (
         partner="8D",
     ),
     Lesson(
-        "Learning",
+        "Moments",
+        "Moments, their invariants, and LDA",
+        "A moment adds up the light, each pixel weighted by its place. Some mixtures of moments ignore blur (MOMIs), "
+        "and others turn and size (AMIs). None ignores everything, so linear discriminant analysis (LDA) learns from "
+        "degraded copies which mixture parts the cards best.",
+        "Principal component analysis (PCA) takes the line of most spread. Why does that part the two cards so badly?",
+        "Most of that spread is damage. LDA discounts what varies within one card. The live ranking uses an LDA too, "
+        "of the tiles' PBTIs, pattern and color.",
+        "Moments",
+        Conditions(rotation=30, scale=70),
+        knob="scale",
+    ),
+    Lesson(
+        "LDA",
         "What learning from degraded copies adds",
-        "Each dot is a blurred, noisy or unevenly lit copy of one snapshot. Left, the damage moves the invariants more "
-        "than the choice of card does. Right, LDA has found the mixtures of them that the damage moves least.",
+        "Now ten cards and all eight AMIs, with a dot for each blurred, noisy or unevenly lit copy. Left, on PCA's "
+        "axes, the damage moves a dot more than the choice of card does. Right, LDA has found the mixtures that the "
+        "damage moves least.",
         "Drag Defocus. Will the ring stay with its own cloud under any amount of it?",
         "No: only for about as much as the copies had. An invariant is proved for every blur of its kind; learning "
         "covers what it was shown.",

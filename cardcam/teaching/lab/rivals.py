@@ -9,7 +9,9 @@ from cardcam.imaging.arrays import Floats, Light
 from cardcam.imaging.view import View
 from cardcam.progress import Progress
 from cardcam.recognition.feature_cache import cached_features
+from cardcam.recognition.learned import LearnedClassifier
 from cardcam.recognition.method import Sighting
+from cardcam.recognition.nearest import Invariants
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import Verdict
 
@@ -25,27 +27,33 @@ class Rivals:
         self.gallery = gallery
         self._starts = np.cumsum([0] + [len(entry.snapshots) for entry in gallery.classes[:-1]])
         self._recognizers: dict[str, Recognizer] = {}
-        self._grays: Light | None = None
+        self._grays: list[Light] = []
+        self._features: dict[str, Floats] = {}
 
     def recognizer(self, method: str, progress: Progress) -> Recognizer:
         if method not in self._recognizers:
             self._recognizers[method] = Recognizer(self.gallery, method, progress=progress)
         return self._recognizers[method]
 
+    def learned(self, method: str, progress: Progress) -> LearnedClassifier:
+        classifier = self.recognizer(method, progress).classifier
+        assert isinstance(classifier, LearnedClassifier)
+        return classifier
+
     def judge(self, method: str, sighting: Sighting, progress: Progress) -> Verdict:
         classifier = self.recognizer(method, progress).classifier
         assert classifier is not None
         return classifier.judge(sighting)
 
-    def grays(self, progress: Progress) -> Light:
-        """Every snapshot's gray view."""
-        if self._grays is None:
-            self._grays = np.stack(cached_features(self.gallery.snapshots, "gray", lambda s: s.view.gray, progress))
-        return self._grays
-
-    def per_class(self, distances: Floats) -> Floats:
-        """From a distance per snapshot to the least of each class."""
-        return np.asarray(np.minimum.reduceat(distances, self._starts))
+    def distances(self, invariants: Invariants, views: Light, progress: Progress) -> Floats:
+        """Per class, from the nearest of these gray views to its nearest snapshot, which is never turned."""
+        if not self._grays:
+            self._grays = list(cached_features(self.gallery.snapshots, "gray", lambda s: s.view.gray, progress))
+        if invariants.recipe not in self._features:
+            # One at a time, since FFTW would keep a plan, with its buffers, for each size of gallery.
+            self._features[invariants.recipe] = np.stack([invariants.describe(gray) for gray in self._grays])
+        apart = invariants.distance(self._features[invariants.recipe][:, None], invariants.describe(views))
+        return np.asarray(np.minimum.reduceat(apart.min(axis=1), self._starts))
 
 
 def nearest_part(gallery: Gallery, verdict: Verdict) -> Gallery:

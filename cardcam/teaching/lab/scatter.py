@@ -19,14 +19,14 @@ FEWEST_CLASSES = 3  # LDA finds one axis fewer than there are classes
 @dataclass(frozen=True, eq=False)
 class Cloud:
     points: Floats
-    """n × 2."""
+    """n × 2, or n × 3."""
     classes: Integers
     centers: Floats
-    """Classes × 2."""
+    """One for each class."""
 
     @property
     def purity(self) -> float:
-        """The share of copies that lie nearest to their own class's center, in this plane."""
+        """The share of copies that lie nearest to their own class's center, on these axes."""
         return float(np.mean(straight_distance(self.points[:, None], self.centers).argmin(axis=1) == self.classes))
 
 
@@ -39,14 +39,18 @@ class Scatter:
     """Where the object falls in each."""
 
 
-def scatter(trial: Trial, progress: Progress, *, method: str) -> Scatter:
-    rivals = trial.match.rivals
-    if len(rivals.gallery.classes) < FEWEST_CLASSES:
+def scatter(trial: Trial, progress: Progress, *, method: str, axes: int = 2) -> Scatter:
+    if len(trial.match.rivals.gallery.classes) < FEWEST_CLASSES:
         raise CardcamError("A scatter needs three classes. Enroll more on the Live page, or pick a lesson.")
-    classifier = rivals.recognizer(method, progress).classifier
-    assert isinstance(classifier, LearnedClassifier)
-    before, after = (classifier.locate(trial.sighting.view, learned=learned) for learned in (False, True))
-    return Scatter(trial, (_cloud(classifier, False), _cloud(classifier, True)), (before, after))
+    classifier = trial.match.rivals.learned(method, progress)
+    before, after = (classifier.locate(trial.sighting.view, learned=learned)[:axes] for learned in (False, True))
+    return Scatter(trial, (_cloud(classifier, False, axes), _cloud(classifier, True, axes)), (before, after))
+
+
+def seen_from(points: Floats, turn: float, tilt: float) -> Floats:
+    """[..., 3] points, turned about the third axis and tilted toward the eye, as (right, down). Angles in radians."""
+    right, ahead = np.array([[np.cos(turn), np.sin(turn), 0], [-np.sin(turn), np.cos(turn), 0]])
+    return np.asarray(points @ np.column_stack([right, -np.sin(tilt) * ahead - (0, 0, np.cos(tilt))]))
 
 
 @lru_cache(2)
@@ -64,6 +68,7 @@ def hues_apart(clouds: tuple[Cloud, Cloud], count: int) -> list[int]:
 
 
 @lru_cache(2)
-def _cloud(classifier: LearnedClassifier, learned: bool) -> Cloud:
+def _cloud(classifier: LearnedClassifier, learned: bool, axes: int) -> Cloud:
     points, classes = classifier.scatter(learned=learned)
+    points = points[:, :axes]
     return Cloud(points, classes, np.stack([points[classes == index].mean(axis=0) for index in np.unique(classes)]))

@@ -1,14 +1,15 @@
 """The spectrum of the whole view as pictures, and the phases behind the paper's PBTIs."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
 
 from cardcam.imaging.arrays import Floats, Integers, Light, Mask, Picture, Spectrum
-from cardcam.imaging.view import each_turn
 from cardcam.invariants.phase import TURN, coefficients, frequencies, pbti, phase_distance
 from cardcam.progress import Progress
+from cardcam.recognition.nearest import Invariants
 from cardcam.teaching.lab.rivals import nearest_other, view_of
 from cardcam.teaching.lab.trial import Trial
 
@@ -76,9 +77,8 @@ def stages(trial: Trial, progress: Progress, *, radius: float) -> Stages:
 def _compare(trial: Trial, radius: float, progress: Progress) -> Comparison:
     match = trial.match
     snapshot = view_of(match.snapshot).gray
-    # One at a time, since FFTW would keep a plan, with its buffers, for each size of gallery.
-    known = np.stack([pbti(gray, radius) for gray in match.rivals.grays(progress)])
-    distances = match.rivals.per_class(phase_distance(known[:, None], pbti(each_turn(trial.gray), radius)).min(axis=1))
+    angles = Invariants(f"pbti, radius {radius:.3f}", partial(pbti, radius=radius), phase_distance)
+    distances = match.rivals.distances(angles, trial.tried, progress)
     other = nearest_other(distances, match.index)
     return Comparison(
         match.name,

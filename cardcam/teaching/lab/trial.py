@@ -140,6 +140,11 @@ class Trial:
     def gray(self) -> Light:
         return np.rot90(self.sighting.view.gray, self.turns)
 
+    @property
+    def tried(self) -> Light:
+        """The views to compare with snapshots. Held still, nothing is turned; found afresh, any side may be up."""
+        return self.gray[None] if self.conditions.tripod else each_turn(self.gray)
+
     def verdict(self, progress: Progress) -> Verdict | None:
         """What the default method says. Finding the object is part of that method, tripod or not."""
         match = self.match

@@ -3,20 +3,24 @@
 import numpy as np
 import pytest
 
+import cardcam
+from cardcam.gui.explain.clouds import CLASS_COLORS
 from cardcam.gui.explain.probe import arithmetic
-from cardcam.gui.explain.topics.learning import CLASS_COLORS
 from cardcam.gui.explain.topics.topic import SYMMETRIC
+from cardcam.invariants.moments import central_moments
 from cardcam.invariants.phase import PAPER_RADIUS, frequencies
 from cardcam.progress import unwatched
 from cardcam.teaching.lab.conditions import KNOBS
-from cardcam.teaching.lab.contest import standings
+from cardcam.teaching.lab.contest import contest, standings
 from cardcam.teaching.lab.lessons import LESSONS
+from cardcam.teaching.lab.rivals import view_of
 from cardcam.teaching.lab.scatter import hues_apart, scatter
 from cardcam.teaching.lab.scenes import scene
 from cardcam.teaching.lab.stages import stages
 from cardcam.teaching.lab.swap import swap
 from cardcam.teaching.lab.tiling import tiling
 from cardcam.teaching.lab.trial import Lab
+from cardcam.teaching.lab.weighing import ORDERS, weighing
 
 LESSON = {lesson.button: lesson for lesson in LESSONS}
 
@@ -101,6 +105,26 @@ def test_pbtis_outlast_pixels_under_shift_and_need_flattening_under_rotation(tri
     assert standings(trial("Limits", shift=0, rotation=36, tripod=False), unwatched)["pbti"].right
 
 
+@pytest.mark.parametrize("change", [{"rotation": 180}, {"scale": 60}], ids=str)
+def test_a_card_that_is_held_still_is_compared_as_it_lies(trial, change):
+    held = trial("Limits", shift=0, **change)
+    apart = cardcam.phase_distance(cardcam.pbti(held.gray), cardcam.pbti(view_of(held.match.snapshot).gray))
+    shown = standings(held, unwatched)["pbti"]
+    assert shown.own == pytest.approx(apart, abs=0.01) and shown.own > 5
+    assert standings(trial("Limits", shift=0, tripod=False, **change), unwatched)["pbti"].own < 2
+
+
+def test_the_present_answer_is_wrong_just_where_the_plot_is_shaded(trial):
+    rotation, sweep, answers = next(knob for knob in KNOBS if knob.field == "rotation"), None, set()
+    for angle in (2, 8, 12, 180):
+        shown = contest(trial("Limits", shift=0, rotation=angle), unwatched, knob=rotation, earlier=sweep)
+        sweep = shown.sweep
+        for name, now in shown.now.items():
+            assert any(start <= angle <= end for start, end in shown.plotted.wrong_spans(name)) != now.right
+            answers.add(now.right)
+    assert answers == {True, False}
+
+
 def test_a_symmetric_card_has_no_pbtis_to_speak_of(trial):
     shown, bird = pipeline(trial("Symmetry")), pipeline(trial("Blur"))
     assert np.median(apart(np.degrees(shown.phases.pbti(frequencies())), 0)) < 6
@@ -126,10 +150,27 @@ def test_tiles_tell_a_symmetric_card_until_blur_is_heavy(trial):
     assert lead(tiling(trial("Tiles", defocus=14), unwatched).by_tiles) < lead(shown.by_tiles) / 3
 
 
+def test_amis_ignore_turn_and_size_and_momis_blur_and_lda_parts_what_pca_does_not(trial):
+    posed = weighing(trial("Moments"), unwatched, order=(2, 0))
+    assert posed.changes["AMIs"] < 0.02 and min(posed.changes["Moments"], posed.changes["MOMIs"]) > 0.5
+    blurred = weighing(trial("Moments", rotation=0, scale=100, defocus=15), unwatched, order=(2, 0)).changes
+    assert blurred["MOMIs"] < 0.03 < 0.05 < min(blurred["Moments"], blurred["AMIs"])
+    by_pca, by_lda = map(posed.split.parted, posed.split.directions.values())
+    assert by_pca < 0.7 and by_lda > 0.95
+
+
+@pytest.mark.parametrize("order", ORDERS)
+def test_the_moment_on_show_is_the_real_one(trial, order):
+    shown = weighing(trial("Moments"), unwatched, order=order)
+    gray = shown.trial.gray
+    assert shown.value == pytest.approx(central_moments(gray, 3)[order] / len(gray) ** (sum(order) + 2), rel=1e-2)
+
+
 def test_learning_separates_the_classes(trial):
-    shown = scatter(trial("Learning"), unwatched, method=LESSON["Learning"].learned)
+    shown = scatter(trial("LDA"), unwatched, method=LESSON["LDA"].learned)
     before, after = shown.clouds
     assert before.purity < 0.5
     assert after.purity > 0.75
     assert np.linalg.norm(after.centers - shown.spots[1], axis=1).argmin() == shown.trial.match.index
     assert len(set(hues_apart(shown.clouds, len(CLASS_COLORS)))) == len(after.centers)
+    assert scatter(trial("LDA"), unwatched, method=LESSON["LDA"].learned, axes=3).clouds[1].purity > after.purity

@@ -8,7 +8,7 @@ from PySide6.QtGui import QContextMenuEvent, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
-from cardcam.gui.explain.exhibit import SLIDE_PIXELS
+from cardcam.gui.explain.exhibit import SLIDE_PIXELS, exportable
 from cardcam.gui.explain.figure import PictureFigure
 from cardcam.gui.explain.page import NO_OBJECT, TOPICS
 from cardcam.gui.explain.topics.distances import DistancesTopic, ticks
@@ -107,6 +107,27 @@ def test_a_figure_is_copied_and_saved_as_png_and_svg(page, phases, wait, export,
     QApplication.sendEvent(phases.dials, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, QPoint(9, 9), QPoint()))
     export(page.window(), "Save as PNG…", tmp_path / "dials.png")
     assert read_picture(tmp_path / "dials.png").shape[1] == SLIDE_PIXELS
+
+
+def test_a_saved_figure_has_its_axes_its_legend_and_a_known_font_but_no_hint(phases):
+    spectrum, dials = (ElementTree.fromstring(exportable(each, "").svg()) for each in (phases.spectra[0], phases.dials))
+    words = " ".join([*spectrum.itertext(), *dials.itertext()])
+    assert "click" in phases.spectra[0].hint and "click" not in words
+    assert all(part in words for part in ("u₁", "u₂", "−10", "cycles per view", "Alba's snapshot", "clockwise"))
+    assert {each.get("font-family").split(", ")[-1] for each in dials.iterfind(".//{*}text")} == {"sans-serif"}
+
+
+def test_dragging_one_box_of_three_axes_turns_both(page, wait, qtbot):
+    page.show_topic("Learning")
+    page.topic.solid.click()
+    wait(lambda: page.settled)
+    dragged, other = page.topic.plots
+    before = from_qimage(other.grab().toImage())
+    qtbot.mousePress(dragged, LEFT, pos=QPoint(50, 50))
+    move_mouse(dragged, QPointF(120, 60), LEFT)
+    qtbot.mouseRelease(dragged, LEFT)
+    assert other.cloud.points.shape[1] == 3
+    assert (from_qimage(other.grab().toImage()) != before).mean() > 0.02
 
 
 @pytest.mark.parametrize("top", [0.00031, 0.48, 1.0, 7.9, 2600])

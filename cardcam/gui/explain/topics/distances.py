@@ -18,7 +18,8 @@ from cardcam.imaging.arrays import Floats
 from cardcam.teaching.lab.conditions import KNOBS, Knob
 from cardcam.teaching.lab.contest import CONTENDERS, Contest, Standing, contest
 
-TITLES = {"pixels": "Pixel distance", "momi": "MOMI", "pbti": "PBTI", "verified": "verified"}
+TITLES = {"pixels": "Pixel distance", "momi": "MOMI (lesson 7)", "pbti": "PBTI", "verified": "verified"}
+FOUND_AGAIN = "found again, and tried at each quarter turn"
 AXIS_WIDTH = 2.5  # lines of text
 HEADROOM = 1.3  # of the largest distance
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -42,7 +43,7 @@ class SweepFigure(Figure):
         painter.drawRoundedRect(plot, CORNER, CORNER)
         if self.contest is None:
             return
-        sweep, now = self.contest.sweep, self.contest.now.get(self.contender)
+        sweep, now = self.contest.plotted, self.contest.now.get(self.contender)
         knob, (*curves, limits) = sweep.knob, sweep.curves(self.contender)
         inner = plot.adjusted(self.line / 2, 0, -self.line / 2, -self.line / 4)
         top = max(_axis_top(*curves), HEADROOM * float(np.nan_to_num(limits).max()))
@@ -66,9 +67,9 @@ class SweepFigure(Figure):
         )
         self._paint_distance_axis(painter, area, plot, top, lambda distance: at(knob.low, distance).y())
         painter.setClipRect(plot)
-        half = inner.width() / (len(sweep.values) - 1) / 2
-        for value in sweep.values[np.logical_not(sweep.holds[self.contender])].tolist():
-            left, right = (round(at(value, 0).x() + side * half) for side in (-1, 1))
+        for start, end in sweep.wrong_spans(self.contender):
+            left = plot.left() if start == knob.low else at(start, 0).x()
+            right = plot.right() if end == knob.high else at(end, 0).x()
             painter.fillRect(QRectF(left, plot.top(), right - left, plot.height()), _shade())
 
         def trace(curve: Floats) -> list[QPointF]:
@@ -152,7 +153,7 @@ class DistancesTopic(Topic):
 
     def present(self, outcome: Contest) -> None:
         self.contest = outcome
-        show_frame(self.frame, outcome.trial)
+        show_frame(self.frame, outcome.trial, "held still" if outcome.trial.conditions.tripod else FOUND_AGAIN)
         self.key.setText(key_text((_shade().name(QColor.NameFormat.HexArgb), "█", "wrong or no answer")))
         for plot in self.plots:
             plot.contest, plot.keys = outcome, (f"to {self.named(outcome.trial.match.name)}", "to the nearest rival")

@@ -7,19 +7,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QSlider
 
-from cardcam.gui import theme
-from cardcam.gui.explain.dials import CLASS_COLOR, Dials
+from cardcam.gui.explain.dials import Dials
 from cardcam.gui.explain.figure import PictureFigure
 from cardcam.gui.explain.probe import Probe
 from cardcam.gui.explain.spectrum import SpectrumFigure
-from cardcam.gui.explain.topics.topic import SYMMETRIC, Job, Topic, grouped, key_label, key_text, show_frame
+from cardcam.gui.explain.topics.topic import SYMMETRIC, Job, Topic, grouped, show_frame
 from cardcam.gui.time_slicing import update_in_turn
 from cardcam.gui.widgets import GAP, PADDING, Panel, column, label, row
 from cardcam.invariants.phase import PAPER_RADIUS, frequencies
 from cardcam.teaching.lab.stages import Stages, magnitude_picture, phase_picture, radii, stages
 
 RADII = radii(7)  # up to 74 dials, which still fit a projector
-SIDE_WIDTH, DIALS_HEIGHT, STRIP_HEIGHT = 27, 7.5, 10.5  # ems that the spectra leave for the rest
+SIDE_WIDTH, DIALS_HEIGHT, STRIP_HEIGHT = 27, 8.2, 11  # ems that the spectra leave for the rest
 _ACROSS, _DOWN = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
 
 
@@ -31,8 +30,9 @@ class PhasesTopic(Topic):
         self.stages: Stages | None = None
         self.frame, self.view = PictureFigure("Frame"), PictureFigure("Flattened view")
         self.spectra = [SpectrumFigure(title) for title in ("Magnitude", "Phase φ", "Doubled phase 2φ")]
+        self.spectra[0].hint = "click a wave, or drag the ring's knob"
         self.dials, self.probe = Dials(), Probe()
-        self.summary = key_label()
+        self.summary = label()
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.radius = QSlider(Qt.Orientation.Horizontal)
         self.radius.setMaximum(len(RADII) - 1)
@@ -69,7 +69,7 @@ class PhasesTopic(Topic):
 
         magnitude, phase, doubled = self.spectra
         magnitude.show_picture(magnitude_picture(outcome.phases.shown))
-        magnitude.describe("click a wave, or drag the ring's knob")
+        magnitude.describe("logarithmic; u in cycles per view")
         angles = np.angle(outcome.phases.shown)
         phase.show_picture(phase_picture(angles))
         doubled.show_picture(phase_picture(2 * angles))
@@ -80,7 +80,8 @@ class PhasesTopic(Topic):
             spectrum.radius = outcome.radius
 
         u, against = frequencies(outcome.radius), outcome.comparison
-        self.dials.show_angles(u, outcome.phases.pbti(u), against.phases.pbti(u) if against else None)
+        name = self.named(against.name) if against else ""
+        self.dials.show_angles(u, outcome.phases.pbti(u), against.phases.pbti(u) if against else None, name)
         self.summary.setText(self._summary(outcome, len(u)))
         self.choose(*self.dials.frequency)
 
@@ -96,10 +97,11 @@ class PhasesTopic(Topic):
     def resizeEvent(self, event: QResizeEvent) -> None:
         """The spectra take the whole width where the height allows that to enlarge them."""
         em, width, height = self.fontInfo().pixelSize(), self.width(), self.height()
-        trim = self.frame.text_height() + 2 * GAP
+        trim = self.spectra[0].text_height() + 2 * GAP
+        axes = 2 * SpectrumFigure.axis_room[0] * self.frame.line
 
         def side(across: float, below: float) -> int:
-            return round(min((across - 4 * GAP) / 3, height - below * em - GAP - trim))
+            return round(min((across - 4 * GAP) / 3 - axes, height - below * em - GAP - trim))
 
         beside, above = side(width - SIDE_WIDTH * em - GAP, DIALS_HEIGHT), side(width, STRIP_HEIGHT)
         stacked = above > beside
@@ -122,14 +124,14 @@ class PhasesTopic(Topic):
             _share(self._side, 6, 5)
 
     def _summary(self, outcome: Stages, count: int) -> str:
-        entries = [(theme.colors().accent, "▬", f"{count} PBTIs")]
+        entries = [f"{count} PBTIs"]
         if against := outcome.comparison:
-            entries.append((CLASS_COLOR, "▬", f"{self.named(against.name)} at {against.distance:.1f}"))
+            entries.append(f"{self.named(against.name)} at {against.distance:.1f}")
             if against.other:
                 name, distance = against.other
                 rival = "Misled (lesson 6):" if distance < against.distance else "Nearest rival:"
-                entries.append(("", "", f"{rival} {self.named(name)} at {distance:.1f}"))
-        return key_text(*entries)
+                entries.append(f"{rival} {self.named(name)} at {distance:.1f}")
+        return "  ·  ".join(entries)
 
 
 def _share(layout: QBoxLayout, *shares: int) -> None:

@@ -70,7 +70,7 @@ class RecognizerTopic(Topic):
         self.tiles.show_tiles(outcome.tiles)
         self.tiles.describe("A needle for each PBTI of each overlapping tile: the longer, the surer")
         caption = "The nearest classes by tiles, print and color, as the Live page plots them"
-        self.ranked.show_places(outcome.ranking, caption, hidden=self.answers_hidden)
+        self.ranked.show_places(outcome.ranking, caption, self.named)
         self.blur.show_picture(checked.kernel if checked else None)
         amount = f": {checked.verdict.blur}" if checked and checked.verdict.blur else ""
         self.blur.describe(f"What became of a point of light, between the snapshot and this view{amount}")

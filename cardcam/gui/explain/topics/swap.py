@@ -33,14 +33,14 @@ class SwapTopic(Topic):
         if outcome.choices != self._choices:
             self._choices = outcome.choices
             self.chooser.clear()
-            self.chooser.addItems([short(name) for name in outcome.choices])
+            self.chooser.addItems([short(self.spelled(name)) for name in outcome.choices])
         if self.chooser.currentIndex() != (index := self._choices.index(outcome.partner)):
             self.chooser.setCurrentIndex(index)
         self.partner = outcome.partner
         for place, (figure, picture) in enumerate(zip(self.figures, outcome.pictures, strict=True)):
             figure.show_picture(None if self.answers_hidden and place >= 2 else picture)
         self.figures[0].describe("the object, as the sliders leave it")
-        self.figures[1].describe(f"the snapshot of {short(outcome.partner)}")
+        self.figures[1].describe(f"the snapshot of {short(self.spelled(outcome.partner))}")
 
     def _choose(self, index: int) -> None:
         self.partner = self._choices[index]

@@ -36,7 +36,7 @@ class TilesTopic(Topic):
         self.snapshot.show_tiles(None if self.answers_hidden else outcome.snapshot_tiles)
         self.snapshot.describe(f"of {self.named(outcome.trial.match.name)}, taken sharp")
         for figure, places in zip(self.rankings, (outcome.by_whole, outcome.by_tiles), strict=True):
-            figure.show_places(places, self._standing(places), hidden=self.answers_hidden, warning=not places[0].own)
+            figure.show_places(places, self._standing(places), self.named, warning=not places[0].own)
 
     def _standing(self, places: list[Place]) -> str:
         first = self.named(places[0].name)

@@ -36,6 +36,8 @@ class Topic(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.answers_hidden = False
+        self.spelled: Callable[[str], str] = str
+        """How the gallery on show spells its names."""
         self.enlarged: Exhibit | None = None
         self._set_aside: list[QWidget] = []
 
@@ -49,11 +51,13 @@ class Topic(QWidget):
 
     def named(self, name: str) -> str:
         """A class's name, as far as it may be shown."""
-        return HIDDEN_NAME if self.answers_hidden else short(name)
+        return HIDDEN_NAME if self.answers_hidden else short(self.spelled(name))
 
     def decided(self, checked: Verification) -> str:
         """The answer and its reason, as far as they may be shown."""
-        return "The decision is hidden." if self.answers_hidden else decision(checked.verdict, short(checked.nearest))
+        return (
+            "The decision is hidden." if self.answers_hidden else decision(checked.verdict, self.named(checked.nearest))
+        )
 
     def enlarge(self, exhibit: Exhibit | None) -> None:
         """Give one figure the whole tab. With None, the others come back."""
