@@ -63,7 +63,7 @@ class ScatterFigure(Figure):
         event.ignore()  # the tab enlarges it
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        (turn, tilt), moved = self.viewpoint, DRAG * (event.position() - self._grip)
+        (turn, tilt), moved = self.viewpoint, (event.position() - self._grip) * DRAG
         self._grip = event.position()
         self.turned.emit(turn - moved.x(), float(np.clip(tilt + moved.y(), 0, np.pi / 2)))
 
