@@ -21,10 +21,10 @@ from scipy.optimize import minimize
 from cardcam.folders import MODELS
 from cardcam.imaging.arrays import Floats
 from cardcam.matching.contest import FINE_FITS
-from cardcam.recognition.confidence import probabilities, terms, weighed
+from cardcam.recognition.confidence import caution, probabilities, terms, weighed
 from models.contests import Answered, drawn, photographed
 
-DRAWN_FAMILIES = 60
+DRAWN_FAMILIES = 150
 SHRINKAGE = 0.3
 BINS = (0, 0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.97, 0.99, 1.001)
 
@@ -36,7 +36,7 @@ def fitted(suites: Mapping[str, Sequence[Answered]]) -> dict[str, float]:
     values, absent = np.zeros((len(cases), FINE_FITS + 1, len(names))), np.full((len(cases), FINE_FITS + 1), -np.inf)
     for row, (contest, _) in enumerate(cases):
         values[row, 1 : len(contest.candidates) + 1] = [list(each.values()) for each in terms(contest.candidates)]
-        absent[row, : len(contest.candidates) + 1] = 0
+        absent[row, : len(contest.candidates) + 1] = [0, *(-caution(each) for each in contest.candidates)]
     answers = np.eye(FINE_FITS + 1)[[0 if contest.right is None else contest.right + 1 for contest, _ in cases]]
     counts, scales = np.array([weight for _, weight in cases]), values[:, 1].std(axis=0) + 0.05
 
@@ -49,7 +49,10 @@ def fitted(suites: Mapping[str, Sequence[Answered]]) -> dict[str, float]:
 
     best = (
         minimize(
-            loss, np.zeros(len(names)), jac=True, bounds=[(None if name == "constant" else 0, None) for name in names]
+            loss,
+            np.zeros(len(names)),
+            jac=True,
+            bounds=[(None if name.endswith("constant") else 0, None) for name in names],
         ).x
         / scales
     )

@@ -4,6 +4,7 @@ import csv
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -20,9 +21,10 @@ from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.schedule import Schedule
 from cardcam.recognition.tracker import Tracker
 from cardcam.sources.image_file import read_picture
-from models.drawing import pairs
+from models.drawing import camera, pairs, tokens
 from models.drawing.families import Family
 
+TOKENS = 0.3  # share of the drawn families
 HALVED_EVERY = 2  # pictures; so about one object in five is a stranger
 
 Label = tuple[str, float, float]
@@ -41,20 +43,26 @@ def drawn(families: int, seed: int) -> Iterator[Answered]:
     """Per family, a chain of five twins, of which four are enrolled."""
     for number in range(families):
         rng = np.random.default_rng([seed, number])
-        family, members = Family.any(rng), []
+        family, members = Family.any(rng, tokens.KINDS if rng.random() < TOKENS else ()), []
         for _ in range(5):
             members.append(family.twin(rng, members[-1]) if members else family.member(rng))
-        faces = {str(traits): family.face(traits) for traits in members}
+        faces, length, cornerless = (
+            {str(each): family.face(each) for each in members},
+            min(family.length, 4),
+            family.kind.cornerless,
+        )
+        shining = partial(camera.glossy, rng) if family.kind in tokens.KINDS else np.copy
         snapshots = {
-            name: pairs.snapshot(rng, face, family.length, solid=False)[:2] for name, face in list(faces.items())[:4]
+            name: pairs.snapshot(rng, shining(face), length, solid=cornerless)[:2]
+            for name, face in list(faces.items())[:4]
         }
-        gallery = _gallery({name: (picture, FoundObject.of(outline)) for name, (picture, outline) in snapshots.items()})
-        recognizer = Recognizer(gallery)
+        recognizer = Recognizer(
+            _gallery({name: (picture, FoundObject.of(at)) for name, (picture, at) in snapshots.items()})
+        )
         for name, face in faces.items():
-            shot = pairs.shown(
-                rng, face, family.length, family.face(family.member(rng)), None, loose=False, solid=False
-            )
-            yield from _answered(recognizer, shot.picture, [(name, *shot.corners.mean(axis=0))], complete=True)
+            neighbor = family.face(family.member(rng))
+            shot = pairs.shown(rng, shining(face), length, neighbor, None, loose=False, solid=cornerless)
+            yield from _answered(recognizer, shot.picture, [(name, *shot.corners.mean(axis=0))], complete=False)
 
 
 def photographed(suite: Path) -> Iterator[Answered]:

@@ -15,16 +15,18 @@ from cardcam.errors import CardcamError
 from cardcam.folders import MODELS
 from cardcam.imaging.arrays import Floats
 from cardcam.matching.candidate import Candidate
-from cardcam.matching.kernel import SHARP
+from cardcam.matching.kernel import BLURRED
 from cardcam.matching.template import Form
 
 NAMING_CONFIDENCE = 0.7  # the one threshold
 TWIN_SPACINGS, TWIN_BLANKS = (0.2, 0.32), (0.33, 0.42)  # between these, a template comes to count as one of a family
 SAME_HUE = 0.22  # cameras differ by so much
-WASHED_HUE = 0.6  # a video's compression takes most of the color out of a piece's thin strokes
-CLEAR_LEAD = 0.3  # logarithm
+CLEAR_LEAD, MOST_LEAD = 0.3, 0.6  # logarithms
+JUDGE_RANGE, JUDGE_LEAD = (-6, 9), 3  # log odds
+FARTHEST_RANKED = 0.8
+FEW_KEYPOINTS = 3  # logarithm
+CAUTION = 8.0  # log odds
 SOFTEST = 1.5  # pixels by which a snapshot may be softer than the view
-WORST_PATCH = -0.9  # logarithm: two fifths of the strongest mark is left unexplained
 ENOUGH_SEEN = 0.67  # share; the left half of a 6 is a 3
 
 
@@ -40,7 +42,7 @@ def measurements(candidate: Candidate) -> dict[str, float]:
         "misfit": math.log(1.01 - candidate.agreement),
         "ranked": candidate.hypothesis.distance,
         "keypoints": math.log1p(candidate.hypothesis.keypoints),
-        "blur": math.sqrt(fit.kernel.spread),
+        "blur": fit.kernel.spread,
         "visible": candidate.visible,
         "spacing": candidate.kinship.spacing,
         "blank": candidate.kinship.blank,
@@ -56,49 +58,71 @@ def measurements(candidate: Candidate) -> dict[str, float]:
 def terms(candidates: Sequence[Mapping[str, float]]) -> list[dict[str, float]]:
     """What the weights multiply, from the measurements of one contest's candidates.
 
-    Each term but the constant is signed so that more is better, and its weight is never negative.
+    Each term but the constants is signed so that more is better, and its weight is never negative.
     """
     return [_terms(own, [other for other in candidates if other is not own]) for own in candidates]
 
 
 def _terms(own: Mapping[str, float], rivals: Sequence[Mapping[str, float]]) -> dict[str, float]:
-    def behind(name: str, sign: int = 1) -> float:
-        return _within(max((sign * (own[name] - rival[name]) for rival in rivals), default=0), 0, 0.6)
+    def behind(name: str) -> float:
+        return _within(max((own[name] - rival[name] for rival in rivals), default=0), 0, MOST_LEAD)
 
-    solid, part, twinned = own["solid"], own["part"], _twinned(own)
-    unique, judge, keypoints = 1 - solid - twinned, _within(own["judge"], -6, 9), max(own["keypoints"] - 3, 0)
+    solid, part, disc, twinned = own["solid"], own["part"], own["round"], _twinned(own)
+    unique, whole_twin = 1 - solid - disc - twinned, twinned * (1 - part)
+    judge, nearness = _within(own["judge"], *JUDGE_RANGE), -min(own["ranked"], FARTHEST_RANKED)
+    lead = _within(min((rival["residual"] - own["residual"] for rival in rivals), default=0), 0, MOST_LEAD)
     return {
-        "constant": 1.0,
         "visible": math.log(own["visible"] + 0.05),
-        "whole: unexplained": -(1 - part) * (1 - solid) * own["unexplained"],
-        "part: unexplained": -part * own["unexplained"],
         "behind in residual": -behind("residual"),
         "behind in color": -behind("color"),
+        "behind in ranking": -behind("ranked"),
         # Among twins, one small mark decides.
+        "twin: constant": twinned,
         "twin: judge": twinned * judge,
         "twin: worst": -twinned * own["worst"],
         "twin: distance": -twinned * own["distance"],
-        "twin: peak": -twinned * (own["peak"] + 2),
-        "part": -part,
-        "part: residual": -part * (own["residual"] + 2.5),
+        "twin: peak": -twinned * own["peak"],
+        "twin: tied": -twinned * _tied(own, rivals),
+        "twin: lead": whole_twin * lead,
+        "twin: color": -whole_twin * own["color"],
+        "twin: spacing": whole_twin * min(own["spacing"], FARTHEST_RANKED),
+        "part: constant": part,
+        "part: residual": -part * own["residual"],
         # A print like no other need only be much alike, since its copies differ.
+        "unique: constant": unique,
         "unique: judge": unique * judge,
-        "unique: keypoints": unique * keypoints,
-        "unique: ranked": unique * (0.8 - min(own["ranked"], 0.6)),
-        "unique: misfit": unique * (-1.5 - own["misfit"]),
+        "unique: ranked": unique * nearness,
+        "unique: misfit": -unique * own["misfit"],
+        "unique: color": -unique * own["color"],
+        # A round face is mostly of metal, and shines differently from every side.
+        "round: constant": disc,
+        "round: judge": disc * judge,
+        "round: ranked": disc * nearness,
+        "round: misfit": -disc * own["misfit"],
         # A solid thing never fits well, since it turns.
+        "solid: constant": solid,
         "solid: judge": solid * judge,
         "solid: any keypoints": solid * (own["keypoints"] > 0),
-        "solid: keypoints": solid * keypoints,
-        "solid: residual": solid * min(-own["residual"], 0.4),
-        "solid: misfit": solid * (-0.5 - own["misfit"]),
+        "solid: keypoints": solid * max(own["keypoints"] - FEW_KEYPOINTS, 0),
+        "solid: residual": solid * min(-own["residual"], MOST_LEAD),
+        "solid: misfit": -solid * own["misfit"],
     }
 
 
 def _twinned(own: Mapping[str, float]) -> float:
     """From 0 to 1: whether it belongs to a family such as a deck, in which a stranger may be its twin."""
     signs = np.interp(own["spacing"], TWIN_SPACINGS, (1, 0)), np.interp(own["blank"], TWIN_BLANKS, (0, 1))
-    return max(own["part"], (1 - own["solid"]) * float(max(signs)))
+    return max(own["part"], (1 - own["solid"] - own["round"]) * float(max(signs)))
+
+
+def _tied(own: Mapping[str, float], rivals: Sequence[Mapping[str, float]]) -> float:
+    """From 0 to 1: whether the finest detail fails to tell it from a twin, under a blur that may sway the judge."""
+    ties = [
+        1 - abs(rival["residual"] - own["residual"]) / CLEAR_LEAD
+        for rival in rivals
+        if rival["judge"] > own["judge"] - JUDGE_LEAD and abs(rival["color"] - own["color"]) < SAME_HUE
+    ]
+    return max([0, *ties]) * (own["blur"] > BLURRED)
 
 
 def _within(value: float, least: float, most: float) -> float:
@@ -120,24 +144,14 @@ def log_odds(candidates: Sequence[Candidate]) -> Floats:
 
 def weighed(candidates: Sequence[Mapping[str, float]], weights: Mapping[str, float]) -> Floats:
     fitted = [sum(weights[name] * value for name, value in own.items()) for own in terms(candidates)]
-    return np.array([odds - caution(own, candidates) for odds, own in zip(fitted, candidates, strict=True)])
+    return np.array([odds - caution(own) for odds, own in zip(fitted, candidates, strict=True)])
 
 
-def caution(own: Mapping[str, float], candidates: Sequence[Mapping[str, float]]) -> float:
+def caution(own: Mapping[str, float]) -> float:
     """Log odds taken off for ways in which twins pass for each other that are too rare to be fitted a weight."""
-    if own["needs color"]:
-        return 10.0
-    blurred_snapshot = max(own["softened"] - SOFTEST, 0)
-    other_hue = max(own["color"] - (WASHED_HUE if own["part"] else SAME_HUE), 0)
-    unseen, unexplained = max(ENOUGH_SEEN - own["visible"], 0), max(own["peak"] - WORST_PATCH, 0)
-    # Under blur a tone curve can sway the judge, so the finest detail must tell twins apart as well.
-    ties = [
-        1 - abs(rival["residual"] - own["residual"]) / CLEAR_LEAD
-        for rival in candidates
-        if rival is not own and rival["judge"] > own["judge"] - 3 and abs(rival["color"] - own["color"]) < SAME_HUE
-    ]
-    tied = max([0, *ties]) * (own["blur"] ** 2 > 2 * SHARP)
-    return _twinned(own) * (4 * blurred_snapshot + 8 * unseen + 5 * unexplained + 5 * other_hue + 5 * tied)
+    blurred_snapshot, unseen = max(own["softened"] - SOFTEST, 0), max(ENOUGH_SEEN - own["visible"], 0)
+    doubts = own["needs color"] + own["unexplained"] + _twinned(own) * (blurred_snapshot / 2 + unseen)
+    return CAUTION * doubts
 
 
 def probabilities(odds: Floats) -> Floats:
