@@ -13,7 +13,7 @@ from cardcam.finding.proposal import PLAIN, SURE, Proposal
 from cardcam.finding.refiner import refined
 from cardcam.finding.shapes import shape_proposals
 from cardcam.imaging.arrays import Points
-from cardcam.imaging.geometry import UNIT_SQUARE, box_around, overlap, quad_around, shared_area
+from cardcam.imaging.geometry import UNIT_SQUARE, area, box_around, corners_of, overlap, quad_around, shared_area
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.imaging.region import OwnershipMap
 
@@ -28,6 +28,7 @@ STRONG_MARK = 0.4
 ALIKE = 0.8  # intersection over union of rough outlines that the refiner would take to one place
 WEAK_OUTLINES = 10  # are refined, beside those that are strong
 MOST_OUTLINES = 96
+SURE_CARD, DOUBTFUL = 0.9, 0.3  # the finder's probability, and the refiner's score
 SMALL_PART = 0.12  # of a shape's area; a card of a heap is larger
 LARGE, LARGE_DISC = 0.25, 0.015  # shares of the frame
 FILLING = 0.89  # intersection over union with the frame
@@ -43,15 +44,19 @@ def proposals_in(pyramid: Pyramid, coarse: Marks) -> tuple[list[Proposal], list[
 
 
 def refined_with(marks: Marks, pyramid: Pyramid, outlines: Sequence[Points]) -> list[Proposal]:
-    """Refine these outlines, and score each large one only as high as the finder, too, sees a card within it.
+    """Refine these outlines, and correct their scores by how surely the finder sees a card within each.
 
-    To the refiner, a sheet of paper with a card on it is much like an ace, and a ball much like a cap.
+    To the refiner, a sheet of paper with a card on it is much like an ace, and a ball much like a cap. And where it
+    doubts only its corners, there is an object all the same.
     """
-    proposals = refined(pyramid, outlines)
-    for place, each in enumerate(proposals):
+    proposals = []
+    for each in refined(pyramid, outlines):
+        score, on_card = each.score, float(marks.at(marks.card, each.region.places[None], outside=1).mean())
         if each.area > (LARGE if each.is_card else LARGE_DISC) * math.prod(pyramid.size):
-            on_card = float(marks.at(marks.card, each.region.places[None], outside=1).mean())
-            proposals[place] = replace(each, score=each.score * on_card)
+            score *= on_card
+        if each.is_card and on_card > SURE_CARD and score > DOUBTFUL:
+            score = max(score, PLAIN + score / 100)
+        proposals.append(replace(each, score=score))
     return proposals
 
 
@@ -102,14 +107,35 @@ def each_pixel_once(proposals: Iterable[Proposal], size: tuple[int, int]) -> lis
 def prominence(proposal: Proposal, others: Sequence[Proposal]) -> tuple[bool, float]:
     """Sorts the refiner's outlines above mere shapes, and each by score and size.
 
-    So a card wins over the shape that it makes with its shadow. But a thing that plainly stands out of the background
-    wins over a small or doubtful part of itself, as a mug does over its rim.
+    So a card wins over the shape that it makes with its shadow, and over its own panels.
     """
-    shapes = [each for each in others if each.mask is None and each.score > SURE]
-    is_part = any(
-        shared_area(proposal.hull, each.hull) > MOSTLY_FREE * proposal.area
-        and (proposal.score < SURE or proposal.area < SMALL_PART * each.area)
-        and overlap(proposal.hull, each.hull) < ALIKE
-        for each in shapes
+    is_object = proposal.mask is not None and not (_is_part(proposal, others) or _is_ground(proposal, others))
+    return is_object, proposal.score + SIZE_BONUS * math.log(proposal.region.area + 1)
+
+
+def _is_part(proposal: Proposal, others: Sequence[Proposal]) -> bool:
+    """Whether it is a small or doubtful part of a thing that stands out of the background, as its rim is of a mug."""
+    return any(
+        (
+            proposal.score < min(SURE, shape.score + DOUBTFUL / 2)
+            or (shape.score > SURE and proposal.area < SMALL_PART * shape.area)
+        )
+        and shared_area(proposal.hull, shape.hull) > MOSTLY_FREE * proposal.area
+        and area(shape.hull) > MOSTLY_FREE * proposal.area
+        and not (
+            proposal.is_card and overlap(proposal.outline, shape.hull) > ALIKE and corners_of(shape.outline) is not None
+        )
+        for shape in others
+        if shape.mask is None and not shape.is_card
     )
-    return proposal.mask is not None and not is_part, proposal.score + SIZE_BONUS * math.log(proposal.region.area + 1)
+
+
+def _is_ground(proposal: Proposal, others: Sequence[Proposal]) -> bool:
+    """Whether it is a doubtful outline around several sure ones, such as a mat with cards on it."""
+    sure = (each for each in others if each.score > SURE and each.mask and proposal.score < SURE)
+    return (
+        sum(
+            each.area < proposal.area / 2 and shared_area(each.hull, proposal.hull) > ALIKE * each.area for each in sure
+        )
+        > 1
+    )

@@ -26,7 +26,6 @@ ROUGH_FILL = 0.87  # a shape that fills this much of a quadrilateral may be a ca
 SPREADS = (0.4, 0.82)  # a blurred card's area, over that of its light
 GAPS = (8, 16, 32)  # pixels of the searched copy, across which parts may belong together
 DENSEST_GROUP = 0.8  # share of its outline that the parts fill; cards that lie side by side fill more
-GROUP_STRENGTH = 0.7  # less than a card's, so that only a gallery can make one thing of several
 
 _RESTRAINT = np.diag([1e-6] + 14 * [0.02]).astype(np.float32)
 
@@ -159,7 +158,7 @@ def _shapes(codes: Floats, least: float, left_out: Mask) -> list[tuple[Points, f
 def _groups(marked: Mask, shapes: list[tuple[Points, float]]) -> list[tuple[Points, float]]:
     """The convex outline of each cluster of shapes, which may be one thing of several parts, such as a logo.
 
-    It is no stronger than the strongest of the `shapes` in it, so that clutter does not add up to an object.
+    It scores no higher than the best of the `shapes` in it, and never plain: only a gallery can make one thing of several.
     """
     parts = [part for part in _outlines(marked, 1) if not _cut_share(part, marked.shape)]
     if len(parts) < 2:
@@ -177,7 +176,7 @@ def _groups(marked: Mask, shapes: list[tuple[Points, float]]) -> list[tuple[Poin
             within = [
                 each for shape, each in shapes if cv2.pointPolygonTest(hull, shape.mean(axis=0).tolist(), False) > 0
             ]
-            groups.append((hull, min(max(within, default=0), GROUP_STRENGTH)))
+            groups.append((hull, min(max(within, default=0), PLAIN)))
     return groups
 
 

@@ -91,11 +91,6 @@ class OwnershipMap(Generic[Owner]):
         surrounds = any(count * cell > SURROUNDED * size for count, size in zip(owned, self._areas, strict=False))
         return free <= least_free * len(numbers) or surrounds
 
-    @property
-    def free(self) -> Mask:
-        """A small picture of the frame: where nobody has a claim."""
-        return np.asarray(self._cells == 0)
-
     def shares(self, places: Points) -> dict[Owner, float]:
         """The share that each owns of these points, as far as they lie in the frame."""
         numbers = self._numbers_at(places)

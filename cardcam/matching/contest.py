@@ -24,8 +24,10 @@ from cardcam.matching.window import Sight
 NECK_AND_NECK = (
     0.06  # ranking distance by which a rival may trail, and still be fitted although the leader fits closely
 )
+FAR = 0.6  # the same distance, beyond which neither a rival nor a mere guess is fitted
 SURE = 4.0  # the judge's log odds
 UNLIKE = -1.0  # the same, of the best fit: unless it is close, the others are not judged
+OTHER_INK, ALIKE_IN_GRAY = 0.5, 0.78  # a difference of hue and an agreement, by which a rival in another color may win
 HOPELESS = 0.62  # a card's rough fit that agrees less is not pursued
 NEARLY_SYMMETRIC = 0.4  # correlation with its own half turn
 MANY_KEYPOINTS = 20
@@ -92,9 +94,11 @@ class Matcher:
             if best.agreement > TRUSTED and best.kernel.spread > BLURRED:  # a shake must be known before ranking again
                 best = finished(best)
                 fits = [(each, best if each is first else fit) for each, fit in fits]
+            # A poor fit may mislead the second ranking.
+            earlier = [] if best.agreement > CLOSE or best.kernel.spread > BLURRED else shortlist.hypotheses[1:2]
             shortlist = self.ranker.after_fit(best, first.corners)
             fits = [(replace(each, distance=shortlist.distance_to(each.template)), fit) for each, fit in fits]
-            fits = self._with_rivals(fits, shortlist.hypotheses)
+            fits = self._with_rivals(fits, [each for each in (*shortlist.hypotheses, *earlier) if each.distance < FAR])
         return Contest(shortlist, self._finalists(fits), len(fits))
 
     def candidates(self, fits: Sequence[Tried]) -> list[Candidate]:
@@ -138,7 +142,9 @@ class Matcher:
             if by_print and fit.window is not ahead[0][1].window:
                 fit = max(fit, _shared(ahead[0][1], fit.template, fit.pose.corners) or fit, key=lambda f: f.agreement)
             finalists += self.candidates([(each, _right_way_up(fit))])
-            if by_print and fit.agreement < CLOSE and finalists[0].opinion.same < UNLIKE:
+            opinion = finalists[0].opinion
+            may_be_its_color = opinion.difference.hue > OTHER_INK and ahead[0][1].agreement > ALIKE_IN_GRAY
+            if by_print and fit.agreement < CLOSE and opinion.same < UNLIKE and not may_be_its_color:
                 break
         return finalists
 

@@ -121,6 +121,7 @@ class Index:
         self._whole, self._pbtis = (part.astype(np.float32) for part in np.split(projected, [DIMENSIONS], axis=1))
         self.forms, self.lengths = self._entries["form"].astype(np.uint8), self._entries["length"].astype(np.float32)
         self.has_solids, self.has_rounds = Form.SOLID in self.forms, Form.ROUND in self.forms
+        self.usual_length = float(np.median(self.lengths[self.forms == self.forms.min()]))  # of its cards, if any
         self._blank = self._entries["blank"].astype(np.float32)
         self._typical_blank = float(self._blank.mean())
         self._spacings: dict[int, float] = {}

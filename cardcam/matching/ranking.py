@@ -5,17 +5,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from cardcam.finding.proposal import Hypothesis, Proposal
 from cardcam.imaging.arrays import Floats, Points
-from cardcam.imaging.geometry import is_round, oriented, signed_area
+from cardcam.imaging.geometry import from_pixels, from_unit_square, is_round, oriented, signed_area
 from cardcam.imaging.light import to_light, to_picture
+from cardcam.imaging.region import Region
 from cardcam.matching.fit import CLOSE, Fit
 from cardcam.matching.index import Index
 from cardcam.matching.kernel import Kernel
 from cardcam.matching.pose import window_around
-from cardcam.matching.signature import signature_of
+from cardcam.matching.signature import VIEW, signature_of
 from cardcam.matching.template import Form
 from cardcam.matching.views import ON_THE_DISC, card_view, in_view, round_view, shape_view
 from cardcam.matching.window import Sight, Window
@@ -24,6 +26,7 @@ TURNS = 6  # of a shape, in a quarter turn
 MIRROR_COST = 0.035  # added to a mirrored distance, so that a symmetric print is taken the right way round
 LONGEST = 6  # templates in a shortlist
 SLACK = 0.2  # how much farther than the nearest a template may rank, and still be listed
+UNCOVERED = 0.97  # share of a card
 FAINTEST_COVER = 0.2  # where less of the light is the object's, taking off the background would only leave noise
 
 
@@ -58,17 +61,13 @@ class Ranker:
 
     def shortlist(self, proposal: Proposal) -> Shortlist:
         """Rank a card by what shows within its corners, and any other shape at many turns."""
-        pyramid, outline, visible = self.sight.pyramid, proposal.outline, None
         if not proposal.is_card:
-            return self._shortlist(list(self._turns_of(outline)))
-        if self.sight.covers or outline.min() < 0 or (outline > pyramid.size).any():
-            window = Window(self.sight, window_around(outline))
-            visible = in_view(window.visible, window.to_frame, outline)
-        return self._shortlist([_View(signature_of(card_view(pyramid, outline), visible), outline)])
+            return self._shortlist(list(self._turns_of(proposal.outline)))
+        return self._shortlist([self._card_at(proposal.outline, proposal.mask)])
 
-    def at_one_of(self, places: Sequence[Points]) -> Shortlist:
-        """Rank a card that lies at one of these."""
-        return self._shortlist([_View(signature_of(card_view(self.sight.pyramid, at)), at) for at in places])
+    def at_one_of(self, places: Sequence[Points], shown: Region | None = None) -> Shortlist:
+        """Rank a card that lies at one of these, by what is `shown` there."""
+        return self._shortlist([self._card_at(corners, shown) for corners in places])
 
     def after_fit(self, fit: Fit, proposed: Points) -> Shortlist:
         """Rank again. A first fit, even of the wrong template, tells the blur and takes the background out of it."""
@@ -82,6 +81,19 @@ class Ranker:
             as_proposed = card_view(self.sight.pyramid, proposed), in_view(fit.visible, window, proposed)
             views.append(_View(signature_of(*as_proposed), proposed))
         return self._shortlist(views, fit.kernel)
+
+    def _card_at(self, corners: Points, shown: Region | None) -> _View:
+        """The signature of what lies in the frame, under no known cover, and within `shown` but for its very rim."""
+        pyramid, visible = self.sight.pyramid, None
+        if self.sight.covers or corners.min() < 0 or (corners > pyramid.size).any():
+            window = Window(self.sight, window_around(corners))
+            visible = in_view(window.visible, window.to_frame, corners)
+        if shown:
+            to_view = np.linalg.inv(from_unit_square(corners) @ from_pixels(VIEW)) @ shown.to_frame
+            own = cv2.warpPerspective(shown.mask.astype(np.float32), to_view, (VIEW, VIEW))
+            if (own := cv2.dilate(own, np.ones((3, 3), np.uint8))).mean() < UNCOVERED:
+                visible = own if visible is None else own * visible
+        return _View(signature_of(card_view(pyramid, corners), visible), corners)
 
     def _turns_of(self, outline: Points) -> Iterator[_View]:
         """Signatures of a shape, for each form of template that it may have."""

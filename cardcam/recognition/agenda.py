@@ -17,7 +17,6 @@ from cardcam.recognition.tracker import Tracker
 # Priorities. A track that could not be followed waits until it is known what may have come to lie on it.
 FOLLOWED, DISTURBED, COVERED, UNCOVERED = 2.0, 0.7, 0.6, 0.25
 NEXT = 1e-6
-IMPATIENCE = 0.05  # priority that a proposer gains with each frame whose budget does not reach it
 
 
 class Agenda:
@@ -28,7 +27,10 @@ class Agenda:
         self._scene, self._tracker, self._followed = scene, tracker, followed
         self._queue = Queue(scene.schedule)
         self._checks = {track: self._add_checks(track) for track in due}
-        self._searches = {proposer: self._add_search(proposer) for proposer in self._due_proposers()}
+        self._searches = {
+            each: self._queue.add(partial(each.propose, scene), each.priority, needs=each.needs)
+            for each in self._due_proposers()
+        }
 
     def __iter__(self) -> Iterator[Proposal]:
         return (proposal for proposal in self._queue if not self._scene.is_explained(proposal))
@@ -48,25 +50,19 @@ class Agenda:
         return [*(each.detection for each in unchecked), *outlined]
 
     def close(self, chosen: Sequence[Detection]) -> None:
-        """Remember what the searches have seen. One that did not finish is due again in the next frame."""
-        where = self._beside_named(chosen) if self._searches else None
+        """Remember what the searches have seen. One that did not finish is due again, once it has rested."""
         for proposer, batch in self._searches.items():
             last = self._scene.schedule.last_run(proposer.name)
-            if batch.waiting or where is None:
-                last.passed_over += 1
-            else:
-                last.renew(self._scene.pyramid, where, self._tracker.seconds)
+            if batch.has_run:
+                last.seconds = self._tracker.seconds
+            if not batch.waiting:
+                last.renew(self._scene.pyramid, self._beside_named(chosen))
 
     def _add_checks(self, track: Track) -> list[Batch]:
         """Queue the ways of confirming a track, each for the case that the one before fails."""
         first = FOLLOWED + track.change if track.is_followed or track.detection.name is None else DISTURBED
         ways = {checks.by_outline: first, checks.by_template: first - NEXT, checks.by_corners: COVERED}
         return [self._queue.add(partial(way, self._scene, track), priority) for way, priority in ways.items()]
-
-    def _add_search(self, proposer: Proposer) -> Batch:
-        passed_over = self._scene.schedule.last_run(proposer.name).passed_over
-        priority = proposer.priority + IMPATIENCE * passed_over
-        return self._queue.add(partial(proposer.propose, self._scene), priority, is_search=True)
 
     def _due_proposers(self) -> Iterator[Proposer]:
         """Those that have rested, and for which something has changed; and the quick ones, if an object is lost."""

@@ -22,8 +22,8 @@ def choose(detections: Sequence[Detection], size: tuple[int, int]) -> dict[Detec
     """
     owned = OwnershipMap[Detection](size)
     objects = [each for each in detections if each.is_object]
-    shapes = [each.proposal for each in objects if not (each.proposal.is_card or each.is_fitted)]
-    for detection in sorted(objects, key=lambda each: _sureness(each, shapes), reverse=True):
+    outlined = [each.proposal for each in objects if not each.is_fitted]
+    for detection in sorted(objects, key=lambda each: _sureness(each, outlined), reverse=True):
         least_free = MOSTLY_FREE if detection.name is None else LEAST_FREE
         if len(owned.owners) < MAX_OBJECTS and not (
             owned.is_taken(detection.region, least_free) or any(_is_same(detection, each) for each in owned.owners)
@@ -32,11 +32,11 @@ def choose(detections: Sequence[Detection], size: tuple[int, int]) -> dict[Detec
     return {each: _covered(each, owned) for each in sorted(owned.owners, key=lambda each: -each.found.area)}
 
 
-def _sureness(detection: Detection, shapes: list[Proposal]) -> tuple[float, ...]:
+def _sureness(detection: Detection, outlined: list[Proposal]) -> tuple[float, ...]:
     """Named objects go first, then twins of enrolled classes, and last what is only outlined."""
     if detection.is_fitted:
         return 1 + (detection.name is not None), detection.is_whole, not detection.is_piece, detection.odds.max()
-    return 0, *prominence(detection.proposal, shapes)
+    return 0, *prominence(detection.proposal, outlined)
 
 
 def _is_same(new: Detection, chosen: Detection) -> bool:
@@ -53,7 +53,7 @@ def _is_same(new: Detection, chosen: Detection) -> bool:
         return False
     if new.is_piece and chosen.is_piece:  # the same corner twice is two copies in a fan
         ours, theirs = (each.face[2] - each.face[0] for each in (new, chosen))
-        return shared > ONE_CARD and bool(ours @ theirs < 0.8 * (ours @ ours))
+        return shared > ONE_CARD / 2 and bool(ours @ theirs < 0.8 * (ours @ ours))
     if new.is_piece and chosen.found.contains(*new.face.mean(axis=0).tolist()):
         return True
     return not new.is_piece and shared > ONE_CARD / (1 + (new.is_blurred or chosen.is_blurred))

@@ -41,6 +41,8 @@ class Detection:
     verdict: Verdict | None = None
     """From one of the papers' methods, which hold no contest."""
     verdict_name: str | None = None
+    leans_on_the_past: bool = False
+    """Whether its own frame spoke against its name, and only earlier ones for it."""
     is_examined: bool = True
     """False while it waits for a frame whose budget reaches it."""
     earlier_face: Points | None = None

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from cardcam.finding.proposal import PLAIN, Proposal
 from cardcam.imaging.pyramid import Pyramid
-from cardcam.matching.contest import Contest
+from cardcam.matching.contest import FAR, Contest
 from cardcam.recognition.agenda import Agenda
 from cardcam.recognition.choice import choose
 from cardcam.recognition.detection import Detection
@@ -15,14 +15,13 @@ from cardcam.recognition.tracker import Tracker
 from cardcam.recognition.verifier import Verifier
 
 RANKING_COST, FIT_COST, JUDGE_COST = 1.0, 2.0, 2.0  # units of work
-FAR = 0.55  # by the ranking; a mere guess that is no nearer to any template is not fitted
 
 
 def tracks_in(pyramid: Pyramid, classifier: Classifier | None, names: tuple[str, ...], tracker: Tracker) -> list[Track]:
     """Find, name and number a frame's objects; largest first. `names` are the classifier's classes."""
     verifier = classifier if isinstance(classifier, Verifier) else None
     followed, due = tracker.follow(pyramid)
-    scene = Scene(pyramid, verifier, tracker.schedule, [each.detection for each in followed if each not in due])
+    scene = Scene(pyramid, verifier, tracker, [each.detection for each in followed if each not in due])
     agenda = Agenda(scene, tracker, followed, due)
 
     for proposal in agenda:  # propose and refine, while the budget lasts

@@ -68,7 +68,7 @@ class Pieces:
 
     def at_corner(self, corner: Corner, size: float | None, matcher: Matcher) -> Proposal:
         """The pieces that may lie at one of the finder's corners. `size` is a neighboring card's."""
-        length = float(np.median(matcher.ranker.index.lengths[self._owners]))
+        length = matcher.ranker.index.usual_length
         return _proposal(self._matcher(matcher).ranker.at_one_of(corner.parts(length, size)).hypotheses)
 
     def of_card(self, snapshot: int, corners: Points) -> list[Proposal]:

@@ -9,15 +9,25 @@ import cv2
 import numpy as np
 
 from cardcam.finding.corners import Corner, single_corners
-from cardcam.finding.finder import STRIDE
+from cardcam.finding.finder import STRIDE, Marks
 from cardcam.finding.outlines import rough_outlines
 from cardcam.finding.proposal import PLAIN, Proposal
 from cardcam.finding.shapes import blurred_cards, shape_proposals, stands_out
-from cardcam.imaging.arrays import Mask
-from cardcam.imaging.geometry import UNIT_SQUARE
-from cardcam.imaging.region import OwnershipMap, Region
+from cardcam.imaging.arrays import Floats, Mask, Points
+from cardcam.imaging.geometry import (
+    UNIT_SQUARE,
+    area,
+    clockwise,
+    filled,
+    from_unit_square,
+    length_of,
+    mapped,
+    side_lengths,
+)
+from cardcam.imaging.region import Region
 from cardcam.recognition.detection import Detection
 from cardcam.recognition.scene import Scene
+from cardcam.recognition.schedule import LIVE_PATIENCE
 
 SHAPES_COST, INK_COST, CORNER_COST, KEYPOINTS_COST = 4, 10, 3, 60  # units of work
 HINT, WEAK_CORNER = 0.5, 0.3  # the finder's scores of a mark
@@ -26,6 +36,9 @@ SPOT = (30 / STRIDE) ** 2  # cells of the coarse maps; a smaller card shows no c
 LEAST_LEFT = 0.06  # of a card's area
 FARTHEST_PIECE = 0.7  # by the ranking
 NEIGHBORLY = 4  # sizes within which a whole card tells a covered one's size
+PILE_TURNS, PILE_COST = (-30, -15, 0, 15, 30), 15  # degrees, and units of work
+
+_PILE_SHIFTS = 0.1 * np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)], np.float32)  # widths
 
 
 @dataclass(frozen=True)
@@ -35,6 +48,8 @@ class Proposer:
     """Its place in the queue, where a proposal's is its score."""
     seconds: float
     """From one run to the next on a moving source, at least."""
+    needs: float
+    """The budget for it and for some of its proposals. A slow one waits until quiet frames have saved that up."""
 
     @property
     def name(self) -> str:
@@ -44,7 +59,7 @@ class Proposer:
 def large_objects(scene: Scene) -> list[Proposal]:
     """What the finder sees in a tiny copy. Most frames show nothing else."""
     marks = scene.coarse_marks
-    outlines = rough_outlines([marks], [], scene.owned, weak=scene.schedule.patience // 2)
+    outlines = rough_outlines([marks], [], scene.owned, weak=LIVE_PATIENCE)
     may_be_scan = marks.card.mean() > PLAIN and not scene.owned.owners
     return scene.refine(outlines + [UNIT_SQUARE * scene.pyramid.size - 0.5] * bool(may_be_scan))
 
@@ -56,7 +71,34 @@ def small_objects_and_shapes(scene: Scene) -> list[Proposal]:
     scene.spend(SHAPES_COST)
     shapes = shape_proposals(scene.pyramid, scene.coarse_marks.hand)
     outlines = rough_outlines(scene.marks, shapes, scene.owned, weak=2 * scene.schedule.patience)
-    return [*scene.refine(outlines[: max(int(scene.schedule.budget), 1)]), *shapes, *blurred_cards(shapes)]
+    needs_shapes = scene.verifier and (scene.verifier.index.has_solids or scene.verifier.index.has_rounds)
+    refined = scene.refine(outlines[: max(int(scene.schedule.budget), 1)])
+    return [*refined, *(each for each in shapes if needs_shapes or each.score > PLAIN), *blurred_cards(shapes)]
+
+
+def dealt_on_top(scene: Scene) -> list[Proposal]:
+    """A card where another lay a moment ago. On a pile it may show no edge, but it has that one's size and slant."""
+    free = [corners for corners in scene.vacated if not scene.is_explained(Proposal(corners, 0))]
+    if not (free and scene.verifier):
+        return []
+    places = [mapped(UNIT_SQUARE, from_unit_square(free[-1]) @ _turn_of(free[-1], turn)) for turn in PILE_TURNS]
+    places = [place + shift * side_lengths(place).min() for place in places for shift in _PILE_SHIFTS]
+    scene.spend(PILE_COST)
+    nearest = scene.matcher.ranker.at_one_of(places, _beside_hands(scene.coarse_marks)).hypotheses
+    return [Proposal(clockwise(each.corners), 0) for each in nearest[:1]]
+
+
+def _beside_hands(marks: Marks) -> Region:
+    return Region(
+        (marks.hand < 0.5).view(np.uint8), np.vstack([np.c_[np.diag(marks.cell), marks.cell / 2 - 0.5], [0, 0, 1]])
+    )
+
+
+def _turn_of(corners: Points, degrees: float) -> Floats:
+    """3 × 3: a turn of the card with these corners, in its own coordinates."""
+    stretch = np.diag([1, length_of(corners), 1])
+    turn = np.vstack([cv2.getRotationMatrix2D((0.5, stretch[1, 1] / 2), degrees, 1), [0, 0, 1]])
+    return np.asarray(np.linalg.inv(stretch) @ turn @ stretch)
 
 
 def ink_spots(scene: Scene) -> Iterable[Proposal]:
@@ -70,7 +112,7 @@ def ink_spots(scene: Scene) -> Iterable[Proposal]:
     scene.spend(INK_COST)
     marks = scene.marks[-1]
     where = (cv2.dilate(marks.card, np.ones((3, 3), np.uint8)) > 0.5) & _free(
-        scene, _whole_cards(scene), marks.card.shape
+        scene, [each.found.outline for each in _whole_cards(scene)], marks.card.shape
     )
     return scene.verifier.pieces.by_ink(scene.pyramid, marks, where, float(np.median(sizes)))
 
@@ -89,10 +131,12 @@ def lone_corners(scene: Scene) -> list[Proposal]:
 
 def keypoints(scene: Scene) -> list[Proposal]:
     """What shows no corners, by its SIFT keypoints."""
-    if not scene.verifier or not ((solids := scene.verifier.index.has_solids) or _shows_more_cards(scene)):
+    if not scene.verifier or not (
+        (solids := scene.verifier.index.has_solids) or _shows_more_cards(scene, for_pieces=False)
+    ):
         return []
     scene.spend(KEYPOINTS_COST)
-    marks, explained = scene.marks[-1], _settled(scene)
+    marks, explained = scene.marks[-1], [each.found.outline for each in _settled(scene)]
     where = _free(scene, explained, marks.card.shape)
     if explained and not solids:
         where &= cv2.dilate(cv2.medianBlur(marks.card, 5), np.ones((5, 5), np.uint8)) > 0.5
@@ -100,11 +144,12 @@ def keypoints(scene: Scene) -> list[Proposal]:
 
 
 PROPOSERS = (
-    Proposer(large_objects, 1.5, 0.06),
-    Proposer(small_objects_and_shapes, 0.8, 0.19),
-    Proposer(ink_spots, 0.45, 0.19),
-    Proposer(lone_corners, 0.02, 0.46),
-    Proposer(keypoints, 0.01, 0.46),
+    Proposer(large_objects, 1.5, 0.06, 0),
+    Proposer(dealt_on_top, 0.49, 0.06, 0),
+    Proposer(small_objects_and_shapes, 0.8, 0.19, 25),
+    Proposer(ink_spots, 0.45, 0.19, 20),
+    Proposer(lone_corners, 0.02, 0.46, 50),
+    Proposer(keypoints, 0.01, 0.46, 70),
 )
 
 
@@ -117,12 +162,12 @@ def _whole_cards(scene: Scene) -> list[Detection]:
     return [each for each in scene.owned.owners if each.is_whole and each.found.corners is not None]
 
 
-def _free(scene: Scene, objects: list[Detection], shape: tuple[int, ...]) -> Mask:
-    """A mask of the frame, of this shape: where it is clear of these objects' whole outlines."""
-    taken = OwnershipMap[Detection](scene.pyramid.size)
-    for each in objects:
-        taken.claim(each, Region.within(each.found.outline))
-    return np.asarray(cv2.resize(taken.free.view(np.uint8), shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT) > 0)
+def _free(scene: Scene, outlines: list[Points], shape: tuple[int, ...]) -> Mask:
+    """A mask of the frame, of this shape: where it is clear of these outlines."""
+    taken = np.zeros(shape, np.uint8)
+    for outline in outlines:
+        taken |= filled((outline + 0.5) * shape[::-1] / scene.pyramid.size - 0.5, shape)
+    return np.asarray(taken == 0)
 
 
 def _shrunk(mask: Mask, side: int) -> Mask:
@@ -134,7 +179,7 @@ def _hints_at_more(scene: Scene) -> bool:
     marks, fitted = scene.coarse_marks, [*scene.owned.owners, *(each for each in scene.followed if not each.is_fitted)]
     if not fitted or (scene.verifier and scene.verifier.index.has_solids):
         return True
-    free = _free(scene, fitted, marks.card.shape)
+    free = _free(scene, [each.found.outline for each in fitted], marks.card.shape)
     if marks.strongest_mark(_shrunk(free, 3)) > HINT:
         return True
     _, spots, boxes, _ = cv2.connectedComponentsWithStats((marks.card > 0.5).view(np.uint8))
@@ -142,16 +187,16 @@ def _hints_at_more(scene: Scene) -> bool:
     return bool((boxes[sure, cv2.CC_STAT_AREA] < SPOT).any()) or stands_out(scene.pyramid, free)
 
 
-def _shows_more_cards(scene: Scene) -> bool:
+def _shows_more_cards(scene: Scene, *, for_pieces: bool = True) -> bool:
     """Whether the finder sees part of a card beside the settled ones. Clutter has such parts too, but no corners."""
-    known = _settled(scene)
+    known = [each.found.outline for each in _settled(scene)] + [each.outline for each in scene.whole_cards] * for_pieces
     scales = scene.marks if "marks" in vars(scene) else [scene.coarse_marks]
     free = [_shrunk(_free(scene, known, marks.card.shape), 3) for marks in scales]
     left = np.count_nonzero((scales[-1].card > LIKELY_CARD) & free[-1]) * scales[-1].cell.prod()
     if not known:
         return bool(left)
     cornered = any(marks.strongest_mark(where) > WEAK_CORNER for marks, where in zip(scales, free, strict=True))
-    return cornered and bool(left > LEAST_LEFT * np.mean([each.found.area for each in known]))
+    return cornered and bool(left > LEAST_LEFT * np.mean([area(each) for each in known]))
 
 
 def _size_near(scene: Scene, corner: Corner) -> float | None:

@@ -19,12 +19,13 @@ class Batch:
 
     propose: Propose
     priority: float
-    is_search: bool
-    """A search's outlines take their places by their own scores. All other proposals take their batch's place."""
+    needs: float | None
+    """The budget that a search must find left, to be begun. None for a check of something known."""
     patience: int
     """How many more of its guesses may come to nothing. What is plainly an object is no guess."""
     waiting: int = 1
     """Its entries in the queue."""
+    has_run: bool = False
 
 
 class Queue:
@@ -40,19 +41,20 @@ class Queue:
         self._order = itertools.count()
         self._current: Batch | None = None
 
-    def add(self, propose: Propose, priority: float, *, is_search: bool = False) -> Batch:
-        batch = Batch(propose, priority, is_search, self._schedule.patience)
+    def add(self, propose: Propose, priority: float, *, needs: float | None = None) -> Batch:
+        batch = Batch(propose, priority, needs, self._schedule.patience)
         heapq.heappush(self._entries, (-priority, next(self._order), batch, None))
         return batch
 
     def __iter__(self) -> Iterator[Proposal]:
         while self._entries and self._schedule.budget > -FRAME_BUDGET:
             entry = *_, batch, proposal = heapq.heappop(self._entries)
-            if batch.is_search and self._schedule.budget <= 0:
+            if batch.needs is not None and self._schedule.budget <= (0 if proposal else batch.needs):
                 self._set_aside.append(entry)
                 continue
             self._current, batch.waiting = batch, batch.waiting - 1
             if proposal is None:
+                batch.has_run = True
                 for each in batch.propose():
                     batch.waiting += 1
                     heapq.heappush(self._entries, (-_priority(each, batch), next(self._order), batch, each))
@@ -70,8 +72,11 @@ class Queue:
 
 
 def _priority(proposal: Proposal, batch: Batch) -> float:
-    """An outline's score, less for what is covered, so that what lies on top is known when its turn comes."""
-    if proposal.hypotheses or not batch.is_search:
+    """Its batch's priority, unless it is an outline that a search has found.
+
+    That gets its score, less for what is covered, so that what lies on top is known when its turn comes.
+    """
+    if proposal.hypotheses or batch.needs is None:
         return batch.priority
     if proposal.mask is None:
         return proposal.score * (1 if proposal.is_card else MERE_SHAPE)

@@ -1,33 +1,35 @@
 """What is known so far of the frame that is being searched."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from cardcam.finding.finder import Marks, marks_in
 from cardcam.finding.outlines import COARSE, fills_the_frame, finer_marks, refined_with
-from cardcam.finding.proposal import PLAIN, Proposal
+from cardcam.finding.proposal import PLAIN, WHOLE, Proposal
 from cardcam.imaging.arrays import Points
-from cardcam.imaging.geometry import overlap
+from cardcam.imaging.geometry import length_of, overlap, upright
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.imaging.region import OwnershipMap, Region
 from cardcam.matching.contest import SAME_CARD, Matcher
 from cardcam.matching.window import Sight
 from cardcam.recognition.detection import Detection
-from cardcam.recognition.schedule import Schedule
+from cardcam.recognition.tracker import Tracker
 from cardcam.recognition.verifier import Verifier
 
 FINDER_COST, REFINER_COST = 0.7e-3, 1.0  # units of work, for a cell of its maps and for an outline
 SAME_OUTLINE = 0.92  # intersection over union
+SURELY_WHOLE, LIKE_PROPORTIONS = 0.93, 0.16  # a score, and a logarithm
 EXPLAINED = 0.7  # share of a proposal that others own
 COVERING = 0.04  # the same, for one that lies on it
 
 
 class Scene:
-    def __init__(self, pyramid: Pyramid, verifier: Verifier | None, schedule: Schedule, followed: Sequence[Detection]):
+    def __init__(self, pyramid: Pyramid, verifier: Verifier | None, tracker: Tracker, followed: Sequence[Detection]):
         """The `followed` objects are known from earlier frames."""
-        self.pyramid, self.verifier, self.schedule = pyramid, verifier, schedule
-        self.followed = list(followed)
+        self.pyramid, self.verifier, self.schedule = pyramid, verifier, tracker.schedule
+        self.followed, self.vacated = list(followed), tracker.vacated
         self.detections: list[Detection] = []
         """The readings of this frame, clutter among them."""
         self.outlined: list[Proposal] = []
@@ -55,6 +57,13 @@ class Scene:
         assert self.verifier
         return replace(self.verifier.matcher(self.pyramid), outlined=self.outlined)
 
+    @property
+    def whole_cards(self) -> list[Proposal]:
+        """The outlines that are surely one card, which must fit whole. White cards that touch have other proportions."""
+        sure = [each for each in self.outlined if each.is_card and each.score > SURELY_WHOLE and each.visible > WHOLE]
+        usual = self.verifier.index.usual_length if self.verifier else 1
+        return [each for each in sure if abs(math.log(length_of(upright(each.outline)) / usual)) < LIKE_PROPORTIONS]
+
     def spend(self, work: float) -> None:
         self.schedule.budget -= work
 
@@ -76,10 +85,14 @@ class Scene:
         self.detections.append(detection)
 
     def is_explained(self, proposal: Proposal) -> bool:
-        """Whether fitted objects own most of it, or that very outline has been tried.
+        """Whether fitted objects own most of it, it is a piece of a whole card, or that very outline has been tried.
 
         The twin of an enrolled card may yet be named by its keypoints, or as a solid thing.
         """
+        if proposal.is_piece and any(
+            each.region.holds(proposal.outline.mean(axis=0)[None])[0] for each in self.whole_cards
+        ):
+            return True
         by_print = proposal.is_card and not (proposal.hypotheses and proposal.hypotheses[0].keypoints)
         owners = self.owned.shares(proposal.region.places)
         if sum(share for owner, share in owners.items() if by_print or owner.name is not None) > EXPLAINED:

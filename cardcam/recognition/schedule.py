@@ -17,7 +17,7 @@ from cardcam.imaging.pyramid import Pyramid
 STILL_BUDGET = 2500
 FRAME_BUDGET = 25  # is added in every frame of a moving source,
 MOST_SAVED = 100  # and what quiet frames leave is saved up to this, for the next that needs it
-STILL_PATIENCE, LIVE_PATIENCE = 6, 2  # how many more of a proposer's guesses may fail than succeed
+STILL_PATIENCE, LIVE_PATIENCE = 6, 3  # how many more of a proposer's guesses may fail than succeed
 THUMBNAIL = (80, 60)
 CHANGE = 12  # codes; noise is averaged away at that size
 
@@ -27,8 +27,6 @@ class LastRun:
     """What a proposer has seen of a moving source. Where nothing has changed since, it has nothing new to find."""
 
     seconds: float = -math.inf
-    passed_over: int = 0
-    """Frames since then whose budget did not reach it."""
     picture: Picture = field(default_factory=lambda: np.zeros((*THUMBNAIL[::-1], 3), np.uint8))
     unseen: Mask = field(default_factory=lambda: np.ones(THUMBNAIL[::-1], np.uint8))
 
@@ -36,10 +34,9 @@ class LastRun:
         changed = cv2.norm(pyramid.resized(THUMBNAIL), self.picture, cv2.NORM_INF, where) > CHANGE
         return changed or bool((where & self.unseen).any())
 
-    def renew(self, pyramid: Pyramid, where: Mask, seconds: float) -> None:
+    def renew(self, pyramid: Pyramid, where: Mask) -> None:
         cv2.copyTo(pyramid.resized(THUMBNAIL), where, self.picture)
         self.unseen &= 1 - where
-        self.seconds, self.passed_over = seconds, 0
 
 
 @dataclass(eq=False)

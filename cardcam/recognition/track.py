@@ -44,6 +44,8 @@ class Track:
     last_seen: float
     name: str | None = None
     """The last that it had. Under another name, it would be another object."""
+    named_at: Points | None = None
+    """Its corners when it was last named as a whole card."""
     look: Look | None = None
     """As it was when last examined. None while it is out of sight."""
     change: float = 0.0
@@ -83,7 +85,8 @@ class Track:
 
     @property
     def is_drifting(self) -> bool:
-        return self.change > UNCHANGED and self.unchecked >= CHECK_EVERY
+        """Whether it should be examined when its turn comes."""
+        return (self.change > UNCHANGED or self.detection.leans_on_the_past) and self.unchecked >= CHECK_EVERY
 
     def follow(self, pyramid: Pyramid, guesses: Iterator[Points]) -> None:
         """Move it to where its look is found, or else to the first guess. A swap shows as a jump in the look."""
@@ -99,7 +102,7 @@ class Track:
         """Take its look anew, for a fresh reading."""
         self.look = Look.at(pyramid, detection.face, detection.region, piece=detection.is_piece)
         self.change, self.unchecked, self.reported, self.is_due = 0, 0, None, not detection.is_examined
-        self.unrest *= detection.name == self.name
+        self.unrest *= detection.name is not None and detection.name == self.name
 
     def see(self, detection: Detection, seconds: float) -> None:
         """It shows in this frame."""
@@ -109,6 +112,8 @@ class Track:
             self.velocity = self.velocity + (self.step - self.velocity) * min(gap / AT_ONCE, 1)
         self.detection, self.place, self.last_seen, self.under = detection, detection.found, seconds, None
         self.name = detection.name or self.name
+        if detection.name is not None and not detection.is_piece:
+            self.named_at = detection.found.corners
 
     def miss(self, in_view: Sequence["Track"], seconds: float) -> None:
         """It does not show in this frame. While another card lies in its place, it is buried."""

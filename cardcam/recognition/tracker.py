@@ -8,6 +8,7 @@ import itertools
 import math
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from cardcam.imaging.geometry import overlap
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.recognition.detection import Detection
 from cardcam.recognition.schedule import STILL_BUDGET, Schedule
-from cardcam.recognition.track import CHANGED, COASTS_FOR, CONTRADICTED, UNCHANGED, Track
+from cardcam.recognition.track import CHANGED, COASTS_FOR, CONTRADICTED, RETURNS_WITHIN, UNCHANGED, Track
 
 USUAL_STEP, LONGEST_STEP = 1 / 30, 0.5  # seconds; the rest of a gap between two frames is a pause
 CARRIED, MOST_CARRIED = 0.65, 3.0  # the share of its log odds that an object takes into its next check, and the most
@@ -68,8 +69,18 @@ class Tracker:
             if track.change < CHANGED:
                 shifts.append((before[0], (track.detection.face - before).mean(axis=0)))
         drifting = sorted((each for each in self.in_view if each.is_drifting), key=lambda each: -each.unchecked)
-        due = [each for each in self.in_view if each.is_due] or drifting[:1]
+        due = [each for each in self.in_view if each.is_due or each in drifting[:1]]
         return [each for each in self.in_view if each.is_followed], due
+
+    @property
+    def vacated(self) -> list[Points]:
+        """The corners of the named cards that have lately gone out of sight, or are going; the latest last."""
+        going = [each for each in self.in_view if not each.is_followed or each.detection.name is None]
+        return [
+            each.named_at
+            for each in (*self._out_of_sight, *going)
+            if each.named_at is not None and self.seconds - each.last_seen < RETURNS_WITHIN
+        ]
 
     def with_evidence(self, detection: Detection) -> Detection:
         """Add to a detection's log odds what earlier frames said of the object in its place.
@@ -85,7 +96,8 @@ class Tracker:
         if not carried:
             return detection
         gains = np.array([carried.get(each.name, 0) for each in detection.candidates])
-        return detection.with_odds(detection.odds + gains * (detection.odds > CONTRADICTED))
+        summed = detection.with_odds(detection.odds + gains * (detection.odds > CONTRADICTED))
+        return replace(summed, leans_on_the_past=summed.name is not None and detection.odds[summed.odds.argmax()] < 0)
 
     def update(self, chosen: Mapping[Detection, Detection], pyramid: Pyramid) -> list[Track]:
         """Give this frame's objects their tracks. `chosen` leads from each reading to its final form."""

@@ -24,7 +24,7 @@ from models.drawing.stage import TABLE, THING, Grip, Stage, grown, solid_shape
 
 SUBJECT = 1
 HARDEST = 0.5  # share of pairs that are a club and a spade, or a heart and a diamond, mostly under blur
-BY_RANK = 0.3  # share of those that differ by a pip or an index instead
+BY_RANK = 0.45  # share of those that differ by a pip or an index instead
 BY_COLOR = 0.2  # share of the others that differ in color alone
 TOKENS = 0.45  # share of the others that are no cards
 PIECES = 0.22
@@ -280,7 +280,7 @@ def shown(
         cover = beside()
         stage.lay(neighbor[::-1, ::-1].copy() if rng.random() < 0.5 else neighbor, cover, SUBJECT + 1)
         covers += [upright(cover + rng.normal(0, 0.01 * width, (4, 2)))] * (rng.random() < 0.75)
-    if rng.random() < 0.22 + 0.4 * (solid and not loose) + 0.2 * on_video:
+    if rng.random() < 0.22 + 0.4 * (solid and not loose) + 0.3 * on_video:
         stage.thumb(Grip.of(rng, grown(corners, -0.15 * loose)), 0.3 if loose else 0.5)
     if rng.random() < 0.07:
         die = (

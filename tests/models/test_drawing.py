@@ -5,17 +5,18 @@ import pytest
 
 pytest.importorskip("skimage", reason="the training extra is not installed")
 
+from models.drawing.layouts import SIZE
 from models.drawing.pairs import draw_examples
-from models.drawing.scenes import STRIDE, draw_scene
+from models.drawing.scenes import draw_scene
 
 
-def test_scenes_are_seeded_and_their_corners_lie_on_cards():
-    first, again = ([draw_scene(np.random.default_rng(seed)) for seed in range(8)] for _ in range(2))
+def test_scenes_are_seeded_and_the_top_object_lies_within_its_corners():
+    first, again = ([draw_scene(np.random.default_rng(seed)) for seed in range(16)] for _ in range(2))
     assert all(np.array_equal(a.picture, b.picture) for a, b in zip(first, again, strict=True))
-    inside = [(scene, c[:2] + 0.06 * (c[2:4] + c[4:6])) for scene in first for c in scene.corners]
-    on_cards = [scene.maps[min(int(y // STRIDE), 63), min(int(x // STRIDE), 47), 0] > 60 for scene, (x, y) in inside]
-    assert len(on_cards) > 10
-    assert np.mean(on_cards) > 0.9
+    tops = [(scene, scene.quads[-1].mean(axis=0).astype(int)) for scene in first if len(scene.quads)]
+    owners = [int(scene.owners[y, x]) - len(scene.quads) for scene, (x, y) in tops if 0 <= x < SIZE[0] and 0 <= y < SIZE[1]]
+    assert len(owners) > 5
+    assert np.mean(np.equal(owners, 0)) > 0.7
 
 
 def test_only_twins_are_marked_as_different():
