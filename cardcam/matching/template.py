@@ -1,6 +1,7 @@
 """An enrolled object as matching needs it: color and alpha, with its pose undone."""
 
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from functools import cache, cached_property
 
 import cv2
@@ -15,6 +16,7 @@ from cardcam.imaging.geometry import (
     corners_of,
     filled,
     from_unit_square,
+    is_round,
     length_of,
     mapped,
 )
@@ -25,12 +27,24 @@ from cardcam.matching.pose import FACE, MARGIN, ROUGH, SIDE, Pose, grid
 from cardcam.matching.window import planes_of, resized
 
 BLACK = 0.4  # of the background's code; a thing with nothing lighter on it has no print
+PRINTED = 7.0  # codes by which fine detail varies on a face that has print
 FILLED = 0.95  # a card's mean alpha within its outline is higher
 BLACK_INK = 48  # code
 SURROUNDINGS = 10  # pixels of a template
 THIN = 9  # pixels of a template; the judge looks only at what is wider
 
 _GRAY_AND_ALPHA = np.array([[1 / 3, 1 / 3, 1 / 3, 0], [0, 0, 0, 1]], np.float32)
+
+
+class Form(IntEnum):
+    """What fixes a template's pose."""
+
+    CARD = 0
+    """Four corners."""
+    ROUND = 1
+    """A round or six-sided rim, and a search over the turn of its print."""
+    SOLID = 2
+    """Any other outline, by which it is also told. It will show other sides as it turns."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,24 +55,27 @@ class Template:
     """In the face's coordinates."""
     length: float
     """The whole object's height over its width, in the snapshot."""
-    solid: bool
-    """See `is_solid`. It will show other sides as it turns."""
+    form: Form
     part: bool = False
     """Whether it holds only the piece at one corner of a card."""
 
     @classmethod
-    def of(cls, pixels: Picture, outline: Points, *, solid: bool = False) -> "Template":
+    def of(cls, pixels: Picture, outline: Points, form: Form = Form.CARD) -> "Template":
         """`pixels_of` a snapshot, with its outline."""
         corners = face_corners(outline)
-        shape = mapped(outline, np.linalg.inv(from_unit_square(corners))) if solid else UNIT_SQUARE
-        return cls(pixels, shape, length_of(corners), solid)
+        shape = mapped(outline, np.linalg.inv(from_unit_square(corners))) if form != Form.CARD else UNIT_SQUARE
+        return cls(pixels, shape, length_of(corners), form)
 
     @classmethod
     def of_part(cls, picture: Picture, part: Points, length: float) -> "Template":
         """The square picture of a `part` of a card's face, with a margin. The outline stays the whole card's."""
         alpha = 255 * cv2.resize(_card(), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
         pixels = cv2.merge([cv2.resize(picture, (SIDE, SIDE), interpolation=cv2.INTER_CUBIC), alpha, 0 * alpha])
-        return cls(pixels, mapped(UNIT_SQUARE, np.linalg.inv(from_unit_square(part))), length, False, True)
+        return cls(pixels, mapped(UNIT_SQUARE, np.linalg.inv(from_unit_square(part))), length, Form.CARD, True)
+
+    @property
+    def solid(self) -> bool:
+        return self.form == Form.SOLID
 
     @cached_property
     def colorless(self) -> bool:
@@ -130,18 +147,18 @@ def face_corners(outline: Points) -> Points:
     return box_around(outline) if corners is None else corners
 
 
-def is_solid(pyramid: Pyramid, outline: Points, alpha: Mask | None = None) -> bool:
-    """Whether it is told by its outline: any shape but a quadrilateral, one that is all black, like a phone, and one
-    that `needs_alpha`."""
+def form_of(pyramid: Pyramid, outline: Points, alpha: Mask | None = None) -> Form:
+    """A snapshot's form. What has no print, such as a ball or a black phone, is solid whatever its outline."""
     corners = corners_of(outline)
-    if corners is None or needs_alpha(pyramid.picture, outline, alpha):
-        return True
-    view, outward = (
-        pyramid.sample(mapped(grid(ROUGH), from_unit_square(corners))),
-        np.abs(grid(ROUGH) - 0.5).max(axis=2),
-    )
+    if needs_alpha(pyramid.picture, outline, alpha) or (corners is None and not is_round(outline)):
+        return Form.SOLID
+    view, from_middle = pyramid.sample(mapped(grid(ROUGH), from_unit_square(face_corners(outline)))), grid(ROUGH) - 0.5
+    if corners is None:
+        fine = (view - cv2.blur(view.astype(np.float32), (7, 7)))[np.hypot(*from_middle.T) < 0.33]
+        return Form.ROUND if fine.std(axis=0).max() > PRINTED else Form.SOLID
+    outward = np.abs(from_middle).max(axis=2)
     inside, around = np.sort(view[outward < 0.43].max(axis=1)), float(np.median(view[outward > 0.56]))
-    return bool(inside[len(inside) * 99 // 100] < BLACK * around)
+    return Form.SOLID if inside[len(inside) * 99 // 100] < BLACK * around else Form.CARD
 
 
 def needs_alpha(crop: Picture, outline: Points, alpha: Mask | None) -> bool:
@@ -169,7 +186,7 @@ def pixels_of(crop: Picture, outline: Points, alpha: Mask | None = None) -> Pict
     pyramid, corners = Pyramid(crop), face_corners(outline)
     if alpha is not None and needs_alpha(crop, outline, alpha):
         return _cut_by_alpha(crop, alpha, corners)
-    if is_solid(pyramid, outline):
+    if form_of(pyramid, outline) != Form.CARD:
         shape = mapped(outline, np.linalg.inv(from_unit_square(corners)))
         inside = filled(shape * (2 * FACE - 1) + 2 * MARGIN, (2 * SIDE, 2 * SIDE))
         is_ink = alpha is not None and _is_see_through(alpha, outline)

@@ -8,7 +8,7 @@ from cardcam.errors import CardcamError
 from cardcam.progress import Progress, unwatched
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import Result
-from cardcam.recognition.tracking import Tracker
+from cardcam.recognition.tracker import Tracker
 from cardcam.sources.demo.source import DEMO_SPECS
 from cardcam.sources.opening import open_source
 from cardcam.sources.reconnecting import spells
@@ -26,7 +26,7 @@ def recognize_sources(
     """
 
     def recognize(frame: Frame, tracker: Tracker) -> Result:
-        return recognizer.recognize(frame.picture, tracker if frame.moving else None)
+        return recognizer.recognize(frame, tracker if frame.moving else None)
 
     return results_of(recognize, specs, skip, progress)
 

@@ -57,7 +57,7 @@ class Search:
 
     def is_done_with(self, glanced: Survey, effort: Effort) -> bool:
         """Ask about what is plain at a glance. Most frames show nothing else."""
-        if self._verifier.index.solid.any():
+        if self._verifier.index.has_solids:
             return False
         self._plain = glanced.objects
         for proposal in glanced.objects:
@@ -153,7 +153,7 @@ class Search:
                 self.failed.append(found.hull)
 
     def _by_keypoints(self, marks: Marks, effort: Effort) -> None:
-        solids = self._verifier.index.solid.any()
+        solids = self._verifier.index.has_solids
         explained = [each.found.outline for each in self._settled if each.named or not solids]
         if not (solids or effort is STILL):  # a card that is shown to be enrolled would stall the picture
             explained += self._whole()

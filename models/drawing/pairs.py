@@ -15,7 +15,7 @@ from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.fit import TRUSTED, Fit, fine_fit, finished, rival_fit, rough_fit, sharp_fit
 from cardcam.matching.judge import CELL, RIM, SHOWN, circumstances, exhibit
 from cardcam.matching.pose import ROUGH, SIDE, grid, to_pixels
-from cardcam.matching.template import Template, face_corners, is_solid, pixels_of
+from cardcam.matching.template import Template, face_corners, form_of, pixels_of
 from cardcam.matching.window import Sight
 from models.drawing import camera, families, paint
 from models.drawing.families import Family
@@ -100,7 +100,7 @@ def draw_examples(rng: Generator) -> Iterator[Example]:
         corner[:] = np.median(corner, axis=(0, 1))
     enrolled = [_enrolled(rng, _carton(rng, face) if carton else face, length, loose or carton, part) for face in faces]
     for own, face in enumerate(faces):
-        copy = _another_copy(rng, _carton(rng, face) if carton else face, dense)
+        copy = another_copy(rng, _carton(rng, face) if carton else face, dense)
         shot = shown(
             rng,
             copy,
@@ -148,7 +148,7 @@ def _carton(rng: Generator, face: Picture) -> Picture:
     return boxed
 
 
-def _another_copy(rng: Generator, face: Picture, dense: bool) -> Picture:
+def another_copy(rng: Generator, face: Picture, dense: bool) -> Picture:
     """Ink spreads differently. On dense prints, borders, serial numbers and stickers do not make another class."""
     colors = np.ascontiguousarray(face[..., :3])
     if rng.random() < 0.3:
@@ -202,7 +202,7 @@ def _enrolled(
     """A template, and its corners in the face's own coordinates."""
     picture, outline, corners = snapshot(rng, face, length, solid=solid, widest=150 if part is None else 220)
     if part is None:
-        template = Template.of(pixels_of(picture, outline), outline, solid=is_solid(Pyramid(picture), outline))
+        template = Template.of(pixels_of(picture, outline), outline, form_of(Pyramid(picture), outline))
     else:
         outline = mapped(part, from_unit_square(outline))
         template = Template.of_part(
