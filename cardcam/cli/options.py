@@ -56,6 +56,10 @@ Origins = Annotated[
     list[str] | None,
     typer.Option("--allow-origin", metavar="ORIGIN", help="Let web pages from this origin read what is served."),
 ]
+ZoneSpecs = Annotated[
+    list[str] | None,
+    typer.Option("--zone", metavar="NAME=X,Y,W,H", help="Name a part of the picture, in pixels or as shares up to 1."),
+]
 
 
 def start_server(port: int | None, origins: list[str] | None) -> "EventServer | None":
@@ -90,6 +94,7 @@ def prepare_recognizer(
     slices: int | None,
     degradations: str | None,
     strength: float | None,
+    locked_set: str | None = None,
 ) -> "Recognizer":
     from cardcam.recognition.method import MethodOptions
     from cardcam.recognition.methods import DEFAULT_METHOD, method_named
@@ -108,4 +113,4 @@ def prepare_recognizer(
     if not classes.classes:
         raise CardcamError(f"The gallery {gallery} is empty; enroll something first.")
     with progress_bar("Preparing the gallery") as progress:
-        return Recognizer(classes, method, options, progress=progress)
+        return Recognizer(classes, method, options, progress=progress, locked_set=locked_set)

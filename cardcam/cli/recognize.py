@@ -17,6 +17,7 @@ from cardcam.cli.options import (
     Port,
     Slices,
     Strength,
+    ZoneSpecs,
     open_gallery,
     prepare_recognizer,
     start_server,
@@ -50,6 +51,11 @@ def recognize(
     tally_format: Annotated[
         TallyFormat | None, typer.Option("--tally-format", help="All fields, or what collection sites import.")
     ] = None,
+    zone_specs: ZoneSpecs = None,
+    locked_set: Annotated[
+        str | None,
+        typer.Option("--set", metavar="SET", help="Take each card for its printing in this set, if it has one."),
+    ] = None,
     serve: Port = None,
     origins: Origins = None,
     invariants: Invariants = None,
@@ -60,6 +66,7 @@ def recognize(
     """Name the objects in every frame. A camera or a stream runs until Ctrl-C."""
     from cardcam.recognition.batch import recognize_sources
     from cardcam.recognition.events import EventDetector
+    from cardcam.recognition.zones import parse_zones
     from cardcam.reporting.annotated_folder import AnnotatedFolder
     from cardcam.reporting.outputs import is_replaceable
     from cardcam.reporting.records import CsvFile, csv_rows, csv_signature, event_record, json_record
@@ -74,12 +81,12 @@ def recognize(
         raise CardcamError("--csv and --tally name the same file; give each its own.")
     if tally_format and not tally:
         raise CardcamError("--tally-format is for the tally; add --tally FILE.")
-    skips, done = Skips(), False
+    zones, skips, done = parse_zones(zone_specs or ()), Skips(), False
     with ExitStack() as stack:
         if server := start_server(serve, origins):
             stack.enter_context(server)
             server.classes = stack.enter_context(open_gallery(gallery)).refreshed
-        recognizer = prepare_recognizer(gallery, method, invariants, slices, degradations, strength)
+        recognizer = prepare_recognizer(gallery, method, invariants, slices, degradations, strength, locked_set)
         detector = EventDetector(unknowns=tally is not None)
         kind: Format = "moxfield" if tally_format is TallyFormat.MOXFIELD else "cardcam"
         run = TallyRun(recognizer.gallery, tally, kind, sources) if tally else None
@@ -105,7 +112,7 @@ def recognize(
         folder = AnnotatedFolder(annotate) if annotate else None
         progress = stack.enter_context(progress_bar("Recognizing"))
         try:
-            for frame, result in recognize_sources(recognizer, sources, skip, progress):
+            for frame, result in recognize_sources(recognizer, sources, skip, progress, zones):
                 done = True
                 if csv:  # Opened late, so that a mistyped source does not cost the last run's table.
                     table = table or stack.enter_context(CsvFile(csv))
@@ -114,7 +121,7 @@ def recognize(
                     folder.save(frame, result)
                 happened = detector.update(frame, result)
                 if run:
-                    run.take(happened, frame, result)
+                    run.take(happened, frame)
                 announce(happened)
                 if not events:
                     say(json.dumps(json_record(frame, result)) if as_json else _summary(frame, result))
@@ -136,5 +143,8 @@ def _summary(frame: "Frame", result: "Result") -> str:
 
     where = f"{frame.source} frame {frame.index}" if frame.moving or frame.index else frame.source
     left_to_right = sorted(result.objects, key=lambda recognized: recognized.found.center)
-    names = ", ".join(map(caption, left_to_right)) or "no object"
+    names = (
+        ", ".join(caption(each) + "".join(f" or {other}" for other in each.alternatives) for each in left_to_right)
+        or "no object"
+    )
     return f"{where}: {names}" + (f"; {result.advice}" if result.advice else "")

@@ -62,6 +62,8 @@ def _same_as(recognizer: Recognizer, snapshot: Snapshot, own: int) -> str | None
     That the nearest class would name it is not enough: a twin does so too, until both are enrolled.
     """
     gallery, seen = recognizer.gallery, _identified(recognizer, snapshot)
+    if own in seen.verdict.printings:  # reprints are named, and told apart or listed
+        return None
     distances = np.where(np.arange(len(gallery.classes)) == own, np.inf, seen.verdict.distances)
     rival = gallery.classes[int(distances.argmin())]
     as_rival = _identified(Recognizer(Gallery((rival,)), earlier=recognizer), snapshot)

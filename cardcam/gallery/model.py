@@ -110,6 +110,11 @@ class GalleryClass:
         """Tells it from every other class, as in "Lightning Bolt · lea 161"."""
         return self.name if self.title == self.name else f"{self.title} · {self.printing or self.name}"
 
+    def is_in(self, card_set: str) -> bool:
+        """By the set's code or its name, in any case."""
+        own = self.details.get("set"), self.fields.get("set name", "")
+        return card_set.strip().casefold() in map(str.casefold, filter(None, own))
+
     @property
     def printing(self) -> str:
         """Its set and number, such as "lea 161"; empty if it has neither."""
@@ -134,6 +139,14 @@ class Gallery:
     @cached_property
     def by_name(self) -> dict[str, GalleryClass]:
         return {entry.name: entry for entry in self.classes}
+
+    @cached_property
+    def sets(self) -> list[str]:
+        """In alphabetical order."""
+        return sorted({entry.details.get("set") for entry in self.classes} - {""}, key=str.casefold)
+
+    def has_set(self, card_set: str) -> bool:
+        return any(entry.is_in(card_set) for entry in self.classes)
 
     def title_of(self, name: str) -> str:
         """Also of a class that is no longer there."""

@@ -15,12 +15,18 @@ if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
     from cardcam.presenting.server import EventServer
+    from cardcam.recognition.zones import Zones
 
 QUIT_SECONDS = 1.0  # for the last edit to reach the disk and a camera to be released
 
 
 def run(
-    gallery: Path | None = None, source: str | None = None, *, kiosk: bool = False, server: "EventServer | None" = None
+    gallery: Path | None = None,
+    source: str | None = None,
+    *,
+    kiosk: bool = False,
+    zones: "Zones | None" = None,
+    server: "EventServer | None" = None,
 ) -> int:
     """Show the window until it is closed. Raises CardcamError if this system cannot show one."""
     preflight.check()
@@ -33,7 +39,7 @@ def run(
 
     responsiveness.keep_responsive(app)
     session = Session()
-    choices.start(session, gallery, source)
+    choices.start(session, gallery, source, zones)
 
     from cardcam.gui.main_window import MainWindow  # while the gallery and the source open
 

@@ -1,12 +1,15 @@
 """Which gallery goes with which source, and what is remembered of both."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QObject
 
+from cardcam.errors import CardcamError
 from cardcam.gui.open_gallery import copies_folder, default_gallery, is_demo_gallery
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import post
+from cardcam.recognition.zones import Zones, parse_zones
 from cardcam.sources.addresses import public_name, scheme_of
 from cardcam.sources.demo.source import READY_GALLERIES
 from cardcam.sources.opening import CAMERA_PREFIX
@@ -14,9 +17,11 @@ from cardcam.sources.opening import CAMERA_PREFIX
 MAX_RECENT = 8
 
 
-def start(session: Session, gallery: Path | None = None, source: str | None = None) -> None:
+def start(session: Session, gallery: Path | None = None, source: str | None = None, zones: Zones | None = None) -> None:
     """Open what the command line names, and otherwise what was open last time."""
     remembered = session.settings.now
+    with suppress(CardcamError):  # the settings may have been edited
+        session.set_zones(zones or parse_zones(map(str, remembered.zones)))
     is_own = False
     if gallery and str(gallery) in READY_GALLERIES and not gallery.is_file():
         _open_demo_gallery(session, str(gallery))

@@ -24,13 +24,14 @@ def fill(window: QWidget, menus: dict[str, QMenu], sources: SourceChooser, live:
         [sources.use_camera, sources.choices.menuAction(), *sources.openers],
         [live.transport.freeze, *live.transport.steps],
         [live.region, live.mirror, live.camera_controls, live.guide],
+        [live.zones.add, live.zones.removal.menuAction()],
     )
     enrolling = live.enrolling
     _add(menus["Enroll"], [enrolling.enroll, enrolling.enroll_all, enrolling.correct], [enrolling.hands_free])
     tally = live.tally
     _add(
         menus["Tally"],
-        [tally.count, tally.count_all, tally.chime],
+        [tally.count, tally.count_all, tally.lock, tally.chime],
         [tally.undo, tally.clear],
         [tally.copy, tally.moxfield, tally.export],
     )

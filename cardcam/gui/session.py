@@ -16,6 +16,7 @@ from cardcam.gui.trainer import Trainer
 from cardcam.gui.worker import Reading, Setup, Worker
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import RecognizedObject, Result
+from cardcam.recognition.zones import Zones
 from cardcam.reporting.visibility import object_at
 from cardcam.sources.source import Frame
 
@@ -49,6 +50,7 @@ class Session(QObject):
         self.recent: deque[Reading] = deque(maxlen=RECENT_READINGS)
         """One for each of the last frames of an unbroken scene, oldest first."""
         self.region: Region | None = None
+        self.zones: Zones = {}
         self.mirrored = False
         """For previews only; frames and coordinates are never mirrored."""
         self.answers_hidden = False
@@ -112,6 +114,10 @@ class Session(QObject):
         self.region = region
         self._read_again()
 
+    def set_zones(self, zones: Zones) -> None:
+        self.zones = zones
+        self._read_again()
+
     def select(self, chosen: RecognizedObject) -> None:
         self.selected = self._followed = chosen
         self._chosen = True
@@ -170,7 +176,7 @@ class Session(QObject):
 
     def _read_again(self) -> None:
         self.result = self.selected = None
-        self._worker.set_setup(Setup(self.recognizer or self._outliner, self.region))
+        self._worker.set_setup(Setup(self.recognizer or self._outliner, self.region, self.zones))
         self.updated.emit()
 
 

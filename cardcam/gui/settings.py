@@ -21,6 +21,8 @@ class Remembered:
     recent_galleries: list[str] = field(default_factory=list)
     region: list[float] = field(default_factory=list)
     """Of that camera: left, top, width and height as shares of the picture, or empty for all of it."""
+    zones: list[str] = field(default_factory=list)
+    """As `--zone` takes them."""
     mirror: bool = False
     speak: bool = False
     chime: bool = True

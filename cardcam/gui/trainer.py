@@ -22,6 +22,7 @@ class Trainer(QObject):
         self.gallery = Gallery()
         self.method = DEFAULT_METHOD
         self.options = MethodOptions()
+        self.locked_set: str | None = None
         self.recognizer: Recognizer | None = None
         """None while one is being prepared: an outdated recognizer is never handed out."""
         self.problem = ""
@@ -36,6 +37,11 @@ class Trainer(QObject):
 
     def set_gallery(self, gallery: Gallery) -> None:
         self.gallery = gallery
+        self.lock_set(self.locked_set)
+
+    def lock_set(self, card_set: str | None) -> None:
+        """It lasts while the gallery has that set."""
+        self.locked_set = card_set if card_set and self.gallery.has_set(card_set) else None
         self._prepare()
 
     def set_method(self, method: str, options: MethodOptions | None = None) -> None:
@@ -52,9 +58,12 @@ class Trainer(QObject):
         if self._task:
             self._task.cancel()
         gallery, method, options, earlier = self.gallery, self.method, self.options, self._earlier
+        locked_set = self.locked_set
         self._task = run_task(
             self,
-            lambda progress: Recognizer(gallery, method, options, progress=progress, earlier=earlier),
+            lambda progress: Recognizer(
+                gallery, method, options, progress=progress, earlier=earlier, locked_set=locked_set
+            ),
             self._publish,
             lambda problem: self._publish(None, problem),
             self.progressed.emit,

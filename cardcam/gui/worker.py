@@ -13,6 +13,7 @@ from cardcam.gui.tasks import post, raise_on_gui_thread
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import Result
 from cardcam.recognition.tracker import Tracker
+from cardcam.recognition.zones import Zones
 from cardcam.sources.source import Frame
 
 LONGEST_SKIP = 15  # frames; a longer jump is a seek or a pause, and what was tracked may be gone
@@ -24,11 +25,12 @@ class Setup:
 
     recognizer: Recognizer
     region: Region | None = None
+    zones: Zones | None = None
 
     def recognize(self, frame: Frame, tracker: Tracker) -> Result:
         height, width = frame.picture.shape[:2]
         region = window_of(self.region, (width, height)) if self.region else None
-        return self.recognizer.recognize(frame, tracker if frame.moving else None, region=region)
+        return self.recognizer.recognize(frame, tracker if frame.moving else None, region=region, zones=self.zones)
 
 
 @dataclass(frozen=True, eq=False)

@@ -123,7 +123,7 @@ class Index:
         self.has_solids, self.has_rounds = Form.SOLID in self.forms, Form.ROUND in self.forms
         self._blank = self._entries["blank"].astype(np.float32)
         self._typical_blank = float(self._blank.mean())
-        self._spacings: dict[int, float] = {}
+        self._spacings: dict[tuple[int, tuple[int, ...]], float] = {}
         self._typical_spacing: float | None = None
 
     def ranked(self, signature: Floats, kernel: Kernel | None = None, *, colorless: bool = False) -> Ranking:
@@ -151,13 +151,20 @@ class Index:
             return view_corners
         return mapped(self._entries["face"][template], from_unit_square(view_corners))
 
-    def kinship(self, template: int, classes: Integers) -> Kinship:
-        """Each measure is this template's own or a typical one's, whichever speaks more for a family."""
+    def kinship(self, template: int, classes: Integers, kin: tuple[int, ...] = ()) -> Kinship:
+        """Each measure is this template's own or a typical one's, whichever speaks more for a family.
+
+        The classes in `kin` count as its own.
+        """
         if self._typical_spacing is None:
             probes = np.linspace(0, len(classes) - 1, min(len(classes), SPACING_PROBES)).astype(int)
             self._typical_spacing = float(np.median([self._spacing(int(probe), classes) for probe in probes]))
-        spacing = min(self._spacing(template, classes), self._typical_spacing)
+        spacing = min(self._spacing(template, classes, kin), self._typical_spacing)
         return Kinship(spacing, max(float(self._blank[template]), self._typical_blank))
+
+    def nearest_of(self, template: int, others: Integers) -> Integers:
+        """The others, with those most like this template first."""
+        return np.asarray(others[np.argsort(-self._whole[others] @ self._whole[template], kind="stable")])
 
     def has_color_twin(self, template: int, classes: Integers, signature: Floats) -> bool:
         """Whether another class of another color is about as near as this template to a gray view."""
@@ -173,9 +180,9 @@ class Index:
         transfer = transfers(kernel.weights(ROUGH)).repeat(2, axis=1)
         return np.asarray(1 - (prints * transfer) @ known.T / np.sqrt(transfer**2 @ np.square(known).T + 1e-9))
 
-    def _spacing(self, template: int, classes: Integers) -> float:
+    def _spacing(self, template: int, classes: Integers, kin: tuple[int, ...] = ()) -> float:
         """A small gallery says little about twins, so there it counts for less."""
-        if template not in self._spacings:
-            others = (1 - self._whole @ self._whole[template])[classes != classes[template]]
-            self._spacings[template] = float(others.min(initial=1)) * min(len(others) / TELLING_GALLERY, 1)
-        return self._spacings[template]
+        if (key := (template, kin)) not in self._spacings:
+            others = (1 - self._whole @ self._whole[template])[~np.isin(classes, [classes[template], *kin])]
+            self._spacings[key] = float(others.min(initial=1)) * min(len(others) / TELLING_GALLERY, 1)
+        return self._spacings[key]

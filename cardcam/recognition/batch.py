@@ -9,6 +9,7 @@ from cardcam.progress import Progress, unwatched
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import Result
 from cardcam.recognition.tracker import Tracker
+from cardcam.recognition.zones import Zones
 from cardcam.sources.demo.source import DEMO_SPECS
 from cardcam.sources.opening import open_source
 from cardcam.sources.reconnecting import spells
@@ -18,7 +19,11 @@ from cardcam.sources.video_format import VIDEO_SUFFIXES
 
 
 def recognize_sources(
-    recognizer: Recognizer, specs: Iterable[str], skip: Callable[[str], None], progress: Progress = unwatched
+    recognizer: Recognizer,
+    specs: Iterable[str],
+    skip: Callable[[str], None],
+    progress: Progress = unwatched,
+    zones: Zones | None = None,
 ) -> Iterator[tuple[Frame, Result]]:
     """A folder stands for all its pictures and videos. `skip` is told of a source that fails, after the frames it had.
 
@@ -26,7 +31,7 @@ def recognize_sources(
     """
 
     def recognize(frame: Frame, tracker: Tracker) -> Result:
-        return recognizer.recognize(frame, tracker if frame.moving else None)
+        return recognizer.recognize(frame, tracker if frame.moving else None, zones=zones)
 
     return results_of(recognize, specs, skip, progress)
 

@@ -4,7 +4,8 @@ The tracker says which object is which. All that is decided here is when to tell
 """
 
 import itertools
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from cardcam.errors import CardcamError
@@ -21,6 +22,7 @@ NAMED_AFTER, UNKNOWN_AFTER = 0.06, 0.5
 LEFT_AFTER = 0.6
 COVERED_FOR = 2.0  # one that was not on its way, and may be under a hand
 ON_ITS_WAY = 1.0  # object widths a second
+CROSSED_AFTER = 0.2  # seconds in another zone, so that an object on the line does not flicker
 STAYED = 0.4  # object widths that it may have moved while one tracker took over from another
 
 
@@ -41,6 +43,13 @@ class Event:
     again: bool = False
     """Whether this object has appeared before."""
     became: int | None = None
+    center: tuple[float, float] = (0.0, 0.0)
+    """In pixels of the frame. For one that has left, where it was last seen."""
+    angle: float | None = None
+    zone: str | None = None
+    """An object that moves to another zone leaves, and appears there `again`."""
+    fields: Mapping[str, str] = field(default_factory=dict, hash=False)
+    alternatives: tuple[str, ...] = ()
 
 
 @dataclass(eq=False)
@@ -50,6 +59,9 @@ class _Announced:
     event: Event
     found: FoundObject
     seen_at: float
+    angle: float | None = None
+    in_zone_at: float = 0.0
+    """When it was last in its event's zone."""
     speed: float = 0.0
     present: bool = True
     renamable: bool = False
@@ -83,7 +95,12 @@ class EventDetector:
         for seen in result.objects:
             is_steady = self._is_steady(seen, at_once=at_once or not frame.moving)
             known = self._tracked.get(seen.track) or self._adopted(seen)
-            if known and known.present and known.event.label == seen.label:
+            if (
+                known
+                and known.present
+                and known.event.label == seen.label
+                and not self._has_crossed(known, seen, frame)
+            ):
                 shown.add(self._follow(known, seen))
             elif is_steady and (seen.label is not None or (self._unknowns and not (known and known.event.label))):
                 events += self._announce(seen, frame, known)
@@ -131,6 +148,13 @@ class EventDetector:
         wait = UNKNOWN_AFTER if seen.label is None else NAMED_AFTER
         return not is_hand and (at_once or self._now - since >= wait)
 
+    def _has_crossed(self, known: _Announced, seen: RecognizedObject, frame: Frame) -> bool:
+        """Whether a named object has settled in another zone."""
+        if seen.label is None or seen.zone == known.event.zone:
+            known.in_zone_at = self._now
+            return False
+        return not frame.moving or self._now - known.in_zone_at >= CROSSED_AFTER
+
     def _adopted(self, seen: RecognizedObject) -> _Announced | None:
         """The object that an earlier tracker had in this place, if any. It now belongs to this track."""
         there = [
@@ -150,6 +174,7 @@ class EventDetector:
         if self._now > known.seen_at:
             known.speed = apart(known.found, seen.found) / (self._now - known.seen_at)
         known.found, known.seen_at, known.renamable = seen.found, self._now, False
+        known.angle = seen.angle
         return known
 
     def _announce(self, seen: RecognizedObject, frame: Frame, known: _Announced | None) -> list[Event]:
@@ -163,8 +188,9 @@ class EventDetector:
             events.append(self._leave(known))
         snapshot = take_snapshot(frame.picture, seen.found) if seen.label is None else seen.verdict.snapshot
         where = seen.track if frame.moving else None, frame.source, frame.index
-        event = Event("appeared", seen.label, number, *where, seen.confidence, snapshot, again)
-        self._tracked[seen.track] = _Announced(event, seen.found, self._now)
+        event = Event("appeared", seen.label, number, *where, seen.confidence, snapshot, again, fields=seen.fields)
+        event = replace(event, center=seen.center, angle=seen.angle, zone=seen.zone, alternatives=seen.alternatives)
+        self._tracked[seen.track] = _Announced(event, seen.found, self._now, event.angle, self._now)
         return [*events, event]
 
     def _departures(self, shown: set[_Announced]) -> list[Event]:
@@ -187,4 +213,6 @@ class EventDetector:
     def _leave(self, known: _Announced) -> Event:
         assert self._frame
         known.present = False
-        return replace(known.event, kind="left", frame=self._frame.index, again=False)
+        return replace(
+            known.event, kind="left", frame=self._frame.index, again=False, center=known.found.center, angle=known.angle
+        )

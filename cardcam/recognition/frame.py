@@ -51,7 +51,7 @@ def _examined(scene: Scene, proposal: Proposal) -> Detection:
         contest = matcher.contest(proposal, shortlist) if is_promising else Contest(shortlist, [])
     fits, judged = (contest.fits, len(contest.candidates)) if contest else (1, 0)
     scene.spend(RANKING_COST + FIT_COST * fits + JUDGE_COST * judged)
-    return Detection.of(proposal, size, contest)
+    return Detection.of(proposal, size, verifier.reprints.merged(contest))
 
 
 def _classified(detection: Detection, classifier: Classifier, names: tuple[str, ...], pyramid: Pyramid) -> Detection:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from cardcam.errors import CardcamError
 from cardcam.gallery.model import Gallery
 from cardcam.imaging.arrays import Picture
 from cardcam.imaging.found import FoundObject
@@ -22,6 +23,7 @@ from cardcam.recognition.result import RecognizedObject, Result, Verdict
 from cardcam.recognition.schedule import Schedule
 from cardcam.recognition.tracker import Tracker
 from cardcam.recognition.verifier import Verifier
+from cardcam.recognition.zones import Zones, checked_zones, zone_at
 from cardcam.sources.source import Frame
 
 SMALLEST_PICTURE = 16  # pixels a side
@@ -45,9 +47,14 @@ class Recognizer:
         *,
         progress: Progress = unwatched,
         earlier: "Recognizer | None" = None,
+        locked_set: str | None = None,
     ) -> None:
         gallery = checked_gallery(gallery, options)
         self.gallery: Gallery = gallery
+        if locked_set is not None and not (isinstance(locked_set, str) and gallery.has_set(locked_set)):
+            raise CardcamError(f"No class has the set {locked_set}; check the spelling in their fields.")
+        self.locked_set = locked_set
+        """A card that has a printing in this set is taken for that one."""
         self.method: str = method
         self.options: MethodOptions = options or MethodOptions()
         prepare = method_named(method).prepare
@@ -65,15 +72,18 @@ class Recognizer:
         tracker: Tracker | None = None,
         *,
         region: tuple[int, int, int, int] | None = None,
+        zones: Zones | None = None,
     ) -> Result:
         """Find and name every object.
 
         Give the frames of a moving source one `tracker`; without one, each picture is judged alone. A
         `Frame` tells the tracker its time; bare pictures are taken to come 30 a second. With `region`
         (left, top, width, height), only that part is searched; coordinates stay those of the whole picture.
+        `zones` are such boxes by name, and each object gets the one that holds its middle.
         """
         seconds = picture.seconds if isinstance(picture, Frame) else None
         picture, region = checked_frame(picture, tracker, region)
+        zones, size = checked_zones({} if zones is None else zones), (picture.shape[1], picture.shape[0])
         start, left, top = time.perf_counter(), 0, 0
         if region:
             left, top = max(region[0], 0), max(region[1], 0)
@@ -91,6 +101,8 @@ class Recognizer:
                 )
                 for each in objects
             ]
+        if zones:
+            objects = [replace(each, zone=zone_at(zones, each.center, size)) for each in objects]
         return Result(tuple(objects), self.gallery, self.method, 1000 * (time.perf_counter() - start), advice)
 
     def identify(self, picture: Picture, found: FoundObject) -> RecognizedObject:
@@ -105,7 +117,9 @@ class Recognizer:
             detection = track.detection
             if track.reported is None or detection.verdict:
                 verdict = detection.verdict or (
-                    self._verifier.verdict(detection, pyramid) if self._verifier else _NO_CLASSES
+                    self._verifier.verdict(detection, pyramid, self.locked_set, track.printing, tracker.seconds)
+                    if self._verifier
+                    else _NO_CLASSES
                 )
                 track.reported = self._object(detection.found, flatten(pyramid, detection.found), verdict)
             found, visible, covers = detection.found, detection.visible, detection.covers
@@ -116,7 +130,11 @@ class Recognizer:
         if verdict.nearest is None:
             return RecognizedObject(found, view, verdict, None, None, None, 0)
         name, distance = self.gallery.names[verdict.nearest], float(verdict.distances[verdict.nearest])
-        return RecognizedObject(found, view, verdict, name if verdict.accepted else None, name, distance, 0)
+        if not verdict.accepted:
+            return RecognizedObject(found, view, verdict, None, name, distance, 0)
+        fields = self.gallery.classes[verdict.nearest].fields
+        others = tuple(self.gallery.names[place] for place in verdict.alternatives)
+        return RecognizedObject(found, view, verdict, name, name, distance, 0, fields=fields, alternatives=others)
 
 
 def _advice(pyramid: Pyramid, objects: list[RecognizedObject]) -> str | None:

@@ -1,8 +1,11 @@
 """What recognition says about a frame. Everything here is immutable, so it can cross threads."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from cardcam.gallery.model import Gallery, Snapshot
+from cardcam.gallery.portrait import shown_turns
 from cardcam.imaging.arrays import Floats, Points
 from cardcam.imaging.blur import Blur
 from cardcam.imaging.found import FoundObject
@@ -41,6 +44,12 @@ class Verdict:
     """From such a method, the probability that it is any enrolled class at all."""
     favorite: int | None = None
     """From a method that checks its nearest few: the class that came out ahead."""
+    mirrored: bool = False
+    """Whether it shows as in a mirror."""
+    printings: tuple[int, ...] = ()
+    """Of a card that has several: their classes."""
+    alternatives: tuple[int, ...] = ()
+    """Those of them, besides the nearest, that the picture does not rule out."""
 
     @property
     def is_enrolled(self) -> bool:
@@ -73,6 +82,30 @@ class RecognizedObject:
     """The share of it that shows."""
     covers: tuple[Points, ...] = ()
     """The outlines of the objects that lie on it."""
+    fields: Mapping[str, str] = field(default_factory=dict)
+    """Those of its class."""
+    alternatives: tuple[str, ...] = ()
+    """The other printings that cannot be ruled out."""
+    zone: str | None = None
+
+    @property
+    def center(self) -> tuple[float, float]:
+        return self.found.center
+
+    @property
+    def angle(self) -> float | None:
+        """Degrees clockwise from upright, 0 to 360: from how its snapshot is shown. None if it has no corners."""
+        if (corners := self.found.corners) is None:
+            return None
+        snapshot = self.verdict.snapshot if self.label else None
+        first = 0
+        if snapshot:  # in a mirror, the snapshot's corners go round the other way
+            first = self.verdict.turns + (
+                -1 - shown_turns(snapshot) if self.verdict.mirrored else shown_turns(snapshot)
+            )
+        top_left, top_right, bottom_right, bottom_left = (corners[(first + place) % 4] for place in range(4))
+        across, down = top_left + top_right - bottom_left - bottom_right
+        return math.degrees(math.atan2(across, -down)) % 360
 
     @property
     def confidence(self) -> float | None:

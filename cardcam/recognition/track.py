@@ -12,6 +12,7 @@ from cardcam.imaging.found import FoundObject, apart
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.recognition.detection import Detection
 from cardcam.recognition.following import Look
+from cardcam.recognition.reprints import Printing
 from cardcam.recognition.result import RecognizedObject
 
 CONTRADICTED = -1.5  # log odds in one frame, below which earlier frames count for nothing
@@ -62,6 +63,7 @@ class Track:
     """The object that has taken its place."""
     reported: RecognizedObject | None = None
     """What was last said of it, while that still holds."""
+    printing: Printing = field(default_factory=Printing)
 
     @classmethod
     def of(cls, number: int, detection: Detection, seconds: float) -> "Track":

@@ -10,7 +10,7 @@ from cardcam.finding.keypoints import KeypointIndex, keypoints_of
 from cardcam.finding.proposal import Proposal
 from cardcam.gallery.model import Gallery, Snapshot
 from cardcam.imaging.arrays import Floats, Integers, Picture
-from cardcam.imaging.geometry import mapped
+from cardcam.imaging.geometry import mapped, signed_area
 from cardcam.imaging.networks import network
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.contest import Contest, Matcher
@@ -26,6 +26,7 @@ from cardcam.recognition.detection import FARTHEST, Detection
 from cardcam.recognition.feature_table import FeatureTable
 from cardcam.recognition.method import Classifier, Sighting
 from cardcam.recognition.pieces import Pieces
+from cardcam.recognition.reprints import Printing, Reprints
 from cardcam.recognition.result import Verdict
 from cardcam.recognition.wisdom import plan_transforms
 
@@ -47,6 +48,7 @@ class Verifier:
             self.snapshots, ENTRY_RECIPE, entry_in, progress, before._entries if before else None
         )
         self.index = Index(self._entries.rows)
+        self.reprints: Reprints = Reprints(gallery, self.index, self.classes, self._starts)
         chosen = np.sort(np.argsort(self.index.forms == Form.SOLID, kind="stable")[-DETAILED_SNAPSHOTS:])
         detailed = [self.snapshots[i] for i in chosen]
         self._keypoints: FeatureTable = FeatureTable(
@@ -92,12 +94,29 @@ class Verifier:
         proposals += [] if found.corners is None else [Proposal(found.corners, 1)]
         matcher = self.matcher(pyramid)
         detections = [
-            Detection.of(each, pyramid.size, matcher.contest(each, matcher.ranker.shortlist(each)))
+            Detection.of(
+                each, pyramid.size, self.reprints.merged(matcher.contest(each, matcher.ranker.shortlist(each)))
+            )
             for each in proposals
         ]
         return self.verdict(replace(max(reversed(detections), key=lambda each: each.enrolled), found=found), pyramid)
 
-    def verdict(self, detection: Detection, pyramid: Pyramid) -> Verdict:
+    def verdict(
+        self,
+        detection: Detection,
+        pyramid: Pyramid,
+        locked_set: str | None = None,
+        printing: Printing | None = None,
+        seconds: float = 0.0,
+    ) -> Verdict:
+        """Give a detection's verdict, with its printing. `printing` is what the object's earlier frames have left."""
+        verdict, best = self._verdict(detection, pyramid), detection.best
+        if not (best and verdict.accepted):
+            return verdict
+        view = None if detection.is_piece else (pyramid, detection.face)
+        return self.reprints.settled(verdict, best.snapshot, view, locked_set, printing or Printing(), seconds)
+
+    def _verdict(self, detection: Detection, pyramid: Pyramid) -> Verdict:
         """Give a detection's distance to each class, and what is known of the likeliest."""
         found, best = detection.found, detection.best
         contest = detection.contest or Contest(self.matcher(pyramid).ranker.shortlist(detection.proposal), [])
@@ -124,6 +143,7 @@ class Verifier:
             detection.confidence,
             detection.enrolled,
             int(self.classes[best.snapshot]),
+            signed_area(fit.pose.corners) < 0,
         )
 
 

@@ -40,6 +40,11 @@ def event_record(event: Event) -> dict[str, Any]:
         "object": event.number,
         "again": event.again,
         "confidence": event.confidence and round(float(event.confidence), 3),
+        "center": [round(each, 1) for each in event.center],
+        "angle": _degrees(event.angle),
+        "zone": event.zone,
+        "fields": dict(event.fields),
+        "alternatives": list(event.alternatives),
     }
 
 
@@ -121,7 +126,15 @@ def _object_record(frame: Frame, recognized: RecognizedObject) -> dict[str, Any]
         "outline": recognized.found.outline.astype(float).round(1).tolist(),
         "track": _track(frame, recognized),
         "blur": blur and {"kind": blur.kind, "size": round(float(blur.size), 3), "angle": round(float(blur.angle), 1)},
+        "angle": _degrees(recognized.angle),
+        "zone": recognized.zone,
+        "fields": dict(recognized.fields),
+        "alternatives": list(recognized.alternatives),
     }
+
+
+def _degrees(angle: float | None) -> float | None:
+    return angle and round(angle, 1) % 360
 
 
 def _track(frame: Frame, recognized: RecognizedObject) -> int | None:

@@ -86,7 +86,7 @@ class Counting:
 
 def _entry(tally: Tally, observation: Observation, digest: str) -> Entry:
     event = observation.event
-    seen = Seen(event.source, event.frame, observation.center)
+    seen = Seen(event.source, event.frame, event.center)
     if observation.crop:
         outline, picture = packed(observation.crop, lossless=event.label is None)
         seen = replace(seen, outline=outline, picture=picture)

@@ -5,11 +5,10 @@ from pathlib import Path
 
 from cardcam.gallery.model import Gallery
 from cardcam.recognition.events import Event
-from cardcam.recognition.result import Result
 from cardcam.sources.source import Frame
 from cardcam.tally.counting import Counting
 from cardcam.tally.exports import Format, write_csv
-from cardcam.tally.observing import Observer
+from cardcam.tally.observing import Observation
 from cardcam.tally.recordings import has_photo
 from cardcam.tally.tally import Tally
 from cardcam.wording import counted
@@ -18,15 +17,18 @@ from cardcam.wording import counted
 class TallyRun:
     def __init__(self, gallery: Gallery, path: Path, kind: Format, named: Collection[str]) -> None:
         """`named` are the sources that the user gave. A video among them counts even if it has a photo."""
-        self._tally, self._observer, self._counting = Tally(gallery), Observer(pictures=False), Counting()
+        self._tally, self._counting = Tally(gallery), Counting()
         self._path, self._kind, self._named = path, kind, set(map(Path, named))
         self._is_clip: dict[str, bool] = {}
         self._written = False
 
-    def take(self, events: Sequence[Event], frame: Frame, result: Result) -> None:
+    def take(self, events: Sequence[Event], frame: Frame) -> None:
         if frame.moving and frame.source not in self._is_clip:
             self._is_clip[frame.source] = Path(frame.source) not in self._named and has_photo(frame.source)
-        observations = [] if self._is_clip.get(frame.source) else self._observer.observe(events, frame, result)
+        counted_events = () if self._is_clip.get(frame.source) else events
+        observations = [
+            Observation(each, None if each.label else each.snapshot, each.alternatives) for each in counted_events
+        ]
         if self._counting.take(self._tally, observations) or not self._written:
             self._write()
 

@@ -51,7 +51,9 @@ def draw_scene(rng: Generator) -> Scene:
         family = Family.any(rng, tokens.KINDS if rng.random() < TOKEN_SHARE else families.KINDS)
         layout = {"posed": posed_layout, "cropped": cropped_layout, "other": any_layout}[kind](rng, family)
     is_plain = kind == "posed" and rng.random() < 0.8
-    stage = Stage(rng, _plain_ground(rng) if is_plain else any_room(rng, SIZE, held_up=layout.is_close or not layout.quads))
+    stage = Stage(
+        rng, _plain_ground(rng) if is_plain else any_room(rng, SIZE, held_up=layout.is_close or not layout.quads)
+    )
     if layout.is_scan:
         stage.picture[:] = rng.choice([0, 255, 255])
         stage.lay(family.face(family.member(rng)), layout.quads[0], 1)
@@ -60,7 +62,9 @@ def draw_scene(rng: Generator) -> Scene:
         stage.picture = cv2.transform(stage.picture, np.c_[mixing, np.full(3, 128 * (1 - contrast))])
         picture = camera.developed(rng, to_light(stage.picture), 0.25, 0.5)
     elif is_plain:
-        picture = camera.developed(rng, camera.lit(rng, _arranged(rng, stage, family, layout), 0.4 * rng.random()), 0.4, rng.random())
+        picture = camera.developed(
+            rng, camera.lit(rng, _arranged(rng, stage, family, layout), 0.4 * rng.random()), 0.4, rng.random()
+        )
     else:
         _furnish(rng, stage, layout)
         picture = _photographed(rng, _arranged(rng, stage, family, layout), layout)

@@ -255,7 +255,13 @@ def test_a_catalog_gives_the_tally_its_columns(cardcam, tmp_path):
     assert (run.status, run.lines) == (0, ["Enrolled 1 snapshot of lea-161. 1 of 1 row in list.csv matched 1 class."])
     (tmp_path / "list.csv").write_text("id,price\nlea-161,2")
     assert cardcam("enroll", "g.cardcam", "--catalog", "list.csv").status == 0
-    cardcam("recognize", "g.cardcam", "scans", "--tally", "t.csv")
+    shown = save(tmp_path / "shown.png", photo(0, angle=30))
+    (found,) = json.loads(cardcam("recognize", "g.cardcam", shown, "--json").lines[0])["objects"]
+    assert (found["fields"]["name"], found["alternatives"], found["zone"]) == ("Bolt", [], None)
+    run = cardcam("recognize", "g.cardcam", shown, "--events", "--zone", "mine=100,0,200,240", "--tally", "t.csv")
+    event = json.loads(run.lines[0])
+    assert (event["zone"], event["fields"]) == ("mine", found["fields"])
+    assert [*event["center"], event["angle"], found["angle"]] == pytest.approx([160, 120, 30, 30], abs=2)
     assert (tmp_path / "t.csv").read_text("utf-8-sig").split() == [
         "label,count,id,price,name",
         "lea-161,1,lea-161,2,Bolt",
@@ -302,4 +308,4 @@ def test_a_gallery_alone_opens_the_window_on_it(cardcam, monkeypatch):
     opened = []
     monkeypatch.setattr("cardcam.gui.app.run", lambda *given, **options: opened.append((given, options)) or 0)
     assert cardcam("my.cardcam", "--kiosk").status == 0
-    assert opened == [((Path("my.cardcam"), None), {"kiosk": True, "server": None})]
+    assert opened == [((Path("my.cardcam"), None), {"kiosk": True, "zones": {}, "server": None})]

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QHeaderView,
+    QInputDialog,
     QLabel,
     QMenu,
     QSlider,
@@ -169,3 +170,19 @@ def test_a_screen_reader_hears_the_answer_and_every_other_label_as_it_is_shown(w
     wait(lambda: any(each.text() == session.selected.label for each in window.findChildren(QLabel)))
     labels = [each for each in window.findChildren(QLabel) if each.accessibleName()]
     assert [(each.accessibleName(), each.text()) for each in labels if each.pixmap().isNull()] == []
+
+
+def test_a_zone_is_drawn_named_remembered_and_removed(window, session, command, qtbot, wait):
+    stage = window.live.stage
+    command("Add a zone")
+    area = stage.picture_rect().toRect().adjusted(60, 10, -60, -10)
+    qtbot.mousePress(stage, Qt.MouseButton.LeftButton, pos=area.topLeft())
+    qtbot.mouseRelease(stage, Qt.MouseButton.LeftButton, pos=area.bottomRight())
+    dialog = window.findChild(QInputDialog)
+    dialog.setTextValue("<b>mine")
+    dialog.accept()
+    wait(lambda: [event.zone for event in window.live.announcer.present] == ["<b>mine"])
+    assert window.live.side.guest is None and session.settings.now.zones[0].startswith("<b>mine=0.")
+    window.live.zones.removal.aboutToShow.emit()
+    window.live.zones.removal.actions()[0].trigger()
+    wait(lambda: [event.zone for event in window.live.announcer.present] == [None])

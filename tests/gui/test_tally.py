@@ -1,8 +1,9 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox
 
+from cardcam.gallery.model import Snapshot
 from cardcam.sources.demo.art import PICTURE_NAMES
 from tests.gallery.samples import save
 
@@ -128,3 +129,31 @@ def test_a_line_leads_to_its_picture_and_can_be_given_away(panel, session, photo
     wait(lambda: counts(panel) == {FIRST: 1, SECOND: 1, "QH": 1})
     panel.search.setText("FOIL")
     assert lines.isVisible() and [line.label for line in lines.lines] == ["QH"]
+
+
+def test_a_printing_is_settled_by_a_click_or_by_locking_a_set(
+    panel, session, photos, count_folder, command, qtbot, snapshots, wait
+):
+    def reprint(file, _):
+        file.add("reprint", Snapshot.of(snapshots[SECOND].load() // 2 * 2, snapshots[SECOND].outline))
+        file.set_fields(SECOND, {"name": "Bolt", "set": "old"})
+        file.set_fields("reprint", {"name": "Bolt", "set": "new"})
+
+    session.keeper.edit(reprint)
+    wait(lambda: session.gallery.sets == ["new", "old"] and session.recognizer)
+    count_folder(photos, "Counted 3 objects.")
+    panel.review.click()
+    assert [line.title for line in panel.lines.lines] == ["Bolt", "Unknown"]
+    click(qtbot, panel.lines, 0, "name")
+    choices = panel.closeup.choices
+    choices.clicked.emit(choices.model().index(choices.captions.index("new")))
+    wait(lambda: [line.title for line in panel.lines.lines] == ["Unknown"] and counts(panel)["reprint"] == 1)
+
+    command("Clear the tally")
+    command("Lock a set")
+    dialog = panel.window().findChild(QInputDialog)
+    dialog.setTextValue("old")
+    dialog.accept()
+    wait(lambda: session.recognizer and not panel.counter.tally.total)
+    count_folder(photos, "Counted 3 objects.")
+    assert counts(panel) == {FIRST: 2, SECOND: 1} and panel.review.text() == "Review (1)"

@@ -4,6 +4,7 @@ import shutil
 import socket
 import threading
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from http.client import HTTPConnection
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -175,6 +176,12 @@ def test_the_overlay_takes_the_custom_css_of_obs(server, browser):
     style = "Object.assign(document.createElement('style'), {textContent: 'main { color: rgb(1, 2, 3) }'})"
     browser.execute_script(f"document.head.append({style})")
     assert wait_for(browser, "getComputedStyle(document.querySelector('main')).color") == "rgb(1, 2, 3)"
+
+
+def test_the_overlay_can_show_one_zone(server, browser):
+    browser.get(server.url + "?zone=my+side")
+    server.publish([replace(event(label="theirs", number=2), zone="far"), replace(event(), zone="my side")])
+    assert wait_for(browser, "document.querySelector('main').textContent") == "QH"
 
 
 def test_eight_overlay_pages_all_get_their_pictures(server, browser):

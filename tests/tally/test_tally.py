@@ -4,7 +4,7 @@ from cardcam.errors import CardcamError
 from cardcam.gallery.model import Gallery
 from cardcam.tally.counting import Counting
 from cardcam.tally.entries import Entry
-from cardcam.tally.observing import Observer
+from cardcam.tally.observing import observe
 from cardcam.tally.recordings import place_of
 from cardcam.tally.tally import MAX_WAITING, Tally
 from tests.results import GALLERY, Film, card, gallery_of, hand
@@ -16,10 +16,10 @@ def tally():
 
 
 def film_for(tally):
-    counting, observer = Counting(), Observer()
+    counting = Counting()
 
     def listen(events, frame, result):
-        counting.take(tally, observer.observe(events, frame, result), place_of(frame))
+        counting.take(tally, observe(events, frame, result), place_of(frame))
 
     return Film(unknowns=True, listener=listen)
 
@@ -51,8 +51,8 @@ def test_a_photograph_counts_once_however_often_it_is_shown(tally):
 def test_a_video_played_again_counts_only_what_is_new(tally):
     for names in (["KH", "4S"], ["KH", "4S", "9C"]):
         film = film_for(tally)
-        for name in names:
-            film.show(1, card(name))
+        for track, name in enumerate(names):
+            film.show(1, card(name, track))
     assert counts(tally) == {"KH": 1, "4S": 1, "9C": 1}
 
 

@@ -131,7 +131,7 @@ class AnswerPanel(QWidget):
             )
             shows = f"{selected.visible:.0%} shows" if selected.visible < MOSTLY_VISIBLE else None
             enrolled = session.gallery.by_name.get(selected.label)
-            printing = enrolled.printing if enrolled else ""
+            printing = "Printing in doubt" if selected.alternatives else enrolled.printing if enrolled else ""
             return session.gallery.title_of(selected.label), " · ".join(
                 str(part) for part in (printing, sure, verdict.blur, shows) if part
             )

@@ -12,6 +12,7 @@ from cardcam.gui.live.answer import AnswerPanel
 from cardcam.gui.live.side import SidePanel
 from cardcam.gui.live.stage import Held, Stage
 from cardcam.gui.live.strip import Strip
+from cardcam.gui.live.zones import ZoneCommands
 from cardcam.gui.overlays import Overlay
 from cardcam.gui.session import Session
 from cardcam.gui.source.camera_controls import CameraControls
@@ -37,6 +38,8 @@ class LivePage(QWidget):
         self.hint = ElidedLabel(WHAT_TO_TRY, "hint")
 
         self.region = action(self, "Region of interest", self._toggle_region, "R", checked=False)
+        self.zones = ZoneCommands(self, session, self._pick_zone)
+        self.stage.zone_picked.connect(self.zones.name)
         self.mirror = action(self, "Mirror preview", session.set_mirrored, "M", checked=False)
         self.camera_controls = action(self, "Camera controls…", self._show_camera_controls, "Ctrl+K")
         self.guide = action(self, "Set up my camera…", lambda: self.side.host(Guide(session)))
@@ -98,6 +101,10 @@ class LivePage(QWidget):
             self._session.told.emit("Drag a box on the picture around the place where objects will be.")
         else:
             self._session.set_region(None)
+
+    def _pick_zone(self, picking: bool) -> None:
+        self.stage.pick_zone(picking)
+        self.side.wanted.emit()
 
     def _follow_session(self) -> None:
         self.region.setChecked(self._session.region is not None or self.stage.picking_region)

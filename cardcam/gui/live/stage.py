@@ -1,4 +1,4 @@
-"""The Live page's picture: the keyboard selects and steps, and a drag draws a box or the region of interest."""
+"""The Live page's picture: the keyboard selects and steps, and a drag draws a box, a zone or the region of interest."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from cardcam.gui import theme
+from cardcam.gui.live.zones import paint_zones
 from cardcam.gui.overlays import Overlay
 from cardcam.gui.session import Session
 from cardcam.gui.session_view import SessionView
@@ -29,6 +30,8 @@ class Held:
 
 class Stage(SessionView):
     region_picked = Signal()
+    zone_picked = Signal(object)
+    """A box, as shares of the picture."""
     boxed = Signal(object, FoundObject)
     """The picture on screen, and a box that was dragged on it."""
 
@@ -37,12 +40,16 @@ class Stage(SessionView):
         super().__init__(session)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(320, 180)
-        self.picking_region = False
+        self.picking_region = self._picking_zone = False
         self.takes_boxes = True
         self._drag: tuple[QPointF, QPointF] | None = None
 
     def pick_region(self, picking: bool) -> None:
         self.picking_region = picking
+        self.setCursor(Qt.CursorShape.CrossCursor if picking else Qt.CursorShape.ArrowCursor)
+
+    def pick_zone(self, picking: bool) -> None:
+        self._picking_zone = picking
         self.setCursor(Qt.CursorShape.CrossCursor if picking else Qt.CursorShape.ArrowCursor)
 
     def hold(self, held: Held | None) -> None:
@@ -57,6 +64,8 @@ class Stage(SessionView):
 
     def paint_over(self, painter: QPainter) -> None:
         super().paint_over(painter)
+        if self.picture is not None and not self._held:
+            paint_zones(painter, self._session.zones, (self.picture.shape[1], self.picture.shape[0]), self.to_screen())
         if self._held:
             notice = self.fontMetrics().boundingRect(HELD_NOTICE).adjusted(-8, -4, 8, 4)
             notice.moveBottomLeft(self.rect().bottomLeft())
@@ -86,7 +95,9 @@ class Stage(SessionView):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if not self._held:
             super().mousePressEvent(event)
-        if event.button() == Qt.MouseButton.LeftButton and (self.picking_region or self.takes_boxes):
+        if event.button() == Qt.MouseButton.LeftButton and (
+            self.picking_region or self._picking_zone or self.takes_boxes
+        ):
             self._drag = event.position(), event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -100,10 +111,11 @@ class Stage(SessionView):
         if dragged and self.picture is not None and min(dragged.width(), dragged.height()) >= SMALLEST_BOX:
             height, width = self.picture.shape[:2]
             area = self.to_screen().inverted()[0].mapRect(dragged) & QRectF(0, 0, width, height)
-            if self.picking_region:
-                self._session.set_region(
-                    (area.x() / width, area.y() / height, area.width() / width, area.height() / height)
-                )
+            shares = area.x() / width, area.y() / height, area.width() / width, area.height() / height
+            if self._picking_zone:
+                self.zone_picked.emit(shares)
+            elif self.picking_region:
+                self._session.set_region(shares)
                 self.region_picked.emit()
             else:
                 corners = np.array([area.x(), area.y()]) + UNIT_SQUARE * (area.width(), area.height())

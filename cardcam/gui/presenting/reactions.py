@@ -3,6 +3,7 @@
 import threading
 from functools import partial
 from typing import TYPE_CHECKING
+from urllib.parse import urlencode
 
 from PySide6.QtCore import QObject, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QGuiApplication
@@ -12,7 +13,7 @@ from cardcam.errors import CardcamError
 from cardcam.gui.announcer import Announcer
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import post
-from cardcam.gui.widgets import STRETCH, action, button, label, row
+from cardcam.gui.widgets import STRETCH, action, button, label, menu_text, row
 from cardcam.presenting.speech import Speaker
 from cardcam.recognition.events import Event
 
@@ -31,10 +32,9 @@ class Reactions(QObject):
         self.speak = action(self, "S&peak names", self._set_speaking, "S", checked=False)
         self.serve = action(self, "Serve events and an &overlay…", self._switch_server, checked=False)
         self._badge = button("Serving", role="flat")
-        self._badge.setMenu(menu := QMenu(self._badge))
-        menu.addAction(action(self, "Open the overlay page", self._open_overlay))
-        menu.addAction(action(self, "Copy its address", self._copy_address))
-        menu.addAction(action(self, "Stop serving", self._stop_server))
+        self._menu = QMenu(self._badge)
+        self._menu.aboutToShow.connect(self._fill_menu)
+        self._badge.setMenu(self._menu)
         window.statusBar().addPermanentWidget(self._badge)
         self._badge.hide()
         announcer.happened.connect(self._react)
@@ -83,13 +83,14 @@ class Reactions(QObject):
         self.serve.setChecked(False)
         self._badge.hide()
 
-    def _open_overlay(self) -> None:
-        if self.server:
-            QDesktopServices.openUrl(QUrl(self.server.url))
-
-    def _copy_address(self) -> None:
-        if self.server:
-            QGuiApplication.clipboard().setText(self.server.url)
+    def _fill_menu(self) -> None:
+        menu, url = self._menu, self.server.url if self.server else ""
+        menu.clear()
+        menu.addAction(action(menu, "Open the overlay page", partial(QDesktopServices.openUrl, QUrl(url))))
+        zones = {f"Copy the address for {zone}": f"{url}?{urlencode({'zone': zone})}" for zone in self._session.zones}
+        for text, address in {"Copy its address": url, **zones}.items():
+            menu.addAction(action(menu, menu_text(text), partial(QGuiApplication.clipboard().setText, address)))
+        menu.addAction(action(menu, "Stop serving", self._stop_server))
 
     def _close(self) -> None:
         self._stop_server()

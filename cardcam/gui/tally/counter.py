@@ -18,7 +18,7 @@ from cardcam.recognition.events import Event, EventDetector
 from cardcam.sources.stills import Stills
 from cardcam.tally.counting import Counting
 from cardcam.tally.entries import Entry
-from cardcam.tally.observing import Observation, Observer
+from cardcam.tally.observing import Observation, observe
 from cardcam.tally.recordings import Place, place_of
 from cardcam.tally.tally import MAX_WAITING, Tally
 
@@ -30,7 +30,6 @@ class Counter(QObject):
         super().__init__(session)
         self.on = False
         self._session, self._keeper, self._announcer = session, session.keeper, announcer
-        self._observer = Observer()
         self._countings: dict[str, Counting] = defaultdict(Counting)  # by list; only the gallery's thread calls them
         self._shown = self._keeper.tally_owner, self.tally.current
         self._chiming: Task | None = None
@@ -90,25 +89,23 @@ class Counter(QObject):
         self.set_on(False)
 
         def work(progress: Progress) -> list[str]:
-            detector, observer, skipped = EventDetector(unknowns=True), Observer(), list[str]()
+            detector, skipped = EventDetector(unknowns=True), list[str]()
             for frame, result in results_of(setup.recognize, specs, skipped.append, progress):
                 post(
                     self,
-                    partial(take, observer.observe(detector.update(frame, result), frame, result), place_of(frame)),
+                    partial(take, observe(detector.update(frame, result), frame, result), place_of(frame)),
                 )
             return skipped
 
         return work
 
     def _take_live(self, events: list[Event]) -> None:
-        if not ((reading := self._announcer.reading) and (self.on or self._countings)):
-            return
-        if self.on:
+        if self.on and (reading := self._announcer.reading):
             events, self._starting = events + self._announcer.present * self._starting, False
-        observations = self._observer.observe(events, reading.frame, reading.result)
-        place = place_of(reading.frame) if self.on and self._session.feed.length else None
-        if self.on and (observations or place):
-            self._take(self._keeper.tally_owner, self._countings[self.tally.current], observations, place)
+            observations = observe(events, reading.frame, reading.result)
+            place = place_of(reading.frame) if self._session.feed.length else None
+            if observations or place:
+                self._take(self._keeper.tally_owner, self._countings[self.tally.current], observations, place)
 
     def _take(self, owner: str, counting: Counting, observations: list[Observation], place: Place | None) -> None:
         def take(tally: Tally) -> tuple[int, bool]:
@@ -145,5 +142,4 @@ class Counter(QObject):
         self.on &= before == self._shown
         if before[0] != self._shown[0]:
             self._countings.clear()
-            self._observer = Observer()
         self.changed.emit()

@@ -3,9 +3,9 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication, QShowEvent
-from PySide6.QtWidgets import QButtonGroup, QComboBox, QLineEdit, QMenu, QStackedLayout, QWidget
+from PySide6.QtWidgets import QButtonGroup, QComboBox, QInputDialog, QLineEdit, QMenu, QStackedLayout, QWidget
 
 from cardcam.gui import theme
 from cardcam.gui.announcer import Announcer
@@ -38,6 +38,8 @@ from cardcam.tally.prices import worth
 from cardcam.tally.tally import Tally
 from cardcam.wording import counted
 
+ANY_SET = "No set is locked"
+
 
 class TallyPanel(QWidget):
     wanted = Signal()
@@ -49,6 +51,7 @@ class TallyPanel(QWidget):
         self.counter = counter = Counter(session, announcer)
         self.count = action(self, "Count what is shown", self._switch, "T", checked=False)
         self.count_all = action(self, "Count the whole folder or video", self._count_all, "Shift+T")
+        self.lock = action(self, "Lock a set…", self._ask_for_set)
         self.undo = action(self, "Undo in the tally", partial(counter.edit, Tally.undo), "U")
         self.clear = action(self, "Clear the tally", self._clear)
         self.copy = action(self, "Copy the list", self._copy)
@@ -109,7 +112,7 @@ class TallyPanel(QWidget):
         self.closeup.source_wanted.connect(self._show_source)
         counter.changed.connect(self._refresh)
         session.feed.changed.connect(self._follow_source)
-        session.trainer.changed.connect(self._follow_source)
+        session.trainer.changed.connect(self._refresh)
         self._refresh()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -154,6 +157,16 @@ class TallyPanel(QWidget):
         work = self.counter.counting_all()
         waiting.watch(run_task(self, work, waiting.then(finish), waiting.then(session.failed.emit), waiting.report))
 
+    def _ask_for_set(self) -> None:
+        trainer, dialog = self._session.trainer, QInputDialog(self.window())
+        dialog.setWindowTitle("Lock a set")
+        dialog.setLabelText("A card that has a printing in this set is taken for that one.")
+        dialog.setComboBoxItems([ANY_SET, *trainer.gallery.sets])
+        dialog.setTextValue(trainer.locked_set or ANY_SET)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.textValueSelected.connect(trainer.lock_set)
+        dialog.open()
+
     def _clear(self) -> None:
         self.counter.clear()
         self._session.told.emit("Cleared the tally. Undo, under the list, brings it back.")
@@ -180,6 +193,7 @@ class TallyPanel(QWidget):
     def _follow_source(self) -> None:
         feed = self._session.feed
         self.count_all.setEnabled(self.counter.ready and feed.length > 1 and self._session.recognizer is not None)
+        self.lock.setEnabled(bool(self._session.gallery.sets))
         self._all_button.setVisible(feed.length > 1)
         is_video = bool(feed.source and feed.source.fps)
         self._all_button.setText("Count the whole video" if is_video else f"Count all {feed.length:,} pictures")
@@ -197,9 +211,19 @@ class TallyPanel(QWidget):
         seen, waiting, classes = tally.seen(), tally.waiting(), len(tally.gallery.classes)
         unseen = classes - len({line.label for line in seen if line.enrolled})
         doubtful = [line for line in seen if line.needs_review] + waiting
+        locked = self._session.trainer.locked_set
         self.total.setText(f"{tally.total:,} counted")
         self.summary.setText(
-            " · ".join(filter(None, [f"{classes - unseen:,} of {counted(classes, 'class')}", worth(seen)]))
+            " · ".join(
+                filter(
+                    None,
+                    [
+                        f"{classes - unseen:,} of {counted(classes, 'class')}",
+                        worth(seen),
+                        locked and f"{locked} is locked",
+                    ],
+                )
+            )
         )
         self.summary.setToolTip(tooltip_text(self.summary.text()))
         self._switch_button.setText("Pause" if counter.on else "Start counting")
