@@ -101,8 +101,11 @@ class Reprints:
             held, earlier.seconds = [name for name in held if name in possible] or possible, seconds
         earlier.names = tuple(held or pool)
         chosen, *others = (pool[name] for name in earlier.names)
+        distances = verdict.distances.copy()
+        distances[self._classes[chosen]] = distances[self._classes[snapshot]]  # the card's, by which it was named
         return replace(
             verdict,
+            distances=distances,
             favorite=int(self._classes[chosen]),
             snapshot=self._gallery.snapshots[chosen],
             printings=tuple(self._classes[printings].tolist()),
