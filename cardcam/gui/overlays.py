@@ -1,5 +1,6 @@
 """Draw each object's outline, label and estimated blur over its picture."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -138,7 +139,7 @@ def _paint_leader(painter: QPainter, leader: Points, color: QColor, width: float
 
 def _label_of(overlay: Overlay, inlay: Inlay | None, text_height: float, ratio: float) -> QImage:
     if inlay:
-        return _label(inlay.lines, "", overlay.named, inlay.height, ratio)
+        return _label(inlay.lines, "", overlay.named, inlay.height, ratio, inlay.width)
     height = max(round(text_height if overlay.named else UNKNOWN_SIZE * text_height), SMALLEST_LABEL)
     return (
         _label(tuple(lines_of(overlay.text)), overlay.detail, overlay.named, height, ratio)
@@ -148,12 +149,16 @@ def _label_of(overlay: Overlay, inlay: Inlay | None, text_height: float, ratio: 
 
 
 @lru_cache(KEPT_LABELS)
-def _label(lines: tuple[str, ...], detail: str, named: bool, height: int, ratio: float) -> QImage:
+def _label(
+    lines: tuple[str, ...], detail: str, named: bool, height: int, ratio: float, widest: float = math.inf
+) -> QImage:
     """Kept as a picture, since shaping text holds the GIL for longer than copying pixels does."""
     large, small = QFont(), QFont()
     large.setPixelSize(height)
     large.setBold(True)
     small.setPixelSize(round(0.75 * height))
+    if (needed := max(map(QFontMetricsF(large).horizontalAdvance, lines))) > (room := widest - 0.7 * height):
+        large.setStretch(int(100 * room / needed))
     metrics = QFontMetricsF(large)
     text, text_width = "\n".join(lines), max(map(metrics.horizontalAdvance, lines)) + 0.7 * height
     detail_width = QFontMetricsF(small).horizontalAdvance(detail) + height if detail else 0

@@ -38,7 +38,7 @@ def annotate(picture: Picture | Frame, result: Result, labeller: Labeller | None
     text_size = max(round(size * scale), _MIN_TEXT_SIZE)
     inlaid = inlays(titles, outlines, [each.visible for each in result.objects], text_size)
     inks = [
-        _ink(inlay.lines, inlay.height) if inlay else _ink(lines_of(text), text_size)
+        _condensed(_ink(inlay.lines, inlay.height), inlay.width) if inlay else _ink(lines_of(text), text_size)
         for text, inlay in zip(texts, inlaid, strict=True)
     ]
     labels = [
@@ -91,6 +91,10 @@ def _ink(texts: Sequence[str], size: int) -> Mask:
     lines = [lettering(text, size) for text in texts]
     width = max(line.shape[1] for line in lines)
     return np.vstack([np.pad(line, ((0, 0), (0, width - line.shape[1]))) for line in lines])
+
+
+def _condensed(ink: Mask, widest: int) -> Mask:
+    return cv2.resize(ink, (min(ink.shape[1], widest), len(ink)), interpolation=cv2.INTER_AREA)
 
 
 def _draw_tag(canvas: Picture, ink: Mask, left: float, top: float, color: tuple[int, int, int]) -> None:

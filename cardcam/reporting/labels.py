@@ -26,6 +26,7 @@ SMALLEST_INLAY = 9  # pixels of text
 
 _LETTER_WIDTH, _LINE_HEIGHT = 0.62, 1.6  # of the text's height, roughly
 _WIDE_LETTER = 0.66  # of the text's height: few words are wider in bold
+_MOST_CONDENSED = 1.7  # a word that is more times too long is broken
 _ANCHORS = 64  # points around an outline from which a label may hang
 _REACHES = np.array([0.3, 0.7, 1.3, 2, 3, 4, 5.5, 7, 9, 12])  # label heights from there
 _SLANTS = np.exp(1j * np.radians([0, -30, 30, -60, 60]))  # from straight out
@@ -61,6 +62,8 @@ class Inlay:
 
     lines: tuple[str, ...]
     height: int
+    width: int
+    """The most that it may take. Longer lines are condensed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +108,9 @@ def _inlay(text: str, outline: Points, largest: float) -> Inlay:
         whole = textwrap.wrap(words, letters, break_long_words=False)
         if max(map(len, whole), default=0) <= letters and _LINE_HEIGHT * height * len(whole) <= tall / 2:
             break
-    return Inlay(tuple(line.replace("_ ", "_") for line in textwrap.wrap(words, max(letters, 6))), height)
+    longest = min(max(map(len, whole), default=0), round(_MOST_CONDENSED * letters))
+    lines = textwrap.wrap(words, max(letters, longest, 6))
+    return Inlay(tuple(line.replace("_ ", "_") for line in lines), height, max(int(wide), 3 * height))
 
 
 def text_scale(texts: Sequence[str], outlines: Sequence[Points], height: float, size: tuple[float, float]) -> float:

@@ -90,6 +90,11 @@ def test_on_a_page_of_forty_cards_each_label_lies_on_its_own(name):
         assert place.leader is None and shared_area(box, card.corners) > 0.95 * size[0] * size[1]
 
 
+def test_a_word_is_condensed_before_it_is_broken():
+    (inlay,) = set(inlays(["Juggernaut"] * 9, [UNIT_SQUARE * (52, 72)] * 9, [1] * 9, 15))
+    assert (inlay.lines, inlay.width) == (("Juggernaut",), 52)
+
+
 def test_a_fan_is_no_crowd():
     assert inlays(["QH"] * 13, [card.corners for card in layouts.fan()], [0.3] * 12 + [1], 26) == [None] * 13
 

@@ -40,6 +40,10 @@ class RoomView(SessionView):
     def inviting(self) -> bool:
         return bool(self.invitation and self._session.result and not self.overlays and not self._emptying.isActive())
 
+    def set_invitation(self, text: str) -> None:
+        self.invitation = text
+        self._follow()  # a still picture has no next frame to take its unknown objects away
+
     def paint_over(self, painter: QPainter) -> None:
         super().paint_over(painter)
         if self.with_portraits and (result := self._session.result) and not self._session.answers_hidden:

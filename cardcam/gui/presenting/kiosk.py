@@ -49,7 +49,7 @@ class Kiosk(QObject):
         if audience := self._full_screen.audience:
             settings, classes = self._session.settings.now, self._session.gallery.classes
             audience.set_title(settings.kiosk_title * self.on)
-            audience.view.invitation = (settings.kiosk_invitation or INVITATION) * self.on
+            audience.view.set_invitation((settings.kiosk_invitation or INVITATION) * self.on)
             audience.set_placard(
                 self.on and any(each.details.picture or each.details.get("description") for each in classes)
             )

@@ -59,6 +59,15 @@ def test_the_kiosk_tells_of_an_object_in_its_own_words_and_hides_the_unknown(
     window.presenter.kiosk.set_on(False)
 
 
+def test_the_kiosk_hides_what_is_unknown_in_a_still_picture(window, session, table, shown, tmp_path):
+    table.lay("KS", "QH")
+    session.feed.open(str(save(tmp_path / "still.png", table.picture)))
+    shown(None, "QH")
+    window.presenter.kiosk.set_on(True)
+    assert [each.text for each in window.presenter.full_screen.audience.view.overlays] == ["QH"]
+    window.presenter.kiosk.set_on(False)
+
+
 def test_no_stray_key_stops_the_kiosk(window, session, command, qtbot):
     command("&Guess first")
     window.presenter.kiosk.set_on(True)
