@@ -61,6 +61,7 @@ def test_a_table_reads_the_same_however_it_was_saved(content):
         ("elf.jpg,Elf\norc.jpg,Orc\n", "no row of headings"),
         ('file,name\nelf.jpg,"Elf\norc.jpg,Orc\n', "line 2 has a quotation mark"),
         ("file,name\nelf.jpg,Elf\norc.jpg,Orc, big\n", "line 3 has more cells"),
+        (PLAIN + "imp.jpg,Im", "cut off in line 4"),
         (PLAIN + "\0\0\0", "line 4 is not"),
         (PLAIN.encode("cp1252"), "CSV UTF-8"),
         (b"PK\x03\x04", "workbook"),
@@ -70,7 +71,7 @@ def test_a_table_reads_the_same_however_it_was_saved(content):
         ('["elf"]', "not an object"),
         (gzip.compress(PLAIN.encode())[:-12], "cut off"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_what_cannot_be_read_is_named_with_its_cause(content, cause):
     with pytest.raises(CardcamError, match=f"The catalog list cannot be used: .*{cause}"):

@@ -35,7 +35,7 @@ def is_catalog_name(path: PurePath) -> bool:
 
 
 class Catalog:
-    """Its rows are kept compressed: Scryfall's take some 20 MB."""
+    """Only its rows' fields and keys are kept, and those compressed."""
 
     def __init__(self, file: Path | bytes, name: str = "", progress: Progress = unwatched) -> None:
         """Takes CSV, JSON or JSON Lines, gzipped or not, by path or content. Messages call it `name`."""

@@ -19,11 +19,11 @@ _KEPT_AS_TEXT = re.compile(r"""="([^"]*)"|'( *[=+\-@].*)""", re.DOTALL)  # as sp
 
 def table_rows(text: TextIO) -> Iterator[Row]:
     """Raises ValueError, with what is wrong as the end of a sentence."""
-    lines = _lines(text)
+    lines = _Lines(text)
     top = list(itertools.islice(lines, _TOP_LINES))
     delimiter, above = _find_headings(top)
     table = csv.reader(itertools.chain(top[above:], lines), delimiter=delimiter, skipinitialspace=True, strict=True)
-    columns, read = Columns(), 0
+    columns, read, widths = Columns(), 0, set[int]()
     try:
         headings = _told_apart(first := next(table))
         read = table.line_num
@@ -31,17 +31,28 @@ def table_rows(text: TextIO) -> Iterator[Row]:
             place, read = f"line {above + read + 1:,}", table.line_num
             if any(cell.strip() for cell in cells[len(headings) :]):
                 raise ValueError(f"{place} has more cells than there are headings; quote text that holds “{delimiter}”")
+            if widths == {len(headings)} and 1 < len(cells) < len(headings) and above + read == lines.unended:
+                raise ValueError(f"it seems cut off in {place}; complete that row, or save it again")
+            widths |= {len(cells)} - {0}
             if cells != first and any(map(str.strip, cells)):
                 yield columns.row(place, dict(zip(headings, map(_unescaped, cells), strict=False)))
     except csv.Error as error:
         raise ValueError(f"line {above + read + 1:,} has a quotation mark out of place; correct it") from error
 
 
-def _lines(text: TextIO) -> Iterator[str]:
-    for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH), ""), 1):
-        if "\0" in line or len(line) == MAX_LINE_LENGTH:
-            raise ValueError(f"line {number:,} is not a table's row; save it as “CSV UTF-8”")
-        yield "\n" if number == 1 and _EXCEL_HINT.fullmatch(line) else line.removesuffix("\x1a")
+class _Lines:
+    def __init__(self, text: TextIO) -> None:
+        self._text, self._number = text, 0
+        self.unended = 0
+        """The number of the last line, once it is known to have no line break."""
+
+    def __iter__(self) -> Iterator[str]:
+        while line := self._text.readline(MAX_LINE_LENGTH):
+            self._number += 1
+            if "\0" in line or len(line) == MAX_LINE_LENGTH:
+                raise ValueError(f"line {self._number:,} is not a table's row; save it as “CSV UTF-8”")
+            self.unended = 0 if line.endswith(("\n", "\r")) else self._number
+            yield "\n" if self._number == 1 and _EXCEL_HINT.fullmatch(line) else line.removesuffix("\x1a")
 
 
 def _find_headings(top: list[str]) -> tuple[str, int]:
