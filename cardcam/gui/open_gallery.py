@@ -183,7 +183,8 @@ class GalleryKeeper(QObject):
             finally:  # a cancelled or failed import keeps what it had added
                 if file := self._file:
                     kept = Kept(file.path, file.gallery, file.undo_title, file.redo_title)
-                    _ = kept.gallery.names, kept.gallery.snapshots, kept.gallery.by_name  # or the GUI thread lists them
+                    # Or the GUI thread would list these.
+                    _ = kept.gallery.names, kept.gallery.snapshots, kept.gallery.by_name, kept.gallery.sets
                     post(self, lambda: self._take(kept))
                 if tallies := self._tallies:
                     with suppress(CardcamError):  # the poll of the gallery, or the next count, tells of it

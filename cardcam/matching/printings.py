@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
@@ -19,6 +19,7 @@ ART = np.s_[20:58, 22:74]  # of a half-size face: what lies within the picture o
 PICTURE = np.s_[4:17, 2:22]  # in cells: about all of it
 ART_SCALES = (0.88, 0.94, 1.0, 1.06, 1.13)  # a new frame moves and resizes the art
 SOFTENINGS = (0.7, 1.1, 1.7, 2.6, 4.0)  # pixels
+DARKEST = 24  # codes that are added, so that the logarithm does not magnify noise
 NOISE = 0.35  # of a face's usual contrast
 SLACK = 1  # pixels
 SAME_COLOR = 0.35  # logarithm; scanners and lamps differ by so much
@@ -38,15 +39,16 @@ class Face:
     """A card squared up, as the logarithms of its color planes. Light then only adds to them."""
 
     planes: Floats
-    inside: Floats = field(default_factory=lambda: _WITHIN_RIM)
+    inside: Floats
     """1 where it is surely the card, and not a scan's margin or the table."""
 
     @classmethod
     def at(cls, pyramid: Pyramid, corners: Points) -> "Face":
         side = max(SIZE)
-        to_frame = from_unit_square(corners) @ np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, side]])
-        squared = cv2.resize(pyramid.warped(to_frame / side, side), SIZE, interpolation=cv2.INTER_AREA)
-        return cls(np.log(squared.astype(np.float32) + 24))
+        to_frame = from_unit_square(corners) @ np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, side]]) / side
+        colors, in_frame = pyramid.warped(to_frame, side), pyramid.cropped(to_frame, side)[..., 3]
+        colors, in_frame = (cv2.resize(each, SIZE, interpolation=cv2.INTER_AREA) for each in (colors, in_frame))
+        return cls(np.log(colors.astype(np.float32) + DARKEST), _WITHIN_RIM * (in_frame == 255))
 
     @cached_property
     def gray(self) -> Floats:

@@ -27,11 +27,11 @@ def encoded(picture, suffix=".png"):
     return cv2.imencode(suffix, picture)[1].tobytes()
 
 
-def wav():
-    """A tenth of a second of noise."""
+def wav(seconds=0.1):
+    """Noise."""
     with wave.open(content := io.BytesIO(), "wb") as file:
         file.setparams((1, 2, 8000, 0, "NONE", ""))
-        file.writeframes(np.random.default_rng(0).bytes(1600))
+        file.writeframes(np.random.default_rng(0).bytes(round(16_000 * seconds)))
     return content.getvalue()
 
 
