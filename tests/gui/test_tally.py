@@ -7,7 +7,7 @@ from cardcam.gallery.model import Snapshot
 from cardcam.sources.demo.art import PICTURE_NAMES
 from tests.gallery.samples import save
 
-FIRST, SECOND, STRANGER = PICTURE_NAMES[0], PICTURE_NAMES[1], PICTURE_NAMES[6]
+FIRST, SECOND, STRANGER = PICTURE_NAMES[0], PICTURE_NAMES[1], "3S"
 
 
 @pytest.fixture
