@@ -107,6 +107,9 @@ def with_foil(art):
 def cover(seed):
     """Densely printed, from edge to edge."""
     art = cv2.resize(clutter(seed + 10), (330, 470), interpolation=cv2.INTER_AREA)
+    cv2.rectangle(art, (0, 0), (330, 50), (40, 30, 150), -1)
+    for row, line in ((35, "Collected stories"), (420, "With a new preface"), (450, "Second edition")):
+        cv2.putText(art, line, (25, row), cv2.FONT_HERSHEY_SIMPLEX, 0.9, (255, 255, 255), 2)
     return cv2.putText(art, f"Volume {seed}", (20, 250), cv2.FONT_HERSHEY_SIMPLEX, 1.8, (255, 255, 255), 5)
 
 

@@ -10,6 +10,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from cardcam.enrolling.quality import SMALLEST_WIDTH
 from cardcam.enrolling.transparent import cut_out_object, cut_out_outlines
 from cardcam.errors import CardcamError
 from cardcam.finding.finder import marks_in
@@ -24,9 +25,12 @@ SPECK = 0.1  # of the largest object on a sheet
 CAMERA_SHAPES, ROUNDING = (4 / 3, 3 / 2, 16 / 9), 0.015
 LIKELY_SCAN, POSSIBLE_SCAN = 0.3, 0.08  # scores of the whole picture
 SIZABLE = 0.1  # share of a picture
+WIDEST_BORDER, EVEN = 0.075, 0.012  # of a picture's width
+FLAT = 3  # codes; a table has grain or shading
+TINY = 0.01  # share of a picture; what is smaller, and has too few pixels, is a letter or a button
 PAGE = 3  # cards
 AT_THE_SIDE = 0.27  # of the picture, from its middle: something doubtful out there is a piece of the room
-MOSTLY_IN_VIEW = 0.96  # share of an outline
+MOSTLY_IN_VIEW = 0.99  # share of an outline
 PURE_WHITE = 252
 SMALLEST_SIDE = 24  # pixels
 
@@ -89,24 +93,40 @@ def main_object(picture: Picture, opaque: Mask | None = None, *, scan_possible: 
         ],
         pyramid.size,
     )
-    if _is_scan(as_scan, objects, pyramid.size):
+    if scan_possible and _is_scan(as_scan, objects, pyramid):
         return whole
+    objects = [
+        each for each in objects if each.area > min(TINY * math.prod(pyramid.size), SMALLEST_WIDTH**2) or not each.mask
+    ]
     best = max(objects, key=lambda each: _prominence(each, pyramid), default=None)
     if best is None or (best.score < SURE and _off_center(best, pyramid) > AT_THE_SIDE):
         return None
     return _found(best, pyramid)
 
 
-def _is_scan(score: float, objects: list[Proposal], size: tuple[int, int]) -> bool:
+def _is_scan(score: float, objects: list[Proposal], pyramid: Pyramid) -> bool:
     """Whether a picture that the networks doubt is a scan all the same, and its `objects` only parts of the print.
 
     They take many a book's cover for a scene. But a scan has its object's proportions, and a camera's only by chance.
     """
+    size = pyramid.size
     if any(abs(max(size) / min(size) / each - 1) < ROUNDING for each in CAMERA_SHAPES):
         return False
     if sum(each.is_card and each.score > SURE for each in objects) >= PAGE:
         return False
+    if any(_is_within_a_border(each, pyramid) for each in objects):
+        return True
     return score > (LIKELY_SCAN if any(each.area > SIZABLE * math.prod(size) for each in objects) else POSSIBLE_SCAN)
+
+
+def _is_within_a_border(proposal: Proposal, pyramid: Pyramid) -> bool:
+    """Whether its margin is as narrow, even and flat as a printed border. No hand holds a camera so straight."""
+    if not proposal.is_card or proposal.area < math.prod(pyramid.size) / 2:
+        return False
+    corners = proposal.exact(pyramid).outline
+    margins = np.minimum(corners, np.subtract(pyramid.size, 1) - corners) / min(pyramid.size)
+    rim = pyramid.resized((64, 64))[[0, -1], 8:-8].reshape(-1, 3)
+    return bool(margins.max() < WIDEST_BORDER and np.ptp(margins) < EVEN and rim.std(axis=0).max() < FLAT)
 
 
 def _found(proposal: Proposal, pyramid: Pyramid) -> FoundObject:

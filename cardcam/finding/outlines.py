@@ -29,6 +29,7 @@ ALIKE = 0.8  # intersection over union of rough outlines that the refiner would 
 WEAK_OUTLINES = 10  # are refined, beside those that are strong
 MOST_OUTLINES = 96
 SURE_CARD, DOUBTFUL = 0.9, 0.3  # the finder's probability, and the refiner's score
+SHOWS_EDGES = 0.75  # the finder's probability that is enough for an outline with edges in view
 SMALL_PART = 0.12  # of a shape's area; a card of a heap is larger
 LARGE, LARGE_DISC = 0.25, 0.015  # shares of the frame
 FILLING = 0.89  # intersection over union with the frame
@@ -53,7 +54,7 @@ def refined_with(marks: Marks, pyramid: Pyramid, outlines: Sequence[Points]) -> 
     for each in refined(pyramid, outlines):
         score, on_card = each.score, float(marks.at(marks.card, each.region.places[None], outside=1).mean())
         if each.area > (LARGE if each.is_card else LARGE_DISC) * math.prod(pyramid.size):
-            score *= on_card
+            score *= on_card if fills_the_frame(each, pyramid.size) else min(on_card / SHOWS_EDGES, 1)
         if each.is_card and on_card > SURE_CARD and score > DOUBTFUL:
             score = max(score, PLAIN + score / 100)
         proposals.append(replace(each, score=score))

@@ -25,7 +25,7 @@ from cardcam.matching.window import Sight, Window
 TURNS = 6  # of a shape, in a quarter turn
 MIRROR_COST = 0.035  # added to a mirrored distance, so that a symmetric print is taken the right way round
 LONGEST = 6  # templates in a shortlist
-SLACK = 0.2  # how much farther than the nearest a template may rank, and still be listed
+SLACK = 0.25  # how much farther than the nearest a template may rank, and still be listed
 UNCOVERED = 0.97  # share of a card
 FAINTEST_COVER = 0.2  # where less of the light is the object's, taking off the background would only leave noise
 

@@ -15,7 +15,8 @@ from cardcam.recognition.track import Track
 from cardcam.recognition.tracker import Tracker
 
 # Priorities. A track that could not be followed waits until it is known what may have come to lie on it.
-FOLLOWED, DISTURBED, COVERED, UNCOVERED = 2.0, 0.7, 0.6, 0.25
+FOLLOWED, DISTURBED, COVERED, INSET, UNCOVERED = 2.0, 0.7, 0.6, 0.48, 0.25
+SECOND_LOOK = 40  # the budget that must be left for it
 NEXT = 1e-6
 
 
@@ -38,9 +39,18 @@ class Agenda:
     def note(self, detection: Detection) -> None:
         """Take what came of the last proposal."""
         self._scene.add(detection)
-        self._queue.report(success=detection.is_fitted)
+        self._queue.report(detection.proposal, success=detection.is_fitted)
         if detection.is_piece and detection.name is not None:
             self._queue.add(partial(checks.uncovered, self._scene, detection), UNCOVERED)
+        proposal = detection.proposal
+        if (
+            detection.contest
+            and detection.name is None
+            and proposal.is_card
+            and proposal.mask
+            and proposal.score > PLAIN
+        ):
+            self._queue.add(partial(checks.inset, self._scene, detection), INSET, needs=SECOND_LOOK)
 
     def carried_over(self) -> list[Detection]:
         """The objects that were not examined: they keep their earlier reading, or are only outlined for now."""

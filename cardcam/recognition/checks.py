@@ -1,10 +1,14 @@
 """The proposers that start from an object which is already known."""
 
+import itertools
 from dataclasses import replace
+
+import numpy as np
 
 from cardcam.finding.proposal import Proposal
 from cardcam.imaging.found import apart
-from cardcam.imaging.geometry import clockwise
+from cardcam.imaging.geometry import UNIT_SQUARE, clockwise, from_unit_square, mapped
+from cardcam.matching.contest import FAR
 from cardcam.matching.template import Form, face_corners
 from cardcam.recognition.choice import COVERING
 from cardcam.recognition.detection import Detection
@@ -12,6 +16,16 @@ from cardcam.recognition.scene import Scene
 from cardcam.recognition.track import NEARLY, ROUGHLY, Track
 
 UNREFINED = 0.6  # the highest score of an outline that is only carried along, so that the refiner's goes first
+CLEARLY = 0.03  # a ranking distance
+INSET = 0.15  # of a side
+
+# One side, or two that meet, are moved in or out.
+_INSETS = [
+    UNIT_SQUARE + by * INSET * np.multiply(way, UNIT_SQUARE == np.less(way, 0))
+    for way in itertools.product((-1, 0, 1), repeat=2)
+    for by in (1, -1)
+    if any(way) and (by > 0 or not all(way))
+]
 
 
 def by_outline(scene: Scene, track: Track) -> list[Proposal]:
@@ -50,6 +64,16 @@ def uncovered(scene: Scene, piece: Detection) -> list[Proposal]:
     whole = Proposal(piece.found.outline, 0)
     shares = scene.owned.shares(whole.region.places)
     return [] if any(each.name != piece.name and share > COVERING for each, share in shares.items()) else [whole]
+
+
+def inset(scene: Scene, unnamed: Detection) -> list[Proposal]:
+    """A part of an outline that ranks clearly nearer than all of it. A thick tile is often outlined with a side."""
+    assert unnamed.contest
+    scene.spend(len(_INSETS) / 2)
+    places = [mapped(each, from_unit_square(unnamed.proposal.outline)) for each in _INSETS]
+    nearest = scene.matcher.ranker.at_one_of(places).hypotheses[:1]
+    bound = min(float(unnamed.contest.shortlist.distances.min()) - CLEARLY, FAR)
+    return [Proposal(clockwise(each.corners), 0) for each in nearest if each.distance < bound]
 
 
 def _is_found(scene: Scene, track: Track) -> bool:

@@ -46,9 +46,7 @@ def _is_same(new: Detection, chosen: Detection) -> bool:
     shared = overlap(new.found.hull, chosen.found.hull)
     if new.name is None:  # a panel of a named card, or the outline of one that a piece has named
         is_panel = shared_area(new.found.hull, chosen.found.hull) > SURROUNDED * new.found.area and shared < ONE_CARD
-        return is_panel or (
-            chosen.is_piece and not new.is_whole and bool(new.region.holds(chosen.face.mean(axis=0)[None])[0])
-        )
+        return is_panel or (chosen.is_piece and bool(new.region.holds(chosen.face.mean(axis=0)[None])[0]))
     if new.name != chosen.name:
         return False
     if new.is_piece and chosen.is_piece:  # the same corner twice is two copies in a fan

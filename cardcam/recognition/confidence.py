@@ -67,7 +67,8 @@ def _terms(own: Mapping[str, float], rivals: Sequence[Mapping[str, float]]) -> d
     def behind(name: str) -> float:
         return _within(max((own[name] - rival[name] for rival in rivals), default=0), 0, MOST_LEAD)
 
-    solid, part, disc, twinned = own["solid"], own["part"], own["round"], _twinned(own)
+    solid, part, twinned = own["solid"], own["part"], _twinned(own)
+    disc = own["round"] * (1 - twinned)
     unique, whole_twin = 1 - solid - disc - twinned, twinned * (1 - part)
     judge, nearness = _within(own["judge"], *JUDGE_RANGE), -min(own["ranked"], FARTHEST_RANKED)
     lead = _within(min((rival["residual"] - own["residual"] for rival in rivals), default=0), 0, MOST_LEAD)
@@ -111,8 +112,11 @@ def _terms(own: Mapping[str, float], rivals: Sequence[Mapping[str, float]]) -> d
 
 def _twinned(own: Mapping[str, float]) -> float:
     """From 0 to 1: whether it belongs to a family such as a deck, in which a stranger may be its twin."""
-    signs = np.interp(own["spacing"], TWIN_SPACINGS, (1, 0)), np.interp(own["blank"], TWIN_BLANKS, (0, 1))
-    return max(own["part"], (1 - own["solid"] - own["round"]) * float(max(signs)))
+    by_spacing, by_blank = (
+        np.interp(own["spacing"], TWIN_SPACINGS, (1, 0)),
+        np.interp(own["blank"], TWIN_BLANKS, (0, 1)),
+    )
+    return max(own["part"], (1 - own["solid"]) * float(max(by_spacing, by_blank * (1 - own["round"]))))
 
 
 def _tied(own: Mapping[str, float], rivals: Sequence[Mapping[str, float]]) -> float:

@@ -58,13 +58,13 @@ class Queue:
                 for each in batch.propose():
                     batch.waiting += 1
                     heapq.heappush(self._entries, (-_priority(each, batch), next(self._order), batch, each))
-            elif batch.patience > 0 or proposal.score > PLAIN:
+            elif batch.patience > 0 or proposal.score >= PLAIN:
                 yield proposal
 
-    def report(self, *, success: bool) -> None:
+    def report(self, proposal: Proposal, *, success: bool) -> None:
         """Say what came of the last proposal."""
         assert self._current
-        self._current.patience += 1 if success else -1
+        self._current.patience += 1 if success else -(proposal.score < PLAIN)
 
     @property
     def left_over(self) -> list[Proposal]:
@@ -76,7 +76,7 @@ def _priority(proposal: Proposal, batch: Batch) -> float:
 
     That gets its score, less for what is covered, so that what lies on top is known when its turn comes.
     """
-    if proposal.hypotheses or batch.needs is None:
+    if proposal.hypotheses or batch.needs is None or not proposal.score:
         return batch.priority
     if proposal.mask is None:
         return proposal.score * (1 if proposal.is_card else MERE_SHAPE)

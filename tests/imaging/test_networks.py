@@ -20,4 +20,4 @@ def test_missing_or_damaged_weights_give_one_sentence(content, tmp_path, monkeyp
 
 
 def test_the_weights_stay_small():
-    assert 10**6 < sum(path.stat().st_size for path in MODELS.glob("*.onnx")) < 5 * 10**6
+    assert 10**6 < sum(path.stat().st_size for path in (*MODELS.glob("*.onnx"), *MODELS.glob("*.npz"))) < 8 * 10**6

@@ -4,6 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
+from cardcam.enrolling.subject import whole_picture
+from cardcam.gallery.model import Gallery, GalleryClass, take_snapshot
 from cardcam.imaging.blur import Blur, disc_kernel, line_kernel
 from cardcam.matching.template import Form
 from cardcam.recognition.recognizer import Recognizer
@@ -219,7 +221,8 @@ def test_a_blurred_snapshot_never_gives_a_wrong_name():
 
 def test_a_cover_that_the_frame_cuts_is_named_by_its_keypoints():
     covers = {str(seed): scenes.cover(seed) for seed in range(3)}
-    recognizer = Recognizer(gallery_of(covers))
+    classes = (GalleryClass(name, (take_snapshot(each, whole_picture(each)),)) for name, each in covers.items())
+    recognizer = Recognizer(Gallery(tuple(classes)))
     assert labels(recognizer, shot(covers["1"], width=560, angle=8)) == ["1"]
 
 

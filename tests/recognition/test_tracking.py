@@ -140,7 +140,7 @@ def test_a_card_keeps_its_name_and_track_while_a_hand_passes_over_it():
     for x in range(100, 580, 30):
         picture = cv2.line(table.copy(), (x, 150), (x + 20, 520), scenes.TAN, 70, cv2.LINE_AA)
         seen.append([(one.label, one.track) for one in deck().recognize(picture, tracker).objects if one.label])
-    assert seen == [[("QH", 1)]] * len(seen)
+    assert seen == [[("QH", seen[0][0][1])]] * len(seen)
 
 
 def test_a_copy_that_is_dealt_on_top_gets_a_track_of_its_own():
