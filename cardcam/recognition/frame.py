@@ -10,6 +10,7 @@ from cardcam.recognition.choice import choose
 from cardcam.recognition.detection import Detection
 from cardcam.recognition.method import Classifier, Sighting
 from cardcam.recognition.scene import Scene
+from cardcam.recognition.sleeves import ROOMS, may_be_sleeved, within_sleeve
 from cardcam.recognition.track import Track
 from cardcam.recognition.tracker import Tracker
 from cardcam.recognition.verifier import Verifier
@@ -46,6 +47,9 @@ def _examined(scene: Scene, proposal: Proposal) -> Detection:
         contest = verifier.pieces.contest(proposal, matcher)
     else:
         shortlist = matcher.ranker.shortlist(proposal)
+        if may_be_sleeved(matcher, proposal, shortlist):
+            shortlist = within_sleeve(matcher, proposal, shortlist)
+            scene.spend(RANKING_COST * len(ROOMS))
         is_near = any(each.distance < FAR for each in shortlist.hypotheses)
         is_promising = is_near or proposal.score >= PLAIN or proposal.hypotheses
         contest = matcher.contest(proposal, shortlist) if is_promising else Contest(shortlist, [])

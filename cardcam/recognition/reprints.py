@@ -16,6 +16,7 @@ from cardcam.matching.printings import Face, possible_printings
 from cardcam.matching.template import Form, face_corners
 from cardcam.recognition.confidence import log_odds
 from cardcam.recognition.result import Verdict
+from cardcam.recognition.sleeves import is_trading_card
 
 SAME_ART = 0.5  # correlation; different pictures of one subject stay below
 MOST_NAMESAKES = 40  # that are tested for the same art: the nearest by the index
@@ -24,8 +25,6 @@ LOOKS_AGAIN_AFTER = 1.0  # seconds
 FACES_KEPT = 64
 # With no `name` field, a word of the class's own name stands for that, if it is rare and the card a trading card.
 RARE_SHARE, RARE_ANYWAY = 0.03, 3  # of the classes, and how many
-TRADING_CARD = (1.3, 1.55)  # its length, in widths
-MOST_BLANK = 0.4  # of its face; playing cards share their pictures, and are not reprints
 
 _WORD = re.compile(r"[^\W\d_]{4,}")
 
@@ -119,8 +118,8 @@ class Reprints:
             return []
         groups = [self._namesakes[key] for key in _keys(entry)]
         if not entry.details.get("name"):
-            is_trading_card = TRADING_CARD[0] < index.lengths[snapshot] < TRADING_CARD[1]
-            if not (is_trading_card and index.kinship(snapshot, self._classes).blank < MOST_BLANK):
+            # Playing cards share their pictures too, and are no reprints.
+            if not is_trading_card(index, snapshot, index.kinship(snapshot, self._classes).blank):
                 return []
             rare = max(RARE_SHARE * len(self._starts), RARE_ANYWAY)
             groups = [group for group in groups if len(group) <= rare]

@@ -3,16 +3,21 @@
 from functools import cache
 
 import cv2
+import numpy as np
 import pytest
 
 from cardcam.enrolling.subject import whole_picture
 from cardcam.errors import CardcamError
+from cardcam.finding.proposal import Proposal
 from cardcam.gallery.details import Details
 from cardcam.gallery.model import Gallery, GalleryClass, take_snapshot
 from cardcam.imaging.blur import Blur
+from cardcam.imaging.pyramid import Pyramid
 from cardcam.recognition.recognizer import Recognizer
+from cardcam.recognition.sleeves import may_be_sleeved, within_sleeve
 from cardcam.recognition.tracker import Tracker
 from cardcam.sources.demo import art
+from cardcam.sources.demo.table import PlacedCard, render
 from tests.scenes import FELT, shot
 
 RULES = ("Flying. When it lands,", "draw a card, and then", "put one back.")
@@ -103,3 +108,16 @@ def test_playing_cards_with_like_names_are_no_reprints():
     )
     found = seen(Recognizer(deck), art.card("QD"))
     assert (found.label, found.verdict.printings) == ("Queen of diamonds", ())
+
+
+def test_a_trading_card_is_ranked_by_its_own_place_within_a_sleeve():
+    card = PlacedCard(printing(2), (320, 240), 200)
+    sleeve = Proposal(np.float32(card.corners + np.array([[-9, -23], [9, -23], [9, 3], [-9, 3]])), 1)
+    pyramid = Pyramid(render([card], (640, 480), background=FELT))
+    matcher = Recognizer(gallery(old=printing(1))).classifier.matcher(pyramid)
+    loose = matcher.ranker.shortlist(sleeve)
+    assert may_be_sleeved(matcher, sleeve, loose)
+    best = within_sleeve(matcher, sleeve, loose).hypotheses[0]
+    assert matcher.names[best.template] == "old-wall" and np.abs(best.corners - card.corners).max() < 3
+    own = Proposal(np.float32(card.corners), 1)
+    assert not may_be_sleeved(matcher, own, matcher.ranker.shortlist(own))
