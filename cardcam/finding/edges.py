@@ -12,7 +12,7 @@ from cardcam.imaging.geometry import UNIT_SQUARE, from_unit_square, is_plausible
 from cardcam.imaging.light import to_light
 from cardcam.imaging.pyramid import Pyramid
 
-REACH = 0.035  # of the card's size, to either side; a printed frame may lie not much farther in
+REACH = 0.04  # of the card's size, to either side; a printed frame may lie not much farther in
 RAMP_REACH = 0.25
 SHARPEST_RAMP = 0.055
 FOOT = 0.25  # of a ramp's height

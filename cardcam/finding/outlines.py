@@ -30,7 +30,7 @@ WEAK_OUTLINES = 10  # are refined, beside those that are strong
 MOST_OUTLINES = 96
 SURE_CARD, DOUBTFUL = 0.9, 0.3  # the finder's probability, and the refiner's score
 SHOWS_EDGES = 0.75  # the finder's probability that is enough for an outline with edges in view
-SMALL_PART = 0.12  # of a shape's area; a card of a heap is larger
+CERTAIN = 0.96  # the refiner's score
 LARGE, LARGE_DISC = 0.25, 0.015  # shares of the frame
 FILLING = 0.89  # intersection over union with the frame
 MOSTLY_FREE = 0.5  # share of what shows of an object
@@ -110,33 +110,32 @@ def prominence(proposal: Proposal, others: Sequence[Proposal]) -> tuple[bool, fl
 
     So a card wins over the shape that it makes with its shadow, and over its own panels.
     """
-    is_object = proposal.mask is not None and not (_is_part(proposal, others) or _is_ground(proposal, others))
+    is_ground = proposal.score < SURE and _holds_several(proposal, others)
+    is_object = proposal.mask is not None and not (is_ground or _is_part(proposal, others))
     return is_object, proposal.score + SIZE_BONUS * math.log(proposal.region.area + 1)
 
 
 def _is_part(proposal: Proposal, others: Sequence[Proposal]) -> bool:
-    """Whether it is a small or doubtful part of a thing that stands out of the background, as its rim is of a mug."""
-    return any(
-        (
-            proposal.score < min(SURE, shape.score + DOUBTFUL / 2)
-            or (shape.score > SURE and proposal.area < SMALL_PART * shape.area)
-        )
-        and shared_area(proposal.hull, shape.hull) > MOSTLY_FREE * proposal.area
-        and area(shape.hull) > MOSTLY_FREE * proposal.area
-        and not (
-            proposal.is_card and overlap(proposal.outline, shape.hull) > ALIKE and corners_of(shape.outline) is not None
-        )
-        for shape in others
-        if shape.mask is None and not shape.is_card
-    )
+    """Whether it is a part of one thing that stands out of the background more plainly, as its label is of a jar."""
+    if proposal.score > CERTAIN:
+        return False
+    for shape in (
+        each for each in others if each.mask is None and not each.is_card and each.score > proposal.score * ALIKE
+    ):
+        if min(shared_area(proposal.hull, shape.hull), area(shape.hull)) > MOSTLY_FREE * proposal.area:
+            is_that_card = (
+                proposal.is_card
+                and overlap(proposal.outline, shape.hull) > ALIKE
+                and corners_of(shape.outline) is not None
+            )
+            if not (is_that_card or _holds_several(shape, others)) and (
+                shape.score > proposal.score or proposal.score < SURE
+            ):
+                return True
+    return False
 
 
-def _is_ground(proposal: Proposal, others: Sequence[Proposal]) -> bool:
-    """Whether it is a doubtful outline around several sure ones, such as a mat with cards on it."""
-    sure = (each for each in others if each.score > SURE and each.mask and proposal.score < SURE)
-    return (
-        sum(
-            each.area < proposal.area / 2 and shared_area(each.hull, proposal.hull) > ALIKE * each.area for each in sure
-        )
-        > 1
-    )
+def _holds_several(outer: Proposal, others: Sequence[Proposal]) -> bool:
+    """Whether several sure objects lie within it, as on a mat or in a heap."""
+    sure = (each for each in others if each.score > SURE and each.mask and each.area < outer.area / 2)
+    return sum(shared_area(each.hull, outer.hull) > ALIKE * each.area for each in sure) > 1

@@ -133,10 +133,15 @@ class Matcher:
         return fits
 
     def _finalists(self, fits: list[Tried]) -> list[Candidate]:
-        """Judge the fits that are ahead, unless the first shows that there is nothing alike here."""
+        """Judge the fits that are ahead, and those behind them too while the judge finds none the same.
+
+        It stops if the first shows that there is nothing alike here.
+        """
         finalists: list[Candidate] = []
-        ahead = self._ahead(fits)
+        close, ahead = self._ahead(fits), self._ahead(fits, math.inf)
         for each, fit in ahead:
+            if finalists and (each, fit) not in close and max(other.opinion.same for other in finalists) > 0:
+                break
             by_print = not each.keypoints and fit.template.form == Form.CARD
             # One that was fitted before the best pose was known gets the same chance as the others.
             if by_print and fit.window is not ahead[0][1].window:
@@ -148,7 +153,7 @@ class Matcher:
                 break
         return finalists
 
-    def _ahead(self, fits: list[Tried]) -> list[Tried]:
+    def _ahead(self, fits: list[Tried], slack: float = MISFIT_SLACK) -> list[Tried]:
         """The best fit of each class that can still win, best first."""
         most = max([1, *(each.keypoints for each, _ in fits)])
         nearest = min((each.distance for each, _ in fits), default=0)
@@ -164,7 +169,7 @@ class Matcher:
         for pair in sorted((pair for pair in fits if not self._slid_under(pair[1])), key=misfit):
             best.setdefault(int(self.classes[pair[0].template]), pair)
         ahead = [pair for pair in best.values() if _has_hope(*pair)][:FINE_FITS]
-        return [pair for pair in ahead if misfit(pair) < MISFIT_SLACK * misfit(ahead[0])]
+        return [pair for pair in ahead if misfit(pair) < slack * misfit(ahead[0])]
 
     def _slid_under(self, fit: Fit) -> bool:
         return any(overlap(fit.pose.corners, cover) > SAME_CARD for cover in self.sight.covers if len(cover) == 4)

@@ -28,7 +28,7 @@ from cardcam.matching.window import planes_of, resized
 
 BLACK = 0.4  # of the background's code; a thing with nothing lighter on it has no print
 PRINTED = 7.0  # codes by which fine detail varies on a face that has print
-HUE_NOISE = 3  # codes
+INK, HUE_NOISE = 0.7, 2  # of the paper's code, and codes
 FILLED = 0.95  # a card's mean alpha within its outline is higher
 BLACK_INK = 48  # code
 SURROUNDINGS = 10  # pixels of a template
@@ -85,11 +85,9 @@ class Template:
     @cached_property
     def symmetry(self) -> float:
         """The correlation of its print with its own half turn; 0 if its colors tell which way up it lies."""
-        small = cv2.resize(self.pixels[MARGIN:-MARGIN, MARGIN:-MARGIN, :3], (6, 6), interpolation=cv2.INTER_AREA)[
-            1:-1, 1:-1
-        ]
-        hues = np.diff(small.astype(np.float32), axis=2)
-        hues -= np.median(hues, axis=(0, 1))
+        face = self.pixels[MARGIN + 4 : -MARGIN - 4, MARGIN + 4 : -MARGIN - 4, :3].astype(np.float32)
+        hues, is_ink = np.diff(face, axis=2), face.mean(axis=2, keepdims=True) < INK * np.median(face)
+        hues = cv2.resize(hues * is_ink, (4, 4), interpolation=cv2.INTER_AREA)
         if np.square(hues - hues[::-1, ::-1]).mean() > np.square(hues).mean() + HUE_NOISE**2:
             return 0.0
         marks = detail(np.sqrt(self._gray[0]), 1.5)
