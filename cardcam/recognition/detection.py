@@ -75,9 +75,9 @@ class Detection:
     def unread(self) -> "Detection":
         """The same object, with nothing known of its class."""
         found = self.found
-        proposal = Proposal(
-            found.outline, 1 if self.is_fitted else self.proposal.score, found.corners is not None, mask=self.region
-        )
+        outline = found.outline if found.corners is None else found.corners  # a card's proposal has four points
+        score = 1 if self.is_fitted else self.proposal.score
+        proposal = Proposal(outline, score, found.corners is not None, mask=self.region)
         return Detection(found, self.size, proposal, is_examined=False, earlier_face=self.face)
 
     @property

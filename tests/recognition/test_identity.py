@@ -140,3 +140,10 @@ def test_each_card_of_a_filmed_pile_appears_once_and_three_copies_too(rate):
             index += 1
         pile.append(top)
     assert appeared == order
+
+
+def test_a_card_with_a_traced_outline_can_be_ranked_once_its_name_is_forgotten():
+    corners = CARD + np.float32([320, 150])
+    traced = np.concatenate([np.linspace(corners[side - 1], corners[side], 6, endpoint=False) for side in range(4)])
+    proposal = Detection.of(Proposal(traced, 1, is_card=False), (640, 300)).unread().proposal
+    assert proposal.is_card and proposal.outline == pytest.approx(corners, abs=1)
