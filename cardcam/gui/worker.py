@@ -12,7 +12,7 @@ from cardcam.errors import CardcamError
 from cardcam.gui.tasks import post, raise_on_gui_thread
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import Result
-from cardcam.recognition.tracking import Tracker
+from cardcam.recognition.tracker import Tracker
 from cardcam.sources.source import Frame
 
 LONGEST_SKIP = 15  # frames; a longer jump is a seek or a pause, and what was tracked may be gone
@@ -28,7 +28,7 @@ class Setup:
     def recognize(self, frame: Frame, tracker: Tracker) -> Result:
         height, width = frame.picture.shape[:2]
         region = window_of(self.region, (width, height)) if self.region else None
-        return self.recognizer.recognize(frame.picture, tracker if frame.moving else None, region=region)
+        return self.recognizer.recognize(frame, tracker if frame.moving else None, region=region)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,31 +77,35 @@ class Worker:
 
     def _run(self) -> None:
         tracker = Tracker()
-        tracked: tuple[Setup, int] | None = None
+        tracked: tuple[Region | None, int] | None = None
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._stopped or self._due)
                 if self._stopped:
                     return
                 setup, frame, scene, self._due = self._setup, self._frame, self._scene, False
-            if tracked != (setup, scene):  # with no frame too, since these hold the last recognizer's index
-                tracker, tracked = Tracker(), (setup, scene)
+            if tracked != (setup.region, scene):
+                tracker, tracked = Tracker(), (setup.region, scene)
             if frame is None:
                 continue
             try:
                 result = setup.recognize(frame, tracker)
             except CardcamError:  # Another program has changed a large gallery, which is about to be read again.
-                recognizer, tracked = setup.recognizer, None
-                result = Result((), recognizer.gallery, recognizer.method, 0.0, "a snapshot cannot be read")
+                result = self._after_failure(setup, "a snapshot cannot be read")
             except Exception as error:  # One frame's fault must not end recognition, nor leave the last label up.
                 raise_on_gui_thread(error)
-                recognizer, tracked = setup.recognizer, None
-                result = Result((), recognizer.gallery, recognizer.method, 0.0, "recognition failed")
+                result = self._after_failure(setup, "recognition failed")
             reading = Reading(frame, result, scene)
             with self._changed:
                 self._finished = setup, reading
             post(self._owner, self._hand_over)
             post(self._owner, partial(self._searched, reading))
+
+    def _after_failure(self, setup: Setup, advice: str) -> Result:
+        """An empty result. The tracker may be halfway through the frame, so the next one starts a new scene."""
+        with self._changed:
+            self._scene += 1
+        return Result((), setup.recognizer.gallery, setup.recognizer.method, 0.0, advice)
 
     def _hand_over(self) -> None:
         with self._changed:

@@ -11,6 +11,8 @@ UNIT_SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
 ROUNDEST_CORNER = 0.075  # widths by which an outline may miss a corner; a carton's gable misses by more
 QUAD_FILL = 0.95  # of the tightest quadrilateral; a card's rounded corners and bowed sides leave it about 0.98
 HALFWAY = 45.25  # degrees; a little more than 45, so that rounding never decides for an exactly diagonal card
+ROUND_FILL, ROUND_WITHIN = 0.98, 0.17  # of the area and of the radius of an outline's ellipse; a square misses both
+STEEPEST_DISC = 1.7  # its long axis over its short one
 SHARP_TURN = math.radians(35)  # an outline turns more at a steeply tilted card's corner, and less along a bowed side
 DEEPEST_BOW = 0.1  # of a side's length
 
@@ -20,6 +22,11 @@ _ORIENTATIONS = [np.roll([1, 0, 3, 2] if turns >= 4 else [0, 1, 2, 3], -turns) f
 def from_unit_square(corners: Points) -> Floats:
     """The homography that takes the unit square to these corners."""
     return cv2.getPerspectiveTransform(UNIT_SQUARE, np.ascontiguousarray(corners, np.float32))
+
+
+def from_pixels(side: int) -> Floats:
+    """The matrix that takes the pixels of a square picture to the unit square."""
+    return np.array([[1 / side, 0, 0.5 / side], [0, 1 / side, 0.5 / side], [0, 0, 1]])
 
 
 def mapped(points: Points, homography: Floats) -> Points:
@@ -134,6 +141,23 @@ def quad_around(outline: Points) -> Points | None:
     if len(hull) > 4:
         hull = cv2.approxPolyN(hull[:, None], 4).reshape(-1, 2)
     return upright(hull) if len(hull) == 4 and (len(outline) == 4 or is_plausible(hull)) else None
+
+
+def ellipse_of(outline: Points) -> tuple[Points, Floats]:
+    """The ellipse with an outline's moments: its middle, and the symmetric matrix that takes the unit circle to it."""
+    moments = cv2.moments(outline.astype(np.float32))
+    size = moments["m00"] or 1.0
+    spread = np.array([[moments["mu20"], moments["mu11"]], [moments["mu11"], moments["mu02"]]]) / size
+    variances, axes = np.linalg.eigh(spread)
+    return np.array([moments["m10"], moments["m01"]]) / size, axes * 2 * np.sqrt(np.maximum(variances, 0.25)) @ axes.T
+
+
+def is_round(outline: Points) -> bool:
+    """Whether a camera could see a disc or a hexagon so."""
+    middle, matrix = ellipse_of(outline)
+    radii = np.hypot(*((outline - middle) @ np.linalg.inv(matrix)).T)
+    is_full = area(outline) > ROUND_FILL * math.pi * np.linalg.det(matrix)
+    return bool(is_full and np.abs(radii - 1).max() < ROUND_WITHIN and np.linalg.cond(matrix) < STEEPEST_DISC)
 
 
 def filled(outline: Points, shape: tuple[int, ...]) -> Mask:

@@ -1,135 +1,61 @@
-"""One frame's way: follow what is tracked, propose, rank, fit, judge, choose, and track."""
+"""One frame's way: propose, refine, rank, fit, judge, choose, track. A still picture is a source of one frame."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
 
-import cv2
-
-from cardcam.finding.survey import coincide, glance, survey
-from cardcam.imaging.arrays import Points
-from cardcam.imaging.geometry import box_around, overlap, shared_area
+from cardcam.finding.proposal import PLAIN, Proposal
 from cardcam.imaging.pyramid import Pyramid
-from cardcam.matching.window import Sight
+from cardcam.matching.contest import Contest
+from cardcam.recognition.agenda import Agenda
 from cardcam.recognition.choice import choose
 from cardcam.recognition.detection import Detection
-from cardcam.recognition.following import Followed, Look
-from cardcam.recognition.search import STILL, WHOLE_CARD, Effort, Search
-from cardcam.recognition.tracking import CHANGED, LOST, Track, Tracker
+from cardcam.recognition.method import Classifier, Sighting
+from cardcam.recognition.scene import Scene
+from cardcam.recognition.track import Track
+from cardcam.recognition.tracker import Tracker
 from cardcam.recognition.verifier import Verifier
 
-LIVE_FAILURES = 2
-LEAST_UNCOVERED, MOST_UNCOVERED = 0.12, 0.97  # of its print
-SAME_PLACE, ITS_OWN = 0.8, 0.9  # intersections over union
+RANKING_COST, FIT_COST, JUDGE_COST = 1.0, 2.0, 2.0  # units of work
+FAR = 0.55  # by the ranking; a mere guess that is no nearer to any template is not fitted
 
 
-def objects_in(pyramid: Pyramid, verifier: Verifier | None) -> list[Detection]:
-    """In a still picture, largest first. Without a verifier, they are only outlined."""
-    return _searched(pyramid, verifier, [], [], STILL)
+def tracks_in(pyramid: Pyramid, classifier: Classifier | None, names: tuple[str, ...], tracker: Tracker) -> list[Track]:
+    """Find, name and number a frame's objects; largest first. `names` are the classifier's classes."""
+    verifier = classifier if isinstance(classifier, Verifier) else None
+    followed, due = tracker.follow(pyramid)
+    scene = Scene(pyramid, verifier, tracker.schedule, [each.detection for each in followed if each not in due])
+    agenda = Agenda(scene, tracker, followed, due)
+
+    for proposal in agenda:  # propose and refine, while the budget lasts
+        detection = _examined(scene, proposal)  # rank, fit and judge
+        agenda.note(tracker.with_evidence(detection))
+
+    chosen = choose([*agenda.carried_over(), *scene.detections], pyramid.size)
+    if classifier and not verifier:
+        chosen = {key: _classified(each, classifier, names, pyramid) for key, each in chosen.items()}
+    agenda.close(list(chosen))
+    return tracker.update(chosen, pyramid)
 
 
-def tracks_in(pyramid: Pyramid, verifier: Verifier | None, tracker: Tracker) -> list[Track]:
-    """The same for the next frame of a moving source."""
-    followed = tracker.followed(pyramid)
-    due, origins = tracker.due(followed), dict[Detection, Track]()
-    whole_cards = cache(
-        lambda: [each.hull for each in survey(pyramid).objects if each.is_card and each.strength > WHOLE_CARD]
-    )
-    for track in sorted(followed, key=lambda track: -track.number):  # of two in one place, the newcomer lies on top
-        detection = _again(track, followed[track], track in due, pyramid, verifier, tracker, whole_cards)
-        if detection is None:
-            tracker.reopen(track.detection.found.hull)
-        elif detection.is_part or all(overlap(detection.found.hull, each.found.hull) < SAME_PLACE for each in origins):
-            origins[detection] = track
-
-    chosen = sorted(origins, key=lambda each: -each.found.area)
-    thorough = tracker.wants_thorough_search(pyramid, chosen)
-    if thorough or len(origins) < len(followed) or tracker.wants_search(pyramid, chosen):
-        failed = [place for _, place in tracker.failed]
-        chosen = _searched(pyramid, verifier, chosen, failed, Effort(LIVE_FAILURES, thorough))
-        tracker.searched(pyramid, chosen, failed, thorough=thorough)
-    elif due:
-        chosen = choose(chosen, [each for each in chosen if not each.explains])
-    return tracker.update([(origins.get(each), _track(each, origins.get(each), pyramid)) for each in chosen])
+def _examined(scene: Scene, proposal: Proposal) -> Detection:
+    """Rank the gallery against a proposal, fit the leaders, and judge them."""
+    verifier, size = scene.verifier, scene.pyramid.size
+    if verifier is None or not (proposal.is_card or verifier.index.has_solids or verifier.index.has_rounds):
+        return Detection.of(proposal, size)
+    matcher = scene.matcher_at(proposal)
+    if proposal.is_piece and verifier.pieces:
+        contest = verifier.pieces.contest(proposal, matcher)
+    else:
+        shortlist = matcher.ranker.shortlist(proposal)
+        is_near = any(each.distance < FAR for each in shortlist.hypotheses)
+        is_promising = is_near or proposal.score >= PLAIN or proposal.hypotheses
+        contest = matcher.contest(proposal, shortlist) if is_promising else Contest(shortlist, [])
+    fits, judged = (contest.fits, len(contest.candidates)) if contest else (1, 0)
+    scene.spend(RANKING_COST + FIT_COST * fits + JUDGE_COST * judged)
+    return Detection.of(proposal, size, contest)
 
 
-def _searched(
-    pyramid: Pyramid, verifier: Verifier | None, known: Sequence[Detection], failed: list[Points], effort: Effort
-) -> list[Detection]:
-    """Places that hold nothing are added to `failed`."""
-    if verifier is None:
-        return choose(
-            [], [Detection.of(each.on_edges(pyramid), None, Sight(pyramid)) for each in survey(pyramid).objects]
-        )
-    seen, search = glance(pyramid), Search(verifier, pyramid, [each for each in known if each.explains], failed)
-    if not search.is_done_with(seen, effort):
-        seen = survey(pyramid, glanced=seen)
-        search.run(seen, effort)
-    detections = [*known, *search.detections]
-    explained = [each.claim for each in detections if each.explains]
-    plain = [each for each in seen.objects if not any(coincide(each.hull, other) for other in explained)]
-    return choose(detections, [search.outlined(each) for each in plain])
-
-
-def _again(
-    track: Track,
-    now: Followed,
-    due: bool,
-    pyramid: Pyramid,
-    verifier: Verifier | None,
-    tracker: Tracker,
-    whole_cards: Callable[[], list[Points]],
-) -> Detection | None:
-    """The same object in this frame, checked if it is due; None if it is lost."""
-    before = track.detection
-    if not before.named and now.change > (LOST if before.explains else CHANGED):
-        return None
-    expected = track.corners if track.is_resting else track.corners + track.step
-    corners = now.corners if now.change < (CHANGED if track.is_resting else LOST) else expected
-    uncovered = 0.0
-    if before.named and track.is_resting and now.change > CHANGED / 3:
-        # What lies in front drags the pose along, so it may well not have moved at all.
-        share, place = max(
-            ((track.look.uncovered_share(pyramid, each), each) for each in (track.corners, now.corners)),
-            key=lambda pair: pair[0],
-        )
-        if share > LEAST_UNCOVERED and due and not (before.is_part or before.covers):
-            others = [card for card in whole_cards() if overlap(card, before.found.hull) < ITS_OWN]
-            share = track.look.uncovered_share(pyramid, place, others)
-        if LEAST_UNCOVERED < share < MOST_UNCOVERED:
-            uncovered, corners = share, place
-    moved = before.moved(cv2.getPerspectiveTransform(track.corners, corners), pyramid.size)
-    moved = replace(moved, uncovered=uncovered or 1.0)
-    covers = () if before.is_part or not due else _lying_on(track, moved, tracker)
-    if verifier and due and before.explains and (not uncovered or len(covers) > len(before.covers)):
-        again = verifier.checked(replace(moved, covers=covers), pyramid, resting=track.is_resting)
-        if again.named and again.template == before.template:
-            return again
-        if not uncovered:  # where it was not surely followed, another name must come from a fresh search
-            return again if again.explains and now.change < CHANGED else None
-        moved = replace(moved, covers=covers)
-    track.move(corners, moved)
-    return moved
-
-
-def _lying_on(track: Track, moved: Detection, tracker: Tracker) -> tuple[Points, ...]:
-    return tuple(
-        hull
-        for other in tracker.tracks
-        if other is not track
-        and not other.misses
-        and other.detection.explains
-        and shared_area(hull := other.detection.found.hull, moved.found.hull)
-        if (track.is_resting and other.number > track.number and not other.detection.is_part)
-        or any(overlap(hull, cover) > 0.6 for cover in moved.covers)
-    )
-
-
-def _track(detection: Detection, earlier: Track | None, pyramid: Pyramid) -> Track:
-    if earlier and earlier.detection is detection:
-        return earlier
-    found = detection.found
-    corners = box_around(found.outline) if found.corners is None else found.corners
-    if detection.best and detection.is_part:  # the rest of it is hidden, and may move
-        corners = detection.best.fit.pose.corners
-    return Track(0, detection, corners, Look.at(Sight(pyramid, detection.covers), corners, piece=detection.is_part))
+def _classified(detection: Detection, classifier: Classifier, names: tuple[str, ...], pyramid: Pyramid) -> Detection:
+    """Have one of the papers' methods name an outlined object."""
+    verdict = classifier.judge(Sighting(pyramid.picture, detection.found))
+    name = names[verdict.nearest] if verdict.accepted and verdict.nearest is not None else None
+    return replace(detection, verdict=verdict, verdict_name=name)

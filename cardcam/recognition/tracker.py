@@ -1,0 +1,133 @@
+"""The only memory from frame to frame.
+
+A track is one physical object, for the overlay, events, the tally and hands-free alike. Time is the source's own, so
+the frame rate does not matter.
+"""
+
+import itertools
+import math
+import weakref
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from cardcam.imaging.arrays import Points
+from cardcam.imaging.geometry import overlap
+from cardcam.imaging.pyramid import Pyramid
+from cardcam.recognition.detection import Detection
+from cardcam.recognition.schedule import STILL_BUDGET, Schedule
+from cardcam.recognition.track import CHANGED, COASTS_FOR, CONTRADICTED, Track
+
+USUAL_STEP, LONGEST_STEP = 1 / 30, 0.5  # seconds; the rest of a gap between two frames is a pause
+CARRIED, MOST_CARRIED = 0.65, 3.0  # the share of its log odds that an object takes into its next check, and the most
+SAME_PLACE = 0.6  # intersection over union
+REMEMBERED = 200  # objects that are out of sight
+
+_Shift = tuple[Points, Points]
+"""Where an object was, and how far it has moved."""
+
+
+class Tracker:
+    """What is remembered from frame to frame of one moving source. Make a new one after a cut or a seek."""
+
+    def __init__(self, schedule: Schedule | None = None) -> None:
+        self.schedule = schedule or Schedule()
+        self.seconds = 0.0
+        self.in_view: list[Track] = []
+        self._out_of_sight: list[Track] = []
+        self._numbers = itertools.count(1)
+        self._reader: weakref.ref[object] | None = None  # an outdated recognizer's index must be freed
+        self._clock: float | None = None
+
+    def advance(self, reader: object, clock: float | None) -> None:
+        """Go on to the next frame, whose time is `clock` if that is known.
+
+        Under another `reader`, a gallery or method, the objects stay what they are, but their names mean nothing.
+        """
+        if self._reader:
+            step = USUAL_STEP if clock is None or self._clock is None else clock - self._clock
+            self.seconds += min(max(step, 0), LONGEST_STEP)
+            self.schedule.next_frame()
+            if self._reader() is not reader:
+                # A frozen picture has no next frame to leave work to.
+                self.schedule = Schedule(STILL_BUDGET) if step == 0 else Schedule()
+                for track in self.in_view:
+                    track.forget_name()
+        self._reader, self._clock = weakref.ref(reader), clock
+
+    def follow(self, pyramid: Pyramid) -> tuple[list[Track], list[Track]]:
+        """Move each object of the last frame to where it should be now.
+
+        Gives those that are still there by their look, and those that are due to be examined. Objects whose look only
+        drifts take turns.
+        """
+        shifts: list[_Shift] = []
+        for track in sorted(self.in_view, key=lambda track: track.detection.is_piece):
+            before = track.detection.face
+            track.follow(pyramid, self._guesses(track, shifts))
+            if track.change < CHANGED:
+                shifts.append((before[0], (track.detection.face - before).mean(axis=0)))
+        drifting = sorted((each for each in self.in_view if each.is_drifting), key=lambda each: -each.unchecked)
+        due = [each for each in self.in_view if each.is_due] or drifting[:1]
+        return [each for each in self.in_view if each.is_followed], due
+
+    def with_evidence(self, detection: Detection) -> Detection:
+        """Add to a detection's log odds what earlier frames said of the object in its place.
+
+        So several weak looks can name a card. What this frame contradicts gains nothing.
+        """
+        carried: dict[str, float] = {}
+        for track in (*self.in_view, *self._out_of_sight) if detection.candidates else ():
+            before = track.detection
+            if before.candidates and overlap(before.found.hull, detection.found.hull) > SAME_PLACE:
+                for each, odds in zip(before.candidates, before.odds.tolist(), strict=True):
+                    carried[each.name] = max(carried.get(each.name, 0), min(CARRIED * odds, MOST_CARRIED))
+        if not carried:
+            return detection
+        gains = np.array([carried.get(each.name, 0) for each in detection.candidates])
+        return detection.with_odds(detection.odds + gains * (detection.odds > CONTRADICTED))
+
+    def update(self, chosen: Mapping[Detection, Detection], pyramid: Pyramid) -> list[Track]:
+        """Give this frame's objects their tracks. `chosen` leads from each reading to its final form."""
+        carried = {
+            each.detection: each
+            for each in self.in_view
+            if each.detection in chosen and not each.is_contradicted_by(chosen[each.detection])
+        }
+        free = [each for each in (*self.in_view, *self._out_of_sight) if each not in carried.values()]
+        assigned = self._assignment([each for key, each in chosen.items() if key not in carried], free)
+        tracks = []
+        for key, detection in chosen.items():
+            track = (
+                carried.get(key) or assigned.get(detection) or Track.of(next(self._numbers), detection, self.seconds)
+            )
+            if key not in carried:
+                track.examined(detection, pyramid)
+            track.see(detection, self.seconds)
+            tracks.append(track)
+        absent = [each for each in (*self._out_of_sight, *self.in_view) if each not in tracks]
+        for track in absent:
+            track.miss(tracks, self.seconds)
+        self.in_view = tracks
+        self._out_of_sight = [each for each in absent if each.name or self.seconds - each.last_seen < COASTS_FOR]
+        del self._out_of_sight[:-REMEMBERED]
+        return tracks
+
+    def _guesses(self, track: Track, shifts: Sequence[_Shift]) -> Iterator[Points]:
+        """Where a track's corners may be, the likeliest first."""
+        face = track.detection.face
+        step = track.step * (self.seconds - track.last_seen) * (not track.is_resting)
+        yield (face + step).astype(np.float32)
+        if shifts:  # the cards of a fan move together, and so does everything before a moving camera
+            yield (face + min(shifts, key=lambda each: math.dist(each[0], face[0]))[1]).astype(np.float32)
+        elif not track.is_resting:  # it may have been put down
+            yield (face + step / 3).astype(np.float32)
+
+    def _assignment(self, detections: list[Detection], tracks: list[Track]) -> dict[Detection, Track]:
+        """Pair detections with tracks by a matrix of costs, the cheapest pair first."""
+        costs, pairs = np.array([[each.cost(new, self.seconds) for each in tracks] for new in detections]), {}
+        while costs.size and np.isfinite(costs.min()):
+            row, column = divmod(int(costs.argmin()), len(tracks))
+            pairs[detections[row]] = tracks[column]
+            costs[row], costs[:, column] = np.inf, np.inf
+        return pairs
