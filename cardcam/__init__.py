@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     )
     from cardcam.library.registration import register
     from cardcam.library.subspaces import lda, pca
+    from cardcam.library.tiles import tile_distance, tile_pbtis
     from cardcam.recognition.events import EventDetector
     from cardcam.recognition.method import MethodOptions
     from cardcam.recognition.recognizer import Recognizer
@@ -67,6 +68,8 @@ __all__ = [
     "shake_kernel",
     "snapshot_of",
     "spei",
+    "tile_distance",
+    "tile_pbtis",
     "to_light",
     "to_rgb",
     "write_picture",
@@ -103,6 +106,8 @@ _MODULES = {
     "shake_kernel": "library.blurs",
     "snapshot_of": "library.pictures",
     "spei": "library.phases",
+    "tile_distance": "library.tiles",
+    "tile_pbtis": "library.tiles",
     "to_light": "library.pictures",
     "to_rgb": "library.pictures",
     "write_picture": "library.pictures",

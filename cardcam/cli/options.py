@@ -40,7 +40,9 @@ ReportFolder = Annotated[
 ]
 MethodName = Annotated[
     str | None,
-    typer.Option("--method", metavar="METHOD", help="verified (the default), pbti, or another of the papers' methods."),
+    typer.Option(
+        "--method", metavar="METHOD", help="verified (the default), pbti, pbti-tiles, or another: see the manual."
+    ),
 ]
 Invariants = Annotated[int | None, typer.Option(metavar="N", help="How many invariants; the papers use 10 and 18.")]
 Slices = Annotated[int | None, typer.Option(metavar="N", help="How many bispectrum slices.")]
@@ -94,6 +96,7 @@ def prepare_recognizer(
     from cardcam.recognition.method import MethodOptions
     from cardcam.recognition.methods import DEFAULT_METHOD, method_named
     from cardcam.recognition.recognizer import Recognizer
+    from cardcam.teaching.symmetric_deck import REMEDY, why_it_fails
 
     method = (method or DEFAULT_METHOD).lower()
     applicable = method_named(method).options
@@ -107,5 +110,7 @@ def prepare_recognizer(
     classes = read_gallery(gallery)
     if not classes.classes:
         raise CardcamError(f"The gallery {gallery} is empty; enroll something first.")
+    if reason := why_it_fails(method, classes):
+        complain(f"{reason} Try --method {REMEDY}, or the gallery and source demo:pictures.")
     with progress_bar("Preparing the gallery") as progress:
         return Recognizer(classes, method, options, progress=progress)

@@ -17,7 +17,7 @@ from cardcam.imaging.geometry import UNIT_SQUARE, from_pixels, from_unit_square,
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.kernel import Kernel
 from cardcam.matching.pose import ROUGH
-from cardcam.matching.signature import COLOR, PRINT, VIEW, in_each_orientation, signature_of, transfers
+from cardcam.matching.signature import COLOR, PRINT, TILES, VIEW, in_each_orientation, signature_of, transfers
 from cardcam.matching.template import Form, face_corners, form_of, thumbs_on
 from cardcam.matching.views import ON_THE_DISC, card_view, round_view, shape_view
 
@@ -125,6 +125,15 @@ class Index:
         self._typical_blank = float(self._blank.mean())
         self._spacings: dict[int, float] = {}
         self._typical_spacing: float | None = None
+        self._uses_pbtis = True
+
+    def without_pbtis(self) -> "Index":
+        """The same index with every tile's PBTIs replaced by their mean, to show what they contribute."""
+        signatures, index = np.tile(projection()[0], (len(self.forms), 1)), Index(self._entries[:, None])
+        signatures[:, PRINT], signatures[:, COLOR] = self._entries["print"], self._entries["color"]
+        index._whole, index._pbtis = np.split(_projected(signatures), [DIMENSIONS], axis=1)
+        index._uses_pbtis = False
+        return index
 
     def ranked(self, signature: Floats, kernel: Kernel | None = None, *, colorless: bool = False) -> Ranking:
         """Measure the distance to every template.
@@ -133,6 +142,8 @@ class Index:
         the nearest templates' prints are compared as well, under that blur.
         """
         signatures = in_each_orientation(signature)
+        if not self._uses_pbtis:
+            signatures[:, TILES] = projection()[0][TILES]
         whole, pbtis = np.split(_projected(signatures), [DIMENSIONS], axis=1)
         distances = 1 - (pbtis @ self._pbtis.T if colorless else whole @ self._whole.T)
         if colorless or (kernel and not kernel.is_none):

@@ -52,6 +52,12 @@ def signature_of(view: Picture, visible: Floats | None = None) -> Floats:
     return np.concatenate([_unit(part) for part in parts]).view(np.float32)
 
 
+def tile_pbtis(face: Floats) -> Spectrum:
+    """The GRAY_TILES of a face in gray linear light, of any size, as tiles × frequencies."""
+    plane = cv2.resize(np.maximum(face, 0, dtype=np.float32), (VIEW, VIEW), interpolation=cv2.INTER_AREA)
+    return _unit(_tile_pbtis([plane], _ALL)).reshape(9, -1)
+
+
 def in_each_orientation(signature: Floats) -> Floats:
     """8 × SIZE: the signatures of the view in each orientation of `geometry.turned`."""
     numbers = signature.view(np.complex64)
@@ -76,17 +82,17 @@ def _tile_pbtis(planes: Sequence[Floats], visible: Floats) -> Spectrum:
     means = [
         _local_mean(plane, visible, SHADING_REACH) + np.float32(0.1 * cv2.mean(plane)[0] + 1e-6) for plane in planes
     ]
-    tiles = np.divide(planes, means).reshape(PLANES, -1).take(_tile_pixels(), axis=1)
+    tiles = np.divide(planes, means).reshape(len(planes), -1).take(_tile_pixels(), axis=1)
     windows = _tile_window() if visible is _ALL else visible.take(_tile_pixels()) * _tile_window()
     tiles -= (np.einsum("ctp,tp->ct", tiles, windows) / (np.add.reduce(windows, 1) + 1e-6))[..., None]
-    spectra = rfft2((tiles * windows).reshape(-1, TILE_PADDED, TILE_PADDED)).reshape(9 * PLANES, -1)
+    spectra = rfft2((tiles * windows).reshape(-1, TILE_PADDED, TILE_PADDED)).reshape(9 * len(planes), -1)
     single, double = pair = spectra.take(_places(TILE_RADIUS, TILE_PADDED), axis=1).transpose(1, 0, 2)
     powers = np.square(np.abs(pair)) + 1e-9
     # Twice 2φ(u) − φ(2u), without taking an angle. A phase's variance goes as one over its power.
     invariants = np.square(np.square(single) / powers[0] * double.conj()) / powers[1]
-    precision = (1 / (4 / powers[0] + 1 / powers[1])).reshape(PLANES, -1)
+    precision = (1 / (4 / powers[0] + 1 / powers[1])).reshape(len(planes), -1)
     weights = np.sqrt(precision / (precision + 2 * precision.mean(axis=1, keepdims=True)))
-    return np.asarray(invariants.reshape(PLANES, -1) * weights)
+    return np.asarray(invariants.reshape(len(planes), -1) * weights)
 
 
 def _print(light: Floats, visible: Floats) -> Spectrum:

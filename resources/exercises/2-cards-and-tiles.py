@@ -173,6 +173,20 @@ for blur in (5, 20, 30):
     print(f"A blur of {blur:2} pixels: {by_whole:.0%} by the whole card, {by_tiles:.0%} by tiles")
 
 # %% text
+# ## cardcam's own tiles
+#
+# `cardcam.tile_pbtis` also weighs each angle by the strength of its waves. The method `pbti-tiles` decides by them
+# alone: `cardcam recognize demo demo --method pbti-tiles`. The default method only starts from them. It then estimates
+# the blur, which is no longer invariance, and is what names the cards where tiles fail.
+
+# %%
+known = cardcam.tile_pbtis([card[FACE] for card in deck])
+for blur in (5, 20, 30):
+    seen = cardcam.tile_pbtis([shot[FACE] for shot in shoot(deck, blur, shift=2)])
+    right = cardcam.tile_distance(seen[:, None], known).argmin(axis=1) == np.arange(len(deck))
+    print(f"A blur of {blur:2} pixels: {right.mean():.0%} by weighted tiles")
+
+# %% text
 # ## To think about
 #
 # 1. Why does heavy blur hurt the tiles so much more than the whole card?

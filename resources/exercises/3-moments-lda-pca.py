@@ -157,6 +157,18 @@ for panel, (title, axes) in zip(panels, {"PCA": pca(points), "LDA, then PCA": ld
 legend = panels[1].legend(loc="center left", bbox_to_anchor=(1, 0.5))
 
 # %% text
+# ## Three axes, by cardcam's own LDA
+#
+# `cardcam.lda` and `cardcam.pca` do what you have written. The paper plots the first three axes. cardcam's live ranking
+# uses such an LDA too, of PBTIs, pattern and color, learned once from degraded drawings.
+
+# %%
+space = cardcam.lda(points, np.repeat(names, 30), axes=3)
+box = plt.figure().add_subplot(projection="3d")
+for cloud in space.project(testing):
+    box.scatter(*cloud.T, s=12)
+
+# %% text
 # ## To think about
 #
 # 1. Why does PCA with all eight axes score exactly what the invariants scored without it?

@@ -54,6 +54,13 @@ def deck(cardcam, tmp_path):
     return "g.cardcam"
 
 
+def test_pbti_on_an_ordinary_deck_says_why_it_fails_and_tiles_name_the_card(cardcam, tmp_path):
+    save(tmp_path / "queen.png", render([PlacedCard(art.card("QS"), (200, 200), 180, 20)], (400, 400)))
+    whole, tiles = (cardcam("recognize", "demo", "queen.png", "--method", name) for name in ("pbti", "pbti-tiles"))
+    assert whole.status == 0 and "--method pbti-tiles" in whole.complaints[0]
+    assert "QS" in tiles.lines[0] and not tiles.complaints
+
+
 def test_recognize_prints_a_line_of_json_per_frame(cardcam, deck, tmp_path):
     save(tmp_path / "shown" / "a.jpg", photo(2, 90))
     save(tmp_path / "shown" / "b.jpg", photo(None))

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QSlider,
 )
 
+from cardcam.enrolling.transfer import snapshot_of
 from cardcam.gui import theme
 from cardcam.gui.live.distance_plot import DistancePlot, ranking
 from cardcam.gui.live.method_chooser import OptionsDialog
@@ -196,3 +197,16 @@ def test_only_a_deck_of_playing_cards_is_shown_with_suits(window, session, table
     wait(lambda: live.answer.plot and live.answer.plot.rows[:1] == ["A♠"])
     assert (live.stage.overlays[0].text, live.answer.answer.text()) == ("A♠", "A♠")
     assert [live.strip.text_at(row) for row in range(5)] == ["A♠", "2♣", "10♦", "3♥", "Q♥"]
+
+
+def test_pbti_on_symmetric_cards_says_why_it_fails_and_offers_tiles(window, session, table, shown, wait):
+    hint = window.live.answer.hint
+    table.lay("KS")
+    king = snapshot_of(table.picture)
+    session.keeper.edit(lambda file, _: (file.remove(*PICTURE_NAMES[:4]), file.add("KS", king)))
+    session.trainer.set_method("pbti")
+    wait(hint.isVisible)
+    assert "upside down" in hint.reason.text()
+    hint.tiles.click()
+    shown("KS")
+    assert session.result.method == "pbti-tiles" and not hint.isVisible()

@@ -12,7 +12,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import cardcam
 from cardcam import CardcamError
-from cardcam.library import phases, subspaces
+from cardcam.library import phases, subspaces, tiles
 
 IMAGE = np.pad(np.random.default_rng(0).random((40, 30)) ** 3, ((20, 20), (25, 25)))
 INVARIANTS = [cardcam.pbti, cardcam.pbi, cardcam.spei, cardcam.momi, cardcam.hu, cardcam.ami]
@@ -28,6 +28,14 @@ def test_each_invariant_ignores_what_it_promises(kernel):
     assert cardcam.phase_distance(cardcam.pbi(IMAGE), cardcam.pbi(moved)) > 3
     assert cardcam.spei(blurred) == pytest.approx(cardcam.spei(IMAGE), rel=1e-3)
     assert cardcam.momi(moved) == pytest.approx(cardcam.momi(IMAGE), rel=1e-3)
+
+
+def test_tiles_tell_an_ordinary_deck_apart_under_some_blur_shift_and_gain():
+    faces = np.array([cardcam.to_light(cardcam.demo_card(name, 80)) for name in cardcam.demo_names()[5::2]])
+    shots = 200 * np.roll(cardcam.convolve(faces, cardcam.line_kernel(6, 30)), 2, axis=2)
+    apart = cardcam.tile_distance(cardcam.tile_pbtis(shots)[:, None], cardcam.tile_pbtis(faces))
+    assert apart.argmin(axis=1).tolist() == list(range(len(faces)))
+    assert cardcam.tile_distance(*cardcam.tile_pbtis([faces[0], faces[0] / 1e9])) < 1e-4
 
 
 def test_shake_is_not_ignored():
@@ -109,6 +117,8 @@ def test_register_takes_gray_floats_in_any_unit():
         (lambda: cardcam.disc_kernel(-1), "radius"),
         (lambda: cardcam.convolve(IMAGE, np.ones((2, 3))), "odd"),
         (lambda: cardcam.register(0 * IMAGE, IMAGE), "too few corners"),
+        (lambda: cardcam.tile_pbtis(IMAGE[:9]), "16 × 16"),
+        (lambda: cardcam.tile_distance(IMAGE, IMAGE), "answers of tile_pbtis"),
         (lambda: cardcam.lda(IMAGE, [1, 2]), "each of the 80"),
         (lambda: cardcam.lda(IMAGE, ["one"] * 80), "two classes"),
         (lambda: cardcam.pca(IMAGE[0]), "a row for each"),
@@ -122,7 +132,7 @@ def test_a_mistake_is_named(call, cause):
         call()
 
 
-@pytest.mark.parametrize("module", [phases, subspaces])
+@pytest.mark.parametrize("module", [phases, subspaces, tiles])
 def test_the_docstrings_examples_run(module):
     failed, attempted = doctest.testmod(module)
     assert attempted and not failed

@@ -52,6 +52,14 @@ def test_phase_methods_name_a_turned_and_blurred_card(method):
     assert tuple(named(recognizer, picture).label for picture in shown) == NAMES
 
 
+def test_tiles_name_symmetric_cards_at_any_turn():
+    names = ("QH", "QS", "KH", "10D", "4C")
+    recognizer = Recognizer(gallery(names), "pbti-tiles")
+    shown = [photo(name, angle=25 + 70 * turn, blur=Blur("defocus", 0.02)) for turn, name in enumerate(names)]
+    assert tuple(named(recognizer, picture).label for picture in shown) == names
+    assert named(recognizer, photo("JC")).label is None
+
+
 def test_the_turn_stands_the_view_as_its_snapshot():
     recognizer = Recognizer(gallery(), "pbti")
     upright, turned = (named(recognizer, photo(NAMES[0], angle=angle)) for angle in (0, 180))

@@ -110,6 +110,7 @@ class ExplainPage(QWidget):
             self.tab(DistancesTopic).plot_along(next(knob for knob in KNOBS if knob.field == lesson.knob))
             self.tab(SwapTopic).partner = lesson.partner
             self.tab(LearningTopic).learn_from(lesson.learned)
+            self.tab(RecognizerTopic).use_pbtis.setChecked(True)
             self.show_topic(lesson.topic)
         else:
             self.lesson_card.hide()

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 from cardcam.gui import theme
 from cardcam.gui.live.match import MatchView
 from cardcam.gui.live.method_chooser import MethodChooser
+from cardcam.gui.live.symmetry_hint import SymmetryHint
 from cardcam.gui.session import Session
 from cardcam.gui.widgets import PADDING, STRETCH, FittedLabel, Throttle, action_button, column, label, row
 from cardcam.gui.worker import Reading
@@ -40,7 +41,7 @@ class AnswerPanel(QWidget):
         self.plot: DistancePlot | None = None
         self._plot_area = QWidget()
         self.legend = QLabel()
-        self.method = MethodChooser(session.trainer)
+        self.method, self.hint = MethodChooser(session.trainer), SymmetryHint(session)
 
         self.reason.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
         self._correct = action_button(correct)
@@ -51,7 +52,7 @@ class AnswerPanel(QWidget):
         self.first_steps.setLayout(
             column(label("Teach it something", "heading"), label(FIRST_STEPS, wrap=True), STRETCH)
         )
-        self._comparison.setLayout(compared := column(heading, self._plot_area, self.legend, self.method))
+        self._comparison.setLayout(compared := column(heading, self._plot_area, self.legend, self.hint, self.method))
         compared.setStretchFactor(self._plot_area, 1)
         self.first_steps.hide()
         parts = column(

@@ -8,6 +8,7 @@ from cardcam.recognition.method import Method
 METHOD_NAMES = (
     "verified",
     "pbti",
+    "pbti-tiles",
     "pbi",
     "spei",
     "momi",

@@ -78,27 +78,27 @@ LESSONS = (
         "Symmetry",
         "Why a symmetric card defeats it",
         "This queen looks the same after a half turn, as most of an ordinary deck does. Her phases are all 0° or 180°, "
-        "so her dials point about straight up. So do her nine rivals', which come as near as she does, or nearer.",
+        "so most of her dials point straight up. So do her nine rivals', and mere flaws decide which is nearest.",
         "Why can no invariant to every symmetric blur tell two such cards apart?",
         "A symmetric card could itself be a blur, of a single point of light, so the invariant must ignore it. The "
         "next lesson shows the way out.",
         "Phases",
         Conditions(defocus=8),
-        card="QH",
+        card="QS",
         deck=SYMMETRIC,
         partner="8D",
     ),
     Lesson(
         "Tiles",
         "Why tiles see what the whole card cannot",
-        "The whole queen's needles all point about straight up, as any symmetric card's do. But a half turn changes "
-        "her parts, so their needles spread, and much as they do on her snapshot. Compare the two rankings.",
+        "The whole queen's needles point straight up, but for a few flaws, and so chance decides the upper ranking. "
+        "A half turn does change her parts, so their needles spread, and much as they do on her snapshot.",
         "One tile's needles still point straight up. Which, and why?",
-        "The middle one: a half turn maps it onto itself, but takes every other tile to the opposite one. Now raise "
-        "Defocus: blur carries light across a tile's border, so tiles give way under heavy blur.",
+        "The middle one: a half turn maps it onto itself. Now raise Defocus: blur carries light across a tile's "
+        "border, so invariance gives way. From there on, cardcam estimates the blur: see the Recognizer tab.",
         "Tiles",
         Conditions(defocus=3),
-        card="QH",
+        card="QS",
         deck=SYMMETRIC,
         partner="8D",
     ),

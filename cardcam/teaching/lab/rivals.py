@@ -53,7 +53,11 @@ class Rivals:
             # One at a time, since FFTW would keep a plan, with its buffers, for each size of gallery.
             self._features[invariants.recipe] = np.stack([invariants.describe(gray) for gray in self._grays])
         apart = invariants.distance(self._features[invariants.recipe][:, None], invariants.describe(views))
-        return np.asarray(np.minimum.reduceat(apart.min(axis=1), self._starts))
+        return self.per_class(apart.min(axis=1))
+
+    def per_class(self, distances: Floats) -> Floats:
+        """From a distance per snapshot to the least of each class."""
+        return np.asarray(np.minimum.reduceat(distances, self._starts))
 
 
 def nearest_part(gallery: Gallery, verdict: Verdict) -> Gallery:

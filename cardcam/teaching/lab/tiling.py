@@ -4,13 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cardcam.errors import CardcamError
+from cardcam.imaging.arrays import Light
+from cardcam.imaging.light import to_picture
 from cardcam.invariants.phase import pbti
 from cardcam.progress import Progress
-from cardcam.recognition.method import Sighting
-from cardcam.teaching.lab.insides import Tiles, tiles_of
+from cardcam.recognition.methods import pbti_tiles
+from cardcam.teaching.lab.contest import FEATURES
+from cardcam.teaching.lab.insides import Tiles
 from cardcam.teaching.lab.ranking import Place, ranking
-from cardcam.teaching.lab.trial import LOST, Trial
+from cardcam.teaching.lab.rivals import view_of
+from cardcam.teaching.lab.trial import Trial
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,17 +28,16 @@ class Tiling:
 
 
 def tiling(trial: Trial, progress: Progress) -> Tiling:
-    match, verdict = trial.match, trial.verdict(progress)
-    if verdict is None or trial.found is None or verdict.pbti_distances is None:
-        raise CardcamError(LOST)
-    snapshot, names = Sighting.of(match.snapshot), match.rivals.gallery.names
-    # Another class's verdict says nothing of how this snapshot stands.
-    turns = verdict.turns if verdict.snapshot == match.snapshot else trial.turns_of(trial.found)
-    return Tiling(
-        trial,
-        Tiles([trial.sighting.view.picture(trial.turns)], np.exp(1j * pbti(trial.gray))[None]),
-        tiles_of(trial.picture, trial.found, turns),
-        tiles_of(snapshot.picture, snapshot.found),
-        ranking(names, match.rivals.judge("pbti", trial.sighting, progress).distances, match.index),
-        ranking(names, verdict.pbti_distances, match.index),
+    """By the methods `pbti` and `pbti-tiles`, on one and the same view."""
+    match = trial.match
+    by_whole, by_tiles = (
+        ranking(match.rivals.gallery.names, match.rivals.distances(invariants, trial.tried, progress), match.index)
+        for invariants in (FEATURES["pbti"], pbti_tiles.INVARIANTS)
     )
+    whole = Tiles([trial.sighting.view.picture(trial.turns)], np.exp(1j * pbti(trial.gray))[None])
+    return Tiling(trial, whole, _tiles(trial.gray), _tiles(view_of(match.snapshot).gray), by_whole, by_tiles)
+
+
+def _tiles(gray: Light) -> Tiles:
+    face = gray[pbti_tiles.FACE]
+    return Tiles.of(to_picture(face / max(float(face.max()), 1e-3)), pbti_tiles.of_faces(face))

@@ -11,7 +11,7 @@ from cardcam.errors import CardcamError
 from cardcam.gallery.model import Gallery, Snapshot
 from cardcam.imaging.arrays import Floats, Light, Picture
 from cardcam.imaging.found import FoundObject
-from cardcam.imaging.view import MARGIN, SIDE, each_turn, flatten
+from cardcam.imaging.view import MARGIN, SIDE, each_turn
 from cardcam.invariants.phase import pbti
 from cardcam.progress import Progress
 from cardcam.recognition.method import Sighting
@@ -131,10 +131,6 @@ class Trial:
         if self.outlined is self.specimen.sighting.found:
             return self.specimen.turns
         return _turns_toward(self.sighting.view.gray, self.specimen.gray)
-
-    def turns_of(self, found: FoundObject) -> int:
-        """Like `turns`, for another outline of the object."""
-        return _turns_toward(flatten(self.picture, found).gray, self.specimen.gray)
 
     @cached_property
     def gray(self) -> Light:

@@ -53,9 +53,9 @@ def move_mouse(widget, position, buttons=Qt.MouseButton.NoButton):
 
 def test_it_opens_on_the_answer_and_the_distances_of_the_live_page(page):
     live, shown = page.window().session.selected, page.topic.steps
-    assert (shown.ranking[0].name, shown.ranking[0].distance) == (live.label, live.distance)
+    assert (shown.after_fit[0].name, shown.after_fit[0].distance) == (live.label, live.distance)
     assert shown.verification.verdict.evidence is live.verdict.evidence
-    assert any(overlap(offer.outline, shown.trial.found.hull) > 0.8 for offer in shown.offers.objects)
+    assert shown.outlines.chosen.mask and overlap(shown.outlines.chosen.outline, shown.trial.found.hull) > 0.8
     assert all(figure.picture is not None for figure in page.topic.findChildren(PictureFigure))
 
 
@@ -182,7 +182,7 @@ def test_a_lesson_takes_one_click_and_leaves_the_source_and_gallery_alone(page, 
 def test_it_follows_a_moving_source_and_shows_nothing_stale(page, table, wait):
     page.window().session.set_frozen(False)
     table.lay("Bruno")
-    wait(lambda: page.topic.steps.ranking[0].name == "Bruno")
+    wait(lambda: page.topic.steps.after_fit[0].name == "Bruno")
     table.lay()
     wait(lambda: NO_OBJECT in words_on(page))
     assert not page.topic.isVisible()

@@ -5,7 +5,6 @@ from cardcam.gui.explain.dials import CLASS_COLOR
 from cardcam.gui.explain.fans import FansFigure
 from cardcam.gui.explain.topics.topic import Job, Topic, grouped
 from cardcam.gui.widgets import PADDING, Panel, column, row
-from cardcam.teaching.lab.ranking import Place
 from cardcam.teaching.lab.tiling import Tiling, tiling
 
 
@@ -36,10 +35,4 @@ class TilesTopic(Topic):
         self.snapshot.show_tiles(None if self.answers_hidden else outcome.snapshot_tiles)
         self.snapshot.describe(f"of {self.named(outcome.trial.match.name)}, taken sharp")
         for figure, places in zip(self.rankings, (outcome.by_whole, outcome.by_tiles), strict=True):
-            figure.show_places(places, self._standing(places), self.named, warning=not places[0].own)
-
-    def _standing(self, places: list[Place]) -> str:
-        first = self.named(places[0].name)
-        if not places[0].own:
-            return f"misled: {first} is nearest"
-        return f"{first} leads by {places[1].distance - places[0].distance:.2f}" if places[1:] else "the only class"
+            figure.show_places(places, self.standing(places), self.named, warning=not places[0].own)

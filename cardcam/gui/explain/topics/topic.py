@@ -14,6 +14,7 @@ from cardcam.gui.explain.figure import HIDDEN_NAME, PictureFigure, short
 from cardcam.gui.figure_menu import add_exports, popup
 from cardcam.gui.widgets import action
 from cardcam.progress import Progress
+from cardcam.teaching.lab.ranking import Place
 from cardcam.teaching.lab.trial import Trial
 from cardcam.teaching.lab.verification import Verification, decision
 
@@ -52,6 +53,15 @@ class Topic(QWidget):
     def named(self, name: str) -> str:
         """A class's name, as far as it may be shown."""
         return HIDDEN_NAME if self.answers_hidden else short(self.spelled(name))
+
+    def standing(self, places: list[Place]) -> str:
+        """How the class in question fares in a ranking."""
+        if not places:
+            return ""
+        first = self.named(places[0].name)
+        if not places[0].own:
+            return f"misled: {first} is nearest"
+        return f"{first} leads by {places[1].distance - places[0].distance:.2f}" if places[1:] else "the only class"
 
     def decided(self, checked: Verification) -> str:
         """The answer and its reason, as far as they may be shown."""

@@ -35,5 +35,5 @@ class VerifierTopic(Topic):
         kernel.describe(f"what became of a point of light\n{outcome.verdict.blur or ''}".strip())
         expected.describe("the snapshot, with that blur and this lighting")
         seen.describe("the flattened view")
-        differs.describe("bright where the judge sees another print")
+        differs.describe("bright where the judge sees a difference")
         self.decision.setText(self.decided(outcome))
