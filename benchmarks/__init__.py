@@ -1,1 +1,1 @@
-"""Timings, and comparisons with other ways to recognize a card. docs/performance.md gives the method."""
+"""Timings, and comparisons with other ways to recognize a card. Each row's function says what it measures."""

@@ -59,6 +59,7 @@ class Field:
 
 
 def pictures(plan: Plan) -> Findings:
+    """Accuracy and total time for every method, on your pictures. SIFT's time includes RANSAC."""
     right, wrong, seconds = defaultdict(list), defaultdict(list), defaultdict(float)
     for enrolled, folder in plan.pictures:
         with tempfile.TemporaryDirectory() as temporary, GalleryFile(Path(temporary, "g.cardcam"), create=True) as file:
@@ -87,6 +88,7 @@ def _labelled(folder: Path) -> Iterator[tuple[str, Picture]]:
 
 
 def peers(plan: Plan) -> Findings:
+    """Accuracy and time for every method, on the whole deck at each of nine blurs."""
     cards, blurs = material.deck_cards(plan), [SHARP, *DEFOCUS, *MOTION]
     field = Field(Gallery(tuple(entry for entry in material.deck_gallery().classes if entry.name in dict(cards))))
     right, wrong, times = defaultdict(lambda: dict.fromkeys(blurs, 0.0)), defaultdict(float), defaultdict(list)

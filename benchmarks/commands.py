@@ -23,6 +23,10 @@ ROOT = Path(__file__).parents[1]
 
 
 def recognize(plan: Plan) -> Findings:
+    """The command on one JPEG of one card, from starting Python to its end, with full caches.
+
+    A baseline runs in turn with it.
+    """
     checkouts = [ROOT, *filter(None, [plan.baseline])]
     with tempfile.TemporaryDirectory(dir=plan.scratch) as folder:
         write_picture(picture := Path(folder, "card.jpg"), next(material.frames([("QH", art.card("QH"))]))[1])
@@ -40,6 +44,10 @@ def recognize(plan: Plan) -> Findings:
 
 
 def features(plan: Plan) -> Findings:
+    """Every other command as a whole process, once at its usual size and once at ten times that, from an empty cache.
+
+    The papers' protocols fix the experiments' sizes, except on one's own pictures.
+    """
     times: dict[str, list[tuple[str, float]]] = {}
     for factor in (1, 10):
         with tempfile.TemporaryDirectory(dir=plan.scratch) as folder:

@@ -1,4 +1,8 @@
-"""The frames and galleries that the benchmarks share."""
+"""The frames and galleries that the benchmarks share.
+
+Frames are 1280 × 720, with sensor noise. The gallery is the demo's deck: 52 classes, one sharp, upright snapshot each.
+A single card is 200 to 280 pixels wide. Blur sizes are shares of its width.
+"""
 
 import dataclasses
 import zlib

@@ -1,4 +1,8 @@
-"""Every method on the demo's two decks, as the table in docs/results.md: python -m benchmarks.methods"""
+"""Every method on 156 simulated shots of each of the demo's decks: python -m benchmarks.methods
+
+Shots have any angle and up to 20° of tilt. "Nearest" is the share whose nearest class is the true one; "right" and
+"wrong" count the names given, and the rest are unknown.
+"""
 
 from collections.abc import Iterator
 

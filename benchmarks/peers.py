@@ -1,4 +1,15 @@
-"""Other ways to name a card from one snapshot. None of them may answer "unknown" for a card that it has found."""
+"""Other ways to name a card from one snapshot. None of them may answer "unknown" for a card that it has found.
+
+All get the same frames and snapshots as cardcam.
+
+SIFT runs on the whole frame, against one FLANN index of the gallery. A deck repeats its pips, which defeats the usual
+ratio test, so each keypoint votes with all its near neighbors. Of the eight leading classes, the one with the most
+RANSAC inliers wins.
+
+Correlation, the perceptual hash and DINOv2 see the object flattened from the outline in cardcam's own result, and
+compare it with each snapshot either way up. Their times leave out finding it. DINOv2's gallery also holds six copies of
+each snapshot, blurred in linear light: defocus of 0.05 and 0.1, and motion of 0.25 in four directions.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Any

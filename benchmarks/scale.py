@@ -35,6 +35,11 @@ _DRAWING_SECONDS = 0.005
 
 
 def catalog(plan: Plan) -> Findings:
+    """5,000 drawn scans, 488 pixels wide, as JPEG files of quality 85.
+
+    The rate covers importing the folder with default settings and preparing the recognizer, from an empty feature
+    cache. Then the same import runs again.
+    """
     count, folder = plan.size(5000, 100), plan.scratch / ("few scans" if plan.short else "scans")
     folder.mkdir(exist_ok=True)
     seeds = [seed for seed in range(count) if not _scan_path(folder, seed).exists()]
@@ -61,6 +66,11 @@ def catalog(plan: Plan) -> Findings:
 
 
 def large(plan: Plan) -> Findings:
+    """100,000 different drawn picture cards, enrolled as JPEG scans 160 pixels wide, each with its real features.
+
+    Opening the file and preparing the recognizer from the feature cache; then 208 of the cards under motion blur, in
+    turn with the deck under the same blur.
+    """
     count, path = material.large_count(plan), material.large_path(plan)
     recognizer, opening = timed(lambda: Recognizer(GalleryFile(path).gallery))
     deck = Recognizer(material.deck_gallery())

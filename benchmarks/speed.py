@@ -22,6 +22,11 @@ _DRIFT, _TURN = 4, 0.5  # pixels and degrees a frame: a card in a calm hand
 
 
 def one_card(plan: Plan) -> Findings:
+    """Decoded frame to result, without tracking, for each card of the deck: on the demo's dark cloth, and on its
+    bright, cluttered kitchen table, which stands for a room.
+
+    SIFT detection and FLANN matching, without RANSAC, are timed on the same frames, in a pass of their own.
+    """
     gallery, cards = material.deck_gallery(), material.deck_cards(plan)
     recognizer, sift, figures = Recognizer(gallery), Sift(gallery), []
     for place, background in (("on a dark table", CLOTH), ("in a room", kitchen_table())):
@@ -38,6 +43,7 @@ def one_card(plan: Plan) -> Findings:
 
 
 def tracked(plan: Plan) -> Findings:
+    """13 cards each drift 4 pixels and turn 0.5° a frame. The mean of 30 tracked frames, over the first frame."""
     recognizer, chance = Recognizer(material.deck_gallery()), Random(0)
     firsts, laters, right = [], [], []
     for name, picture in material.deck_cards(plan)[::4]:
@@ -56,6 +62,7 @@ def tracked(plan: Plan) -> Findings:
 
 
 def full_hd(plan: Plan) -> Findings:
+    """The scenes of `one_card` at 1920×1080, in turn with those at 1280×720."""
     recognizer, cards = Recognizer(material.deck_gallery()), material.deck_cards(plan)
     pairs = zip(material.frames(cards), material.frames(cards, scale=1.5), strict=True)
     times = [[timed(label, recognizer, picture)[1] for _, picture in pair] for pair in pairs]
@@ -64,6 +71,7 @@ def full_hd(plan: Plan) -> Findings:
 
 
 def clutter(plan: Plan) -> Findings:
+    """Frames of pure noise and of a thousand specks, in turn with frames of one card."""
     recognizer, rng = Recognizer(material.deck_gallery()), np.random.default_rng(0)
     times = []
     for _, card in material.frames(material.deck_cards(plan)):

@@ -44,6 +44,11 @@ _FAN_AT_REST = 3.0  # seconds into the demo's scene
 
 
 def live(plan: Plan) -> Findings:
+    """A swaying fan of 13, then 20 cards that circle and rock, each for 10 s in the real window.
+
+    The frames are drawn beforehand and played at 30 a second, which caps the rate. A frame counts once it is painted
+    with its overlays. The delay runs from the frame's arrival to the end of that paint.
+    """
     figures = []
     with Stage(material.DECK) as stage:
         for title, count, scene in (("A fan of 13", 13, _swaying_fan), ("20 moving cards", 20, _circling_rows)):
@@ -90,6 +95,10 @@ def _keeping_up(stage: Stage, title: str, names: Sequence[str], seconds: float) 
 
 
 def settle(plan: Plan) -> Findings:
+    """A card is swapped in place twice a second, from a second after launch.
+
+    The time runs from its first frame until its name is painted and stays.
+    """
     chance = Random(0)
     names = chance.sample(art.DECK_NAMES, len(art.DECK_NAMES))
     cards = [replace(material.posed(name, art.card(name), chance), center=(640, 360)) for name in names]
@@ -117,6 +126,12 @@ def settle(plan: Plan) -> Findings:
 
 
 def blocking(plan: Plan) -> Findings:
+    """The longest gap between the ticks of a 2 ms timer on the GUI thread: while a gallery opens, cards are enrolled
+    from the keyboard, `pbti-lda` is trained, each page opens, an experiment runs, the theme changes and all garbage is
+    collected.
+
+    An idle process beside it shows the machine's own stalls.
+    """
     with tempfile.TemporaryDirectory(dir=plan.scratch) as folder, Stage(material.DECK) as stage:
         deck = Path(shutil.copy(material.DECK, folder))
         stage.watch(1)
@@ -166,6 +181,9 @@ def _blocked(title: str, block: Block) -> Figure:
 
 
 def pages(plan: Plan) -> Findings:
+    """The gap that `blocking` measures, and the window's CPU time, in the first 2.5 s on each page, with 52 classes and
+    with 520.
+    """
     counts = [plan.size(52, 5) * times for times in (1, 10)]
     cells: dict[str, list[str]] = {title: [] for title in reversed(PAGES)}
     with tempfile.TemporaryDirectory(dir=plan.scratch) as folder, Stage(material.DECK) as stage:
@@ -184,6 +202,11 @@ def pages(plan: Plan) -> Findings:
 
 
 def large_window(plan: Plan) -> Findings:
+    """The window with the gallery of `large`: opening it, five moving cards, dragging the strip from end to end,
+    searching the Gallery page, enrolling and undoing.
+
+    Drawing the frames shares the two cores.
+    """
     title = f"{material.large_count(plan):,} classes"
     names, pictures = zip(*map(material.generated, range(5)), strict=True)
 
@@ -256,6 +279,9 @@ def _scroll(stage: Stage, steps: int) -> None:
 
 
 def launch(plan: Plan) -> Findings:
+    """From starting Python to the first painted frame with a name on it: once with empty caches, then five times with
+    full ones.
+    """
     with tempfile.TemporaryDirectory(dir=plan.scratch) as home:
         untouched = os.environ | {"CARDCAM_HOME": home, "NUMBA_CACHE_DIR": str(Path(home, "compiled"))}
         first, *later = (_launch(untouched) for _ in range(1 + plan.size(5, 1)))
@@ -281,6 +307,7 @@ def _launch(environment: dict[str, str]) -> dict[str, float]:
 
 
 def frozen(plan: Plan) -> Findings:
+    """The process's CPU time while the picture is frozen."""
     seconds = plan.size(5, 1)
     with Stage(material.DECK) as stage:
         stage.session.set_frozen(True)
@@ -292,6 +319,8 @@ def frozen(plan: Plan) -> Findings:
 
 
 def soak(plan: Plan) -> Findings:
+    """Resident memory during the demo's first round of scenes, and again 10 minutes later."""
+
     def level() -> float:
         samples = []
         for _ in range(plan.size(round(show.ROUND_SECONDS), 2)):

@@ -69,3 +69,20 @@ def test_the_documented_schema_is_the_real_one():
 )
 def test_the_stated_limits_are_the_real_ones(stated):
     assert stated in page("command-line.md")
+
+
+@pytest.mark.parametrize("path", [*sorted(DOCS.glob("*.md")), *sorted(DOCS.parent.glob("*.md"))], ids=lambda p: p.name)
+def test_every_link_leads_to_a_page_and_a_heading(path):
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", path.read_text("utf-8")):
+        target = path.parent / name if name else path
+        assert target.is_file()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_command_lines_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for line in re.search(r"```sh\n(.*?)```", page("command-line.md"), re.DOTALL)[1].splitlines():
+        with pytest.raises(SystemExit, match="0"):
+            main(line.split()[1:])

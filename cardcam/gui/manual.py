@@ -13,12 +13,13 @@ PAGES = {
     "catalogs.md": "Fields and catalogs",
     "tally.md": "The tally",
     "events.md": "Events and overlay",
-    "teaching.md": "Teaching, presenting",
+    "teaching.md": "Teaching",
     "troubleshooting.md": "Troubleshooting",
     "command-line.md": "Command line",
     "api.md": "Python API",
     "recognition.md": "Recognition",
     "methods.md": "Methods",
+    "results.md": "Experiments",
 }
 PICTURE_WIDTH = 680  # pixels
 

@@ -1,4 +1,4 @@
-"""A run on disk. docs/methods.md describes the format; every later release must read version 1."""
+"""A run on disk. docs/results.md describes the format; every later release must read version 1."""
 
 import json
 import math
