@@ -2,7 +2,6 @@
 
 from functools import cache
 
-from cardcam.enrolling.subject import main_object
 from cardcam.gallery.model import Gallery, GalleryClass, take_snapshot
 from cardcam.imaging.arrays import Picture
 from cardcam.imaging.found import FoundObject
@@ -32,8 +31,6 @@ def _enrolled(deck: tuple[str, ...]) -> Gallery:
 
 
 def _shoot(name: str, *, offset: float, seed: int) -> tuple[Picture, FoundObject]:
+    """The outline is the true one, so that a lesson's numbers do not depend on how well it is found."""
     card = PlacedCard(art.card(name), (_SIDE / 2 + offset, _SIDE / 2 - offset), OBJECT_WIDTH)
-    picture = render([card], (_SIDE, _SIDE), seed=seed)
-    found = main_object(picture)
-    assert found is not None
-    return picture, found
+    return render([card], (_SIDE, _SIDE), seed=seed), FoundObject.of(card.corners, (_SIDE, _SIDE))

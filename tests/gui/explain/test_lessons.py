@@ -158,7 +158,7 @@ def test_among_symmetric_cards_the_whole_misleads_and_tiles_do_not():
         tiling(lab.trial(scene(name, lesson.deck), lesson.conditions, unwatched), unwatched) for name in lesson.deck
     ]
     assert all(shown.by_tiles[0].own for shown in each)
-    assert not all(shown.by_whole[0].own for shown in each)
+    assert sum(shown.by_whole[0].own for shown in each) <= len(each) / 2
 
 
 def test_pbtis_widen_the_rankings_lead_and_under_heavy_blur_the_fit_takes_over(trial):
