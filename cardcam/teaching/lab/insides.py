@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cardcam.finding.outlines import each_pixel_once, proposals_in
+from cardcam.finding.finder import marks_in
+from cardcam.finding.outlines import COARSE, each_pixel_once, proposals_in
 from cardcam.finding.proposal import Proposal
 from cardcam.imaging.arrays import Floats, Picture, Points, Spectrum
 from cardcam.imaging.found import FoundObject
@@ -50,7 +51,7 @@ class Tiles:
 def outlines_in(picture: Picture, found: FoundObject | None) -> Outlines:
     """An object that they miss, such as a card deep in a fan, keeps the outline that it was found with."""
     pyramid = Pyramid(picture)
-    cards, shapes = proposals_in(pyramid)
+    cards, shapes = proposals_in(pyramid, marks_in(pyramid, COARSE))
     objects = each_pixel_once([*cards, *shapes], pyramid.size)
     if found is None:
         return Outlines(None, objects)
