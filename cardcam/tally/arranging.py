@@ -43,7 +43,7 @@ def arranged(lines: Iterable[Line], typed: str, order: str) -> list[Line]:
 def particulars(line: Line) -> str:
     """What sets a line apart besides its title, such as "lea 161 · foil · $2.50"."""
     enrolled = line.enrolled
-    printing = enrolled.printing or enrolled.name * (enrolled.name != line.title) if enrolled else ""
+    printing = enrolled.printing or enrolled.name * (enrolled.name != enrolled.title) if enrolled else ""
     price = price_of(line)
     return " · ".join(filter(None, [printing, "foil" * line.foil, line.condition, price and money(*price)]))
 

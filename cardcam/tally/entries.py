@@ -2,6 +2,7 @@
 
 import os
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import cv2
@@ -94,6 +95,8 @@ class Line:
     """The newest first."""
     enrolled: GalleryClass | None = None
     """None for an unknown object, and for a class that the gallery no longer has."""
+    spelled: Callable[[str], str] = field(default=str, compare=False, repr=False)
+    """How the gallery shows a name."""
 
     @property
     def count(self) -> int:
@@ -117,7 +120,7 @@ class Line:
 
     @property
     def title(self) -> str:
-        return self.enrolled.title if self.enrolled else self.label or "Unknown"
+        return self.spelled(self.enrolled.title if self.enrolled else self.label or "Unknown")
 
     @property
     def snapshot(self) -> Snapshot | None:

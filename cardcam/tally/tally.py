@@ -112,7 +112,10 @@ class Tally:
             if entry.label is not None:
                 groups.setdefault(line_key(entry), []).append(entry)
         by_name = self.gallery.by_name
-        return [Line(group[0].label, tuple(group), by_name.get(group[0].label or "")) for group in groups.values()]
+        return [
+            Line(group[0].label, tuple(group), by_name.get(group[0].label or ""), self.gallery.spelled)
+            for group in groups.values()
+        ]
 
     def waiting(self) -> list[Line]:
         """The unknown objects, the oldest first."""
@@ -126,7 +129,9 @@ class Tally:
     def unseen(self) -> list[Line]:
         """In the gallery's order."""
         seen = {entry.label for entry in self.entries}
-        return [Line(each.name, (), each) for each in self.gallery.classes if each.name not in seen]
+        return [
+            Line(each.name, (), each, self.gallery.spelled) for each in self.gallery.classes if each.name not in seen
+        ]
 
     def label_of(self, label: str, digest: str) -> str:
         """What the gallery now calls the class that had this name and snapshot."""

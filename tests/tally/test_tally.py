@@ -2,6 +2,7 @@ import pytest
 
 from cardcam.errors import CardcamError
 from cardcam.gallery.model import Gallery
+from cardcam.recognition.arguments import as_gallery
 from cardcam.tally.counting import Counting
 from cardcam.tally.entries import Entry
 from cardcam.tally.observing import observe
@@ -162,3 +163,8 @@ def test_lists_count_apart_and_a_deleted_one_comes_back(tally):
 
 def test_the_waiting_list_has_an_end(tally):
     assert [tally.add(Entry("", 0, None)) for _ in range(MAX_WAITING + 1)][-2:] == [True, False]
+
+
+def test_the_lines_of_a_deck_show_suits_and_keep_their_labels():
+    line = Tally(as_gallery("demo")).unseen()[0]
+    assert (line.title, line.label) == ("A♠", "AS")
