@@ -25,13 +25,18 @@ from cardcam.recognition.confidence import caution, probabilities, terms, weighe
 from models.contests import Answered, drawn, photographed
 
 DRAWN_FAMILIES = 150
+STRANGERS = 1.5  # their weight; users' galleries lack more of what they show than these do
 SHRINKAGE = 0.3
 BINS = (0, 0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.97, 0.99, 1.001)
 
 
 def fitted(suites: Mapping[str, Sequence[Answered]]) -> dict[str, float]:
     """Multinomial logistic regression. The contests of a large suite count for less."""
-    cases = [(each, (150 / max(len(suite), 50)) ** 0.3) for suite in suites.values() for each in suite]
+    cases = [
+        (each, (150 / max(len(suite), 50)) ** 0.3 * (STRANGERS if each.right is None else 1))
+        for suite in suites.values()
+        for each in suite
+    ]
     names = list(terms(cases[0][0].candidates)[0])
     values, absent = np.zeros((len(cases), FINE_FITS + 1, len(names))), np.full((len(cases), FINE_FITS + 1), -np.inf)
     for row, (contest, _) in enumerate(cases):

@@ -13,7 +13,7 @@ import numpy as np
 from cardcam.enrolling.quality import SMALLEST_WIDTH
 from cardcam.enrolling.transparent import cut_out_object, cut_out_outlines
 from cardcam.errors import CardcamError
-from cardcam.finding.finder import marks_in
+from cardcam.finding.finder import Marks, marks_in
 from cardcam.finding.outlines import COARSE, each_pixel_once, fills_the_frame, proposals_in, refined_with
 from cardcam.finding.proposal import SURE, Proposal
 from cardcam.imaging.arrays import Mask, Picture, Points
@@ -23,7 +23,7 @@ from cardcam.imaging.pyramid import Pyramid
 
 SPECK = 0.1  # of the largest object on a sheet
 CAMERA_SHAPES, ROUNDING = (4 / 3, 3 / 2, 16 / 9), 0.015
-LIKELY_SCAN, POSSIBLE_SCAN = 0.3, 0.08  # scores of the whole picture
+PLAIN_SCAN, LIKELY_SCAN, POSSIBLE_SCAN = 0.65, 0.3, 0.08  # scores of the whole picture
 SIZABLE = 0.1  # share of a picture
 WIDEST_BORDER, EVEN = 0.075, 0.012  # of a picture's width
 FLAT = 3  # codes; a table has grain or shading
@@ -49,10 +49,7 @@ def each_object(picture: Picture, origin: str = "The picture", opaque: Mask | No
         objects = [FoundObject.of(outline) for outline in cut_out_outlines(opaque)]
     else:
         pyramid = Pyramid(picture)
-        cards, shapes = proposals_in(pyramid, marks_in(pyramid, COARSE))
-        outlined = each_pixel_once(
-            [each for each in cards + shapes if not fills_the_frame(each, pyramid.size)], pyramid.size
-        )
+        outlined = _objects_in(pyramid, marks_in(pyramid, COARSE), [], smallest=0)
         objects = [found for each in outlined if not (found := _found(each, pyramid)).cut_off]
     largest = max((found.area for found in objects), default=0)
     rows: list[list[FoundObject]] = []
@@ -84,24 +81,21 @@ def main_object(picture: Picture, opaque: Mask | None = None, *, scan_possible: 
     as_scan = max((each.score for each in filling if fills_the_frame(each, pyramid.size) and scan_possible), default=0)
     if as_scan > SURE:
         return whole
-    objects = each_pixel_once(
-        [
-            each
-            for group in (filling, *proposals_in(pyramid, marks))
-            for each in group
-            if not fills_the_frame(each, pyramid.size)
-        ],
-        pyramid.size,
-    )
+    objects = _objects_in(pyramid, marks, filling)
     if scan_possible and _is_scan(as_scan, objects, pyramid):
         return whole
-    objects = [
-        each for each in objects if each.area > min(TINY * math.prod(pyramid.size), SMALLEST_WIDTH**2) or not each.mask
-    ]
     best = max(objects, key=lambda each: _prominence(each, pyramid), default=None)
     if best is None or (best.score < SURE and _off_center(best, pyramid) > AT_THE_SIDE):
         return None
     return _found(best, pyramid)
+
+
+def _objects_in(pyramid: Pyramid, marks: Marks, known: list[Proposal], smallest: float = TINY) -> list[Proposal]:
+    """What is plainly an object, but not the whole picture, nor one of the refiner's that is too small to be meant."""
+    outlined, shapes = proposals_in(pyramid, marks)
+    least = min(smallest * math.prod(pyramid.size), SMALLEST_WIDTH**2)
+    proposals = [each for each in (*known, *outlined) if each.area > least and not fills_the_frame(each, pyramid.size)]
+    return each_pixel_once([*proposals, *shapes], pyramid.size)
 
 
 def _is_scan(score: float, objects: list[Proposal], pyramid: Pyramid) -> bool:
@@ -110,10 +104,10 @@ def _is_scan(score: float, objects: list[Proposal], pyramid: Pyramid) -> bool:
     They take many a book's cover for a scene. But a scan has its object's proportions, and a camera's only by chance.
     """
     size = pyramid.size
-    if any(abs(max(size) / min(size) / each - 1) < ROUNDING for each in CAMERA_SHAPES):
-        return False
     if sum(each.is_card and each.score > SURE for each in objects) >= PAGE:
         return False
+    if any(abs(max(size) / min(size) / each - 1) < ROUNDING for each in CAMERA_SHAPES):
+        return score > PLAIN_SCAN
     if any(_is_within_a_border(each, pyramid) for each in objects):
         return True
     return score > (LIKELY_SCAN if any(each.area > SIZABLE * math.prod(size) for each in objects) else POSSIBLE_SCAN)

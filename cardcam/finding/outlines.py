@@ -30,7 +30,7 @@ WEAK_OUTLINES = 10  # are refined, beside those that are strong
 MOST_OUTLINES = 96
 SURE_CARD, DOUBTFUL = 0.9, 0.3  # the finder's probability, and the refiner's score
 SHOWS_EDGES = 0.75  # the finder's probability that is enough for an outline with edges in view
-CERTAIN = 0.96  # the refiner's score
+CERTAIN = 0.93  # the refiner's score
 LARGE, LARGE_DISC = 0.25, 0.015  # shares of the frame
 FILLING = 0.89  # intersection over union with the frame
 MOSTLY_FREE = 0.5  # share of what shows of an object
@@ -110,7 +110,9 @@ def prominence(proposal: Proposal, others: Sequence[Proposal]) -> tuple[bool, fl
 
     So a card wins over the shape that it makes with its shadow, and over its own panels.
     """
-    is_ground = proposal.score < SURE and _holds_several(proposal, others)
+    is_ground = proposal.score < CERTAIN and _holds_several(
+        proposal, [each for each in others if each.is_card or proposal.score < SURE]
+    )
     is_object = proposal.mask is not None and not (is_ground or _is_part(proposal, others))
     return is_object, proposal.score + SIZE_BONUS * math.log(proposal.region.area + 1)
 

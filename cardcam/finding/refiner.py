@@ -23,10 +23,12 @@ CELLS = 24  # a side of the mask, which spans the crop
 PASSES = 3
 HOPELESS = 0.02  # a score
 SETTLED = 0.025  # of a side: an outline that moves less needs no further pass
+PRINTED = 6.0  # codes
 SAME_OUTLINE = 0.85  # intersection over union
 
 CROP_TO_FACE = np.array([[1, 0, (FACE + 1 - SIDE) / 2], [0, 1, (FACE + 1 - SIDE) / 2], [0, 0, FACE]]) / FACE
 _MASK_TO_CROP = np.array([[SIDE, 0, (SIDE - CELLS) / 2], [0, SIDE, (SIDE - CELLS) / 2], [0, 0, CELLS]]) / CELLS
+_MIDDLE = np.s_[SIDE // 2 - 18 : SIDE // 2 + 18, SIDE // 2 - 18 : SIDE // 2 + 18]
 _SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
 _DISC = np.hypot(*(mapped(np.indices((SIDE, SIDE)).T, CROP_TO_FACE) - 0.5).T) < 0.55
 
@@ -52,6 +54,12 @@ def refined(pyramid: Pyramid, outlines: Sequence[Points]) -> list[Proposal]:
     return [proposal for each in _each_once(settled, []) if (proposal := _proposal(each))]
 
 
+def has_print(face: Picture) -> bool:
+    """Whether the middle of a round face, some 30 pixels a side, shows fine detail. A blank one is a ball or a knob."""
+    codes = face.astype(np.float32)
+    return bool((codes - cv2.blur(codes, (7, 7))).std(axis=(0, 1)).max() > PRINTED)
+
+
 def crop_around(pyramid: Pyramid, corners: Points) -> Picture:
     """SIDE × SIDE × 4: the picture, and 255 where the frame reaches."""
     return pyramid.cropped(from_unit_square(corners) @ CROP_TO_FACE, SIDE)
@@ -68,11 +76,13 @@ def _answers(pyramid: Pyramid, outlines: Sequence[Points]) -> list[_Answer]:
     crops = np.array([crop_around(pyramid, each) for each in outlines]).transpose(0, 3, 1, 2)
     logits, corners, masks = run_batch("refiner", crops=crops, proportions=np.c_[list(map(proportions, outlines))])
     answers = []
-    for rough, (score, cornerless), own, mask in zip(
-        outlines, probability(logits).tolist(), corners, masks, strict=True
+    for rough, crop, (score, cornerless), own, mask in zip(
+        outlines, crops, probability(logits).tolist(), corners, masks, strict=True
     ):
         to_frame = from_unit_square(rough)
-        if is_plausible(moved := mapped(own, to_frame)):
+        if (cornerless < 0.5 or has_print(crop[:3].transpose(1, 2, 0)[_MIDDLE])) and is_plausible(
+            moved := mapped(own, to_frame)
+        ):
             step = float(np.abs(own - _SQUARE).max())
             answers.append(_Answer(score, cornerless > 0.5, moved, step, mask, to_frame @ CROP_TO_FACE))
     return answers

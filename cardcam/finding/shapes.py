@@ -158,7 +158,7 @@ def _shapes(codes: Floats, least: float, left_out: Mask) -> list[tuple[Points, f
 def _groups(marked: Mask, shapes: list[tuple[Points, float]]) -> list[tuple[Points, float]]:
     """The convex outline of each cluster of shapes, which may be one thing of several parts, such as a logo.
 
-    It scores no higher than the best of the `shapes` in it, and never plain: only a gallery can make one thing of several.
+    It scores no higher than the best of the `shapes` in it, nor is it plain: only a gallery makes one thing of several.
     """
     parts = [part for part in _outlines(marked, 1) if not _cut_share(part, marked.shape)]
     if len(parts) < 2:

@@ -62,7 +62,7 @@ class Ranker:
     def shortlist(self, proposal: Proposal) -> Shortlist:
         """Rank a card by what shows within its corners, and any other shape at many turns."""
         if not proposal.is_card:
-            return self._shortlist(list(self._turns_of(proposal.outline)))
+            return self._shortlist(list(self._turns_of(proposal.outline, may_be_solid=proposal.mask is None)))
         return self._shortlist([self._card_at(proposal.outline, proposal.mask)])
 
     def at_one_of(self, places: Sequence[Points], shown: Region | None = None) -> Shortlist:
@@ -95,16 +95,16 @@ class Ranker:
                 visible = own if visible is None else own * visible
         return _View(signature_of(card_view(pyramid, corners), visible), corners)
 
-    def _turns_of(self, outline: Points) -> Iterator[_View]:
-        """Signatures of a shape, for each form of template that it may have."""
-        pyramid, as_round = self.sight.pyramid, self.index.has_rounds and is_round(outline)
+    def _turns_of(self, outline: Points, *, may_be_solid: bool) -> Iterator[_View]:
+        """Signatures of a shape, for each form of template that it may have. The refiner outlines no solids."""
+        pyramid, as_round = self.sight.pyramid, self.index.has_rounds and (not may_be_solid or is_round(outline))
         for angle in np.arange(TURNS) * math.pi / 2 / TURNS:
             if as_round:
                 view, corners = round_view(pyramid, outline, angle)
                 yield _View(signature_of(view, ON_THE_DISC), corners, Form.ROUND)
-            if self.index.has_solids or not (as_round or angle):
+            if (may_be_solid and self.index.has_solids) or not (as_round or angle):
                 view, corners = shape_view(pyramid, outline, angle)
-                yield _View(signature_of(view), corners, Form.SOLID)
+                yield _View(signature_of(view), corners, Form.SOLID if may_be_solid else Form.ROUND)
 
     def _shortlist(self, views: list[_View], kernel: Kernel | None = None) -> Shortlist:
         rankings = [self.index.ranked(view.signature, kernel, colorless=self.colorless) for view in views]

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from cardcam.finding.finder import marks_in
+from cardcam.finding.refiner import has_print
 from cardcam.imaging.arrays import Floats, Mask, Picture, Points
 from cardcam.imaging.geometry import (
     UNIT_SQUARE,
@@ -27,7 +28,6 @@ from cardcam.matching.pose import FACE, MARGIN, ROUGH, SIDE, Pose, grid
 from cardcam.matching.window import planes_of, resized
 
 BLACK = 0.4  # of the background's code; a thing with nothing lighter on it has no print
-PRINTED = 7.0  # codes by which fine detail varies on a face that has print
 INK, HUE_NOISE = 0.7, 2  # of the paper's code, and codes
 FILLED = 0.95  # a card's mean alpha within its outline is higher
 BLACK_INK = 48  # code
@@ -160,8 +160,11 @@ def form_of(pyramid: Pyramid, outline: Points, alpha: Mask | None = None) -> For
         return Form.SOLID
     view, from_middle = pyramid.sample(mapped(grid(ROUGH), from_unit_square(face_corners(outline)))), grid(ROUGH) - 0.5
     if corners is None:
-        fine = (view - cv2.blur(view.astype(np.float32), (7, 7)))[np.hypot(*from_middle.T) < 0.33]
-        return Form.ROUND if fine.std(axis=0).max() > PRINTED else Form.SOLID
+        return (
+            Form.ROUND
+            if has_print(view[ROUGH // 2 - 14 : ROUGH // 2 + 14, ROUGH // 2 - 14 : ROUGH // 2 + 14])
+            else Form.SOLID
+        )
     outward = np.abs(from_middle).max(axis=2)
     inside, around = np.sort(view[outward < 0.43].max(axis=1)), float(np.median(view[outward > 0.56]))
     return Form.SOLID if inside[len(inside) * 99 // 100] < BLACK * around else Form.CARD

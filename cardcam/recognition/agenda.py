@@ -41,7 +41,7 @@ class Agenda:
         self._scene.add(detection)
         self._queue.report(detection.proposal, success=detection.is_fitted)
         if detection.is_piece and detection.name is not None:
-            self._queue.add(partial(checks.uncovered, self._scene, detection), UNCOVERED)
+            self._queue.add(partial(checks.uncovered, self._scene, detection), UNCOVERED, needs=SECOND_LOOK)
         proposal = detection.proposal
         if (
             detection.contest

@@ -21,7 +21,7 @@ INSET = 0.15  # of a side
 
 # One side, or two that meet, are moved in or out.
 _INSETS = [
-    UNIT_SQUARE + by * INSET * np.multiply(way, UNIT_SQUARE == np.less(way, 0))
+    UNIT_SQUARE + by * INSET * np.multiply(way, np.less(way, 0) == UNIT_SQUARE)
     for way in itertools.product((-1, 0, 1), repeat=2)
     for by in (1, -1)
     if any(way) and (by > 0 or not all(way))
@@ -36,7 +36,8 @@ def by_outline(scene: Scene, track: Track) -> list[Proposal]:
     proposals = scene.refine([clockwise(tracked.face if tracked.is_fitted else face_corners(tracked.found.outline))])
     if track.is_followed and (tracked.proposal.mask is None or not tracked.is_examined):
         score = min(tracked.proposal.score, UNREFINED)
-        proposals.append(Proposal(tracked.found.outline, score, tracked.proposal.is_card))
+        outline = face_corners(tracked.found.outline) if tracked.proposal.is_card else tracked.found.outline
+        proposals.append(Proposal(outline, score, tracked.proposal.is_card))
     return proposals
 
 

@@ -15,6 +15,7 @@ from cardcam.errors import CardcamError
 from cardcam.folders import MODELS
 from cardcam.imaging.arrays import Floats
 from cardcam.matching.candidate import Candidate
+from cardcam.matching.fit import CLOSE
 from cardcam.matching.kernel import BLURRED
 from cardcam.matching.template import Form
 
@@ -22,6 +23,7 @@ NAMING_CONFIDENCE = 0.7  # the one threshold
 TWIN_SPACINGS, TWIN_BLANKS = (0.2, 0.32), (0.33, 0.42)  # between these, a template comes to count as one of a family
 SAME_HUE = 0.22  # cameras differ by so much
 CLEAR_LEAD, MOST_LEAD = 0.3, 0.6  # logarithms
+CLEAR_BLURS, CLEAR_MISFITS = (0.02, 0.04), (-3.0, -2.3)  # between these, a view ceases to count as clear
 JUDGE_RANGE, JUDGE_LEAD = (-6, 9), 3  # log odds
 FARTHEST_RANKED = 0.8
 FEW_KEYPOINTS = 3  # logarithm
@@ -67,11 +69,14 @@ def _terms(own: Mapping[str, float], rivals: Sequence[Mapping[str, float]]) -> d
     def behind(name: str) -> float:
         return _within(max((own[name] - rival[name] for rival in rivals), default=0), 0, MOST_LEAD)
 
+    def lead(name: str) -> float:
+        return _within(min((rival[name] - own[name] for rival in rivals), default=0), 0, MOST_LEAD)
+
     solid, part, twinned = own["solid"], own["part"], _twinned(own)
     disc = own["round"] * (1 - twinned)
     unique, whole_twin = 1 - solid - disc - twinned, twinned * (1 - part)
     judge, nearness = _within(own["judge"], *JUDGE_RANGE), -min(own["ranked"], FARTHEST_RANKED)
-    lead = _within(min((rival["residual"] - own["residual"] for rival in rivals), default=0), 0, MOST_LEAD)
+    is_clear = float(np.interp(own["blur"], CLEAR_BLURS, (1, 0)) * np.interp(own["misfit"], CLEAR_MISFITS, (1, 0)))
     return {
         "visible": math.log(own["visible"] + 0.05),
         "behind in residual": -behind("residual"),
@@ -84,7 +89,13 @@ def _terms(own: Mapping[str, float], rivals: Sequence[Mapping[str, float]]) -> d
         "twin: distance": -twinned * own["distance"],
         "twin: peak": -twinned * own["peak"],
         "twin: tied": -twinned * _tied(own, rivals),
-        "twin: lead": whole_twin * lead,
+        "twin: lead": whole_twin * lead("residual"),
+        "twin: lead in color": whole_twin * lead("color"),
+        "twin: alone": whole_twin * (not rivals),
+        "twin: blank": -whole_twin * own["blank"],
+        # Of a view that is sharp and fits closely, the judge should be sure.
+        "clear twin: constant": whole_twin * is_clear,
+        "clear twin: judge": whole_twin * is_clear * judge,
         "twin: color": -whole_twin * own["color"],
         "twin: spacing": whole_twin * min(own["spacing"], FARTHEST_RANKED),
         "part: constant": part,
@@ -153,8 +164,16 @@ def weighed(candidates: Sequence[Mapping[str, float]], weights: Mapping[str, flo
 
 def caution(own: Mapping[str, float]) -> float:
     """Log odds taken off for ways in which twins pass for each other that are too rare to be fitted a weight."""
-    blurred_snapshot, unseen = max(own["softened"] - SOFTEST, 0), max(ENOUGH_SEEN - own["visible"], 0)
-    doubts = own["needs color"] + own["unexplained"] + _twinned(own) * (blurred_snapshot / 2 + unseen)
+    twinned, blurred_snapshot = _twinned(own), max(own["softened"] - SOFTEST, 0) / 2
+    unseen = max(ENOUGH_SEEN - own["visible"], 0) * max(twinned, own["solid"])
+    poor_fit = max(math.exp(own["misfit"]) - (1 - CLOSE), 0)  # among many guesses at a pose, some fit a little
+    doubts = (
+        own["needs color"]
+        + own["unexplained"]
+        + unseen
+        + twinned * blurred_snapshot
+        + max(twinned, own["round"]) * poor_fit
+    )
     return CAUTION * doubts
 
 

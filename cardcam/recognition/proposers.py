@@ -145,9 +145,9 @@ def keypoints(scene: Scene) -> list[Proposal]:
 
 PROPOSERS = (
     Proposer(large_objects, 1.5, 0.06, 0),
-    Proposer(dealt_on_top, 0.49, 0.06, 0),
+    Proposer(dealt_on_top, 0.49, 0.06, 5),
     Proposer(small_objects_and_shapes, 0.8, 0.19, 25),
-    Proposer(ink_spots, 0.45, 0.19, 20),
+    Proposer(ink_spots, 0.52, 0.19, 5),
     Proposer(lone_corners, 0.02, 0.46, 50),
     Proposer(keypoints, 0.01, 0.46, 70),
 )

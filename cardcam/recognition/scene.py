@@ -59,7 +59,7 @@ class Scene:
 
     @property
     def whole_cards(self) -> list[Proposal]:
-        """The outlines that are surely one card, which must fit whole. White cards that touch have other proportions."""
+        """The outlines that are surely one card, which must fit whole. Cards that touch have other proportions."""
         sure = [each for each in self.outlined if each.is_card and each.score > SURELY_WHOLE and each.visible > WHOLE]
         usual = self.verifier.index.usual_length if self.verifier else 1
         return [each for each in sure if abs(math.log(length_of(upright(each.outline)) / usual)) < LIKE_PROPORTIONS]

@@ -104,7 +104,8 @@ class Track:
         """Take its look anew, for a fresh reading."""
         self.look = Look.at(pyramid, detection.face, detection.region, piece=detection.is_piece)
         self.change, self.unchecked, self.reported, self.is_due = 0, 0, None, not detection.is_examined
-        self.unrest *= detection.name is not None and detection.name == self.name
+        may_be_named = detection.name is None and detection.odds.max(initial=-math.inf) > CONTRADICTED
+        self.unrest *= detection.name == self.name and not may_be_named
 
     def see(self, detection: Detection, seconds: float) -> None:
         """It shows in this frame."""

@@ -17,11 +17,12 @@ from cardcam.imaging.geometry import overlap
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.recognition.detection import Detection
 from cardcam.recognition.schedule import STILL_BUDGET, Schedule
-from cardcam.recognition.track import CHANGED, COASTS_FOR, CONTRADICTED, RETURNS_WITHIN, UNCHANGED, Track
+from cardcam.recognition.track import CHANGED, COASTS_FOR, CONTRADICTED, UNCHANGED, Track
 
 USUAL_STEP, LONGEST_STEP = 1 / 30, 0.5  # seconds; the rest of a gap between two frames is a pause
 CARRIED, MOST_CARRIED = 0.65, 3.0  # the share of its log odds that an object takes into its next check, and the most
 SAME_PLACE = 0.6  # intersection over union
+DEALT_WITHIN = 2.0  # seconds after a card is covered, in which the next is looked for in its place
 REMEMBERED = 200  # objects that are out of sight
 
 _Shift = tuple[Points, Points]
@@ -79,7 +80,7 @@ class Tracker:
         return [
             each.named_at
             for each in (*self._out_of_sight, *going)
-            if each.named_at is not None and self.seconds - each.last_seen < RETURNS_WITHIN
+            if each.named_at is not None and self.seconds - each.last_seen < DEALT_WITHIN
         ]
 
     def with_evidence(self, detection: Detection) -> Detection:
