@@ -24,7 +24,7 @@ from cardcam.matching.window import Sight
 NECK_AND_NECK = (
     0.06  # ranking distance by which a rival may trail, and still be fitted although the leader fits closely
 )
-FAR = 0.6  # the same distance, beyond which neither a rival nor a mere guess is fitted
+FAR = 0.7  # the same distance, beyond which neither a rival nor a mere guess is fitted
 SURE = 4.0  # the judge's log odds
 UNLIKE = -1.0  # the same, of the best fit: unless it is close, the others are not judged
 OTHER_INK, ALIKE_IN_GRAY = 0.5, 0.78  # a difference of hue and an agreement, by which a rival in another color may win
@@ -33,7 +33,7 @@ NEARLY_SYMMETRIC = 0.4  # correlation with its own half turn
 MANY_KEYPOINTS = 20
 SAME_CARD = 0.8  # intersection over union
 SAME_POSE = 0.08  # of a side
-FINE_FITS = 3
+RIVALS, FINE_FITS = 5, 3  # the most that are fitted after the leader, and the most that are judged
 MISFIT_SLACK = 2.0  # times the best rough fit's disagreement
 
 Tried = tuple[Hypothesis, Fit]
@@ -98,7 +98,9 @@ class Matcher:
             earlier = [] if best.agreement > CLOSE or best.kernel.spread > BLURRED else shortlist.hypotheses[1:2]
             shortlist = self.ranker.after_fit(best, first.corners)
             fits = [(replace(each, distance=shortlist.distance_to(each.template)), fit) for each, fit in fits]
-            fits = self._with_rivals(fits, [each for each in (*shortlist.hypotheses, *earlier) if each.distance < FAR])
+            fits = self._with_rivals(
+                fits, [each for each in (*shortlist.hypotheses[:RIVALS], *earlier) if each.distance < FAR]
+            )
         return Contest(shortlist, self._finalists(fits), len(fits))
 
     def candidates(self, fits: Sequence[Tried]) -> list[Candidate]:

@@ -66,17 +66,21 @@ def terms(candidates: Sequence[Mapping[str, float]]) -> list[dict[str, float]]:
 
 
 def _terms(own: Mapping[str, float], rivals: Sequence[Mapping[str, float]]) -> dict[str, float]:
+    # A rival in another ink, which the judge has refused, says nothing of how fine a lead is.
+    alike = [each for each in rivals if each["color"] < own["color"] + SAME_HUE or each["judge"] > own["judge"]]
+
     def behind(name: str) -> float:
-        return _within(max((own[name] - rival[name] for rival in rivals), default=0), 0, MOST_LEAD)
+        return _within(max((own[name] - rival[name] for rival in alike), default=0), 0, MOST_LEAD)
 
     def lead(name: str) -> float:
-        return _within(min((rival[name] - own[name] for rival in rivals), default=0), 0, MOST_LEAD)
+        return _within(min((rival[name] - own[name] for rival in alike), default=0), 0, MOST_LEAD)
 
     solid, part, twinned = own["solid"], own["part"], _twinned(own)
     disc = own["round"] * (1 - twinned)
     unique, whole_twin = 1 - solid - disc - twinned, twinned * (1 - part)
     judge, nearness = _within(own["judge"], *JUDGE_RANGE), -min(own["ranked"], FARTHEST_RANKED)
-    is_clear = float(np.interp(own["blur"], CLEAR_BLURS, (1, 0)) * np.interp(own["misfit"], CLEAR_MISFITS, (1, 0)))
+    is_close = float(np.interp(own["misfit"], CLEAR_MISFITS, (1, 0)))
+    is_clear = is_close * float(np.interp(own["blur"], CLEAR_BLURS, (1, 0)))
     return {
         "visible": math.log(own["visible"] + 0.05),
         "behind in residual": -behind("residual"),
@@ -90,13 +94,12 @@ def _terms(own: Mapping[str, float], rivals: Sequence[Mapping[str, float]]) -> d
         "twin: peak": -twinned * own["peak"],
         "twin: tied": -twinned * _tied(own, rivals),
         "twin: lead": whole_twin * lead("residual"),
-        "twin: lead in color": whole_twin * lead("color"),
-        "twin: alone": whole_twin * (not rivals),
+        "twin: alone": whole_twin * (not alike),
         "twin: blank": -whole_twin * own["blank"],
         # Of a view that is sharp and fits closely, the judge should be sure.
         "clear twin: constant": whole_twin * is_clear,
         "clear twin: judge": whole_twin * is_clear * judge,
-        "twin: color": -whole_twin * own["color"],
+        "twin: color": -whole_twin * is_close * max(own["color"] - SAME_HUE, 0),
         "twin: spacing": whole_twin * min(own["spacing"], FARTHEST_RANKED),
         "part: constant": part,
         "part: residual": -part * own["residual"],
@@ -165,7 +168,7 @@ def weighed(candidates: Sequence[Mapping[str, float]], weights: Mapping[str, flo
 def caution(own: Mapping[str, float]) -> float:
     """Log odds taken off for ways in which twins pass for each other that are too rare to be fitted a weight."""
     twinned, blurred_snapshot = _twinned(own), max(own["softened"] - SOFTEST, 0) / 2
-    unseen = max(ENOUGH_SEEN - own["visible"], 0) * max(twinned, own["solid"])
+    unseen = 2 * max(ENOUGH_SEEN - own["visible"], 0) * max(twinned, own["solid"])
     poor_fit = max(math.exp(own["misfit"]) - (1 - CLOSE), 0)  # among many guesses at a pose, some fit a little
     doubts = (
         own["needs color"]
