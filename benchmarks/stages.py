@@ -6,7 +6,6 @@ python -m benchmarks.stages GALLERY FOLDER...   your own pictures, a subfolder p
 
 import sys
 from collections.abc import Iterable
-from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from unittest.mock import patch
 
@@ -15,24 +14,19 @@ from benchmarks.methods import shots
 from cardcam.enrolling.subject import main_object
 from cardcam.finding.proposal import Proposal
 from cardcam.gallery.store import GalleryFile
-from cardcam.imaging.arrays import Picture
+from cardcam.imaging.arrays import Floats, Picture
 from cardcam.imaging.found import FoundObject
 from cardcam.imaging.pyramid import Pyramid
-from cardcam.matching import index
+from cardcam.matching.ranking import Shortlist
 from cardcam.recognition.recognizer import Recognizer
+from cardcam.recognition.verifier import Verifier
 from cardcam.sources.demo.source import DEMO_SPECS, READY_GALLERIES
 from cardcam.sources.image_file import read_picture
 
-RANKINGS = {
-    "PBTIs of tiles alone": (1.0, 0.0),
-    "The print alone": (0.0, index.COLOR_SHARE),
-    "Both: the ranking": (index.TILE_SHARE, index.COLOR_SHARE),
-}
-"""The shares of tiles and of color."""
 
-
-def variants() -> dict[str, AbstractContextManager[object]]:
-    return {"**All stages**": nullcontext(), "Without PBTIs": patch.object(index, "TILE_SHARE", 0.0)}
+def shortlist(verifier: Verifier, picture: Picture, found: FoundObject) -> Shortlist:
+    proposal = Proposal(found.outline, 1, is_card=False) if found.corners is None else Proposal(found.corners, 1)
+    return verifier.matcher(Pyramid(picture)).ranker.shortlist(proposal)
 
 
 def column(path: Path, pictures: Iterable[tuple[str, Picture]]) -> dict[str, str]:
@@ -49,18 +43,21 @@ def column(path: Path, pictures: Iterable[tuple[str, Picture]]) -> dict[str, str
 
         recognizer = Recognizer(gallery)
         verifier = recognizer.classifier
+        assert isinstance(verifier, Verifier)
 
-        def first(picture: Picture, found: FoundObject) -> str:
-            proposal = Proposal(found.outline, 1, False) if found.corners is None else Proposal(found.corners, 1)
-            distances = verifier.matcher(Pyramid(picture)).shortlist(proposal).distances
-            return gallery.names[verifier.classes[distances.argmin()]]
+        def ranked_first(distances: Iterable[Floats]) -> str:
+            firsts = (gallery.names[verifier.classes[each.argmin()]] for each in distances)
+            return share(first == name for first, (name, *_) in zip(firsts, shown, strict=True))
 
-        for title, (tiles, color) in RANKINGS.items():
-            with patch.multiple(index, TILE_SHARE=tiles, COLOR_SHARE=color):
-                cells[title] = share(first(*shot) == name for name, *shot in shown)
+        indexes = {"**All stages**": verifier.index, "Without PBTIs": verifier.index.without_pbtis()}
+        both = [shortlist(verifier, *shot) for _, *shot in shown]
+        cells["PBTIs of tiles alone"] = ranked_first(verifier.index.pbti_distances(each.pbtis) for each in both)
+        with patch.object(verifier, "index", indexes["Without PBTIs"]):
+            cells["Print and color alone"] = ranked_first(shortlist(verifier, *shot).distances for _, *shot in shown)
+        cells["Both: the ranking"] = ranked_first(each.distances for each in both)
 
-        for title, variant in variants().items():
-            with variant:
+        for title, index in indexes.items():
+            with patch.object(verifier, "index", index):
                 seen = [(name, recognizer.identify(picture, found)) for name, picture, found in shown]
             cells.setdefault("After fitting", share(one.nearest == name for name, one in seen))
             wrong = share(one.label not in (name, None) for name, one in seen)
