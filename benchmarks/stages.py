@@ -39,7 +39,8 @@ def column(path: Path, pictures: Iterable[tuple[str, Picture]]) -> dict[str, str
     with GalleryFile(path) as file:
         gallery = file.gallery
         paper = Recognizer(gallery, "pbti")
-        cells = {"The paper's 18 PBTIs": share(paper.identify(*shot).nearest == name for name, *shot in shown)}
+        named = (paper.identify(picture, found).nearest == name for name, picture, found in shown)
+        cells = {"The paper's 18 PBTIs": share(named)}
 
         recognizer = Recognizer(gallery)
         verifier = recognizer.classifier
@@ -50,10 +51,11 @@ def column(path: Path, pictures: Iterable[tuple[str, Picture]]) -> dict[str, str
             return share(first == name for first, (name, *_) in zip(firsts, shown, strict=True))
 
         indexes = {"**All stages**": verifier.index, "Without PBTIs": verifier.index.without_pbtis()}
-        both = [shortlist(verifier, *shot) for _, *shot in shown]
+        both = [shortlist(verifier, picture, found) for _, picture, found in shown]
         cells["PBTIs of tiles alone"] = ranked_first(verifier.index.pbti_distances(each.pbtis) for each in both)
         with patch.object(verifier, "index", indexes["Without PBTIs"]):
-            cells["Print and color alone"] = ranked_first(shortlist(verifier, *shot).distances for _, *shot in shown)
+            without = [shortlist(verifier, picture, found) for _, picture, found in shown]
+        cells["Print and color alone"] = ranked_first(each.distances for each in without)
         cells["Both: the ranking"] = ranked_first(each.distances for each in both)
 
         for title, index in indexes.items():
