@@ -19,6 +19,8 @@ from cardcam.matching.template import Form
 SLANT_BELIEVED = 0.4
 ALIKE_OUTLINES = (0.55, 0.8)  # intersections over union, for a whole card and for the card that a piece implies
 BEYOND = 0.54  # sides, from a face's middle
+AT_THE_EDGE = 0.04  # of a diagonal
+CUT_OFF = 0.25  # the share of a card that may then lie beyond the frame
 
 _CELLS = (SIDE - 2 * RIM) // CELL
 _CELLS_TO_WINDOW = (
@@ -75,7 +77,8 @@ class Candidate:
     def unexplained(self) -> float:
         """If the refiner outlines about the same card: how much of that shows beyond this fit, times its score.
 
-        A 7 fits four fifths of a 9, and the frame of a series fits a corner of each of its cards.
+        A 7 fits four fifths of a 9, a 3 the half of a 7 that is in the frame, and
+        the frame of a series fits a corner of each of its cards.
         """
         least, to_face = ALIKE_OUTLINES[self.fit.template.part], np.linalg.inv(from_unit_square(self.fit.pose.corners))
         shares = [
@@ -85,7 +88,17 @@ class Candidate:
             for each in self.outlined
             if each.is_card and self.fit.template.form == Form.CARD and overlap(each.outline, self.outline) > least
         ]
-        return max(shares, default=0.0)
+        return max([*shares, CUT_OFF * self._is_cut_off])
+
+    @property
+    def _is_cut_off(self) -> bool:
+        """Whether a loose fit of a card ends just where the frame does, so that the card probably goes on."""
+        if self.fit.template.form != Form.CARD or self.fit.template.part or self.agreement > EXCELLENT:
+            return False
+        corners, size = self.fit.pose.corners, self.fit.window.sight.pyramid.size
+        reach = AT_THE_EDGE * np.linalg.norm(corners[2] - corners[0])
+        corners_per_edge = (np.abs(np.hstack([corners, corners - size])) < reach).sum(axis=0)
+        return bool(np.count_nonzero(corners_per_edge > 1) == 1)  # a scan ends there on every side
 
     @cached_property
     def region(self) -> Region:

@@ -24,7 +24,7 @@ from cardcam.matching.views import ON_THE_DISC, card_view, round_view, shape_vie
 DIMENSIONS, PBTI_DIMENSIONS = 192, 64  # of the whole signature's projection, and of the gray tiles' alone
 RERANKED = 300  # the nearest templates, whose prints are compared too under blur or without color
 PRINT_SHARE = 0.7  # of the distance then
-ALIKE_IN_GRAY, OTHER_COLOR = 0.14, 0.05  # distances
+ALIKE_IN_GRAY, AS_NEAR, OTHER_COLOR = 0.28, 0.14, 0.05  # distances
 BARE = 0.88  # of the paper's code
 SPACING_PROBES = 15
 TELLING_GALLERY = 12  # other snapshots
@@ -179,9 +179,14 @@ class Index:
         return np.asarray(others[np.argsort(-self._whole[others] @ self._whole[template], kind="stable")])
 
     def has_color_twin(self, template: int, classes: Integers, signature: Floats) -> bool:
-        """Whether another class of another color is about as near as this template to a gray view."""
-        distances = self.ranked(signature, colorless=True).distances.min(axis=0)
-        alike = np.flatnonzero((distances < distances[template] + ALIKE_IN_GRAY) & (classes != classes[template]))
+        """Whether another class differs from it in little but color: as their prints show, or as a gray view does."""
+        from_view = self.ranked(signature, colorless=True).distances.min(axis=0)
+        near = np.argsort(from_view)[:RERANKED]
+        own = np.zeros_like(signature)
+        own[PRINT] = self._entries["print"][template]
+        from_own = self._print_distances(in_each_orientation(own)[:, PRINT], near, None).min(axis=0)
+        alike = near[(from_own < ALIKE_IN_GRAY) | (from_view[near] < from_view[template] + AS_NEAR)]
+        alike = alike[classes[alike] != classes[template]]
         colors = self._entries["color"][[template, *alike]].astype(np.float32)
         return bool((1 - colors[1:] @ colors[0] > OTHER_COLOR).any())
 
