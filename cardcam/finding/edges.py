@@ -16,6 +16,8 @@ REACH = 0.04  # of the card's size, to either side; a printed frame may lie not 
 RAMP_REACH = 0.25
 SHARPEST_RAMP = 0.055
 FOOT = 0.25  # of a ramp's height
+FARTHER_IN = 0.05
+ALIKE_CONTRAST = 0.7
 STEPS = 21  # across an edge
 STRETCHES = 16  # along it
 
@@ -28,11 +30,13 @@ _STRIP = np.dstack(np.meshgrid(_ALONG, _ACROSS))
 
 def on_edges(pyramid: Pyramid, corners: Points) -> Points:
     """A sharp side moves to the straight line along which the light changes most, a blurred one to its half height."""
+    sides = [from_unit_square(np.roll(corners, -side, axis=0)) for side in range(4)]
+    strips = [to_light(pyramid.sample(mapped(_STRIP, to_frame))) for to_frame in sides]
+    contrast = max(_contrast(strip) for strip in strips)
     lines = []
-    for side in range(4):
-        to_frame = from_unit_square(np.roll(corners, -side, axis=0))
+    for to_frame, strip in zip(sides, strips, strict=True):
         ramp = _half_heights(to_light(pyramid.sample(mapped(_WIDE_STRIP, to_frame))))
-        start, end = ramp or _best_line(to_light(pyramid.sample(mapped(_STRIP, to_frame))))
+        start, end = ramp or _own_edge(pyramid, to_frame, strip, contrast)
         ends = mapped(UNIT_SQUARE[:2] + np.array([[0, start], [0, end]]), to_frame)
         lines.append(np.cross(*np.c_[ends, (1, 1)]))
     meetings = np.cross(np.roll(lines, 1, axis=0), lines)
@@ -61,6 +65,24 @@ def _half_heights(strip: Floats) -> tuple[float, float] | None:
     # The halves' middles lie 0.3 and 0.7 of the way along.
     mean, lean = feet.mean() + (middles - feet).max(), 1.25 * (feet[1] - feet[0])
     return float(mean - lean), float(mean + lean)
+
+
+def _own_edge(pyramid: Pyramid, to_frame: Floats, strip: Floats, contrast: float) -> tuple[float, float]:
+    """The best line in a side's strip, unless that is a neighbor's edge, with the gap taken for a printed border.
+
+    Such a side is darker inside, while another is lighter by `contrast`, and so is this one farther in.
+    """
+    if _contrast(strip) < 0 < contrast:
+        inner = to_light(pyramid.sample(mapped(_STRIP + np.array([0, FARTHER_IN], np.float32), to_frame)))
+        if _contrast(inner) / contrast > ALIKE_CONTRAST:
+            start, end = _best_line(inner)
+            return start + FARTHER_IN, end + FARTHER_IN
+    return _best_line(strip)
+
+
+def _contrast(strip: Floats) -> float:
+    """How much lighter it is inside."""
+    return float(np.mean(strip[-1] - strip[0]))
 
 
 def _best_line(strip: Floats) -> tuple[float, float]:

@@ -17,14 +17,14 @@ from cardcam.imaging.geometry import UNIT_SQUARE, from_pixels, from_unit_square,
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.kernel import Kernel
 from cardcam.matching.pose import ROUGH
-from cardcam.matching.signature import COLOR, PRINT, TILES, VIEW, in_each_orientation, signature_of, transfers
+from cardcam.matching.signature import COLOR, PRINT, SIZE, TILES, VIEW, in_each_orientation, signature_of, transfers
 from cardcam.matching.template import Form, face_corners, form_of, thumbs_on
 from cardcam.matching.views import ON_THE_DISC, card_view, round_view, shape_view
 
 DIMENSIONS, PBTI_DIMENSIONS = 192, 64  # of the whole signature's projection, and of the gray tiles' alone
 RERANKED = 300  # the nearest templates, whose prints are compared too under blur or without color
 PRINT_SHARE = 0.7  # of the distance then
-ALIKE_IN_GRAY, AS_NEAR, OTHER_COLOR = 0.28, 0.14, 0.05  # distances
+ALIKE_IN_GRAY, AS_NEAR, OTHER_COLOR = 0.04, 0.14, 0.05  # distances
 BARE = 0.88  # of the paper's code
 SPACING_PROBES = 15
 TELLING_GALLERY = 12  # other snapshots
@@ -179,16 +179,27 @@ class Index:
         return np.asarray(others[np.argsort(-self._whole[others] @ self._whole[template], kind="stable")])
 
     def has_color_twin(self, template: int, classes: Integers, signature: Floats) -> bool:
-        """Whether another class differs from it in little but color: as their prints show, or as a gray view does."""
-        from_view = self.ranked(signature, colorless=True).distances.min(axis=0)
-        near = np.argsort(from_view)[:RERANKED]
-        own = np.zeros_like(signature)
-        own[PRINT] = self._entries["print"][template]
-        from_own = self._print_distances(in_each_orientation(own)[:, PRINT], near, None).min(axis=0)
-        alike = near[(from_own < ALIKE_IN_GRAY) | (from_view[near] < from_view[template] + AS_NEAR)]
-        alike = alike[classes[alike] != classes[template]]
-        colors = self._entries["color"][[template, *alike]].astype(np.float32)
+        """Whether a gray view may show a class that differs from this template's in little but color.
+
+        It may if one is about as near, or if those that are nearest come in several colors.
+        """
+        distances = self.ranked(signature, colorless=True).distances.min(axis=0)
+        near = np.argsort(distances)[:RERANKED]
+        as_near = near[distances[near] < distances[template] + AS_NEAR]
+        probes = near[distances[near] < distances[template] + 2 * AS_NEAR]
+        return self._has_another_color(template, as_near, classes) or any(
+            self._has_another_color(each, self._alike_in_gray(each, near), classes) for each in probes
+        )
+
+    def _has_another_color(self, template: int, others: Integers, classes: Integers) -> bool:
+        colors = self._entries["color"][[template, *others[classes[others] != classes[template]]]].astype(np.float32)
         return bool((1 - colors[1:] @ colors[0] > OTHER_COLOR).any())
+
+    def _alike_in_gray(self, template: int, others: Integers) -> Integers:
+        signature = np.zeros(SIZE, np.float32)
+        signature[PRINT] = self._entries["print"][template]
+        distances = self._print_distances(in_each_orientation(signature)[:, PRINT], others, None)
+        return np.asarray(others[distances.min(axis=0) < ALIKE_IN_GRAY])
 
     def _print_distances(self, prints: Floats, templates: Integers, kernel: Kernel | None) -> Floats:
         known = self._entries["print"][templates].astype(np.float32)

@@ -13,6 +13,7 @@ from cardcam.imaging.geometry import length_of, overlap, upright
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.imaging.region import OwnershipMap, Region
 from cardcam.matching.contest import SAME_CARD, Matcher
+from cardcam.matching.fit import CLOSE
 from cardcam.matching.window import Sight
 from cardcam.recognition.detection import Detection
 from cardcam.recognition.tracker import Tracker
@@ -107,11 +108,13 @@ class Scene:
             return self.matcher
         places = Region.within(proposal.outline).places
         hidden = places if proposal.mask is None else places[~proposal.mask.holds(places)]
+        by_keypoints = bool(proposal.hypotheses and proposal.hypotheses[0].keypoints)
         covers = [
             owner.found.outline
             for owner, share in self.owned.shares(hidden).items()
             if share * len(hidden) > COVERING * len(places) / (1 + 3 * owner.is_piece)
             and overlap(owner.found.hull, proposal.hull) < SAME_CARD
+            and not (by_keypoints and owner.best and owner.best.agreement < CLOSE)  # that may be a misread part of it
         ]
         return replace(self.matcher, ranker=replace(self.matcher.ranker, sight=Sight(self.pyramid, covers)))
 

@@ -92,7 +92,7 @@ def test_each_counts_on_from_sheet_to_sheet_and_from_import_to_import(file, tmp_
 
 def test_a_twin_that_would_be_named_in_the_others_absence_is_not_called_enrolled(file, tmp_path):
     first = scenes.cover(1)
-    second = cv2.putText(first.copy(), "2nd ed.", (200, 440), cv2.FONT_HERSHEY_SIMPLEX, 0.8, (0, 0, 0), 2)
+    second = cv2.putText(first.copy(), "2nd ed.", (90, 340), cv2.FONT_HERSHEY_SIMPLEX, 1.2, (255, 255, 255), 3)
     pictures = {"first": first, "second": second, "AS": demo_card("AS"), "AC": demo_card("AC")}
     paths = [save(tmp_path / f"{name}.png", picture) for name, picture in pictures.items()]
     assert import_pictures(file, paths, subject="whole").warnings == []

@@ -117,7 +117,9 @@ def test_importing_warns_as_capturing_does(tmp_path):
 
 def test_a_card_with_a_thin_margin_of_wooden_table_is_no_scan():
     face = art.card("5D")
-    picture = cv2.copyMakeBorder(face, *4 * [round(0.05 * face.shape[1])], cv2.BORDER_CONSTANT, value=(30, 45, 80))
+    margin = round(0.05 * face.shape[1])
+    picture = cv2.resize(scenes.wood(), (face.shape[1] + 2 * margin, face.shape[0] + 2 * margin))
+    picture[margin:-margin, margin:-margin] = face
     assert subject_of(picture).area == pytest.approx(face[..., 0].size, rel=0.04)
 
 
