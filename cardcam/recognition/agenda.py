@@ -17,6 +17,7 @@ from cardcam.recognition.tracker import Tracker
 # Priorities. A track that could not be followed waits until it is known what may have come to lie on it.
 FOLLOWED, DISTURBED, COVERED, INSET, UNCOVERED = 2.0, 0.7, 0.6, 0.48, 0.25
 SECOND_LOOK = 40  # the budget that must be left for it
+OVERDUE = 30  # frames that a proposer may be passed over, for each second that it rests
 NEXT = 1e-6
 
 
@@ -28,10 +29,7 @@ class Agenda:
         self._scene, self._tracker, self._followed = scene, tracker, followed
         self._queue = Queue(scene.schedule)
         self._checks = {track: self._add_checks(track) for track in due}
-        self._searches = {
-            each: self._queue.add(partial(each.propose, scene), each.priority, needs=each.needs)
-            for each in self._due_proposers()
-        }
+        self._searches = {each: self._add_search(each) for each in self._due_proposers()}
 
     def __iter__(self) -> Iterator[Proposal]:
         return (proposal for proposal in self._queue if not self._scene.is_explained(proposal))
@@ -63,6 +61,7 @@ class Agenda:
         """Remember what the searches have seen. One that did not finish is due again, once it has rested."""
         for proposer, batch in self._searches.items():
             last = self._scene.schedule.last_run(proposer.name)
+            last.passed_over = 0 if batch.has_run else last.passed_over + 1
             if batch.has_run:
                 last.seconds = self._tracker.seconds
             if not batch.waiting:
@@ -73,6 +72,13 @@ class Agenda:
         first = FOLLOWED + track.change if track.is_followed or track.detection.name is None else DISTURBED
         ways = {checks.by_outline: first, checks.by_template: first - NEXT, checks.by_corners: COVERED}
         return [self._queue.add(partial(way, self._scene, track), priority) for way, priority in ways.items()]
+
+    def _add_search(self, proposer: Proposer) -> Batch:
+        """One that has often been passed over goes first, or clutter could use up every frame's budget."""
+        propose = partial(proposer.propose, self._scene)
+        if self._scene.schedule.last_run(proposer.name).passed_over > OVERDUE * proposer.seconds:
+            return self._queue.add(propose, FOLLOWED - NEXT)
+        return self._queue.add(propose, proposer.priority, needs=proposer.needs)
 
     def _due_proposers(self) -> Iterator[Proposer]:
         """Those that have rested, and for which something has changed; and the quick ones, if an object is lost."""

@@ -27,6 +27,8 @@ class LastRun:
     """What a proposer has seen of a moving source. Where nothing has changed since, it has nothing new to find."""
 
     seconds: float = -math.inf
+    passed_over: int = 0
+    """In how many frames since then it was due, but the budget ran out."""
     picture: Picture = field(default_factory=lambda: np.zeros((*THUMBNAIL[::-1], 3), np.uint8))
     unseen: Mask = field(default_factory=lambda: np.ones(THUMBNAIL[::-1], np.uint8))
 
