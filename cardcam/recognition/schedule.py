@@ -15,7 +15,7 @@ from cardcam.imaging.geometry import filled
 from cardcam.imaging.pyramid import Pyramid
 
 STILL_BUDGET = 2500
-FRAME_BUDGET = 25  # is added in every frame of a moving source,
+FRAME_BUDGET = 33  # is added in every frame of a moving source,
 MOST_SAVED = 100  # and what quiet frames leave is saved up to this, for the next that needs it
 STILL_PATIENCE, LIVE_PATIENCE = 6, 3  # how many more of a proposer's guesses may fail than succeed
 THUMBNAIL = (80, 60)
