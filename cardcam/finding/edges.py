@@ -17,7 +17,7 @@ RAMP_REACH = 0.25
 SHARPEST_RAMP = 0.055
 FOOT = 0.25  # of a ramp's height
 FARTHER_IN = 0.05
-ALIKE_CONTRAST = 0.7
+SLIGHT, ALIKE_CONTRAST = 0.1, 0.7  # shares of a card's contrast with its ground
 STEPS = 21  # across an edge
 STRETCHES = 16  # along it
 
@@ -32,11 +32,11 @@ def on_edges(pyramid: Pyramid, corners: Points) -> Points:
     """A sharp side moves to the straight line along which the light changes most, a blurred one to its half height."""
     sides = [from_unit_square(np.roll(corners, -side, axis=0)) for side in range(4)]
     strips = [to_light(pyramid.sample(mapped(_STRIP, to_frame))) for to_frame in sides]
-    contrast = max(_contrast(strip) for strip in strips)
+    plainest = max(strips, key=_contrast)
     lines = []
     for to_frame, strip in zip(sides, strips, strict=True):
         ramp = _half_heights(to_light(pyramid.sample(mapped(_WIDE_STRIP, to_frame))))
-        start, end = ramp or _own_edge(pyramid, to_frame, strip, contrast)
+        start, end = ramp or _own_edge(pyramid, to_frame, strip, plainest)
         ends = mapped(UNIT_SQUARE[:2] + np.array([[0, start], [0, end]]), to_frame)
         lines.append(np.cross(*np.c_[ends, (1, 1)]))
     meetings = np.cross(np.roll(lines, 1, axis=0), lines)
@@ -67,12 +67,13 @@ def _half_heights(strip: Floats) -> tuple[float, float] | None:
     return float(mean - lean), float(mean + lean)
 
 
-def _own_edge(pyramid: Pyramid, to_frame: Floats, strip: Floats, contrast: float) -> tuple[float, float]:
+def _own_edge(pyramid: Pyramid, to_frame: Floats, strip: Floats, plainest: Floats) -> tuple[float, float]:
     """The best line in a side's strip, unless that is a neighbor's edge, with the gap taken for a printed border.
 
-    Such a side is darker inside, while another is lighter by `contrast`, and so is this one farther in.
+    Such a side darkens inward to the ground that lies outside the `plainest` side, and farther in it looks like that.
     """
-    if _contrast(strip) < 0 < contrast:
+    contrast, from_ground = _contrast(plainest), abs(float(np.mean(strip[-1] - plainest[0])))
+    if max(_contrast(strip) + SLIGHT * contrast, from_ground - SLIGHT * contrast) < 0:
         inner = to_light(pyramid.sample(mapped(_STRIP + np.array([0, FARTHER_IN], np.float32), to_frame)))
         if _contrast(inner) / contrast > ALIKE_CONTRAST:
             start, end = _best_line(inner)

@@ -12,6 +12,7 @@ from cardcam.recognition.detection import Detection
 MAX_OBJECTS = 64  # per frame; the surest are kept
 LEAST_FREE = 0.3  # share of what a named object shows, which no surer one may own
 ONE_CARD = 0.55  # intersection over union of two readings of one card; half that for the two ends of one smear
+ABUTTING = 0.08  # share of a card by which it is grown, and of a shape that it then covers
 COVERING = 0.03  # share of an outline that another owns, if that one lies on it
 
 
@@ -26,7 +27,8 @@ def choose(detections: Sequence[Detection], size: tuple[int, int]) -> dict[Detec
     for detection in sorted(objects, key=lambda each: _sureness(each, outlined), reverse=True):
         least_free = MOSTLY_FREE if detection.name is None else LEAST_FREE
         if len(owned.owners) < MAX_OBJECTS and not (
-            owned.is_taken(detection.region, least_free) or any(_is_same(detection, each) for each in owned.owners)
+            owned.is_taken(detection.region, least_free)
+            or any(_is_same(detection, each) or _shows_behind(detection, each) for each in owned.owners)
         ):
             owned.claim(detection, detection.region)
     return {each: _covered(each, owned) for each in sorted(owned.owners, key=lambda each: -each.found.area)}
@@ -55,6 +57,14 @@ def _is_same(new: Detection, chosen: Detection) -> bool:
     if new.is_piece and chosen.found.contains(*new.face.mean(axis=0).tolist()):
         return True
     return not new.is_piece and shared > ONE_CARD / (1 + (new.is_blurred or chosen.is_blurred))
+
+
+def _shows_behind(new: Detection, card: Detection) -> bool:
+    """Whether it is a mere shape that a larger card cuts off, such as the hair of whoever holds that."""
+    if new.name is not None or new.proposal.is_card or new.proposal.mask is not None or card.found.corners is None:
+        return False
+    grown = card.found.corners + ABUTTING * (card.found.corners - card.found.corners.mean(axis=0))
+    return new.found.area < card.found.area and shared_area(new.found.hull, grown) > ABUTTING * new.found.area
 
 
 def _covered(detection: Detection, owned: OwnershipMap[Detection]) -> Detection:

@@ -310,3 +310,9 @@ def test_a_blank_thing_with_four_corners_is_told_by_its_outline():
     recognizer = knowing(slabs, scenes.LIGHT_TABLE)
     assert recognizer.classifier.index.forms.tolist() == [Form.SOLID] * 2
     assert labels(recognizer, shot(slabs["phone"], scenes.LIGHT_TABLE, width=130, angle=40)) == ["phone"]
+
+
+def test_what_only_shows_behind_a_card_is_no_object():
+    ground = cv2.circle(np.full((480, 640, 3), 170, np.uint8), (320, 120), 70, (30, 30, 30), -1)
+    picture = scenes.on_background(ground, art.card("KC"), width=220, center=(320, 270))
+    assert len(Recognizer(Gallery(())).recognize(picture).objects) == 1
