@@ -164,7 +164,7 @@ class Track:
         has_its_name, was_in_view = self.name is not None and detection.name == self.name, self.look is not None
         by_a_corner = detection.is_piece or self.detection.is_piece
         if has_its_name and detection.covers:  # what lies under others was not just dealt
-            return ROUGHLY if was_in_view else NEARLY
+            return ROUGHLY if was_in_view or gap < AT_ONCE else NEARLY
         if self.under or gap > (AT_ONCE if self._has_left() else RETURNS_WITHIN):
             return EXACTLY * (has_its_name and by_a_corner)
         if (was_in_view and not self.is_resting) or (has_its_name and (was_in_view or gap < AT_ONCE)):
