@@ -149,8 +149,12 @@ class Track:
         off = min(self._distance(detection, shift) for shift in (0 * self.step, self.step * min(gap, COASTS_FOR)))
         if off >= self._reach(detection, gap):
             return math.inf
-        has_its_name = self.name is not None and detection.name == self.name
-        return (off / 2 if has_its_name else off + NEARLY) + NEARLY * (self.look is None)
+        return (off / 2 if self._is_named_by(detection) else off + NEARLY) + NEARLY * (self.look is None)
+
+    def _is_named_by(self, detection: Detection) -> bool:
+        """Whether that reading gives its name, or falls just short of doing so."""
+        leans_to = detection.best.name if detection.best and detection.odds.max() > 0 else None
+        return self.name is not None and self.name == (detection.name or leans_to)
 
     def _distance(self, detection: Detection, shift: Points) -> float:
         """In widths. Of a card that is known by a piece, only one corner is sure."""
@@ -161,7 +165,7 @@ class Track:
 
     def _reach(self, detection: Detection, gap: float) -> float:
         """How far off a detection may be, `gap` seconds after this object was last seen."""
-        has_its_name, was_in_view = self.name is not None and detection.name == self.name, self.look is not None
+        has_its_name, was_in_view = self._is_named_by(detection), self.look is not None
         by_a_corner = detection.is_piece or self.detection.is_piece
         if has_its_name and detection.covers:  # what lies under others was not just dealt
             return ROUGHLY if was_in_view or gap < AT_ONCE else NEARLY

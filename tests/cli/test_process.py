@@ -42,7 +42,9 @@ def test_ctrl_c_ends_quietly_with_whole_lines(running):
 
 def test_a_closed_pipe_ends_quietly(running):
     running.stdout.close()
-    assert (running.wait(PATIENCE), running.stderr.read()) == (0, b"")
+    assert running.wait(PATIENCE) == 0
+    # ONNX Runtime says this under wine, which has no graphics there.
+    assert running.stderr.read().removeprefix(b"Failed to create DXGI factory.\n") == b""
 
 
 def test_help_loads_no_heavy_library():
