@@ -186,7 +186,7 @@ class Index:
         distances = self.ranked(signature, colorless=True).distances.min(axis=0)
         near = np.argsort(distances)[:RERANKED]
         as_near = near[distances[near] < distances[template] + AS_NEAR]
-        probes = near[distances[near] < distances[template] + 2 * AS_NEAR]
+        probes = near[distances[near] < distances[template] + 3 * AS_NEAR]
         return self._has_another_color(template, as_near, classes) or any(
             self._has_another_color(each, self._alike_in_gray(each, near), classes) for each in probes
         )
