@@ -29,8 +29,8 @@ _COLORS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#666666")  # told apart 
 
 
 def label(recognizer: Recognizer, picture: Picture) -> str | None:
-    """The name that cardcam shows for the largest object."""
-    return next((each.label for each in recognizer.recognize(picture).objects), None)
+    """The name that cardcam shows for the largest object that has one."""
+    return next((each.label for each in recognizer.recognize(picture).objects if each.label), None)
 
 
 class Field:
