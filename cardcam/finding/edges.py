@@ -17,7 +17,7 @@ RAMP_REACH = 0.25
 SHARPEST_RAMP = 0.055
 FOOT = 0.25  # of a ramp's height
 FARTHER_IN = 0.05
-SLIGHT, ALIKE_CONTRAST = 0.1, 0.7  # shares of a card's contrast with its ground
+NOISE, SLIGHT, ALIKE_CONTRAST = 0.02, 0.1, 0.7  # shares of a card's contrast with its ground
 STEPS = 21  # across an edge
 STRETCHES = 16  # along it
 
@@ -73,7 +73,7 @@ def _own_edge(pyramid: Pyramid, to_frame: Floats, strip: Floats, plainest: Float
     Such a side darkens inward to the ground that lies outside the `plainest` side, and farther in it looks like that.
     """
     contrast, from_ground = _contrast(plainest), abs(float(np.mean(strip[-1] - plainest[0])))
-    if max(_contrast(strip) + SLIGHT * contrast, from_ground - SLIGHT * contrast) < 0:
+    if _contrast(strip) < -NOISE * contrast and from_ground < SLIGHT * contrast:
         inner = to_light(pyramid.sample(mapped(_STRIP + np.array([0, FARTHER_IN], np.float32), to_frame)))
         if _contrast(inner) / contrast > ALIKE_CONTRAST:
             start, end = _best_line(inner)
