@@ -37,6 +37,9 @@ _ENDED = "A helper process ended before its work was done; close other programs 
 _environment_lock = threading.Lock()
 _lifelines: list[tuple["Connection", "Connection"]] = []
 
+is_worker = False
+"""Whether this process is one that this module started."""
+
 
 def on_all_cores(work: Callable[[T], R], items: Iterable[T], count: int, seconds_each: float) -> Iterator[R]:
     """Like `map`, for `count` items that each take roughly `seconds_each`. A short job stays on this thread.
@@ -156,6 +159,8 @@ def _serve(lifeline: "Connection") -> None:
             lifeline.recv_bytes()
         os._exit(1)
 
+    global is_worker
+    is_worker = True
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to answer
     sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: PTH123, SIM115 - The Start menu gives none; loky needs one.
     threading.Thread(target=end_with_parent, daemon=True).start()

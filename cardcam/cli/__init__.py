@@ -8,7 +8,19 @@ from typing import Annotated
 
 import typer
 
-from cardcam.cli import cameras, enroll, evaluate, exercises, experiment, gallery, gui, launcher, recognize, register
+from cardcam.cli import (
+    cameras,
+    download,
+    enroll,
+    evaluate,
+    exercises,
+    experiment,
+    gallery,
+    gui,
+    launcher,
+    recognize,
+    register,
+)
 from cardcam.cli.output import NOTHING_DONE, complain, say
 from cardcam.errors import OUT_OF_MEMORY, CardcamError, lacks_memory
 from cardcam.folders import cache_folder
@@ -27,6 +39,7 @@ app.command()(recognize.recognize)
 app.command()(evaluate.evaluate)
 app.add_typer(gallery.app, name="gallery")
 app.command()(cameras.cameras)
+app.command()(download.download)
 app.command()(experiment.experiment)
 app.command()(register.register)
 app.command()(exercises.exercises)
