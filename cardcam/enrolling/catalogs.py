@@ -18,7 +18,7 @@ from cardcam.progress import Progress
 SMALLEST_CATALOG = 500  # pictures
 SAMPLED = 24
 FEWEST_OF_A_SIZE = 8
-AGREEMENT = 7 / 8
+AGREEMENT = 0.6  # the search misses up to a quarter of a sample of scans, and takes few photographs for one
 
 
 def scan_sizes(files: Sequence[ListedPicture], progress: Progress) -> frozenset[Size]:

@@ -73,6 +73,8 @@ class Imported:
         self._doubts.setdefault(doubt, {})[name] = None
 
     def __str__(self) -> str:
+        if self.descriptions.for_all and self.descriptions.reports:  # only a catalog was given
+            return " ".join(self.descriptions.reports)
         parts = ["Nothing new was enrolled"]
         if self.added:
             classes = next(iter(self.added)) if len(self.added) == 1 else counted(len(self.added), "class")

@@ -46,6 +46,14 @@ def test_a_sample_spares_a_catalog_the_search_but_not_a_photograph_among_it(file
     assert [each.load().shape[1] == 160 for each in file.gallery.snapshots] == [True] * COUNT + [False]
 
 
+def test_a_few_scans_that_mislead_the_search_do_not_undo_the_catalog(file, scans, monkeypatch):
+    for name in ("SMALLEST_CATALOG", "SAMPLED", "FEWEST_OF_A_SIZE"):
+        monkeypatch.setattr(catalogs, name, COUNT)
+    save(scans[0], cv2.resize(card_photo(0), art.generated_card(0, 160).shape[1::-1]))
+    import_pictures(file, scans, "card")
+    assert [each.load().shape[1] for each in file.gallery.snapshots] == [160] * COUNT
+
+
 def test_photographs_of_one_size_are_no_catalog(file, tmp_path, monkeypatch):
     for name in ("SMALLEST_CATALOG", "SAMPLED", "FEWEST_OF_A_SIZE"):
         monkeypatch.setattr(catalogs, name, 2)
