@@ -21,6 +21,7 @@ LONGEST_LINE = 28  # characters
 LABELS_SHARE = 0.1  # of a picture, that labels may take before they shrink
 SMALLEST_SCALE = 0.6
 CROWD = 9  # objects that show whole, or nearly
+PACKED_CROWD, PACKED = 6, 1.15  # fewer, if their middles are this near in roots of their area, as in a binder
 MOSTLY = 0.75  # of an object
 SMALLEST_INLAY = 9  # pixels of text
 
@@ -92,11 +93,19 @@ def inlays(
     texts: Sequence[str], outlines: Sequence[Points], visible: Sequence[float], height: float
 ) -> list[Inlay | None]:
     """For each object of a crowd that mostly shows. None for the others, whose labels go beside them."""
-    is_crowd = sum(share >= MOSTLY for share in visible) >= CROWD
+    is_crowd = _is_crowd([outline for outline, share in zip(outlines, visible, strict=True) if share >= MOSTLY])
     return [
         _inlay(text, outline, height) if is_crowd and text and share >= MOSTLY else None
         for text, outline, share in zip(texts, outlines, visible, strict=True)
     ]
+
+
+def _is_crowd(outlines: Sequence[Points]) -> bool:
+    if not PACKED_CROWD <= len(outlines) < CROWD:
+        return len(outlines) >= CROWD
+    middles = np.array([each.mean(axis=0) for each in outlines])
+    nearest = np.sort(np.linalg.norm(middles - middles[:, None], axis=2))[:, 1]
+    return bool(np.sum(nearest < PACKED * np.sqrt([area(each) for each in outlines])) >= PACKED_CROWD)
 
 
 def _inlay(text: str, outline: Points, largest: float) -> Inlay:

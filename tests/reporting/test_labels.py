@@ -95,6 +95,12 @@ def test_a_word_is_condensed_before_it_is_broken():
     assert (inlay.lines, inlay.width) == (("Juggernaut",), 52)
 
 
+@pytest.mark.parametrize(("pitch", "inlaid"), [(110, True), (200, False)])
+def test_six_cards_are_a_crowd_only_side_by_side(pitch, inlaid):
+    outlines = [UNIT_SQUARE * (100, 140) + (pitch * x, 1.4 * pitch * y) for x in range(3) for y in range(2)]
+    assert [each is not None for each in inlays(["Garbodor"] * 6, outlines, [1] * 6, 26)] == [inlaid] * 6
+
+
 def test_a_fan_is_no_crowd():
     assert inlays(["QH"] * 13, [card.corners for card in layouts.fan()], [0.3] * 12 + [1], 26) == [None] * 13
 

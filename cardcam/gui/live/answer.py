@@ -120,7 +120,8 @@ class AnswerPanel(QWidget):
         session, selected = self._session, self._session.selected
         verdict = selected.verdict if selected and selected.nearest is not None and not session.answers_hidden else None
         if self.plot and verdict and session.result:
-            self.plot.show_verdict(verdict, session.result.gallery.names, session.result.gallery.spelled)
+            gallery = session.result.gallery
+            self.plot.show_verdict(verdict, gallery.names, lambda name: gallery.spelled(gallery.by_name[name].caption))
         elif self.plot:
             self.plot.clear()
         self.legend.setText(self._legend_text(verdict) if verdict else " ")

@@ -16,6 +16,7 @@ from cardcam.recognition.result import Verdict
 ROW_HEIGHT = 22  # pixels
 AXIS_HEIGHT = 24
 NAME_WIDTHS = (40, 180)  # least and most
+MEASURED_NAMES = 200
 
 
 def ranking(verdict: Verdict, first: int, count: int) -> Integers:
@@ -68,7 +69,8 @@ class DistancePlot(QWidget):
         if self._shown and verdict.distances is self._shown[0].distances and names is self._shown[1]:
             return
         if not self._shown or names is not self._shown[1]:
-            longest = self.fontMetrics().horizontalAdvance(max(names, key=len)) + 8  # others may have wider letters
+            sample = map(spelled, [max(names, key=len), *names[:MEASURED_NAMES]])
+            longest = self.fontMetrics().horizontalAdvance(max(sample, key=len)) + 8  # others may have wider letters
             if (width := float(np.clip(longest + 12, *NAME_WIDTHS))) != self._names.fixedWidth:
                 self._names.setWidth(width)
                 self._plot.ci.layout.activate()  # left for later, it would have the plot painted twice
