@@ -26,13 +26,20 @@ def probability(logits: Floats) -> Floats:
 
 @cache
 def network(name: str) -> Any:
+    path = MODELS / f"{name}.onnx"
+    try:
+        return session_of(path.read_bytes())
+    except ImportError:
+        raise
+    except Exception as error:  # ONNX Runtime's errors have no common base.
+        raise CardcamError(f"The network {path} is missing or damaged; install cardcam again.") from error
+
+
+def session_of(model: bytes) -> Any:
+    """Make a serialized ONNX model ready to run, on one core."""
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()  # for Windows' event log; `environment.py` stops the rest
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 4
-    path = MODELS / f"{name}.onnx"
-    try:
-        return onnxruntime.InferenceSession(path.read_bytes(), options, providers=["CPUExecutionProvider"])
-    except Exception as error:  # ONNX Runtime's errors have no common base.
-        raise CardcamError(f"The network {path} is missing or damaged; install cardcam again.") from error
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])

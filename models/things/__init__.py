@@ -1,0 +1,1 @@
+"""The two small fits that solid things need beside the pretrained backbone."""
