@@ -149,6 +149,12 @@ class Gallery:
     def has_set(self, card_set: str) -> bool:
         return any(entry.is_in(card_set) for entry in self.classes)
 
+    def name_now(self, name: str, digest: str) -> str:
+        """What the class is called that had this name and snapshot before an edit."""
+        if (enrolled := self.by_name.get(name)) and any(each.digest == digest for each in enrolled.snapshots):
+            return name  # as a rule, which spares a large gallery the search below
+        return next((each.name for each in self.classes for one in each.snapshots if one.digest == digest), name)
+
     def title_of(self, name: str) -> str:
         """Also of a class that is no longer there."""
         return self.spelled(self.by_name[name].title if name in self.by_name else name)

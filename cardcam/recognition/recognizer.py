@@ -112,6 +112,7 @@ class Recognizer:
 
     def _objects(self, pyramid: Pyramid, tracker: Tracker, seconds: float | None) -> list[RecognizedObject]:
         tracker.advance(self, seconds)
+        tracker.follow_edits(self.gallery)
         objects = []
         for track in tracks_in(pyramid, self.classifier, self.gallery.names, tracker):
             detection = track.detection

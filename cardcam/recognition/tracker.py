@@ -12,6 +12,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from cardcam.gallery.model import Gallery
 from cardcam.imaging.arrays import Points
 from cardcam.imaging.geometry import overlap
 from cardcam.imaging.pyramid import Pyramid
@@ -40,6 +41,7 @@ class Tracker:
         self._numbers = itertools.count(1)
         self._reader: weakref.ref[object] | None = None  # an outdated recognizer's index must be freed
         self._clock: float | None = None
+        self._gallery: Gallery | None = None
 
     def advance(self, reader: object, clock: float | None) -> None:
         """Go on to the next frame, whose time is `clock` if that is known.
@@ -56,6 +58,14 @@ class Tracker:
                 for track in self.in_view:
                     track.forget_name()
         self._reader, self._clock = weakref.ref(reader), clock
+
+    def follow_edits(self, gallery: Gallery) -> None:
+        """Give the objects out of sight the names that their classes have now, so that each is known when it shows."""
+        before, self._gallery = self._gallery, gallery
+        if before is not None and before is not gallery:
+            for track in self._out_of_sight:
+                if enrolled := before.by_name.get(track.name or ""):
+                    track.name = gallery.name_now(enrolled.name, enrolled.snapshots[0].digest)
 
     def follow(self, pyramid: Pyramid) -> tuple[list[Track], list[Track]]:
         """Move each object of the last frame to where it should be now.

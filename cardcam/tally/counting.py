@@ -48,7 +48,8 @@ class Counting:
         event = observation.event
         digest, is_new = event.snapshot.digest if event.snapshot else "", event.number not in self._counted
         before = self._counted.setdefault(event.number, None)
-        renamed = before and tally.label_of(before.label, before.digest) != tally.label_of(label, digest)
+        name_now = tally.gallery.name_now
+        renamed = before and name_now(before.label, before.digest) != name_now(label, digest)
         if renamed or (is_new and not watched):
             entry = _entry(tally, observation, digest)
             if before and (earlier := tally.records.entries.get(before.entry_id)):

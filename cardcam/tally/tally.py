@@ -133,18 +133,11 @@ class Tally:
             Line(each.name, (), each, self.gallery.spelled) for each in self.gallery.classes if each.name not in seen
         ]
 
-    def label_of(self, label: str, digest: str) -> str:
-        """What the gallery now calls the class that had this name and snapshot."""
-        if (enrolled := self.gallery.by_name.get(label)) and any(each.digest == digest for each in enrolled.snapshots):
-            return label  # as a rule, which spares a large gallery the search below
-        owners = (each.name for each in self.gallery.classes for one in each.snapshots if one.digest == digest)
-        return next(owners, label)
-
     def followed(self, entry: Entry) -> Entry:
         """An entry from outside the file, under the name that the gallery's edits would have given it."""
         if entry.label is None:
             return entry
-        label = self.label_of(entry.label, entry.digest)
+        label = self.gallery.name_now(entry.label, entry.digest)
         enrolled = self.gallery.by_name.get(label)
         if enrolled and all(each.digest != entry.digest for each in enrolled.snapshots):
             return replace(entry, digest=enrolled.snapshots[0].digest)

@@ -1,12 +1,16 @@
 """Which object is which: the tracker is given detections, and each physical object must appear once."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from cardcam.finding.proposal import Proposal
+from cardcam.gallery.model import Gallery
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.recognition.detection import Detection
 from cardcam.recognition.events import EventDetector
+from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.tracker import Tracker
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import PlacedCard, render
@@ -147,3 +151,22 @@ def test_a_card_with_a_traced_outline_can_be_ranked_once_its_name_is_forgotten()
     traced = np.concatenate([np.linspace(corners[side - 1], corners[side], 6, endpoint=False) for side in range(4)])
     proposal = Detection.of(Proposal(traced, 1, is_card=False), (640, 300)).unread().proposal
     assert proposal.is_card and proposal.outline == pytest.approx(corners, abs=1)
+
+
+@pytest.mark.parametrize("cover_at", [(346, 244), (300, 240)], ids=["in a fan", "buried"])
+def test_a_card_that_is_renamed_while_it_is_covered_is_the_same(cover_at):
+    before = deck("QH", "KC", "4S")
+    renamed = (replace(each, name=each.name.replace("QH", "Queen")) for each in before.gallery.classes)
+    after = Recognizer(Gallery(tuple(renamed)), earlier=before)
+    below, cover = (PlacedCard(edged(art.card(name)), at, 130) for name, at in (("QH", (300, 240)), ("KC", cover_at)))
+    tracker, detector, appeared, index = Tracker(), EventDetector(), [], 0
+    lifted = [replace(cover, center=(cover_at[0] + away, cover_at[1])) for away in range(20, 220, 20)]
+    scenes = [(before, [], 4), (before, [cover], 6), (after, [cover], 8), *((after, [each], 1) for each in lifted)]
+    for recognizer, on_top, frames in scenes:
+        picture = render([below, *on_top], SIZE)
+        for _ in range(frames):
+            frame, index = Frame(picture, "pile.mp4", index, 0, True, index / 15), index + 1
+            events = detector.update(frame, recognizer.recognize(frame, tracker))
+            appeared += [(event.label, event.again) for event in events if event.kind == "appeared"]
+    assert [label for label, again in appeared if not again] == ["QH", "KC"]
+    assert ("Queen", True) in appeared

@@ -150,6 +150,17 @@ def test_a_deleted_class_leaves_no_picture_and_its_name_only_while_it_has_a_line
     assert b"secret" not in path.read_bytes()
 
 
+def test_a_deleted_class_leaves_no_path_and_is_no_longer_offered(path, window):
+    counting = window(path)
+    counting.count("KH")
+    counting.edit(lambda tally: tally.add(Entry(tally.current, 2.0, None, candidates=("KH", "4S"))))
+    counting.file.rename("KH", "secret name")
+    assert counting.tally.waiting()[0].candidates == ("secret name", "4S")
+    counting.file.remove("secret name")
+    assert counting.tally.waiting()[0].candidates == ("4S",)
+    assert counting.counts == {"secret name": 1} and b"a.jpg" not in path.read_bytes()
+
+
 def test_a_gallery_that_must_not_be_written_has_a_tally_and_later_takes_it_in(path, window):
     window(path).count("KH")
     before = path.read_bytes()
