@@ -80,7 +80,7 @@ def _same_as(recognizer: Recognizer, snapshot: Snapshot, own: int) -> str | None
 
 
 def _identified(recognizer: Recognizer, snapshot: Snapshot) -> RecognizedObject:
-    return recognizer.identify(snapshot.load(), FoundObject.of(snapshot.outline))
+    return recognizer.identify(snapshot.load(), FoundObject.of(snapshot.outline, solid=snapshot.solid))
 
 
 def _confidence(seen: RecognizedObject) -> float:

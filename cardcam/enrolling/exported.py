@@ -50,7 +50,13 @@ class Sample:
 
 
 def write_snapshot(path: Path, name: str, snapshot: Snapshot, details: Details = NO_DETAILS) -> None:
-    note = {"class": name, "folder": path.parent.name, "digest": snapshot.digest, "outline": snapshot.outline.tolist()}
+    note: dict[str, object] = {
+        "class": name,
+        "folder": path.parent.name,
+        "digest": snapshot.digest,
+        "outline": snapshot.outline.tolist(),
+    }
+    note |= {"solid": True} if snapshot.solid else {}
     image, chunks = StoredCrop.of(snapshot).encoded(), io.BytesIO()
     PngImagePlugin.putchunk(chunks, b"tEXt", f"{_NOTE_KEY}\0{json.dumps(note)}".encode())
     if image.startswith(JPEG_START):
@@ -77,7 +83,7 @@ def read_sample(file: ListedPicture) -> Sample:
         note = json.loads(text or "")
         outline = np.array(note["outline"], float)
         if is_fit_outline(outline):
-            snapshot = _unedited(Snapshot.of(pixels, outline), jpeg, note["digest"])
+            snapshot = _unedited(Snapshot.of(pixels, outline, solid=note.get("solid") is True), jpeg, note["digest"])
         if unicodedata.normalize("NFC", file.path.parent.name) == note["folder"]:  # Renaming it renames the class.
             exported_as = str(note["class"])
     pixels = trimmed(pixels)

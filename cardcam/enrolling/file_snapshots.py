@@ -12,7 +12,7 @@ from cardcam.enrolling.exported import Sample, read_sample
 from cardcam.enrolling.jpeg import as_jpeg
 from cardcam.enrolling.labelled import ListedPicture
 from cardcam.enrolling.quality import Flaw
-from cardcam.enrolling.subject import each_object, subject_of, whole_picture
+from cardcam.enrolling.subject import each_object, flat_guess, required, whole_picture
 from cardcam.enrolling.transparent import flaws_in, snapshot_in
 from cardcam.errors import CardcamError, unopenable
 from cardcam.gallery.crops import StoredCrop
@@ -48,8 +48,20 @@ class Taken:
     details: Details
 
 
+class Doubtful(CardcamError):
+    """A picture may show a solid thing. The backbone is left to the importing process, which alone may fetch it."""
+
+    def __init__(self, size: Size) -> None:
+        super().__init__(size)
+        self.size = size
+
+
 def take(
-    file: ListedPicture, known: Collection[str], subject: Subject, scan_sizes: Collection[Size]
+    file: ListedPicture,
+    known: Collection[str],
+    subject: Subject,
+    scan_sizes: Collection[Size],
+    in_doubt: Literal["tell", "flat", "look"] = "tell",
 ) -> Taken | CardcamError:
     """`known` are the digests that its class has already. Pictures of the `scan_sizes` are taken whole."""
     try:
@@ -57,7 +69,8 @@ def take(
         if sample.snapshot and subject == "main":
             shots = [Shot(StoredCrop.of(sample.snapshot).snapshot())]
         else:
-            shots = [_shot(sample, found, known) for found in _objects(sample, file.origin, subject, scan_sizes)]
+            objects = _objects(sample, file.origin, subject, scan_sizes, in_doubt)
+            shots = [_shot(sample, found, known) for found in objects]
     except CardcamError as error:
         return error
     except OSError as error:
@@ -74,12 +87,17 @@ def seconds_to_take(file: ListedPicture) -> float:
     return _SECONDS_A_PICTURE + min(size / 1e6, 2) * _SECONDS_A_MEGABYTE
 
 
-def _objects(sample: Sample, origin: str, subject: Subject, scan_sizes: Collection[Size]) -> list[FoundObject]:
+def _objects(
+    sample: Sample, origin: str, subject: Subject, scan_sizes: Collection[Size], in_doubt: str
+) -> list[FoundObject]:
     if subject == "each":
         return each_object(sample.picture, origin, sample.opaque)
     if subject == "whole" or (sample.opaque is None and sample.picture.shape in scan_sizes):
         return [whole_picture(sample.picture)]
-    return [subject_of(sample.picture, origin, sample.opaque)]
+    guess = flat_guess(sample.picture, sample.opaque)
+    if in_doubt == "tell" and guess.needs_a_look:
+        raise Doubtful(sample.picture.shape)
+    return [required(guess.settled(sample.picture) if in_doubt == "look" else guess.found, origin)]
 
 
 def _shot(sample: Sample, found: FoundObject, known: Collection[str]) -> Shot:

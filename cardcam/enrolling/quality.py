@@ -49,7 +49,8 @@ def assess(picture: Picture, found: FoundObject) -> Quality:
     present = {
         Flaw.CUT_OFF: found.cut_off,
         Flaw.TOO_SMALL: found.width < SMALLEST_WIDTH,
-        Flaw.BLURRED: blur > SHARP_EDGE and blur * found.width > SHARP_EDGE_PIXELS,
+        # The outline of a solid thing runs too loosely along its edge to measure that.
+        Flaw.BLURRED: not found.solid and blur > SHARP_EDGE and blur * found.width > SHARP_EDGE_PIXELS,
         Flaw.GLARE: _burnt_share(picture, found) > GLARE_SHARE,
     }
     return Quality(blur, tuple(flaw for flaw in Flaw if present[flaw]))

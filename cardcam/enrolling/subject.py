@@ -1,11 +1,13 @@
 """What a picture was taken of, or why it cannot be enrolled.
 
-The subject is the whole picture (a scan or a catalog picture), its opaque part, a card or cover in a photograph, or a
-shape on a plain background. An inner panel is never the subject: in doubt, the larger outline is the safer one.
+The subject is the whole picture (a scan or a catalog picture), its opaque part, a card or cover in a photograph, a
+shape on a plain background, or a solid thing anywhere. An inner panel is never the subject: in doubt, the
+larger outline is the safer one.
 """
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 
 import cv2
 import numpy as np
@@ -16,10 +18,13 @@ from cardcam.errors import CardcamError
 from cardcam.finding.finder import Marks, marks_in
 from cardcam.finding.outlines import COARSE, each_pixel_once, fills_the_frame, proposals_in, refined_with
 from cardcam.finding.proposal import SURE, Proposal
+from cardcam.finding.shapes import contrast_of, stands_out
 from cardcam.imaging.arrays import Mask, Picture, Points
 from cardcam.imaging.found import FoundObject
-from cardcam.imaging.geometry import UNIT_SQUARE, area, clockwise, filled, shared_area
+from cardcam.imaging.geometry import UNIT_SQUARE, area, clockwise, filled, overlap, shared_area
 from cardcam.imaging.pyramid import Pyramid
+from cardcam.things.download import is_downloaded
+from cardcam.things.subject import thing_in
 
 SPECK = 0.1  # of the largest object on a sheet
 CAMERA_SHAPES, ROUNDING = (4 / 3, 3 / 2, 16 / 9), 0.015
@@ -33,11 +38,46 @@ AT_THE_SIDE = 0.27  # of the picture, from its middle: something doubtful out th
 MOSTLY_IN_VIEW = 0.99  # share of an outline
 PURE_WHITE = 252
 SMALLEST_SIDE = 24  # pixels
+SURELY_FLAT, LIKELY_SMALL, LIKELY_FLAT = 0.935, 0.9, 0.7  # scores of an outline
+LARGE, CROPPED_CLOSE = 0.2, 0.5  # shares of a picture
+SAME_OUTLINE = 0.75  # intersection over union
+SQUARE = 0.97  # share of the upright box around it
+FEW_INKS, INKED = 6, 0.85  # so many colors cover this share of a drawing
+
+
+class Doubt(Enum):
+    """Whether a picture may show a solid thing in place of what the flat search found."""
+
+    NONE = auto()
+    SLIGHT = auto()
+    """The backbone is asked if it is there."""
+    GRAVE = auto()
+    """It is needed."""
+
+
+@dataclass(frozen=True, eq=False)
+class Guess:
+    found: FoundObject | None
+    doubt: Doubt = Doubt.NONE
+
+    @property
+    def needs_a_look(self) -> bool:
+        return self.doubt is Doubt.GRAVE or (self.doubt is Doubt.SLIGHT and is_downloaded())
+
+    def settled(self, picture: Picture) -> FoundObject | None:
+        """Let the backbone look, if need be. A likely outline stays where the two agree, since it is more exact."""
+        thing = thing_in(picture) if self.needs_a_look else None
+        if thing and self.found and self.doubt is Doubt.SLIGHT and overlap(thing.hull, self.found.hull) > SAME_OUTLINE:
+            return self.found
+        return thing or self.found
 
 
 def subject_of(picture: Picture, origin: str = "The picture", opaque: Mask | None = None) -> FoundObject:
     """`opaque` is given for a cut-out. Errors call the picture `origin`."""
-    found = main_object(picture, opaque)
+    return required(find_subject(picture, opaque), origin)
+
+
+def required(found: FoundObject | None, origin: str) -> FoundObject:
     if found is None:
         raise CardcamError(f"{origin} shows no object; show all of it, or use --whole if it fills the picture.")
     return found
@@ -68,26 +108,63 @@ def whole_picture(picture: Picture) -> FoundObject:
 
 
 def main_object(picture: Picture, opaque: Mask | None = None, *, scan_possible: bool = True) -> FoundObject | None:
-    """What a picture was taken of. Without `scan_possible`, as for a camera's frame, that is never all of it."""
+    """What a picture was taken of, as far as that can be told without the backbone."""
+    return flat_guess(picture, opaque, scan_possible=scan_possible).found
+
+
+def find_subject(picture: Picture, opaque: Mask | None = None, *, scan_possible: bool = True) -> FoundObject | None:
+    """What a picture was taken of, flat or solid. Raises `ModelMissing` if only the backbone can tell."""
+    return flat_guess(picture, opaque, scan_possible=scan_possible).settled(picture)
+
+
+def flat_guess(picture: Picture, opaque: Mask | None = None, *, scan_possible: bool = True) -> Guess:
+    """Without `scan_possible`, as for a camera's frame, the subject is never all of the picture."""
     pyramid, whole = Pyramid(picture), whole_picture(picture)
     if min(pyramid.size) < SMALLEST_SIDE:
-        return None
+        return Guess(None)
     if opaque is not None:
-        return cut_out_object(opaque)
+        return Guess(cut_out_object(opaque))
     if scan_possible and (outline := _cut_out(pyramid)) is not None:
-        return FoundObject.of(outline)
+        return Guess(FoundObject.of(outline, solid=_is_a_product(picture, outline)))
     marks = marks_in(pyramid, COARSE)
     filling = refined_with(marks, pyramid, [whole.outline])
     as_scan = max((each.score for each in filling if fills_the_frame(each, pyramid.size) and scan_possible), default=0)
     if as_scan > SURE:
-        return whole
+        return Guess(whole)
     objects = _objects_in(pyramid, marks, filling)
     if scan_possible and _is_scan(as_scan, objects, pyramid):
-        return whole
+        is_square = _has_shape(pyramid.size, 1)
+        return Guess(whole, Doubt.GRAVE if is_square and as_scan < PLAIN_SCAN else Doubt.NONE)
     best = max(objects, key=lambda each: _prominence(each, pyramid), default=None)
     if best is None or (best.score < SURE and _off_center(best, pyramid) > AT_THE_SIDE):
-        return None
-    return _found(best, pyramid)
+        is_blank = contrast_of(pyramid) is not None and not stands_out(pyramid, np.ones((1, 1)))
+        return Guess(None, Doubt.NONE if is_blank else Doubt.GRAVE)
+    return Guess(_found(best, pyramid), _doubt_of(best, pyramid, scan_possible))
+
+
+def _doubt_of(best: Proposal, pyramid: Pyramid, may_be_cropped: bool) -> Doubt:
+    """The refiner takes a toy's face for a cap and a can for a card, though seldom surely."""
+    share, is_shape = best.area / math.prod(pyramid.size), best.mask is None
+    is_cropped = may_be_cropped and not any(_has_shape(pyramid.size, each) for each in CAMERA_SHAPES)
+    if best.score > SURELY_FLAT and not is_shape and (best.is_card or share > SIZABLE):
+        return Doubt.NONE
+    if is_cropped and share > CROPPED_CLOSE and best.score > LIKELY_FLAT:
+        return Doubt.NONE
+    is_large = share > LARGE and contrast_of(pyramid) is not None
+    is_likely = best.score > (LIKELY_FLAT if is_shape or is_large else LIKELY_SMALL)
+    return Doubt.SLIGHT if is_likely else Doubt.GRAVE
+
+
+def _has_shape(size: tuple[int, int], ratio: float) -> bool:
+    return abs(max(size) / min(size) / ratio - 1) < ROUNDING
+
+
+def _is_a_product(picture: Picture, outline: Points) -> bool:
+    """Whether a lump on white is the photograph of a solid thing: not square like a scan, nor in a logo's few inks."""
+    inside = filled(outline, picture.shape)
+    colors = cv2.calcHist([picture], [0, 1, 2], inside, [16] * 3, [0, 256] * 3)
+    is_square = area(outline) > SQUARE * np.ptp(outline, axis=0).prod()
+    return not is_square and np.sort(colors, axis=None)[-FEW_INKS:].sum() < INKED * colors.sum()
 
 
 def _objects_in(pyramid: Pyramid, marks: Marks, known: list[Proposal], smallest: float = TINY) -> list[Proposal]:
@@ -106,7 +183,7 @@ def _is_scan(score: float, objects: list[Proposal], pyramid: Pyramid) -> bool:
     size = pyramid.size
     if sum(each.is_card and each.score > SURE for each in objects) >= PAGE:
         return False
-    if any(abs(max(size) / min(size) / each - 1) < ROUNDING for each in CAMERA_SHAPES):
+    if any(_has_shape(size, each) for each in CAMERA_SHAPES):
         return score > PLAIN_SCAN
     if any(_is_within_a_border(each, pyramid) for each in objects):
         return True

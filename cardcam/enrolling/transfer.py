@@ -4,16 +4,17 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Literal
 
 from cardcam.enrolling.catalogs import scan_sizes
+from cardcam.enrolling.company import Company
 from cardcam.enrolling.describing import Descriptions
 from cardcam.enrolling.duplicates import MOST_CHECKED, enrolled_twice
 from cardcam.enrolling.exported import class_name_for, write_snapshot
 from cardcam.enrolling.file_names import FileNames
-from cardcam.enrolling.file_snapshots import Subject, Taken, seconds_to_take, take
+from cardcam.enrolling.file_snapshots import Doubtful, Subject, Taken, seconds_to_take, take
 from cardcam.enrolling.labelled import ListedPicture, labelled_pictures
 from cardcam.enrolling.layout import UNASKED, Doubt, Filing, Reading, could_be_filed_as
 from cardcam.enrolling.numbering import SheetNumbers
@@ -31,6 +32,7 @@ from cardcam.progress import Progress, unwatched
 from cardcam.recognition.feature_cache import storing
 from cardcam.recognition.verifier import ENTRY_RECIPE
 from cardcam.sources.stills import is_clutter
+from cardcam.things.download import ModelMissing, weights_path
 from cardcam.wording import counted, first_of
 
 _EXPORT_SECONDS = 0.007  # for one snapshot
@@ -52,6 +54,8 @@ class Imported:
     """A sentence for each input that could not be used, naming it."""
     warnings: list[str] = field(default_factory=list)
     """A sentence for each picture that was enrolled, but is blurred, cut off, or enrolled under another name too."""
+    needs_model: bool = False
+    """Whether pictures were skipped for lack of the model for solid things."""
     descriptions: Descriptions = field(default_factory=Descriptions, repr=False)
     origins: dict[str, str] = field(default_factory=dict, repr=False)
     """Where each newly taken snapshot came from, by digest."""
@@ -160,6 +164,10 @@ def new_snapshots(
                 if len(taken.shots) > 1 or (subject == "each" and is_shared):
                     numbered = (numbers.name(label, owners.get(shot.snapshot.digest, ())) for shot in taken.shots)
                     labels = [class_name_for(picture, each) for each in numbered]
+            except ModelMissing as error:
+                imported.needs_model = True
+                imported.skipped.append(f"{picture.origin}: {error}")
+                continue
             except CardcamError as error:
                 imported.skipped.append(str(error))
                 continue
@@ -205,9 +213,21 @@ def _taken(
     progress(0, len(pictures))
     seconds_each = seconds_to_take(pictures[0][0]) if pictures else 0
     outcomes = on_all_cores(lambda job: take(*job, subject, sizes), jobs, len(pictures), seconds_each)
+    company, fetch = Company([picture for picture, _ in pictures]), cache(partial(_failure_to_fetch, progress))
     for done, ((picture, filing), taken) in enumerate(zip(pictures, outcomes, strict=True), 1):
+        if isinstance(taken, Doubtful):
+            again = partial(take, picture, digests_in(name or filing.label), subject, sizes)
+            taken = again("flat") if company.has_scans_like(taken.size) else fetch() or again("look")
         yield picture, filing, taken
         progress(done, len(pictures))
+
+
+def _failure_to_fetch(progress: Progress) -> ModelMissing | None:
+    try:
+        weights_path(progress)
+    except ModelMissing as error:
+        return error
+    return None
 
 
 def _digests(gallery: Gallery, label: str) -> frozenset[str]:

@@ -84,7 +84,7 @@ def snapshot_in(pixels: Pixels, found: FoundObject) -> Snapshot:
     crop = cv2.warpAffine(pixels, np.column_stack([np.eye(2), -corner]), (width, height), flags=cv2.INTER_NEAREST)
     outline = found.outline - corner
     own = cv2.dilate(filled(outline, crop.shape), np.ones((2 * SOFT_EDGE + 1,) * 2, np.uint8))
-    return Snapshot.of(crop * own[..., None], outline)
+    return Snapshot.of(crop * own[..., None], outline, solid=found.solid)
 
 
 def flaws_in(pixels: Pixels, found: FoundObject) -> tuple[Flaw, ...]:

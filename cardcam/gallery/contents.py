@@ -87,9 +87,12 @@ class Contents:
             query = _SELECT.format("WHERE name = ?")
             records = [record for name in unconfirmed for record in self._database.execute(query, (name,))]
         fresh, small = {}, self._connection.is_small()
+        solid = self._solid_digests()
         all_details = read_details(self._database, self._path, None if names is None else unconfirmed)
         for (class_id, name), group in groupby(records, itemgetter(0, 1)):
-            snapshots = tuple([known.get(record[2]) or self._snapshot(record[2:], small) for record in group])
+            snapshots = tuple(
+                [known.get(record[2]) or self._snapshot(record[2:], small, record[2] in solid) for record in group]
+            )
             present, details = self._classes.get(class_id), all_details.get(name, NO_DETAILS)
             if present and (present.name, present.snapshots, present.details) == (name, snapshots, details):
                 del unconfirmed[name]
@@ -120,6 +123,9 @@ class Contents:
             rewrite(self._database, "class")
             if self._database.executemany(_DROP_CROP, [{"digest": row.crop.digest} for row in remove]).rowcount:
                 rewrite(self._database, "snapshot")
+            if any(row.crop.solid for row in remove):
+                self._database.execute("DELETE FROM solid WHERE digest NOT IN (SELECT digest FROM crop)")
+                rewrite(self._database, "solid")
         return added
 
     def follow(self, remove: list[Row], add: list[Row], wanted: Mapping[str, Details]) -> DetailChanges:
@@ -151,8 +157,12 @@ class Contents:
     def _has_class(self, name: str) -> bool:
         return bool(self._database.execute("SELECT 1 FROM class WHERE name = ?", (name,)).fetchall())
 
-    def _snapshot(self, record: tuple[object, object, object, object], hold: bool) -> Snapshot:
-        crop = StoredCrop(self._path, *record)
+    def _solid_digests(self) -> set[object]:
+        rows = self._database.execute("SELECT digest FROM solid") if is_current(self._database) else ()
+        return {digest for (digest,) in rows}
+
+    def _snapshot(self, record: tuple[object, object, object, object], hold: bool, solid: bool) -> Snapshot:
+        crop = StoredCrop(self._path, *record, solid)
         if hold:
             crop.hold(self._database)
         return crop.snapshot()
@@ -167,6 +177,9 @@ class Contents:
                 migrate(self._database)
             # The padding pushes the pixels onto pages of their own, of which SQLite leaves no stale copies.
             run(_ADD_CROP, (crop.digest, zlib.crc32(crop.image), crop.image))
+            if crop.solid:
+                migrate(self._database)
+                run("INSERT OR IGNORE INTO solid VALUES (?)", (crop.digest,))
         for class_id in (row.class_id or None, None):  # its old place, unless another class has taken that
             if not self._has_class(row.name):
                 run("INSERT OR IGNORE INTO class VALUES (?, ?)", (class_id, row.name))

@@ -44,9 +44,9 @@ def has_alpha(image: bytes) -> bool:
 class StoredCrop:
     """A stored snapshot's `stored`. It gets the pixels from memory once they are held, and from the file until then."""
 
-    __slots__ = ("_path", "digest", "height", "image", "outline", "width")
+    __slots__ = ("_path", "digest", "height", "image", "outline", "solid", "width")
 
-    def __init__(self, path: Path, digest: object, width: object, height: object, outline: object) -> None:
+    def __init__(self, path: Path, digest: object, width: object, height: object, outline: object, solid: bool) -> None:
         """Takes a row of the file, which may hold anything."""
         if not (
             isinstance(digest, str)
@@ -61,6 +61,7 @@ class StoredCrop:
             raise damaged(path)
         self._path, self.digest, self.width, self.height = path, digest, width, height
         self.outline: Points = points
+        self.solid = solid
         self.image: bytes | None = None
 
     @classmethod
@@ -73,7 +74,7 @@ class StoredCrop:
         else:
             pixels = snapshot.stored()
             size, image = (pixels.shape[1], pixels.shape[0]), cv2.imencode(".png", pixels)[1].tobytes()
-        crop = cls(path, snapshot.digest, *size, snapshot.outline.tobytes())
+        crop = cls(path, snapshot.digest, *size, snapshot.outline.tobytes(), snapshot.solid)
         crop.image = image
         return crop
 
@@ -81,12 +82,12 @@ class StoredCrop:
     def of_jpeg(cls, jpeg: bytes, like: Snapshot) -> "StoredCrop":
         """`jpeg` shows the crop of that snapshot."""
         height, width = like.load().shape[:2]
-        crop = cls(_NO_FILE, _jpeg_digest(jpeg, like.outline), width, height, like.outline.tobytes())
+        crop = cls(_NO_FILE, _jpeg_digest(jpeg, like.outline), width, height, like.outline.tobytes(), like.solid)
         crop.image = jpeg
         return crop
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(self.digest, self.outline, self)
+        return Snapshot(self.digest, self.outline, self, self.solid)
 
     def hold(self, database: sqlite3.Connection) -> None:
         """Keep the image in memory, whatever becomes of the file."""

@@ -35,6 +35,7 @@ _VERSION_3_TABLES = (
     " candidates TEXT NOT NULL, seen TEXT, picture TEXT REFERENCES attachment)",
     "CREATE TABLE watched (list TEXT NOT NULL, recording TEXT NOT NULL, spans TEXT NOT NULL,"
     " PRIMARY KEY (list, recording))",
+    "CREATE TABLE solid (digest TEXT PRIMARY KEY NOT NULL)",
 )
 SCHEMA = _VERSION_2_SCHEMA + _VERSION_3_TABLES
 _SCHEMAS = {
@@ -101,7 +102,7 @@ def open_checked(path: Path, *, wait: bool = True) -> sqlite3.Connection:
 
 
 def is_current(database: sqlite3.Connection) -> bool:
-    """Whether it has the tables of details and of the tally."""
+    """Whether it has the tables of details, of the tally and of solid things."""
     return _version(database) == FORMAT_VERSION
 
 

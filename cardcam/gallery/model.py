@@ -43,13 +43,15 @@ class Snapshot:
 
     It raises CardcamError if the crop is damaged, or another program has meanwhile deleted it from such a gallery.
     """
+    solid: bool = field(default=False, compare=False, repr=False)
+    """Whether it shows a solid thing, for which the gallery needs the backbone."""
 
     def load(self) -> Picture:
         """The stored crop as a plain picture. One with alpha lies on a ground against which it shows."""
         return flattened(self.stored())
 
     @classmethod
-    def of(cls, crop: Pixels, outline: Points) -> "Snapshot":
+    def of(cls, crop: Pixels, outline: Points, *, solid: bool = False) -> "Snapshot":
         """A larger crop than MAX_CROP_SIDE is scaled down, with its outline."""
         size = np.array(crop.shape[1::-1])
         if size.max() > MAX_CROP_SIDE:
@@ -60,7 +62,7 @@ class Snapshot:
         outline = np.array(outline[:: math.ceil(len(outline) / MAX_OUTLINE_POINTS)], "<f4", order="C")
         crop.flags.writeable = False
         digest = hashlib.sha256(repr(crop.shape).encode() + crop.tobytes() + outline.tobytes()).hexdigest()
-        return cls(digest, outline, lambda: crop)
+        return cls(digest, outline, lambda: crop, solid)
 
 
 def checked_snapshot(given: object) -> Snapshot:
@@ -87,7 +89,7 @@ def take_snapshot(picture: Pixels, found: FoundObject) -> Snapshot:
     )
     around = crop[kept > box]
     crop[kept == 0] = np.median(around[:: len(around) // 1000 + 1], axis=0) if len(around) else 0
-    return Snapshot.of(crop, outline)
+    return Snapshot.of(crop, outline, solid=found.solid)
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,6 +138,11 @@ class Gallery:
     def snapshots(self) -> tuple[Snapshot, ...]:
         """Every snapshot, class by class."""
         return tuple([snapshot for entry in self.classes for snapshot in entry.snapshots])
+
+    @cached_property
+    def needs_model(self) -> bool:
+        """Whether it holds a solid thing."""
+        return any(snapshot.solid for snapshot in self.snapshots)
 
     @cached_property
     def by_name(self) -> dict[str, GalleryClass]:

@@ -18,7 +18,7 @@ def shown_turns(snapshot: Snapshot) -> int:
     short side, and this is also the index of its shown top left corner in `corners_of(snapshot.outline)`. Any other
     shape is shown just as it lies in the crop, and gives 0.
     """
-    corners = corners_of(snapshot.outline)
+    corners = _corners(snapshot)
     return 0 if corners is None else top_left_of(corners)
 
 
@@ -28,7 +28,7 @@ def turned_snapshot(snapshot: Snapshot, turns: int) -> Snapshot:
     for _ in range(turns % 4):
         outline = np.column_stack([len(pixels) - 1 - outline[:, 1], outline[:, 0]])
         pixels = np.rot90(pixels, -1)
-    return Snapshot.of(pixels, outline) if turns % 4 else snapshot
+    return Snapshot.of(pixels, outline, solid=snapshot.solid) if turns % 4 else snapshot
 
 
 def portrait(snapshot: Snapshot) -> Picture:
@@ -41,14 +41,18 @@ def cutout(snapshot: Snapshot) -> Pixels:
     pixels = _squared(snapshot.stored(), snapshot)
     alpha = alpha_of(pixels)
     if alpha is None:
-        alpha = _silhouette(snapshot.outline, pixels.shape[:2])
+        alpha = _silhouette(snapshot, pixels.shape[:2])
     left, top, width, height = cv2.boundingRect(alpha)
     whole = np.dstack([pixels[..., :3] * (alpha > 0)[..., None], alpha])
     return np.ascontiguousarray(whole[top : top + max(height, 1), left : left + max(width, 1)])
 
 
+def _corners(snapshot: Snapshot) -> Points | None:
+    return None if snapshot.solid else corners_of(snapshot.outline)
+
+
 def _squared(crop: Pixels, snapshot: Snapshot) -> Pixels:
-    corners = corners_of(snapshot.outline)
+    corners = _corners(snapshot)
     if corners is None:
         return crop
     corners = oriented(corners, shown_turns(snapshot))
@@ -58,11 +62,11 @@ def _squared(crop: Pixels, snapshot: Snapshot) -> Pixels:
     return cv2.warpPerspective(crop, matrix, size)
 
 
-def _silhouette(outline: Points, shape: tuple[int, ...]) -> Picture:
+def _silhouette(snapshot: Snapshot, shape: tuple[int, ...]) -> Picture:
     """The alpha of a portrait that has none: a card's rounded rectangle, or else the outline."""
     alpha = np.zeros(shape, np.uint8)
-    if corners_of(outline) is None:
-        return cv2.fillPoly(alpha, [np.rint(outline).astype(np.int32)], (255,), cv2.LINE_AA)
+    if _corners(snapshot) is None:
+        return cv2.fillPoly(alpha, [np.rint(snapshot.outline).astype(np.int32)], (255,), cv2.LINE_AA)
     radius, (height, width) = round(CARD_CORNER * min(shape)), shape
     right, bottom = width - 1 - radius, height - 1 - radius
     inner = np.array([[radius, radius], [right, radius], [right, bottom], [radius, bottom]], np.int32)

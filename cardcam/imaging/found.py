@@ -22,14 +22,16 @@ class FoundObject:
     """The four corners of a card, clockwise, starting with its upper short side; None for any other shape."""
     cut_off: bool = False
     """Whether the frame's edge hides part of it."""
+    solid: bool = False
+    """Whether it is a solid thing, which the backbone names from any side. It then has no corners."""
 
     @classmethod
-    def of(cls, outline: Points, size: tuple[int, int] | None = None) -> "FoundObject":
-        """An outline that is a quadrilateral is a card. With the frame's `size`, it may be cut off."""
-        outline, corners = clockwise(outline), corners_of(outline)
+    def of(cls, outline: Points, size: tuple[int, int] | None = None, *, solid: bool = False) -> "FoundObject":
+        """A quadrilateral is a card, unless it is `solid`. With the frame's `size`, it may be cut off."""
+        outline, corners = clockwise(outline), None if solid else corners_of(outline)
         reach = 1.5 if corners is None else 0.025 * area(outline) ** 0.5  # a cut can pass for a corner
         cut_off = size is not None and bool(outline.min() < reach or (outline > np.array(size) - 1 - reach).any())
-        return cls(outline, corners, cut_off)
+        return cls(outline, corners, cut_off, solid)
 
     def moved(self, homography: Floats) -> "FoundObject":
         corners = None if self.corners is None else upright(mapped(self.corners, homography))

@@ -83,7 +83,8 @@ class Agenda:
     def _due_proposers(self) -> Iterator[Proposer]:
         """Those that have rested, and for which something has changed; and the quick ones, if a name is lost."""
         where = self._beside_named([each.detection for each in self._followed])
-        is_lost = any(each.name is not None and each not in self._followed for each in self._tracker.in_view)
+        flat = (each for each in self._tracker.in_view if not each.place.solid)
+        is_lost = any(each.name is not None and each not in self._followed for each in flat)
         for proposer in PROPOSERS:
             last = self._scene.schedule.last_run(proposer.name)
             has_rested = self._tracker.seconds - last.seconds >= proposer.seconds or (

@@ -45,7 +45,7 @@ def results_of(
         try:
             with open_source(spec) as source:
                 for frames in spells(source, skip):
-                    tracker = Tracker()
+                    tracker = Tracker(live=source.live)
                     for frame in frames:
                         progress(*((done, len(sources)) if len(sources) > 1 else (frame.index, source.length or 0)))
                         yield frame, recognize(frame, tracker)

@@ -11,6 +11,7 @@ from cardcam.recognition.detection import Detection
 from cardcam.recognition.method import Classifier, Sighting
 from cardcam.recognition.scene import Scene
 from cardcam.recognition.sleeves import ROOMS, may_be_sleeved, within_sleeve
+from cardcam.recognition.things import Things
 from cardcam.recognition.track import Track
 from cardcam.recognition.tracker import Tracker
 from cardcam.recognition.verifier import Verifier
@@ -18,9 +19,13 @@ from cardcam.recognition.verifier import Verifier
 RANKING_COST, FIT_COST, JUDGE_COST = 1.0, 2.0, 2.0  # units of work
 
 
-def tracks_in(pyramid: Pyramid, classifier: Classifier | None, names: tuple[str, ...], tracker: Tracker) -> list[Track]:
+def tracks_in(
+    pyramid: Pyramid, classifier: Classifier | None, things: Things | None, names: tuple[str, ...], tracker: Tracker
+) -> list[Track]:
     """Find, name and number a frame's objects; largest first. `names` are the classifier's classes."""
     verifier = classifier if isinstance(classifier, Verifier) else None
+    if things:
+        tracker.search.begin(pyramid, is_frozen=tracker.is_frozen)
     followed, due = tracker.follow(pyramid)
     scene = Scene(pyramid, verifier, tracker, [each.detection for each in followed if each not in due])
     agenda = Agenda(scene, tracker, followed, due)
@@ -29,11 +34,20 @@ def tracks_in(pyramid: Pyramid, classifier: Classifier | None, names: tuple[str,
         detection = tracker.with_evidence(_examined(scene, proposal))  # rank, fit and judge
         agenda.note(detection if detection.is_fitted else detection.exact(pyramid))
 
-    chosen = choose([*agenda.carried_over(), *scene.detections], pyramid.size)
+    detections = [*agenda.carried_over(), *scene.detections]
+    chosen = choose(_with_things(detections, things, pyramid, tracker) if things else detections, pyramid.size)
     if classifier and not verifier:
         chosen = {key: _classified(each, classifier, names, pyramid) for key, each in chosen.items()}
-    agenda.close(list(chosen))
+    agenda.close([each for each in chosen if not each.found.solid])
     return tracker.update(chosen, pyramid)
+
+
+def _with_things(flat: list[Detection], things: Things, pyramid: Pyramid, tracker: Tracker) -> list[Detection]:
+    """Add the backbone's readings. Beside a named object, an unknown thing is only clutter."""
+    cards = [each.found.outline for each in flat if each.name is not None and each.proposal.is_card]
+    detections = [*flat, *tracker.things_in(things, pyramid, cards)]
+    is_any_named = any(each.name is not None for each in detections)
+    return [each for each in detections if each.name is not None or not (each.found.solid and is_any_named)]
 
 
 def _examined(scene: Scene, proposal: Proposal) -> Detection:

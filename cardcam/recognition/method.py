@@ -66,7 +66,7 @@ class Sighting:
     @classmethod
     def of(cls, snapshot: Snapshot) -> "Sighting":
         pixels = snapshot.stored()
-        return cls(flattened(pixels), FoundObject.of(snapshot.outline), alpha=alpha_of(pixels))
+        return cls(flattened(pixels), FoundObject.of(snapshot.outline, solid=snapshot.solid), alpha=alpha_of(pixels))
 
     @cached_property
     def view(self) -> View:

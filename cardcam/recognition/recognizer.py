@@ -13,6 +13,7 @@ from cardcam.imaging.geometry import mapped
 from cardcam.imaging.given import as_picture
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.imaging.view import View, flatten
+from cardcam.matching.template import Form
 from cardcam.progress import Progress, unwatched
 from cardcam.recognition.arguments import AnyGallery, checked_frame, checked_gallery
 from cardcam.recognition.choice import MAX_OBJECTS
@@ -21,10 +22,12 @@ from cardcam.recognition.method import Classifier, MethodOptions, Sighting
 from cardcam.recognition.methods import DEFAULT_METHOD, method_named
 from cardcam.recognition.result import RecognizedObject, Result, Verdict
 from cardcam.recognition.schedule import Schedule
+from cardcam.recognition.things import ThingDetection, Things
 from cardcam.recognition.tracker import Tracker
 from cardcam.recognition.verifier import Verifier
 from cardcam.recognition.zones import Zones, checked_zones, zone_at
 from cardcam.sources.source import Frame
+from cardcam.things.download import ModelMissing, is_downloaded
 
 SMALLEST_PICTURE = 16  # pixels a side
 DARK_FRAME = 30  # codes; a brightest part below this explains why nothing was found
@@ -65,6 +68,23 @@ class Recognizer:
             prepare(gallery, self.options, progress, reusable) if gallery.classes else None
         )
         self._verifier = self.classifier if isinstance(self.classifier, Verifier) else None
+        self.model_missing: str | None = None
+        """Why the gallery's solid things cannot be named, and the remedy. Cards are named all the same."""
+        self.things: Things | None = self._prepared_things(progress, earlier)
+
+    def _prepared_things(self, progress: Progress, earlier: "Recognizer | None") -> Things | None:
+        """Shapes and round faces need no model, but it looks for them too if it is there."""
+        if self._verifier is None:
+            return None
+        is_solid = np.array([each.solid for each in self.gallery.snapshots])
+        served = np.flatnonzero(is_solid | (self._verifier.index.forms == Form.SOLID))
+        if not (is_solid.any() or (len(served) and is_downloaded())):
+            return None
+        try:
+            return Things(self.gallery, served, progress, earlier.things if earlier else None)
+        except ModelMissing as error:
+            self.model_missing = str(error)
+            return None
 
     def recognize(
         self,
@@ -82,6 +102,7 @@ class Recognizer:
         `zones` are such boxes by name, and each object gets the one that holds its middle.
         """
         seconds = picture.seconds if isinstance(picture, Frame) else None
+        is_still = isinstance(picture, Frame) and not picture.moving
         picture, region = checked_frame(picture, tracker, region)
         zones, size = checked_zones({} if zones is None else zones), (picture.shape[1], picture.shape[0])
         start, left, top = time.perf_counter(), 0, 0
@@ -91,7 +112,7 @@ class Recognizer:
         objects, advice = [], None
         if min(picture.shape[:2]) >= SMALLEST_PICTURE:
             pyramid = Pyramid(np.ascontiguousarray(picture))
-            objects = self._objects(pyramid, tracker or Tracker(Schedule.for_a_still()), seconds)
+            objects = self._objects(pyramid, tracker or Tracker(Schedule.for_a_still()), seconds, is_still)
             advice = _advice(pyramid, objects)
         if left or top:
             shift = np.array([[1.0, 0, left], [0, 1, top], [0, 0, 1]])
@@ -108,15 +129,22 @@ class Recognizer:
     def identify(self, picture: Picture, found: FoundObject) -> RecognizedObject:
         """Name one object that is already found."""
         sighting = Sighting(as_picture(picture), found)
-        return self._object(found, sighting.view, self.classifier.judge(sighting) if self.classifier else _NO_CLASSES)
+        judge = self.things if self.things and found.solid else self.classifier
+        return self._object(found, sighting.view, judge.judge(sighting) if judge else _NO_CLASSES)
 
-    def _objects(self, pyramid: Pyramid, tracker: Tracker, seconds: float | None) -> list[RecognizedObject]:
+    def _objects(
+        self, pyramid: Pyramid, tracker: Tracker, seconds: float | None, is_still: bool
+    ) -> list[RecognizedObject]:
         tracker.advance(self, seconds)
+        tracker.is_frozen |= is_still
         tracker.follow_edits(self.gallery)
         objects = []
-        for track in tracks_in(pyramid, self.classifier, self.gallery.names, tracker):
+        for track in tracks_in(pyramid, self.classifier, self.things, self.gallery.names, tracker):
             detection = track.detection
-            if track.reported is None or detection.verdict:
+            if track.reported is None and isinstance(detection, ThingDetection):
+                verdict = detection.as_verdict(len(self.gallery.classes))
+                track.reported = self._object(detection.found, flatten(pyramid, detection.found), verdict)
+            elif track.reported is None or detection.verdict:
                 verdict = detection.verdict or (
                     self._verifier.verdict(detection, pyramid, self.locked_set, track.printing, tracker.seconds)
                     if self._verifier

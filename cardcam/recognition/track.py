@@ -14,6 +14,7 @@ from cardcam.recognition.detection import Detection
 from cardcam.recognition.following import Look
 from cardcam.recognition.reprints import Printing
 from cardcam.recognition.result import RecognizedObject
+from cardcam.recognition.thing_following import ThingLook, small_copy
 
 CONTRADICTED = -1.5  # log odds in one frame, below which earlier frames count for nothing
 CHECK_EVERY = 3  # frames, for an object whose look drifts
@@ -31,6 +32,7 @@ ROUGHLY = 0.9  # for one that moves; twice that under its own name
 AT_ONCE = 0.11  # so short that no other can have taken its place unseen; its velocity is a mean over as long
 BURIES_AFTER = 0.2  # a newcomer that lasts so long is more than a misreading of what lay there
 COASTS_FOR = 0.3  # out of sight, it keeps its course and its evidence
+THING_UNSEEN = 1.0  # a solid thing may miss two searches
 RETURNS_WITHIN = 5.0  # later, a card in the same place is another copy
 
 
@@ -47,7 +49,7 @@ class Track:
     """The last that it had. Under another name, it would be another object."""
     named_at: Points | None = None
     """Its corners when it was last named as a whole card."""
-    look: Look | None = None
+    look: Look | ThingLook | None = None
     """As it was when last examined. None while it is out of sight."""
     change: float = 0.0
     """Of its look, since then."""
@@ -102,7 +104,10 @@ class Track:
 
     def examined(self, detection: Detection, pyramid: Pyramid) -> None:
         """Take its look anew, for a fresh reading."""
-        self.look = Look.at(pyramid, detection.face, detection.region, piece=detection.is_piece)
+        if detection.found.solid:
+            self.look = ThingLook(small_copy(pyramid), detection)
+        else:
+            self.look = Look.at(pyramid, detection.face, detection.region, piece=detection.is_piece)
         self.change, self.unchecked, self.reported, self.is_due = 0, 0, None, not detection.is_examined
         may_be_named = detection.name is None and detection.odds.max(initial=-math.inf) > CONTRADICTED
         self.unrest *= detection.name == self.name and not may_be_named
@@ -144,12 +149,24 @@ class Track:
     def cost(self, detection: Detection, seconds: float) -> float:
         """How unlikely it is that a detection is this object; infinite if it cannot be."""
         found, gap = detection.found, seconds - self.last_seen
+        if found.solid or self.place.solid:
+            return self._cost_as_a_thing(detection, gap)
         if not 1 / OTHER_SIZE < found.area / self.place.area < OTHER_SIZE or self.is_contradicted_by(detection):
             return math.inf
         off = min(self._distance(detection, shift) for shift in (0 * self.step, self.step * min(gap, COASTS_FOR)))
         if off >= self._reach(detection, gap):
             return math.inf
         return (off / 2 if self._is_named_by(detection) else off + NEARLY) + NEARLY * (self.look is None)
+
+    def _cost_as_a_thing(self, detection: Detection, gap: float) -> float:
+        """A solid thing changes its outline as it turns, and may go unnamed for a while."""
+        found, has_its_name = detection.found, self._is_named_by(detection)
+        off = math.dist(found.center, self.place.center) / math.sqrt(max(found.area, self.place.area, 1))
+        if not has_its_name and (self.is_contradicted_by(detection) or (detection.name and not found.solid)):
+            return math.inf
+        is_recent = gap < (THING_UNSEEN if self.under or not has_its_name else RETURNS_WITHIN)
+        is_near = off < ROUGHLY * (2 if has_its_name else 0.5)
+        return off + NEARLY * (not has_its_name) if is_recent and is_near else math.inf
 
     def _is_named_by(self, detection: Detection) -> bool:
         """Whether that reading gives its name, or falls just short of doing so."""

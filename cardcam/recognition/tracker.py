@@ -18,6 +18,8 @@ from cardcam.imaging.geometry import overlap
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.recognition.detection import Detection
 from cardcam.recognition.schedule import STILL_BUDGET, Schedule
+from cardcam.recognition.thing_search import ThingSearch
+from cardcam.recognition.things import ThingDetection, Things, without_parts
 from cardcam.recognition.track import CHANGED, COASTS_FOR, CONTRADICTED, UNCHANGED, Track
 
 USUAL_STEP, LONGEST_STEP = 1 / 30, 0.5  # seconds; the rest of a gap between two frames is a pause
@@ -33,7 +35,12 @@ _Shift = tuple[Points, Points]
 class Tracker:
     """What is remembered from frame to frame of one moving source. Make a new one after a cut or a seek."""
 
-    def __init__(self, schedule: Schedule | None = None) -> None:
+    def __init__(self, schedule: Schedule | None = None, *, live: bool = False) -> None:
+        """The frames of a `live` source never wait for the backbone, which names solid things."""
+        self.live = live
+        self.search = ThingSearch(live=live)
+        self.is_frozen = False
+        """Whether this frame is a still, or the last one again."""
         self.schedule = schedule or Schedule()
         self.seconds = 0.0
         self.in_view: list[Track] = []
@@ -51,10 +58,12 @@ class Tracker:
         if self._reader:
             step = USUAL_STEP if clock is None or self._clock is None else clock - self._clock
             self.seconds += min(max(step, 0), LONGEST_STEP)
+            self.is_frozen = step == 0
             self.schedule.next_frame()
             if self._reader() is not reader:
                 # A frozen picture has no next frame to leave work to.
                 self.schedule = Schedule(STILL_BUDGET) if step == 0 else Schedule()
+                self.search = ThingSearch(live=self.live)
                 for track in self.in_view:
                     track.forget_name()
         self._reader, self._clock = weakref.ref(reader), clock
@@ -70,8 +79,8 @@ class Tracker:
     def follow(self, pyramid: Pyramid) -> tuple[list[Track], list[Track]]:
         """Move each object of the last frame to where it should be now.
 
-        Gives those that are still there by their look, and those that are due to be examined. Objects whose look only
-        drifts take turns.
+        Gives the flat ones that are still there by their look, and those that are due to be examined. Objects whose
+        look only drifts take turns.
         """
         shifts: list[_Shift] = []
         for track in sorted(self.in_view, key=lambda track: track.detection.is_piece):
@@ -79,9 +88,26 @@ class Tracker:
             track.follow(pyramid, self._guesses(track, shifts))
             if track.change < CHANGED:
                 shifts.append((before[0], (track.detection.face - before).mean(axis=0)))
-        drifting = sorted((each for each in self.in_view if each.is_drifting), key=lambda each: -each.unchecked)
-        due = [each for each in self.in_view if each.is_due or each in drifting[:1]]
-        return [each for each in self.in_view if each.is_followed], due
+        flat = [each for each in self.in_view if not each.place.solid]
+        drifting = sorted((each for each in flat if each.is_drifting), key=lambda each: -each.unchecked)
+        due = [each for each in flat if each.is_due or each in drifting[:1]]
+        return [each for each in flat if each.is_followed], due
+
+    def things_in(self, things: Things, pyramid: Pyramid, cards: Sequence[Points]) -> Sequence[Detection]:
+        """This frame's solid things: the backbone's latest answer, or else those that have been followed here."""
+        news = self.search.answer(things, pyramid, self.seconds, cards)
+        if news is None:
+            return [each.detection for each in self.in_view if each.place.solid and each.is_followed]
+        return without_parts([self._with_its_past(each) for each in news])
+
+    def _with_its_past(self, new: ThingDetection) -> ThingDetection:
+        """A named thing keeps its name through a poorer view, unless that contradicts it."""
+        for before in (each.detection for each in self.in_view if each.place.solid and each.is_followed):
+            is_there = overlap(before.found.hull, new.found.hull) > SAME_PLACE / 2
+            if is_there and new.odds_of(before.name) > CONTRADICTED:
+                gain = min(CARRIED * before.odds.max(), MOST_CARRIED)
+                return replace(new, odds=new.odds + gain * np.array([each.name == before.name for each in new.choices]))
+        return new
 
     @property
     def vacated(self) -> list[Points]:

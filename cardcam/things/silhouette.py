@@ -10,6 +10,7 @@ import numpy as np
 from cardcam.imaging.arrays import Floats, Mask, Picture, Points
 from cardcam.imaging.geometry import clockwise
 from cardcam.things.backbone import resized
+from cardcam.things.kinds import Kind, kinds_of
 from cardcam.things.regions import Survey
 
 MARGIN = 0.14  # of a region's size, on every side, beside half a patch
@@ -29,7 +30,11 @@ class Silhouette:
     """The crop's top left pixel in the picture."""
     mask: Mask
     """It covers the crop, at a size of its own."""
-    survey: Survey
+
+    @property
+    def area(self) -> float:
+        """In pixels of the picture."""
+        return float(self.mask.mean() * self.crop[..., 0].size)
 
     @cached_property
     def outline(self) -> Points:
@@ -55,14 +60,12 @@ def silhouette_of(picture: Picture, region: Mask, count: int) -> Silhouette | No
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     rough = cv2.warpAffine(region.astype(np.float32), to_region, shape[::-1], None, flags, cv2.BORDER_REPLICATE)
     mask = _pixels(crop, _patch_odds(survey, rough))
-    return Silhouette(crop, corner, mask, survey) if mask.sum() > 2 * CELL**2 else None
+    return Silhouette(crop, corner, mask) if mask.sum() > 2 * CELL**2 else None
 
 
 def _patch_odds(survey: Survey, rough: Floats) -> Floats:
     """Log odds that each patch belongs to the thing, by whether it is more like the rough region or the rest."""
-    from cardcam.things.kinds import kinds_of
-
-    ground = survey.pooled(kinds_of(survey.features)[..., 0])
+    ground = survey.pooled(kinds_of(survey.features)[..., Kind.GROUND])
     inside = (rough > 0.5) & ~survey.person
     if inside.sum() < 2:
         return np.full(rough.shape, -1.0)

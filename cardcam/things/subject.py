@@ -10,6 +10,7 @@ from cardcam.things.silhouette import silhouette_of
 
 PICTURE_PATCHES, CROP_PATCHES = 400, 400
 OFF_CENTER = 0.3  # of the picture; a patch so far from the middle counts for 1/e
+SAME_STUFF, MOST_CLICKED = 0.55, 0.25  # a likeness; and a share of the picture, beyond which that is the ground
 HELD = 2.0  # times as much counts what touches a hand
 
 
@@ -17,13 +18,33 @@ def thing_in(picture: Picture, point: tuple[float, float] | None = None) -> Foun
     """The main thing without the hand that holds it, or else the thing at this point; None if there is none."""
     survey = Survey.of(picture, PICTURE_PATCHES)
     salience = survey.salience()
-    regions = regions_in(survey, salience > 0, both_ways=False)
-    region = max(regions, key=lambda each: _prominence(each, salience, survey), default=None)
+    size = (picture.shape[1], picture.shape[0])
+    if point is None:
+        regions = regions_in(survey, salience > 0, both_ways=False)
+        region = max(regions, key=lambda each: prominence(each, salience, survey), default=None)
+    else:
+        column, row = (np.clip(np.divide(point, size), 0, 0.999) * salience.shape[::-1]).astype(int).tolist()
+        region = _region_at(survey, salience, row, column)
     silhouette = None if region is None else silhouette_of(picture, region, CROP_PATCHES)
-    return silhouette and FoundObject(silhouette.outline)
+    return FoundObject.of(silhouette.outline, size, solid=True) if silhouette else None
 
 
-def _prominence(region: Mask, salience: Floats, survey: Survey) -> float:
+def _region_at(survey: Survey, salience: Floats, row: int, column: int) -> Mask | None:
+    """A click vouches for the patches that are like the one it hits, however little they stand out."""
+    marked = salience > 0
+    if not marked[row, column]:
+        likeness = survey.features @ survey.features[row, column]
+        if np.mean(likeness > SAME_STUFF) < MOST_CLICKED:
+            marked = (likeness > SAME_STUFF) & ~survey.person
+    distances = [
+        (np.abs(np.argwhere(each) - (row, column)).max(axis=1).min(), each)
+        for each in regions_in(survey, marked, both_ways=False)
+    ]
+    distance, region = min(distances, key=lambda each: each[0], default=(0, None))
+    return region if distance <= 1 else None
+
+
+def prominence(region: Mask, salience: Floats, survey: Survey) -> float:
     """Salient, large, central, and held."""
     off = np.square((np.argwhere(region) + 0.5) / region.shape - 0.5).sum(axis=1)
     is_held = (cv2.dilate(region.astype(np.uint8), np.ones((3, 3), np.uint8)) & survey.person).any()

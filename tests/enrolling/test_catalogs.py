@@ -40,9 +40,9 @@ def counting(monkeypatch, module, name):
 def test_a_sample_spares_a_catalog_the_search_but_not_a_photograph_among_it(file, scans, monkeypatch):
     for name, value in {"SMALLEST_CATALOG": 3, "SAMPLED": 2, "FEWEST_OF_A_SIZE": 2}.items():
         monkeypatch.setattr(catalogs, name, value)
-    searched = counting(monkeypatch, file_snapshots, "subject_of")
+    searched = counting(monkeypatch, file_snapshots, "flat_guess")
     import_pictures(file, [*scans, save(scans[0].with_name("photo.jpg"), card_photo(0))], "card")
-    assert [origin.endswith("photo.jpg") for _, origin, _ in searched] == [True]
+    assert [picture.shape for picture, _ in searched] == [card_photo(0).shape]
     assert [each.load().shape[1] == 160 for each in file.gallery.snapshots] == [True] * COUNT + [False]
 
 
