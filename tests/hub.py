@@ -16,6 +16,11 @@ class Hub(ThreadingHTTPServer):
         self.cut_short = False
         self.requests = []
 
+    def offer(self, path):
+        """Serve this file as the model."""
+        self.content = path.read_bytes()
+        download.SHA256 = hashlib.sha256(self.content).hexdigest()  # `serving` puts the real one back
+
     def go_offline(self):
         self.shutdown()
         self.server_close()

@@ -17,7 +17,9 @@ def enroll(
     gallery: GalleryPath,
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="PATH", help="Images, folders, zips or galleries.", readable=False, callback=no_address),
+        typer.Argument(
+            metavar="PATH", help="Images, folders, zips, clips, galleries.", readable=False, callback=no_address
+        ),
     ] = None,
     name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="Put them all in this class.")] = None,
     whole: Annotated[bool, typer.Option("--whole", help="The whole picture is the object, as in a scan.")] = False,
@@ -47,6 +49,7 @@ def enroll(
 
     An image is a class named by its stem. A subfolder is a class named after it, and so is a zip of numbered images.
     Of several objects in a picture, the main one is taken. An existing name gains a snapshot.
+    A video of a thing that is being turned gives its different sides.
     Another gallery is merged in. A catalog's rows are matched by file name, id or name.
     """
     from cardcam.enrolling.file_snapshots import Subject

@@ -118,4 +118,7 @@ def prepare_recognizer(
     if reason := why_it_fails(method, classes):
         complain(f"{reason} Try --method {REMEDY}, or the gallery and source demo:pictures.")
     with progress_bar("Preparing the gallery") as progress:
-        return Recognizer(classes, method, options, progress=progress, locked_set=locked_set)
+        recognizer = Recognizer(classes, method, options, progress=progress, locked_set=locked_set)
+    if recognizer.model_missing:
+        complain(recognizer.model_missing)
+    return recognizer

@@ -8,6 +8,7 @@ from pathlib import Path
 from cardcam.enrolling.exported import read_sample
 from cardcam.enrolling.labelled import ListedPicture, labelled_pictures
 from cardcam.enrolling.layout import Doubt, Reading, file_under_classes
+from cardcam.enrolling.turning import clips_among
 from cardcam.enrolling.zips import Zips
 from cardcam.errors import CardcamError
 from cardcam.gallery.store import SUFFIX
@@ -32,7 +33,8 @@ class Question:
 def open_question(paths: Sequence[Path], reading: Reading, enrolled: Collection[str]) -> Question | None:
     """The first thing that `reading` leaves in doubt. The import itself names the inputs that cannot be used."""
     with closing(Zips()) as zips:
-        paths = [path for path in paths if path.suffix.lower() != SUFFIX or path.is_dir()]
+        clips = clips_among(paths)
+        paths = [path for path in paths if (path.suffix.lower() != SUFFIX or path.is_dir()) and path not in clips]
         pictures = labelled_pictures(paths, zips, lambda _: None, reading, enrolled)
         examples = {doubt: picture for picture, filing in pictures for doubt in filing.doubts}
         # The answer about folders decides which names there are, so it comes first.

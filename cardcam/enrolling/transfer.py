@@ -21,6 +21,7 @@ from cardcam.enrolling.numbering import SheetNumbers
 from cardcam.enrolling.quality import Flaw
 from cardcam.enrolling.subject import subject_of
 from cardcam.enrolling.transparent import cut_out_mask, snapshot_in, trimmed
+from cardcam.enrolling.turning import clips_among, new_sides, sides_in_clip
 from cardcam.enrolling.zips import Zips
 from cardcam.errors import CardcamError, reason
 from cardcam.gallery.model import Gallery, GalleryClass, Snapshot, class_name
@@ -107,6 +108,7 @@ def import_pictures(
 
     Files and folders give the classes their names, as `layout.py` says. With `name`, all pictures go to that class.
     `class_per` and `namesakes` settle what the layout leaves open. Another gallery is merged in.
+    A video gives the different sides of the thing that is turned in it.
     A `catalog`, or several, gives the classes fields; if one cannot be used, nothing is enrolled.
     """
     if not isinstance(file, GalleryFile):
@@ -145,14 +147,17 @@ def new_snapshots(
             owners.setdefault(snapshot.digest, []).append(entry.name)
     paths = list(paths)
     galleries = [path for path in paths if path.suffix.lower() == SUFFIX and not path.is_dir()]
+    clips = clips_among(paths)
     with closing(Zips()) as zips, storing(ENTRY_RECIPE) as keep_entry:
-        others = [path for path in paths if path not in galleries]
+        others = [path for path in paths if path not in galleries and path not in clips]
         found, skip = list[ListedPicture](), imported.skipped.append
         pictures = labelled_pictures(others, zips, skip, reading, gallery.names, found.append)
         imported.descriptions.read(catalogs, found, skip, progress)
-        imported.descriptions.for_all = not (pictures or galleries or imported.skipped)
+        imported.descriptions.for_all = not (pictures or galleries or clips or imported.skipped)
         for path in galleries:
             yield from _merged(path, name, owners, imported, progress)
+        for path in clips:
+            yield from _turned(path, name, gallery, imported, progress)
         numbers, digests_in = SheetNumbers(gallery.names), lru_cache(1)(partial(_digests, gallery))
         for picture, filing, taken in _taken(pictures, gallery, name, subject, progress):
             try:
@@ -262,6 +267,24 @@ def _merged(
                 imported.added[label] = imported.added.get(label, 0) + 1
                 imported.origins[snapshot.digest] = origin
                 yield label, snapshot
+
+
+def _turned(
+    path: Path, name: str | None, gallery: Gallery, imported: Imported, progress: Progress
+) -> Iterator[tuple[str, Snapshot]]:
+    """The sides of the thing in a clip that its class does not have yet."""
+    try:
+        label, sides = name or class_name(path.stem), sides_in_clip(path, progress)
+        new = new_sides(sides, gallery.by_name[label].snapshots if label in gallery.by_name else ())
+    except CardcamError as error:
+        imported.skipped.append(str(error))
+        imported.needs_model |= isinstance(error, ModelMissing)
+        return
+    imported.descriptions.note(label, str(path))
+    imported.known += len(sides) - len(new)
+    for snapshot in new:
+        imported.added[label] = imported.added.get(label, 0) + 1
+        yield label, snapshot
 
 
 def finish_import(file: GalleryFile, imported: Imported, progress: Progress = unwatched) -> None:

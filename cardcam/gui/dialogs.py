@@ -39,9 +39,11 @@ def ask(parent: QWidget, text: str, answers: Mapping[str, Callable[[], object]])
 class Waiting(QProgressDialog):
     """Shows a task's progress, and lets the user cancel it."""
 
-    def __init__(self, parent: QWidget, text: str) -> None:
+    def __init__(self, parent: QWidget, text: str, *, unit: str = "") -> None:
+        """With a `unit`, it also says how many steps are done."""
         super().__init__(parent, minimumDuration=QUIET_TIME, autoClose=False, autoReset=False)
         self.setWindowTitle("cardcam")
+        self._text, self._unit = text, unit
         self.setLabel(label(text))
         self.setMinimumWidth(360)
         self.setValue(0)
@@ -50,6 +52,8 @@ class Waiting(QProgressDialog):
         self.canceled.connect(self.then(task.cancel))
 
     def report(self, done: int, total: int) -> None:
+        if self._unit:
+            self.setLabelText(f"{self._text} {done:,} of {total:,} {self._unit}")
         self.setMaximum(total)
         self.setValue(done)
 

@@ -68,5 +68,6 @@ def show_about(parent: QWidget) -> None:
         "<p>Show a camera an object once, and cardcam names it live, at any angle, through heavy blur.</p>"
         "<p>It builds on the phase blur-translation invariants of Ojansivu and Heikkilä, "
         "and on learning from degraded copies as in Almoosa, Bae and Juang.</p>"
+        "<p>Solid things are named with DINOv2, by Oquab and others at Meta AI, under the Apache License 2.0.</p>"
         "<p>Everything runs on this computer. No picture leaves it.</p>",
     )

@@ -27,7 +27,12 @@ def fill(window: QWidget, menus: dict[str, QMenu], sources: SourceChooser, live:
         [live.zones.add, live.zones.removal.menuAction()],
     )
     enrolling = live.enrolling
-    _add(menus["Enroll"], [enrolling.enroll, enrolling.enroll_all, enrolling.correct], [enrolling.hands_free])
+    _add(
+        menus["Enroll"],
+        [enrolling.enroll, enrolling.enroll_all, enrolling.correct],
+        [enrolling.hands_free],
+        [enrolling.turn, enrolling.another_side.add, enrolling.download],
+    )
     tally = live.tally
     _add(
         menus["Tally"],

@@ -12,6 +12,7 @@ from cardcam.gui.feed import Feed
 from cardcam.gui.open_gallery import GalleryKeeper
 from cardcam.gui.settings import Settings
 from cardcam.gui.source.cameras import CameraWatcher
+from cardcam.gui.tasks import post
 from cardcam.gui.trainer import Trainer
 from cardcam.gui.worker import Reading, Setup, Worker
 from cardcam.recognition.recognizer import Recognizer
@@ -19,6 +20,7 @@ from cardcam.recognition.result import RecognizedObject, Result
 from cardcam.recognition.zones import Zones
 from cardcam.reporting.visibility import object_at
 from cardcam.sources.source import Frame
+from cardcam.things import download
 
 RECENT_READINGS = 8  # a quarter of a second
 
@@ -28,11 +30,17 @@ class Session(QObject):
 
     updated = Signal()
     """`frame`, `result`, `selected` or how they are shown has changed: about once a frame."""
+    moved_on = Signal()
+    """`shown` has changed, and nothing else."""
     read = Signal(Reading)
     """Once for each frame that was searched."""
     searched = Signal(Reading)
     """Like `read`, but no frame is left out because the gallery changed meanwhile: labels may be outdated."""
     gallery_changed = Signal()
+    thing_enrolled = Signal(str)
+    """A class has gained a snapshot of a solid thing."""
+    model_arrived = Signal()
+    """The model for solid things has been downloaded."""
     closing = Signal()
     told = Signal(str)
     """Emit a sentence, and the status line shows it for a few seconds."""
@@ -41,6 +49,7 @@ class Session(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
+        download.automatic = False
         self.frame: Frame | None = None
         """None while the source gives none."""
         self.result: Result | None = None
@@ -56,10 +65,15 @@ class Session(QObject):
         self.answers_hidden = False
         self.opening = False
         """Whether a gallery file is being read. The last gallery serves meanwhile."""
+        self.model_declined = False
+        """Whether the user has chosen to enroll without the model for solid things, and is not to be asked again."""
         self.drafts: dict[int, str] = {}
         """Names that are being typed, by the track of their object."""
         self._followed: RecognizedObject | None = None
         self._chosen = False  # by the user
+        self._completed: Frame | None = None
+        self._overdue: Frame | None = None
+        self._newest: Frame | None = None
         self._outliner = Recognizer(Gallery())
 
         self.settings = Settings()
@@ -68,13 +82,15 @@ class Session(QObject):
         self.keeper = GalleryKeeper(self)
         self.trainer = Trainer(self)
         self._worker = Worker(self, Setup(self._outliner), self._take, self.searched.emit)
-        self.feed.taps.append(self._worker.offer)
+        self.feed.taps.append(self._offer)
         self.feed.interrupted.connect(self._forget_scene)
+        self.feed.changed.connect(self._complete_frozen)
         self.keeper.changed.connect(self._follow_gallery)
         self.keeper.failed.connect(self.failed)
         self.keeper.opening_began.connect(partial(self._set_opening, True))
         self.keeper.opening_ended.connect(partial(self._set_opening, False))
         self.trainer.changed.connect(self._read_again)
+        self.model_arrived.connect(lambda: self.trainer.set_gallery(self.gallery))
 
     @property
     def gallery(self) -> Gallery:
@@ -84,6 +100,12 @@ class Session(QObject):
     def recognizer(self) -> Recognizer | None:
         """None while it is being prepared; `trainer.changed` tells when it is ready."""
         return self.trainer.recognizer
+
+    @property
+    def shown(self) -> Frame | None:
+        """`frame`, or a later one of a camera: its picture does not wait for a slow result."""
+        overdue = self._overdue
+        return overdue if overdue and self.frame and overdue.captured > self.frame.captured else self.frame
 
     @property
     def chosen(self) -> RecognizedObject | None:
@@ -159,6 +181,22 @@ class Session(QObject):
         self.read.emit(reading)
         if not on_screen:
             self.updated.emit()
+        self._complete_frozen()
+
+    def _offer(self, frame: Frame | None) -> None:
+        """On the capture thread. A frame is overdue if the next one arrives before its result."""
+        self._worker.offer(frame)
+        source, last, self._newest = self.feed.source, self._newest, frame
+        self._overdue = last if frame and source and source.live else None
+        if self.shown is not self.frame:
+            post(self, self.moved_on.emit)
+
+    def _complete_frozen(self) -> None:
+        """Solid things are named a few frames late. A frozen picture has no later frame, so it is read once more."""
+        frame, has_things = self.frame, self.recognizer and self.recognizer.things
+        if has_things and self.frozen and frame and frame.moving and frame is not self._completed:
+            self._completed = frame
+            self._worker.read_again()
 
     def _follow_gallery(self) -> None:
         if self.keeper.kept.gallery is not self.gallery:

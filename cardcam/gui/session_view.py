@@ -20,6 +20,7 @@ class SessionView(PictureView):
         self._session = session
         self._marks_selection = marks_selection
         session.updated.connect(self._follow)
+        session.moved_on.connect(self._follow)
         session.feed.changed.connect(self._follow)
         self.clicked.connect(session.select_at)
         self._follow()
@@ -51,4 +52,5 @@ class SessionView(PictureView):
                     overlays[place] = replace(overlays[place], text=draft, detail="", named=False)
         self.placeholder = feed.status.message or f"Opening {feed.title}…"
         self.set_mirrored(session.mirrored)
-        self.show_picture(session.frame.picture if session.frame else None, overlays)
+        shown = session.shown
+        self.show_picture(shown.picture if shown else None, overlays)

@@ -35,7 +35,7 @@ class Setup:
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """A result with the very frame that it describes, so that overlays never lag behind the picture."""
+    """A result with the very frame that it describes."""
 
     frame: Frame
     result: Result
@@ -70,6 +70,10 @@ class Worker:
         """The last frame is read again, so a frozen picture follows every edit."""
         with self._changed:
             self._setup = setup
+            self.read_again()
+
+    def read_again(self) -> None:
+        with self._changed:
             self.offer(self._frame)
 
     def stop(self) -> None:
@@ -78,7 +82,7 @@ class Worker:
             self._changed.notify()
 
     def _run(self) -> None:
-        tracker = Tracker()
+        tracker = Tracker(live=True)
         tracked: tuple[Region | None, int] | None = None
         while True:
             with self._changed:
@@ -87,7 +91,7 @@ class Worker:
                     return
                 setup, frame, scene, self._due = self._setup, self._frame, self._scene, False
             if tracked != (setup.region, scene):
-                tracker, tracked = Tracker(), (setup.region, scene)
+                tracker, tracked = Tracker(live=True), (setup.region, scene)
             if frame is None:
                 continue
             try:

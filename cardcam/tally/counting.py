@@ -90,5 +90,5 @@ def _entry(tally: Tally, observation: Observation, digest: str) -> Entry:
     seen = Seen(event.source, event.frame, event.center)
     if observation.crop:
         outline, picture = packed(observation.crop, lossless=event.label is None)
-        seen = replace(seen, outline=outline, picture=picture)
+        seen = replace(seen, outline=outline, picture=picture, solid=observation.crop.solid)
     return Entry(tally.current, time.time(), event.label, digest, candidates=observation.candidates, seen=seen)

@@ -38,6 +38,7 @@ class Seen:
     """In `picture`."""
     picture: Attachment | None = None
     """The object and its margin, and never the whole frame."""
+    solid: bool = False
 
     @property
     def is_in_file(self) -> bool:
@@ -49,7 +50,9 @@ class Seen:
         if (picture := self.picture) is None or not self.outline:
             return None
         outline = np.array(self.outline, np.float32)
-        return Snapshot(picture.digest, outline, lambda: read_picture(picture.content(), "The tally's picture"))
+        return Snapshot(
+            picture.digest, outline, lambda: read_picture(picture.content(), "The tally's picture"), self.solid
+        )
 
 
 def packed(snapshot: Snapshot, *, lossless: bool) -> tuple[Outline, Attachment]:

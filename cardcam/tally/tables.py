@@ -80,7 +80,7 @@ def as_stored(entry: Entry, path: Path) -> Entry:
 def _row(database: sqlite3.Connection, entry: Entry) -> tuple[object, ...]:
     seen = picture = None
     if entry.seen:
-        seen = json.dumps({key: getattr(entry.seen, key) for key in ("source", "frame", "center", "outline")})
+        seen = json.dumps({key: getattr(entry.seen, key) for key in ("source", "frame", "center", "outline", "solid")})
         if entry.seen.picture:
             with suppress(CardcamError):  # a picture that is gone must not cost the count
                 entry.seen.picture.store(database)
@@ -110,7 +110,8 @@ def _entry(path: Path, *row: Any) -> Entry:
 def _seen(saved: dict[str, Any], picture: Attachment | None) -> Seen:
     (x, y), outline = saved["center"], tuple((float(x), float(y)) for x, y in saved["outline"])
     picture = picture if is_fit_outline(np.array(outline)) else None
-    return Seen(_text(saved["source"]), int(saved["frame"]), (float(x), float(y)), outline, picture)
+    solid = bool(saved.get("solid"))
+    return Seen(_text(saved["source"]), int(saved["frame"]), (float(x), float(y)), outline, picture, solid)
 
 
 def _text(value: object) -> str:

@@ -99,7 +99,8 @@ class Tally:
 
     @property
     def total(self) -> int:
-        return sum(entry.count for entry in self.entries if entry.label is not None)
+        current, entries = self.current, self.records.entries.values()
+        return sum(entry.count for entry in entries if entry.list_id == current and entry.label is not None)
 
     @property
     def is_blank(self) -> bool:

@@ -227,3 +227,21 @@ def warning(window, wait):
         return text
 
     return read
+
+
+@pytest.fixture
+def answer(window, wait):
+    """Waits for a question, presses the button with this text, and gives the question."""
+
+    def buttons(text):
+        boxes = [box for box in window.findChildren(QMessageBox) if box.isVisible()]
+        return [(box, button) for box in boxes for button in box.buttons() if button.text().lstrip("&") == text]
+
+    def press(text):
+        wait(lambda: buttons(text))
+        ((box, button),) = buttons(text)
+        question = box.text()
+        button.click()
+        return question
+
+    return press

@@ -1,27 +1,6 @@
 """The window asks before it imports folders that can be read in two ways."""
 
-import pytest
-from PySide6.QtWidgets import QMessageBox
-
 from tests.gallery.samples import card_photo, save
-
-
-@pytest.fixture
-def answer(window, wait):
-    """Waits for a question, presses the button with this text, and gives the question."""
-
-    def buttons(text):
-        boxes = [box for box in window.findChildren(QMessageBox) if box.isVisible()]
-        return [(box, button) for box in boxes for button in box.buttons() if button.text().lstrip("&") == text]
-
-    def press(text):
-        wait(lambda: buttons(text))
-        ((box, button),) = buttons(text)
-        question = box.text()
-        button.click()
-        return question
-
-    return press
 
 
 def test_two_sets_are_asked_about_and_then_their_namesakes(window, session, answer, wait, tmp_path):

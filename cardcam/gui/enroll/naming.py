@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QEvent, Qt, Signal
@@ -9,21 +10,27 @@ from PySide6.QtGui import QCursor, QHideEvent, QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QListView, QWidget
 
 from cardcam.enrolling.frame_subject import Located
+from cardcam.enrolling.pointing import subject_at
 from cardcam.errors import CardcamError
-from cardcam.gallery.model import Snapshot, class_name
+from cardcam.gallery.model import Gallery, Snapshot, class_name
 from cardcam.gui.enroll.shot_pane import ShotPane
 from cardcam.gui.enroll.shot_view import ShotView
 from cardcam.gui.enroll.shots import Candidate, Shot, feedback, take_shot
 from cardcam.gui.gallery import edits
 from cardcam.gui.gallery.completer import ClassCompleter
 from cardcam.gui.live.side import Guest
+from cardcam.gui.model_download import ModelOffer, ask_for_model
 from cardcam.gui.picture import PictureView
 from cardcam.gui.session import Session
-from cardcam.gui.tasks import run_task
+from cardcam.gui.tasks import post, run_task
 from cardcam.gui.turn_buttons import TurnButtons
 from cardcam.gui.widgets import PADDING, STRETCH, button, column, label, row, scrolled
+from cardcam.recognition.recognizer import Recognizer
+from cardcam.things.download import ModelMissing
 
 SMALL_SHOT = (68, 68)  # pixels
+NEEDS_MODEL = "A mug, a toy or another solid thing needs a model, once."
+NOTHING_THERE = "Nothing stands out there; drag a box around it."
 
 
 class _Suggestions(QListView):
@@ -52,7 +59,7 @@ class _Entry(QWidget):
     def __init__(self, session: Session, candidate: Candidate, *, alone: bool, leaves_demo: bool) -> None:
         super().__init__()
         self._session, self._candidate, self._leaves_demo = session, candidate, leaves_demo
-        self._known_as: str | None = None
+        self.known_as: str | None = None
         self.pane = ShotPane(candidate.pixels)
         self.pane.changed.connect(self._comment)
         self.field = QLineEdit(placeholderText="Name" if alone else "No name: skipped")
@@ -74,7 +81,7 @@ class _Entry(QWidget):
 
     def take(self, located: Located, shot: Shot) -> None:
         """A mere box suggests no name, so that a stray Enter cannot store a piece of the room."""
-        self._known_as = None if self._leaves_demo else located.known_as
+        self.known_as = None if self._leaves_demo else located.known_as
         untyped = self._candidate.suggestion is None and not self.field.isModified()
         if untyped and (located.known_as or located.offered):
             self.field.setText(located.known_as or "")
@@ -95,7 +102,7 @@ class _Entry(QWidget):
     def _comment(self) -> None:
         try:
             name = self.name()
-            warnings = feedback(self.shot.flaws if self.shot else (), self._known_as, name)
+            warnings = feedback(self.shot.flaws if self.shot else (), self.known_as, name)
         except CardcamError as error:
             name, warnings = "", [str(error)]
         known = name in self._session.gallery.by_name
@@ -135,18 +142,26 @@ class NamingPanel(Guest):
             entry.field.textChanged.connect(self.changed)
             entry.pane.changed.connect(self.changed)
             entry.pane.changed.connect(self._accept_if_waiting)
+            entry.pane.editor.pointed.connect(self.choose_at)
             entry.pane.failed.connect(self._fail)
-        run_task(self, lambda _: [_first_shot(each) for each in candidates], self._take, self._fail)
+        self.offer = ModelOffer(session, NEEDS_MODEL)
+        self._search()
+        session.model_arrived.connect(self._search_with_model)
 
         self.body = column(*self.entries, STRETCH, gap=PADDING)
         scroll = scrolled(self.body)
         buttons = row(STRETCH, button("Cancel", self.finished.emit), button("Enroll", self.accept, "primary"))
         keys = label("Enter enrolls. Esc cancels.", "muted")
-        self.setLayout(column(label(title, "title"), scroll, keys, buttons, margin=PADDING, gap=PADDING))
+        self.setLayout(column(label(title, "title"), self.offer, scroll, keys, buttons, margin=PADDING, gap=PADDING))
         self.setFocusProxy(self.entries[0].field)
 
     def accept(self) -> None:
         """Store what has a name, as soon as the shots are there."""
+        pane = self.entries[0].pane
+        if not self.offer.isHidden() and pane.is_untouched and (pane.offered or not self._session.model_declined):
+            self._wait(False)
+            ask_for_model(self, self._session, None if pane.offered else self._accept_without_model)
+            return
         self._wait(not all(entry.shot for entry in self.entries))
         try:
             snapshots = [(name, entry.shot.snapshot) for entry in self.entries if entry.shot and (name := entry.name())]
@@ -156,11 +171,46 @@ class NamingPanel(Guest):
             self._store(snapshots)
             self.finished.emit()
 
+    def choose_at(self, x: float, y: float) -> None:
+        """Take the object at this point of the picture in place of the one that is outlined."""
+        session, entry = self._session, self.entries[0]
+        if len(self.entries) > 1 or not (shot := entry.shot):
+            return
+        present = Located(shot.found, entry.known_as, entry.pane.offered)
+
+        def locate() -> Located:
+            try:
+                located = subject_at(shot.picture, (x, y), session.recognizer or Recognizer(Gallery()), shot.found)
+            except ModelMissing:
+                return replace(present, needs_model=True)
+            if located is None:
+                post(self, partial(session.told.emit, NOTHING_THERE))
+                return present
+            return replace(located, known_as=None) if session.answers_hidden else located
+
+        self.candidates = [replace(self.candidates[0], locate=locate)]
+        entry.pane.forget()
+        self._search()
+
     def showEvent(self, event: QShowEvent) -> None:
         self._show_drafts()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._session.set_drafts({})
+
+    def _accept_without_model(self) -> None:
+        self._session.model_declined = True
+        self.accept()
+
+    def _search(self) -> None:
+        candidates = self.candidates
+        run_task(self, lambda _: [_first_shot(each) for each in candidates], self._take, self._fail)
+
+    def _search_with_model(self) -> None:
+        if not self.offer.isHidden():
+            self.offer.hide()
+            self.entries[0].pane.forget()
+            self._search()
 
     def _store(self, snapshots: list[tuple[str, Snapshot]]) -> None:
         edits.enroll(self._session, snapshots, own=self._own)
@@ -185,6 +235,7 @@ class NamingPanel(Guest):
             entry.field.setReadOnly(accepted)
 
     def _take(self, shots: list[tuple[Located, Shot]]) -> None:
+        self.offer.setVisible(shots[0][0].needs_model)
         if any(located.offered for located, _ in shots):  # Enter came before anyone saw that nothing was outlined.
             self._wait(False)
         for entry, (located, shot) in zip(self.entries, shots, strict=True):

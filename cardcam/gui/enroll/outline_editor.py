@@ -29,6 +29,8 @@ class OutlineEditor(PictureView):
     """A drag moves a corner, or from inside the whole outline, or from outside draws a new box."""
 
     corrected = Signal(FoundObject)
+    pointed = Signal(float, float)
+    """A click that moves nothing, in the pixels of the whole picture."""
     focused = Signal(bool)
     entered = Signal()
 
@@ -87,6 +89,8 @@ class OutlineEditor(PictureView):
         press, self._press = self._press, None
         if press and self.quad and self.quad is not press[1]:
             self._take(self.quad)
+        elif press and self._corner is None and np.array_equal(press[0], self._point(event.position())):
+            self.pointed.emit(*press[0].tolist())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, quad = event.key(), self.quad

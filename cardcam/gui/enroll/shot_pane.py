@@ -1,5 +1,7 @@
 """One capture that waits for its name, with the correction of its outline and of its turn."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
@@ -10,8 +12,9 @@ from cardcam.gui.widgets import button, column, label, row
 from cardcam.imaging.arrays import Pixels
 from cardcam.imaging.found import FoundObject
 
-FOUND_HINT = "If the outline is wrong, drag its corners."
-OFFERED_HINT = "Nothing was outlined. Drag a box around the object."
+FOUND_HINT = "If the outline is wrong, drag its corners. If the object is not flat, click it."
+THING_HINT = "If this is the wrong thing, click the right one."
+OFFERED_HINT = "Nothing was outlined. Click a solid thing, or drag a box around a flat one."
 
 
 class ShotPane(QWidget):
@@ -43,6 +46,11 @@ class ShotPane(QWidget):
         self.editor.corrected.connect(self._correct)
         self.editor.focused.connect(self._show_hint)
 
+    @property
+    def is_untouched(self) -> bool:
+        """Whether the outline is still the one that was found."""
+        return self._first is not None and self._found is self._first.found
+
     def take(self, shot: Shot, *, offered: bool) -> None:
         """Show the first shot. A box or a turn that came before it is applied now."""
         self._first, self._first_offered = shot, offered
@@ -51,6 +59,12 @@ class ShotPane(QWidget):
             self.editor.place(self._found)
         else:
             self._correct(shot.found)
+
+    def forget(self) -> None:
+        """Another object is being looked for, whose first shot will take the place of all corrections."""
+        if self._retaking:
+            self._retaking.cancel()
+        self.shot = self._first = self._found = None
 
     def place(self, box: FoundObject) -> None:
         """Take a box that was drawn elsewhere for the outline."""
@@ -69,7 +83,11 @@ class ShotPane(QWidget):
         self.editor.start_over()
 
     def _correct(self, found: FoundObject) -> None:
-        assert self._first
+        if not self._first:
+            self._found = found
+            return
+        if self._first.found.solid and not found.solid:  # a box around a thing is no card
+            found = replace(found, corners=None, solid=True)
         pixels, turns, untouched = self._pixels, self._turns, found is self._first.found
         self.shot, self._found, self.offered = None, found, untouched and self._first_offered
         self._start_over.setEnabled(bool(turns) or not untouched)
@@ -86,4 +104,5 @@ class ShotPane(QWidget):
         self.changed.emit()
 
     def _show_hint(self, focused: bool) -> None:
-        self._hint.setText(KEYS if focused else OFFERED_HINT if self.offered else FOUND_HINT)
+        found = THING_HINT if self._found and self._found.solid else FOUND_HINT
+        self._hint.setText(KEYS if focused else OFFERED_HINT if self.offered else found)

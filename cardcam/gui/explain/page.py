@@ -36,6 +36,10 @@ from cardcam.teaching.lab.trial import Lab, Subject
 TEXT_PIXELS = (11, 26)
 PAGE_IN_EMS = (88, 42)
 NO_OBJECT = "No object is in view. Show one, or pick a lesson."
+SOLID = (
+    "This is a solid thing. A pretrained network knows it by its parts and colors, and no PBTI or blur fit is used.\n"
+    "These pages explain flat objects: show a card, or pick a lesson."
+)
 TOPICS = (
     RecognizerTopic,
     TilesTopic,
@@ -225,6 +229,9 @@ class ExplainPage(QWidget):
         if not (session.frame and session.result and session.selected):
             self._subject = None
             self._say(session.feed.status.message or (NO_OBJECT if session.result else ""))
+        elif session.selected.found.solid:
+            self._subject = None
+            self._say(SOLID)
         elif not (self._subject and self._subject.recognized is session.selected):
             if self._pacer.isActive() and self._subject and not session.frozen:
                 return

@@ -1,6 +1,6 @@
 """The File and Edit menus: galleries, import and export, undo, and whatever is dropped or pasted."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -18,6 +18,7 @@ from cardcam.gallery.store import SUFFIX
 from cardcam.gui.choices import choose_source, own_gallery
 from cardcam.gui.dialogs import Waiting, ask, warn
 from cardcam.gui.gallery import edits
+from cardcam.gui.model_download import with_model
 from cardcam.gui.open_gallery import Kept, unused_path
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import run_task
@@ -70,11 +71,11 @@ class GalleryCommands(QObject):
         self._follow()
 
     def receive(self, data: QMimeData, name: str | None = None) -> None:
-        """A gallery is opened, a video played, and pictures are enrolled: into the class `name`, if given."""
+        """A gallery is opened, a video played, and pictures are enrolled. The class `name` takes a video too."""
         paths = local_paths(data)
         if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX:
             self._session.keeper.open(paths[0])
-        elif len(paths) == 1 and paths[0].suffix.lower() in VIDEO_SUFFIXES:
+        elif len(paths) == 1 and paths[0].suffix.lower() in VIDEO_SUFFIXES and not name:
             choose_source(self._session, str(paths[0]))
         elif paths:
             self.import_paths(paths, name)
@@ -107,16 +108,18 @@ class GalleryCommands(QObject):
         waiting = Waiting(self._window, "Enrolling pictures…")
         task = self._session.keeper.edit(
             lambda file, progress: import_pictures(file, paths, name, progress, **asdict(reading)),
-            waiting.then(self._report_import),
+            waiting.then(partial(self._report_import, partial(self._import, paths, name, reading))),
             waiting.then(self._session.failed.emit),
             waiting.report,
             instead_of_demo=own_gallery(self._session),
         )
         waiting.watch(task)
 
-    def _report_import(self, imported: Imported) -> None:
+    def _report_import(self, again: Callable[[], object], imported: Imported) -> None:
         self._session.told.emit(f"{self._session.keeper.kept.title}: {imported}")
-        if remarks := imported.unmatched + imported.assumed + imported.skipped + imported.warnings:
+        if imported.needs_model:
+            with_model(self._window, self._session, again)
+        elif remarks := imported.unmatched + imported.assumed + imported.skipped + imported.warnings:
             warn(self._window, str(imported), remarks)
 
     def _follow(self) -> None:

@@ -25,7 +25,8 @@ def closest_pairs(recognizer: Recognizer, progress: Progress) -> list[tuple[str,
     for own, entry in enumerate(gallery.classes):
         progress(own, len(gallery.classes))
         for snapshot in entry.snapshots:
-            distances = np.array(recognizer.classifier.judge(Sighting.of(snapshot)).distances, float)
+            judge = recognizer.things if snapshot.solid and recognizer.things else recognizer.classifier
+            distances = np.array(judge.judge(Sighting.of(snapshot)).distances, float)
             distances[own] = np.inf
             other = int(distances.argmin())
             pair = min(own, other), max(own, other)

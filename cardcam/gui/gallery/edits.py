@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from cardcam.enrolling.turning import new_sides
 from cardcam.gallery.details import Details
 from cardcam.gallery.model import Snapshot
 from cardcam.gallery.shifting import shifted_names
@@ -12,6 +13,7 @@ from cardcam.progress import Progress
 from cardcam.wording import counted
 
 _UNDO_HINT = "Edit > Undo takes it back."
+_SIDES_HINT = "Turn it, and press A to add another side."
 
 
 def enroll(session: Session, snapshots: Sequence[tuple[str, Snapshot]], *, own: bool) -> None:
@@ -20,13 +22,33 @@ def enroll(session: Session, snapshots: Sequence[tuple[str, Snapshot]], *, own: 
 
     def tell(added: int) -> None:
         where = session.keeper.kept.title
-        session.told.emit(f"Enrolled {what} in {where}." if added else f"{where} already has that snapshot.")
+        news = f"Enrolled {what} in {where}." if added else f"{where} already has that snapshot."
+        if len(snapshots) == 1 and snapshots[0][1].solid:
+            session.thing_enrolled.emit(what)
+            news += f" {_SIDES_HINT}"
+        session.told.emit(news)
 
     session.keeper.edit(
         lambda file, _: file.add_all(list(snapshots), f"Enroll {what}"),
         tell,
         instead_of_demo=own_gallery(session) if own else None,
     )
+
+
+def enroll_sides(session: Session, name: str, sides: Sequence[Snapshot], *, own: bool) -> None:
+    """Like `enroll`, but only the sides that the class does not have yet."""
+
+    def add(file: GalleryFile, _: Progress) -> int:
+        enrolled = file.gallery.by_name.get(name)
+        new = new_sides(sides, enrolled.snapshots if enrolled else ())
+        return file.add_all([(name, each) for each in new], f"Enroll {name}") if new else 0
+
+    def tell(added: int) -> None:
+        session.thing_enrolled.emit(name)
+        news = f"Enrolled {counted(added, 'side')} of {name}. {_UNDO_HINT}"
+        session.told.emit(news if added else f"{name} is already known from this side; turn it further.")
+
+    session.keeper.edit(add, tell, instead_of_demo=own_gallery(session) if own else None)
 
 
 def move_snapshots(session: Session, old: str, snapshots: Sequence[Snapshot], new: str) -> None:

@@ -26,8 +26,9 @@ CALIBRATED_LEGEND = (
     "A name needs enough confidence, and a bar that ends before the limit."
 )
 FIRST_STEPS = (
-    "1  Hold up a card, a cover or a box.\n\n2  Press Space, and type its name.\n\n3  Show it again, any way up.\n\n"
-    "For a whole deck, choose Hands-free. Or drop pictures on this window."
+    "1  Hold up a card, a cover, a mug or a toy.\n\n2  Press Space, and type its name.\n\n"
+    "3  Show it again, any way up.\n\n"
+    "Hold and turn learns a thing from every side, and Hands-free a whole deck. Or drop pictures on this window."
 )
 
 
@@ -100,9 +101,8 @@ class AnswerPanel(QWidget):
         self.answer.setText(answer)
         self.reason.setText(reason)
         self._show_first_steps(not (session.gallery.classes or session.opening))
-        self._match.show_object(
-            selected, session.gallery.title_of(selected.nearest or "") if selected else "", hidden=hidden
-        )
+        nearest = session.gallery.title_of(selected.nearest or "") if selected else ""
+        self._match.show_object(selected, session.frame.picture if session.frame else None, nearest, hidden=hidden)
         if hidden:
             self._plot_distances()  # the answer must not show for even one frame
         else:
@@ -134,7 +134,8 @@ class AnswerPanel(QWidget):
         if session.opening and not session.gallery.classes:
             return "Opening", "The gallery is being read."
         if selected is None and session.result:
-            return "No object", "Show one, or press Space to drag a box."
+            words = "No object" if session.gallery.classes else "Ready"  # a solid thing is not outlined yet
+            return words, "Hold something up, and press Space to enroll it."
         if session.answers_hidden:
             return "?", "Guess first."
         if not session.gallery.classes:

@@ -1,5 +1,6 @@
 """The selected object's view, next to the snapshot that it matched."""
 
+import cv2
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
@@ -25,30 +26,38 @@ def _as_shown(snapshot: Snapshot) -> Picture:
     return sighting.picture if sighting.found.corners is None else sighting.view.picture(shown_turns(snapshot))
 
 
+def _in_view(seen: RecognizedObject, frame: Picture) -> Picture:
+    """A flat object's view. A solid thing has no upright, so it is shown as it is in the frame."""
+    left, top, width, height = cv2.boundingRect(seen.found.outline.astype("float32"))
+    box = frame[max(top, 0) : max(top + height, 0), max(left, 0) : max(left + width, 0)]
+    return box if seen.found.solid and box.size else seen.picture()
+
+
 class MatchView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("The view and its nearest snapshot")
         self.setFixedHeight(HEIGHT)
         self._object: RecognizedObject | None = None
+        self._frame: Picture | None = None
         self._hidden, self._nearest = False, ""
         self.alone = False
         """Whether the view has the whole width, since nothing is enrolled."""
         self._snapshots = Thumbnails(self, LARGEST, _as_shown, KEPT)
         self._snapshots.arrived.connect(self.update)
 
-    def show_object(self, shown: RecognizedObject | None, nearest: str, *, hidden: bool) -> None:
+    def show_object(self, shown: RecognizedObject | None, frame: Picture | None, nearest: str, *, hidden: bool) -> None:
         # Between two looks at a tracked object, only its outline moves.
         if not (shown and self._object and shown.view is self._object.view and hidden == self._hidden):
             self.update()
-        self._object, self._nearest, self._hidden = shown, nearest, hidden
+        self._object, self._frame, self._nearest, self._hidden = shown, frame, nearest, hidden
 
     def paintEvent(self, event: QPaintEvent) -> None:
         shown = self._object
         snapshot = shown.verdict.snapshot if shown and not self._hidden else None
         self._snapshots.drop_requests()
         matched = self._snapshots.get(snapshot) if snapshot else None
-        view = to_qimage(shown.picture()) if shown else None
+        view = to_qimage(_in_view(shown, self._frame)) if shown and self._frame is not None else None
         caption = f"Nearest: {self._nearest}" if snapshot and shown and not shown.label else "As enrolled"
         half = (self.width() - GAP) / 2
         if self.fontMetrics().horizontalAdvance(caption) > half:

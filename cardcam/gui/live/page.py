@@ -13,14 +13,16 @@ from cardcam.gui.live.side import SidePanel
 from cardcam.gui.live.stage import Held, Stage
 from cardcam.gui.live.strip import Strip
 from cardcam.gui.live.zones import ZoneCommands
+from cardcam.gui.model_download import ModelOffer
 from cardcam.gui.overlays import Overlay
 from cardcam.gui.session import Session
 from cardcam.gui.source.camera_controls import CameraControls
 from cardcam.gui.source.transport import Transport
 from cardcam.gui.tally.panel import TallyPanel
-from cardcam.gui.widgets import PADDING, ElidedLabel, Panel, action, action_button, column, row, tabbed
+from cardcam.gui.widgets import PADDING, ElidedLabel, Panel, action, action_button, column, row, tabbed, tooltip_text
 
-WHAT_TO_TRY = "This table is simulated. To try your own card: press Use my camera, show it, and press Space."
+WHAT_TO_TRY = "This table is simulated. To try your own card or mug: press Use my camera, show it, and press Space."
+NO_MODEL = "This gallery has solid things. They are named once their model is downloaded; cards are named already."
 
 
 class LivePage(QWidget):
@@ -36,6 +38,7 @@ class LivePage(QWidget):
         self.tabs, both = tabbed("Beside the picture", {"Answer": self.answer, "Tally": self.tally})
         self.side.set_resident(both)
         self.hint = ElidedLabel(WHAT_TO_TRY, "hint")
+        self.offer = ModelOffer(session, NO_MODEL)
 
         self.region = action(self, "Region of interest", self._toggle_region, "R", checked=False)
         self.zones = ZoneCommands(self, session, self._pick_zone)
@@ -48,6 +51,8 @@ class LivePage(QWidget):
             action_button(self.region, "flat", icon="region"),
             action_button(self.mirror, "flat", icon="mirror"),
             camera_button := action_button(self.camera_controls, "flat", icon="sliders"),
+            side_button := action_button(self.enrolling.another_side.add, text="Another side"),
+            turn_button := action_button(self.enrolling.turn),
             action_button(self.enrolling.hands_free, text="Hands-free…"),
             action_button(self.enrolling.enroll_all, text="Enroll all"),
             action_button(self.enrolling.enroll, "primary", text="Enroll"),
@@ -55,8 +60,13 @@ class LivePage(QWidget):
         )
         controls.setStretch(0, 1)
         self.camera_controls.enabledChanged.connect(camera_button.setVisible)
+        self._side_button, self._turn_button = side_button, turn_button
+        add = self.enrolling.another_side.add
+        add.changed.connect(lambda: side_button.setToolTip(tooltip_text(f"{add.iconText()} (A)")))
         main = QWidget()
-        main.setLayout(parts := column(self.hint, self.stage, controls, Panel(column(self.strip, margin=4))))
+        main.setLayout(
+            parts := column(self.hint, self.offer, self.stage, controls, Panel(column(self.strip, margin=4)))
+        )
         parts.setStretchFactor(self.stage, 1)
         self._splitter = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=PADDING)
         self._splitter.addWidget(main)
@@ -71,6 +81,7 @@ class LivePage(QWidget):
         self.side.changed.connect(self._follow_guest)
         self.stage.region_picked.connect(self._follow_guest)
         self.stage.boxed.connect(self.enrolling.take_box)
+        self.stage.pointed.connect(self.enrolling.take_click)
         self.stage.clicked.connect(self._return_keys_to_run)
         self.tally.wanted.connect(self._show_tally)
         self.tally.counter.changed.connect(self._follow_tally)
@@ -112,6 +123,10 @@ class LivePage(QWidget):
         remembered = self._session.settings.now
         self.hint.setVisible(self._session.feed.is_demo and not (remembered.camera or remembered.own_gallery))
         self.camera_controls.setEnabled(self._session.feed.is_camera)
+        if recognizer := self._session.recognizer:
+            self.offer.setVisible(recognizer.model_missing is not None)
+        self._turn_button.setVisible(not self._session.feed.length)  # a file's slider needs the room
+        self._side_button.setVisible(bool(self.enrolling.another_side.name))
 
     def _follow_guest(self) -> None:
         guest = self.side.guest

@@ -18,7 +18,7 @@ from cardcam.imaging.found import FoundObject
 from cardcam.imaging.geometry import UNIT_SQUARE
 
 SMALLEST_BOX = 24  # pixels on screen; a shorter drag is a click
-HELD_NOTICE = "Captured. Drag a box to outline it anew."
+HELD_NOTICE = "Captured. Click another thing to choose it, or drag a box around it."
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +36,8 @@ class Stage(SessionView):
     """A box, as shares of the picture."""
     boxed = Signal(object, FoundObject)
     """The picture on screen, and a box that was dragged on it."""
+    pointed = Signal(float, float)
+    """A click on a captured picture, in its pixels."""
 
     def __init__(self, session: Session) -> None:
         self._held: Held | None = None
@@ -131,6 +133,9 @@ class Stage(SessionView):
             else:
                 corners = np.array([area.x(), area.y()]) + UNIT_SQUARE * (area.width(), area.height())
                 self.boxed.emit(self.picture, FoundObject.of(corners, (width, height)))
+        elif dragged is not None and self._held and self.picture_rect().contains(event.position()):
+            point = self.to_picture(event.position())
+            self.pointed.emit(point.x(), point.y())
         self.update()
 
     def _dragged(self) -> QRectF | None:

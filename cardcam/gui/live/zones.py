@@ -19,7 +19,7 @@ ZONE_COLOR = theme.SERIES[-1]
 def paint_zones(painter: QPainter, zones: Zones, size: tuple[int, int], to_screen: QTransform) -> None:
     for name, box in zones.items():
         area = to_screen.mapRect(QRectF(*in_pixels(box, size)) & QRectF(0, 0, *size)).adjusted(1, 1, -1, -1)
-        painter.setPen(QPen(QColor(ZONE_COLOR), 1.5, Qt.PenStyle.DashLine))
+        painter.setPen(QPen(QColor(ZONE_COLOR), 2, Qt.PenStyle.DashLine))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(area)
         metrics = painter.fontMetrics()

@@ -8,6 +8,7 @@ from importlib import import_module
 from PySide6.QtCore import QObject, Signal
 
 from cardcam.gallery.model import Snapshot, class_name
+from cardcam.gallery.store import GalleryFile
 from cardcam.gui.announcer import Announcer
 from cardcam.gui.session import Session
 from cardcam.gui.tasks import Task, post, run_task
@@ -75,7 +76,10 @@ class Counter(QObject):
             self.give([entry], name := class_name(text))
             self._session.told.emit(f"Enrolled and counted {name}.")
 
-        self._keeper.edit(lambda file, _: file.add(text, Snapshot.of(snapshot.load(), snapshot.outline)), enrolled)
+        def add(file: GalleryFile, _: Progress) -> None:
+            file.add(text, Snapshot.of(snapshot.load(), snapshot.outline, solid=snapshot.solid))
+
+        self._keeper.edit(add, enrolled)
 
     def counting_all(self) -> Callable[[Progress], list[str]]:
         """Work for a task: count all that the source can show, passing over no frame. It returns what it skipped."""
