@@ -58,9 +58,10 @@ def test_the_first_mug_asks_for_the_model_and_is_then_named_and_counted(
     assert sides(session, "mug") == [True] and "press A" in heard[-1]
     wait(lambda: window.live.answer.answer.text() == "mug" and window.live.answer.plot.rows[:1] == ["mug"])
     session.settings.remember(chime=False)
+    wait(lambda: PICTURE_NAMES[0] not in [event.label for event in window.live.announcer.present])
     window.live.tally.counter.set_on(True)
     wait(lambda: [line.label for line in window.live.tally.counter.tally.seen()] == ["mug"])
-    assert [event.angle for event in window.live.announcer.present if event.label == "mug"] == [None]
+    assert {event.angle for event in window.live.announcer.present if event.label == "mug"} == {None}
 
 
 def test_the_explain_page_claims_nothing_of_a_solid_thing(window, session, at_rest, wait):

@@ -28,7 +28,7 @@ from cardcam.wording import counted
 TITLE = "Hold and turn"
 TURN = "Turn it slowly, so that the camera sees every side."
 NOTHING = "Nothing was outlined. Hold it nearer, and try again."
-SIDE = QSize(84, 84)
+SIDE = QSize(72, 72)
 _POLL_SECONDS = 0.03
 _STEPS = 1000
 

@@ -30,7 +30,8 @@ def _in_view(seen: RecognizedObject, frame: Picture) -> Picture:
     """A flat object's view. A solid thing has no upright, so it is shown as it is in the frame."""
     left, top, width, height = cv2.boundingRect(seen.found.outline.astype("float32"))
     box = frame[max(top, 0) : max(top + height, 0), max(left, 0) : max(left + width, 0)]
-    return box if seen.found.solid and box.size else seen.picture()
+    is_solid = seen.found.solid or (seen.label and seen.verdict.snapshot and seen.verdict.snapshot.solid)
+    return box if is_solid and box.size else seen.picture()
 
 
 class MatchView(QWidget):
