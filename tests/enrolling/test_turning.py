@@ -9,6 +9,7 @@ from cardcam.enrolling.transfer import import_pictures
 from cardcam.enrolling.turning import clips_among, collect_sides
 from cardcam.gallery.store import GalleryFile
 from cardcam.sources.source import Frame
+from tests.gallery.samples import save
 from tests.mugs import STRIPES, with_mug
 
 
@@ -42,7 +43,7 @@ def clip(tmp_path):
     return path
 
 
-def test_a_clip_is_enrolled_once(real_model, clip, tmp_path, capsys):
+def test_a_clip_is_enrolled_once_and_its_thing_can_be_evaluated(real_model, clip, tmp_path, capsys):
     for _ in range(2):
         with pytest.raises(SystemExit, match="0"):
             main(["enroll", str(tmp_path / "g.cardcam"), str(clip), "--name", "mug"])
@@ -50,6 +51,10 @@ def test_a_clip_is_enrolled_once(real_model, clip, tmp_path, capsys):
         "Enrolled 2 snapshots of mug.",
         "Nothing new was enrolled; the gallery already had 2 pictures.",
     ]
+    save(tmp_path / "photos" / "mug" / "1.png", with_mug(center=(280, 250), degrees=STRIPES))
+    with pytest.raises(SystemExit, match="0"):
+        main(["evaluate", str(tmp_path / "g.cardcam"), str(tmp_path / "photos")])
+    assert capsys.readouterr().out.split()[:2] == ["right", "100.0%"]
 
 
 def test_offline_a_clip_is_skipped_with_the_remedy_and_so_is_a_broken_one(hub, clip, tmp_path):

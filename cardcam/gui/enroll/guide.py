@@ -80,7 +80,7 @@ class Guide(Guest):
 
         advice = result.advice if result else None
         whole = bool(result and any(not each.found.cut_off for each in result.objects))
-        seen = "✓ An object is outlined." if whole else "No object is outlined yet."
+        seen = "✓ An object is outlined." if whole else "No card is outlined yet. Space outlines a solid thing."
         self.object_note.setText(f"{advice[0].upper()}{advice[1:]}." if advice else seen)
         set_role(self.object_note, "warning" if advice else "")
 

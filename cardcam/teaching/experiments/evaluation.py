@@ -10,7 +10,7 @@ from typing import Literal, get_args
 from cardcam.enrolling.exported import Sample, class_name_for, read_sample
 from cardcam.enrolling.labelled import ListedPicture, labelled_pictures
 from cardcam.enrolling.layout import Filing, Given
-from cardcam.enrolling.subject import main_object
+from cardcam.enrolling.subject import find_subject, main_object
 from cardcam.enrolling.zips import Zips
 from cardcam.errors import CardcamError
 from cardcam.gallery.model import Gallery, class_name, take_snapshot
@@ -123,7 +123,7 @@ def evaluate(
                 continue
             if sample.left_out:
                 skip(sample.left_out)
-            found = main_object(sample.picture, sample.opaque)
+            found = (find_subject if recognizer.things else main_object)(sample.picture, sample.opaque)
             seen = recognizer.identify(sample.picture, found) if found else None
             answer = (seen.label, seen.nearest, seen.distance) if seen else (None, None, None)
             trial = Trial(file.origin, truth, truth in recognizer.gallery.by_name, *answer)
