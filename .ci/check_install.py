@@ -1,10 +1,11 @@
-"""Try an installed cardcam from outside the checkout: its ready galleries, its video, its window and its reports."""
+"""Try an installed cardcam from outside the checkout: its ready galleries, video, solid things, window and reports."""
 
 import faulthandler
 import json
 import subprocess
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
@@ -39,6 +40,19 @@ def check_video() -> None:
     subprocess.run(["cardcam", "recognize", "my.cardcam", "clip.mp4"], check=True, timeout=PATIENCE)
 
 
+def check_things() -> None:
+    """The files that solid things need are in the wheel. The model itself is in the hub's cache from the tests."""
+    if subprocess.run(["cardcam", "download"], timeout=PATIENCE).returncode:
+        print("Solid things are not checked, since their model cannot be downloaded.")
+        return
+    recorder = Recorder(Path("thing.mp4"))
+    recorder.write(np.pad(cardcam.demo_card("Alba", 160), ((120, 120), (240, 240), (0, 0)), constant_values=90))
+    recorder.close()
+    subprocess.run(["cardcam", "enroll", "things.cardcam", "thing.mp4"], check=True, timeout=PATIENCE)
+    assert cardcam.Recognizer("things.cardcam").things
+    subprocess.run(["cardcam", "recognize", "things.cardcam", "thing.mp4"], check=True, timeout=PATIENCE)
+
+
 def check_window() -> None:
     """Start as `cardcam` does, and close the window once it has named a card of the demo."""
     start, named = choices.start, []
@@ -63,4 +77,5 @@ if __name__ == "__main__":
     assert "site-packages" in cardcam.__file__, f"{cardcam.__file__} is not an installed copy"
     check_command_line()
     check_video()
+    check_things()
     check_window()
