@@ -23,7 +23,12 @@ def warn(parent: QWidget, text: str, details: Sequence[str] = ()) -> None:
     box.open()
 
 
-def ask(parent: QWidget, text: str, answers: Mapping[str, Callable[[], object]]) -> None:
+def ask(
+    parent: QWidget,
+    text: str,
+    answers: Mapping[str, Callable[[], object]],
+    cancelled: Callable[[], object] = lambda: None,
+) -> None:
     """A button for each answer, and Cancel. Enter gives the first."""
     box = QMessageBox(QMessageBox.Icon.Question, "cardcam", "", QMessageBox.StandardButton.Cancel, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
@@ -31,6 +36,7 @@ def ask(parent: QWidget, text: str, answers: Mapping[str, Callable[[], object]])
     buttons = [box.addButton(title, QMessageBox.ButtonRole.AcceptRole) for title in answers]
     for button, chosen in zip(buttons, answers.values(), strict=True):
         button.clicked.connect(lambda _=False, chosen=chosen: chosen())
+    box.button(QMessageBox.StandardButton.Cancel).clicked.connect(lambda: cancelled())
     box.setDefaultButton(buttons[0])
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()

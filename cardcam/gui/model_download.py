@@ -15,14 +15,16 @@ ABOUT = f"It is {MODEL}, fetched once from the Hugging Face model hub. No pictur
 QUESTION = f"Solid things, such as mugs and toys, need a model. Cards do not.\n\n{ABOUT}"
 
 
-def with_model(parent: QWidget, session: Session, then: Callable[[], object]) -> None:
+def with_model(
+    parent: QWidget, session: Session, then: Callable[[], object], declined: Callable[[], object] = lambda: None
+) -> None:
     """Call `then` once the model is here. If it is not, ask whether to download it."""
 
     def go_on(is_here: bool) -> None:
         if is_here:
             then()
         else:
-            ask(parent.window(), QUESTION, {DOWNLOAD: lambda: _fetch(parent.window(), session, then)})
+            ask(parent.window(), QUESTION, {DOWNLOAD: lambda: _fetch(parent.window(), session, then)}, declined)
 
     run_task(parent, lambda _: is_downloaded(), go_on)
 

@@ -97,11 +97,14 @@ def test_without_the_model_cards_are_named_and_a_failed_or_cancelled_download_lo
     assert sides(session, "mug") == [True] and window.live.offer.isVisible()
 
 
-def test_an_import_that_needs_the_model_asks_and_keeps_its_cards(hub, window, session, table, answer, wait, tmp_path):
+def test_an_import_that_needs_the_model_asks_and_keeps_its_cards(
+    hub, window, session, table, answer, warning, tmp_path
+):
     table.lay("3S")
     paths = [save(tmp_path / "3S.png", table.picture), save(tmp_path / "mug.png", with_mug(degrees=STRIPES))]
     window.galleries.import_paths(paths)
     assert download.MODEL in answer("Cancel")
+    assert "mug.png" in warning()
     assert session.gallery.names[-1] == "3S" and not hub.requests
 
 
@@ -122,15 +125,16 @@ def test_a_click_chooses_another_thing_and_its_corrected_box_is_no_card(real_mod
 
 
 def test_a_click_chooses_another_card_without_the_model(hub, window, table, shown, press, wait):
-    table.lay("3S", "8D")
-    shown(None, None)
+    table.lay("QH", "8D")
+    shown("QH", None)
+    window.session.select_at(160, 180)
     press(Qt.Key.Key_Space)
     panel = window.live.side.guest
-    wait(lambda: panel.entries[0].shot)
-    (other,) = (place for place in ((160, 180), (480, 180)) if not panel.entries[0].shot.found.contains(*place))
-    window.live.stage.pointed.emit(*other)
-    wait(lambda: (shot := panel.entries[0].shot) and shot.found.contains(*other) and shot.found.corners is not None)
-    assert panel.offer.isHidden()
+    entry = panel.entries[0]
+    wait(lambda: entry.field.text() == "QH")
+    window.live.stage.pointed.emit(480, 180)
+    wait(lambda: entry.shot and entry.shot.found.contains(480, 180) and entry.shot.found.corners is not None)
+    assert panel.offer.isHidden() and entry.field.text() == ""
 
 
 def test_hold_and_turn_keeps_the_ticked_sides_and_one_key_adds_another(

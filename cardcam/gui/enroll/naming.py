@@ -81,9 +81,9 @@ class _Entry(QWidget):
 
     def take(self, located: Located, shot: Shot) -> None:
         """A mere box suggests no name, so that a stray Enter cannot store a piece of the room."""
-        self.known_as = None if self._leaves_demo else located.known_as
+        was_known, self.known_as = self.known_as, None if self._leaves_demo else located.known_as
         untyped = self._candidate.suggestion is None and not self.field.isModified()
-        if untyped and (located.known_as or located.offered):
+        if untyped and (located.known_as or located.offered or was_known):
             self.field.setText(located.known_as or "")
             self.field.selectAll()
         self.pane.take(shot, offered=located.offered)

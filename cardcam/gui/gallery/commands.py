@@ -117,10 +117,12 @@ class GalleryCommands(QObject):
 
     def _report_import(self, again: Callable[[], object], imported: Imported) -> None:
         self._session.told.emit(f"{self._session.keeper.kept.title}: {imported}")
+        remarks = imported.unmatched + imported.assumed + imported.skipped + imported.warnings
+        tell = partial(warn, self._window, str(imported), remarks)
         if imported.needs_model:
-            with_model(self._window, self._session, again)
-        elif remarks := imported.unmatched + imported.assumed + imported.skipped + imported.warnings:
-            warn(self._window, str(imported), remarks)
+            with_model(self._window, self._session, again, tell)
+        elif remarks:
+            tell()
 
     def _follow(self) -> None:
         kept = self._session.keeper.kept
