@@ -146,6 +146,7 @@ def _doubt_of(best: Proposal, pyramid: Pyramid, may_be_cropped: bool) -> Doubt:
     """The refiner takes a toy's face for a cap and a can for a card, though seldom surely."""
     share, is_shape = best.area / math.prod(pyramid.size), best.mask is None
     is_cropped = may_be_cropped and not any(_has_shape(pyramid.size, each) for each in CAMERA_SHAPES)
+    is_cropped &= not (best.is_card and _has_shape(pyramid.size, 1))
     if best.score > SURELY_FLAT and not is_shape and (best.is_card or share > SIZABLE):
         return Doubt.NONE
     if is_cropped and share > CROPPED_CLOSE and best.score > LIKELY_FLAT:

@@ -31,7 +31,7 @@ _INSETS = [
 def by_outline(scene: Scene, track: Track) -> list[Proposal]:
     """What the refiner outlines where a track should be. A template that has been followed there needs no outline."""
     tracked = track.detection
-    if tracked.is_piece or (tracked.is_fitted and track.is_followed):
+    if tracked.is_piece or (tracked.best and tracked.is_fitted and track.is_followed):
         return []
     proposals = scene.refine([clockwise(tracked.face if tracked.is_fitted else face_corners(tracked.found.outline))])
     if track.is_followed and (tracked.proposal.mask is None or not tracked.is_examined):

@@ -7,6 +7,7 @@ from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.contest import FAR, Contest
 from cardcam.recognition.agenda import Agenda
 from cardcam.recognition.choice import choose
+from cardcam.recognition.coins import Coins
 from cardcam.recognition.detection import Detection
 from cardcam.recognition.method import Classifier, Sighting
 from cardcam.recognition.scene import Scene
@@ -20,7 +21,12 @@ RANKING_COST, FIT_COST, JUDGE_COST = 1.0, 2.0, 2.0  # units of work
 
 
 def tracks_in(
-    pyramid: Pyramid, classifier: Classifier | None, things: Things | None, names: tuple[str, ...], tracker: Tracker
+    pyramid: Pyramid,
+    classifier: Classifier | None,
+    things: Things | None,
+    coins: Coins,
+    names: tuple[str, ...],
+    tracker: Tracker,
 ) -> list[Track]:
     """Find, name and number a frame's objects; largest first. `names` are the classifier's classes."""
     verifier = classifier if isinstance(classifier, Verifier) else None
@@ -31,7 +37,9 @@ def tracks_in(
     agenda = Agenda(scene, tracker, followed, due)
 
     for proposal in agenda:  # propose and refine, while the budget lasts
-        detection = tracker.with_evidence(_examined(scene, proposal))  # rank, fit and judge
+        detection = _examined(scene, proposal)  # rank, fit and judge
+        detection = things.without_solids(detection) if things else detection
+        detection = coins.named(tracker.with_evidence(detection), pyramid)
         agenda.note(detection if detection.is_fitted else detection.exact(pyramid))
 
     detections = [*agenda.carried_over(), *scene.detections]
@@ -44,7 +52,7 @@ def tracks_in(
 
 def _with_things(flat: list[Detection], things: Things, pyramid: Pyramid, tracker: Tracker) -> list[Detection]:
     """Add the backbone's readings. Beside a named object, an unknown thing is only clutter."""
-    cards = [each.found.outline for each in flat if each.name is not None and each.proposal.is_card]
+    cards = [each.found.outline for each in flat if each.name is not None and each.found.corners is not None]
     detections = [*flat, *tracker.things_in(things, pyramid, cards)]
     is_any_named = any(each.name is not None for each in detections)
     return [each for each in detections if each.name is not None or not (each.found.solid and is_any_named)]

@@ -17,6 +17,7 @@ from cardcam.matching.template import Form
 from cardcam.progress import Progress, unwatched
 from cardcam.recognition.arguments import AnyGallery, checked_frame, checked_gallery
 from cardcam.recognition.choice import MAX_OBJECTS
+from cardcam.recognition.coins import Coins
 from cardcam.recognition.frame import tracks_in
 from cardcam.recognition.method import Classifier, MethodOptions, Sighting
 from cardcam.recognition.methods import DEFAULT_METHOD, method_named
@@ -71,16 +72,19 @@ class Recognizer:
         self.model_missing: str | None = None
         """Why the gallery's solid things cannot be named, and the remedy. Cards are named all the same."""
         self.things: Things | None = self._prepared_things(progress, earlier)
+        rounds = np.flatnonzero(self._verifier.index.forms == Form.ROUND).tolist() if self._verifier else []
+        self._coins = Coins(gallery, rounds, progress)
 
     def _prepared_things(self, progress: Progress, earlier: "Recognizer | None") -> Things | None:
-        """Shapes and round faces need no model, but it looks for them too if it is there."""
+        """Shapes on a plain background need no model, but it looks for them too if it is there."""
         if self._verifier is None:
             return None
         is_solid = np.array([each.solid for each in self.gallery.snapshots])
-        served = np.flatnonzero(is_solid | (self._verifier.index.forms == Form.SOLID))
-        if not (is_solid.any() or (len(served) and is_downloaded())):
+        forms = self._verifier.index.forms
+        if not (is_solid.any() or ((forms == Form.SOLID).any() and is_downloaded())):
             return None
         try:
+            served = np.flatnonzero(is_solid | (forms != Form.CARD))  # a round face may be a ball
             return Things(self.gallery, served, progress, earlier.things if earlier else None)
         except ModelMissing as error:
             self.model_missing = str(error)
@@ -130,7 +134,8 @@ class Recognizer:
         """Name one object that is already found."""
         sighting = Sighting(as_picture(picture), found)
         judge = self.things if self.things and found.solid else self.classifier
-        return self._object(found, sighting.view, judge.judge(sighting) if judge else _NO_CLASSES)
+        as_coin = self._coins.verdict(Pyramid(sighting.picture), found.outline)
+        return self._object(found, sighting.view, as_coin or (judge.judge(sighting) if judge else _NO_CLASSES))
 
     def _objects(
         self, pyramid: Pyramid, tracker: Tracker, seconds: float | None, is_still: bool
@@ -139,7 +144,7 @@ class Recognizer:
         tracker.is_frozen |= is_still
         tracker.follow_edits(self.gallery)
         objects = []
-        for track in tracks_in(pyramid, self.classifier, self.things, self.gallery.names, tracker):
+        for track in tracks_in(pyramid, self.classifier, self.things, self._coins, self.gallery.names, tracker):
             detection = track.detection
             if track.reported is None and isinstance(detection, ThingDetection):
                 verdict = detection.as_verdict(len(self.gallery.classes))

@@ -22,7 +22,7 @@ from cardcam.recognition.verifier import AXIS
 from cardcam.things.appearance import TURNS, Appearance
 from cardcam.things.backbone import backbone
 from cardcam.things.confidence import log_odds
-from cardcam.things.index import ThingIndex
+from cardcam.things.index import Match, ThingIndex
 from cardcam.things.regions import Survey
 from cardcam.things.search import spotted_in
 from cardcam.things.sides import side_in
@@ -99,40 +99,45 @@ class Things:
     def __init__(self, gallery: Gallery, served: Integers, progress: Progress, earlier: "Things | None") -> None:
         """`served` are the places in `gallery.snapshots` that are looked for."""
         backbone(progress)
+        self._snapshots = gallery.snapshots
         snapshots = [gallery.snapshots[place] for place in served]
         self._sides: dict[str, Appearance] = _sides_of(snapshots, earlier._sides if earlier else {}, progress)
         self._class_count = len(gallery.classes)
         self._classes = np.repeat(range(self._class_count), [len(each.snapshots) for each in gallery.classes])[served]
-        self.choices = [
+        self._choices = [
             Choice(gallery.names[number], number, snapshot)
             for number, snapshot in zip(self._classes.tolist(), snapshots, strict=True)
         ]
-        """One for each side of the index."""
-        self.index = ThingIndex([self._sides[each.digest] for each in snapshots], self._classes)
+        self._index = ThingIndex([self._sides[each.digest] for each in snapshots], self._classes)
 
     def detections_in(self, picture: Picture, survey: Survey, taken: Sequence[Points]) -> list[ThingDetection]:
         """Read every region beside the outlines that are `taken`. Of the unknown ones, only the main is an object."""
         size = (picture.shape[1], picture.shape[0])
         return [
-            self._detection(each.appearance, FoundObject.of(each.outline, size, solid=True), size, each.is_main)
-            for each in spotted_in(picture, survey, self.index, taken)
+            self._detection(each.match, FoundObject.of(each.outline, size, solid=True), size, each.is_main)
+            for each in spotted_in(picture, survey, self._index, taken)
         ]
+
+    def without_solids(self, flat: Detection) -> Detection:
+        """A flat reading as one of the solid things leaves only its outline: the backbone tells those apart better."""
+        is_solid = flat.best is not None and self._snapshots[flat.best.snapshot].solid
+        return Detection.of(flat.proposal, flat.size) if is_solid else flat
 
     def judge(self, sighting: Sighting) -> Verdict:
         """Name a thing that is already found."""
         picture, found = sighting.picture, sighting.found
-        seen = side_in(picture, found.outline)
-        return self._detection(seen, found, (picture.shape[1], picture.shape[0]), True).as_verdict(self._class_count)
+        match = self._index.match(side_in(picture, found.outline))
+        return self._detection(match, found, (picture.shape[1], picture.shape[0]), True).as_verdict(self._class_count)
 
-    def _detection(self, seen: Appearance, found: FoundObject, size: tuple[int, int], is_main: bool) -> ThingDetection:
-        match, distances = self.index.match(seen), np.full(self._class_count, AXIS)
+    def _detection(self, match: Match, found: FoundObject, size: tuple[int, int], is_main: bool) -> ThingDetection:
+        distances = np.full(self._class_count, AXIS)
         np.minimum.at(distances, self._classes, match.distances)
         return ThingDetection(
             found,
             size,
             Proposal(found.outline, float(is_main), is_card=False),
             odds=log_odds(match.measurements),
-            choices=tuple(self.choices[side] for side in match.sides),
+            choices=tuple(self._choices[side] for side in match.sides),
             distances=distances,
         )
 

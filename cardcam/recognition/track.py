@@ -142,8 +142,10 @@ class Track:
         """Whether that has another name, or is a clear view of a stranger."""
         if self.name is None or detection.name is not None:
             return self.name not in (None, detection.name)
+        if detection.contest is None:
+            return False
         odds = {each.name: own for each, own in zip(detection.candidates, detection.odds, strict=True)}
-        is_clear = detection.contest is not None and detection.is_whole and not detection.is_blurred
+        is_clear = detection.is_whole and not detection.is_blurred
         return bool(is_clear and odds.get(self.name, -math.inf) < CONTRADICTED)
 
     def cost(self, detection: Detection, seconds: float) -> float:

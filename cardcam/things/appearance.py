@@ -9,7 +9,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from cardcam.imaging.arrays import Floats, Integers, Mask, Picture, Points
+from cardcam.imaging.arrays import Floats, Integers, Mask, Picture
 from cardcam.things.backbone import backbone, grid_of, resized, unit
 from cardcam.things.colors import colors_of, hues_of
 from cardcam.things.prints import Print
@@ -21,6 +21,7 @@ TOUCHED, COVERED = 0.03, 0.4  # shares of a patch: one that is shown to the back
 TURNS = tuple(range(0, 360, 45))  # degrees; the backbone's features change as a thing turns
 
 _CODES = 127
+_TURN_PAIRS = ((0, 1), (2, 4), (5, 6), (7, 0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +32,6 @@ class Aspect:
     """The class token and the mean patch, joined and of unit length."""
     codes: Integers
     """Each patch's feature, in 8 bits."""
-    places: Points
-    """Of the patches, in sizes of the thing."""
     colors: Floats
 
     @classmethod
@@ -47,7 +46,6 @@ class Aspect:
         return cls(
             unit(np.r_[patches.token, unit(features.mean(axis=0))]),
             np.rint(features * _CODES / np.abs(features).max(axis=1, keepdims=True)).astype(np.int8),
-            (np.argwhere(own) / math.sqrt(own.sum())).astype(np.float32),
             colors_of(pixels / shares[own][:, None]),
         )
 
@@ -80,6 +78,12 @@ class Appearance:
         return np.array([each.summary for each in self.aspects])
 
     @cached_property
+    def steadiness(self) -> float:
+        """How like itself it stays as it turns. A ball does, and so does any other ball."""
+        features = [each.features for each in self.aspects]
+        return float(np.mean([likeness_in(features[first] @ features[second].T) for first, second in _TURN_PAIRS]))
+
+    @cached_property
     def hues(self) -> Floats:
         return hues_of(self.picture, self.mask)
 
@@ -97,7 +101,12 @@ class Appearance:
     def unpacked(cls, packed: Integers) -> "Appearance":
         with np.load(io.BytesIO(packed.tobytes())) as file:
             picture, mask, size, *parts = file.values()
-        return cls(picture, mask, float(size), tuple(Aspect(*parts[at : at + 4]) for at in range(0, len(parts), 4)))
+        return cls(picture, mask, float(size), tuple(Aspect(*parts[at : at + 3]) for at in range(0, len(parts), 3)))
+
+
+def likeness_in(table: Floats) -> float:
+    """From the likeness of each patch of one thing to each of another: the mean of the best matches, both ways."""
+    return float(table.max(axis=0).mean() + table.max(axis=1).mean()) / 2
 
 
 def _boxed(picture: Picture, mask: Mask, degrees: float) -> tuple[Picture, Floats]:

@@ -9,6 +9,8 @@ DARK = 10  # codes that are added, since the hue of a dark pixel is noise
 LIGHTNESS_WEIGHT = 0.3  # shading changes it more than any hue
 HUES, HUE_SHARPNESS = 16, 8
 GRAY, VIVID = 0.15, 0.45  # saturations
+HALO = 11  # pixels; the ground shows along the edge of a mask
+LIGHTEST, CAST = 0.8, 0.15  # a quantile, and a share of each channel
 PLAIN = 0.001  # the variance of colors that counts as no pattern
 
 _OPPONENTS = np.array([[0, -1.5, 1.5], [-1.2, 0.6, 0.6]], np.float32).T
@@ -24,12 +26,20 @@ def colors_of(pixels: Picture) -> Floats:
 
 def hues_of(picture: Picture, mask: Mask) -> Floats:
     """The roots of the shares of a thing that have each hue, and none."""
-    pixels = picture[mask][::_SAMPLED]
+    inner = cv2.erode(mask.astype(np.uint8), np.ones((HALO, HALO), np.uint8)) > 0
+    pixels = _balanced(picture[inner if inner.any() else mask][::_SAMPLED])
     angles = cv2.cvtColor(pixels[None], cv2.COLOR_BGR2HSV_FULL)[0, :, :1] / 256 - np.arange(HUES) / HUES
     votes = np.exp(HUE_SHARPNESS * np.cos(2 * np.pi * angles))
     vividness = np.interp(np.ptp(pixels, axis=1) / (pixels.max(axis=1) + 2.0 * DARK), (GRAY, VIVID), (0, 1))
     shares = vividness @ (votes / votes.sum(axis=1, keepdims=True)) / len(pixels)
     return np.asarray(np.sqrt(np.r_[shares, 1 - vividness.mean()]), np.float32)
+
+
+def _balanced(pixels: Picture) -> Picture:
+    """Take a slight cast off, by the lightest pixels. A strong one is the thing's own color."""
+    lightness = pixels.mean(axis=1)
+    white = pixels[lightness >= np.quantile(lightness, LIGHTEST)].mean(axis=0) + DARK
+    return np.asarray(np.minimum(pixels / np.clip(white / white.mean(), 1 - CAST, 1 + CAST), 255), np.uint8)
 
 
 def pattern_likeness(ours: Floats, theirs: Floats) -> float:

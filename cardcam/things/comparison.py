@@ -7,13 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from cardcam.imaging.arrays import Floats
-from cardcam.things.appearance import SIZE, Appearance, Aspect
+from cardcam.things.appearance import SIZE, Appearance, Aspect, likeness_in
 from cardcam.things.colors import pattern_likeness
-from cardcam.things.prints import print_likeness
+from cardcam.things.prints import print_measurements
 
 TRIED_TURNS = 3
 BEST_PATCHES = 0.85  # a quantile
-IN_PLACE = 0.12  # sizes of a thing
 LEAST_COLOR_ERROR = 0.03
 
 
@@ -36,39 +35,27 @@ class Comparison:
 
     @cached_property
     def likeness(self) -> float:
-        """How like each patch is to its match, on average both ways; at most 1."""
-        return float(self.table.max(axis=0).mean() + self.table.max(axis=1).mean()) / 2
+        return likeness_in(self.table)
 
     @cached_property
     def hue_distance(self) -> float:
         return float(np.linalg.norm(self.seen.hues - self.enrolled.hues))
 
     def measurements(self) -> dict[str, float]:
-        """More is better in each but the size."""
+        """More speaks for a match in each. Less likeness can be expected of a small thing, and an unsteady one."""
         ours, theirs, table = self.seen.aspects[0], self.aspect, self.table
         ahead, back = table.argmax(axis=1), table.argmax(axis=0)
-        is_mutual = back[ahead] == np.arange(len(ahead))
         colors = np.r_[ours.colors, ours.colors[back]], np.r_[theirs.colors[ahead], theirs.colors]
         errors = colors[0] - colors[1]
         return {
             "patches": self.likeness,
             "best patches": float(np.mean([np.quantile(table.max(axis=axis), BEST_PATCHES) for axis in (0, 1)])),
             "summary": float(ours.summary @ theirs.summary),
-            "mutual": int(is_mutual.sum()) / math.sqrt(table.size),
-            "layout": _share_in_place(ours.places, theirs.places[ahead], is_mutual),
+            "mutual": np.count_nonzero(back[ahead] == np.arange(len(ahead))) / math.sqrt(table.size),
             "hues": -self.hue_distance,
             "pattern": pattern_likeness(*colors),
             "colors": -math.log(np.linalg.norm(errors - np.median(errors, axis=0), axis=1).mean() + LEAST_COLOR_ERROR),
-            "print": print_likeness(self.seen.print, self.enrolled.print),
-            "size": math.log(min(self.seen.size, self.enrolled.size, SIZE) / SIZE),
+            **print_measurements(self.seen.print, self.enrolled.print),
+            "unsteadiness": 1 - self.enrolled.steadiness,
+            "smallness": -math.log(min(self.seen.size, self.enrolled.size, SIZE) / SIZE),
         }
-
-
-def _share_in_place(ours: Floats, theirs: Floats, trusted: Floats) -> float:
-    """The share of matches that one affine map explains, by reweighted least squares."""
-    sources, weights = np.column_stack([ours, np.ones(len(ours))]), trusted[:, None] + 0.1
-    for _ in range(4):
-        mapping = np.linalg.lstsq(sources * weights, theirs * weights)[0]
-        errors = np.square((sources @ mapping - theirs) / IN_PLACE).sum(axis=1, keepdims=True)
-        weights = (1 + errors) ** -0.5
-    return float(np.exp(-errors).mean())

@@ -12,18 +12,49 @@ from cardcam.imaging.arrays import Floats
 
 WEIGHTS = MODELS / "thing_confidence.json"
 CLEAR_LEAD = 0.1  # in likeness; a thing with no rival has this lead
+MANY_KEYPOINTS, EXACT = (15, 35), (0.8, 0.93)  # between these, a thing comes to count as printed
+USUAL_DETAIL, USUAL_INKS = 0.8, -0.7
+
+_LOOKS = ("patches", "best patches", "summary", "mutual", "hues", "pattern", "colors", "unsteadiness", "smallness")
 
 Measurements = Mapping[str, float]
 
 
 def terms(candidates: Sequence[Measurements]) -> list[dict[str, float]]:
-    """What the weights multiply, for the classes that one thing may be."""
-    return [_terms(own, [other for other in candidates if other is not own]) for own in candidates]
+    """What the weights multiply, for the classes that one thing may be. More is better in each but the constants."""
+    printed = printedness(candidates)
+    return [
+        {
+            **{name: (1 - printed) * value for name, value in _by_look(own, candidates).items()},
+            **{f"print: {name}": printed * value for name, value in _by_print(own, candidates).items()},
+        }
+        for own in candidates
+    ]
 
 
-def _terms(own: Measurements, rivals: Sequence[Measurements]) -> dict[str, float]:
-    lead = min([CLEAR_LEAD, *(own["patches"] - rival["patches"] for rival in rivals)])
-    return {**own, "size": -own["size"], "lead": max(lead, -CLEAR_LEAD), "constant": 1}
+def printedness(candidates: Sequence[Measurements]) -> float:
+    """From 0 to 1: whether some enrolled print lies well on it. Products come in series, and then only that counts."""
+    return max(
+        float(np.interp(each["keypoints"], MANY_KEYPOINTS, (0, 1)) * np.interp(each["best detail"], EXACT, (0, 1)))
+        for each in candidates
+    )
+
+
+def _by_look(own: Measurements, candidates: Sequence[Measurements]) -> dict[str, float]:
+    lead = min([CLEAR_LEAD, *(own["patches"] - rival["patches"] for rival in candidates if rival is not own)])
+    return {**{name: own[name] for name in _LOOKS}, "lead": max(lead, -CLEAR_LEAD), "constant": 1}
+
+
+def _by_print(own: Measurements, candidates: Sequence[Measurements]) -> dict[str, float]:
+    is_aligned = own["keypoints"] > 0
+    best = max(each["detail"] for each in candidates)
+    return {
+        "aligned": is_aligned,
+        "detail": is_aligned * (own["detail"] - USUAL_DETAIL),
+        "inks": is_aligned * (own["inks"] - USUAL_INKS),
+        "behind": is_aligned * (own["detail"] - best),
+        "constant": 1,
+    }
 
 
 def log_odds(candidates: Sequence[Measurements], weights: Measurements | None = None) -> Floats:

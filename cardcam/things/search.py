@@ -3,19 +3,27 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from cardcam.imaging.arrays import Mask, Picture, Points
 from cardcam.imaging.geometry import filled
 from cardcam.things.appearance import Appearance
-from cardcam.things.index import ThingIndex
-from cardcam.things.regions import Survey, regions_in
+from cardcam.things.index import Match, ThingIndex
+from cardcam.things.regions import Survey, parts_of, regions_in
 from cardcam.things.silhouette import silhouette_of
 from cardcam.things.subject import prominence
 
 FRAME_PATCHES, CROP_PATCHES = 432, 196
 PIXELS_A_PATCH = 64  # at least; a tiny frame needs fewer patches
-MOST_REGIONS = 12
+FRINGE = 0.6  # the share of a region that borders on a card, if it is only that card's edge
+APART = 2  # pixels of a silhouette
+MOST_REGIONS = 16
+LIKELY_CUT, POSSIBLE_CUT = (
+    0.2,
+    0.9,
+)  # costs up to which a region's parts are looked at too: always, and if it is strange
+ONE_THING = 0.33  # the distance to an enrolled side beyond which it is strange
 FAMILIAR = 0.35  # the likeness to enrolled patches that earns a region a close look, unless it is the main one
 
 
@@ -23,6 +31,7 @@ FAMILIAR = 0.35  # the likeness to enrolled patches that earns a region a close 
 class Spotted:
     outline: Points
     appearance: Appearance
+    match: Match
     is_main: bool
     """Whether it is what the picture would be enrolled for."""
 
@@ -32,18 +41,32 @@ def survey_of(picture: Picture) -> Survey:
 
 
 def spotted_in(picture: Picture, survey: Survey, index: ThingIndex, taken: Sequence[Points] = ()) -> list[Spotted]:
-    """The regions that stand out or are familiar, beside the outlines that are `taken`. They may overlap."""
+    """The regions that stand out or are familiar, beside the outlines that are `taken`. Some are parts of others."""
     familiarity = index.familiarity(survey.features)
     salience = survey.salience(familiarity)
-    regions = regions_in(survey, (salience > 0) & ~_cells_within(taken, picture, salience.shape), both_ways=True)
-    regions.sort(key=lambda each: -prominence(each, salience, survey))
-    spotted = []
-    for region in [each for each in regions if each is regions[0] or familiarity[each].mean() > FAMILIAR][
-        :MOST_REGIONS
-    ]:
-        if silhouette := silhouette_of(picture, region, CROP_PATCHES):
-            appearance = Appearance.of(silhouette.crop, silhouette.mask)
-            spotted.append(Spotted(silhouette.outline, appearance, region is regions[0]))
+    is_taken = _cells_within(taken, picture, salience.shape)
+    is_beside = cv2.dilate(is_taken.astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
+    waiting = [each for each in regions_in(survey, (salience > 0) & ~is_taken) if is_beside[each].mean() < FRINGE]
+    waiting.sort(key=lambda each: -prominence(each, salience, survey))
+    spotted: list[Spotted] = []
+    while waiting and len(spotted) < MOST_REGIONS:
+        region, new = waiting.pop(0), []
+        is_main = not (spotted or taken)
+        if is_main or familiarity[region].mean() > FAMILIAR:
+            new = _looked_at(picture, region, index, is_main=is_main)
+        is_strange = not new or new[0].match.distances.min() > ONE_THING
+        waiting += parts_of(survey, region, POSSIBLE_CUT if is_strange else LIKELY_CUT)
+        spotted += new
+    return spotted
+
+
+def _looked_at(picture: Picture, region: Mask, index: ThingIndex, *, is_main: bool) -> list[Spotted]:
+    """A close look may show that a region holds several things."""
+    silhouette = silhouette_of(picture, region, CROP_PATCHES)
+    spotted: list[Spotted] = []
+    for part in silhouette.parts(APART)[:MOST_REGIONS] if silhouette else ():
+        appearance = Appearance.of(part.crop, part.mask)
+        spotted.append(Spotted(part.outline, appearance, index.match(appearance), is_main and not spotted))
     return spotted
 
 

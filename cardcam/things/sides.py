@@ -11,11 +11,12 @@ from cardcam.imaging.geometry import filled
 from cardcam.things.appearance import TURNS, Appearance
 from cardcam.things.backbone import grid_of
 from cardcam.things.comparison import Comparison
+from cardcam.things.confidence import log_odds
 from cardcam.things.silhouette import silhouette_of
 
 ROUGH_PATCHES, CROP_PATCHES = 300, 256
 LEAST_KEPT = 0.3  # of an outline's area
-SAME_SIDE = 0.8  # a likeness
+SAME_SIDE, SURELY_NAMED = 0.8, 4.0  # a likeness, and log odds
 
 
 class Sides:
@@ -27,17 +28,22 @@ class Sides:
     def add(self, snapshot: Snapshot) -> bool:
         """Keep a snapshot if it shows something new, and say whether it does."""
         seen = side_in(snapshot.load(), snapshot.outline)
-        if any(Comparison.of(seen, each).likeness > SAME_SIDE for each in self._kept):
+        if any(_is_same_side(Comparison.of(seen, each)) for each in self._kept):
             return False
         self._kept.append(Appearance.of(seen.picture, seen.mask, TURNS))
         return True
+
+
+def _is_same_side(comparison: Comparison) -> bool:
+    """Whether it is much alike, and would surely be named."""
+    return comparison.likeness > SAME_SIDE and log_odds([comparison.measurements()])[0] > SURELY_NAMED
 
 
 def side_in(picture: Picture, outline: Points, turns: Sequence[float] = (0,)) -> Appearance:
     """Describe the thing within an outline, less any fingers on it and any ground that shows through it."""
     within = filled(outline, picture.shape[:2]) > 0
     rough = cv2.resize(within.astype(np.float32), grid_of(picture, ROUGH_PATCHES)[::-1], interpolation=cv2.INTER_AREA)
-    silhouette = silhouette_of(picture, rough > 0.3 * rough.max(), CROP_PATCHES)
-    if silhouette and silhouette.area > LEAST_KEPT * within.sum():
+    silhouette = silhouette_of(picture, rough > 0.1 * rough.max(), CROP_PATCHES)
+    if silhouette and (silhouette := silhouette.within(outline)).area > LEAST_KEPT * within.sum():
         return Appearance.of(silhouette.crop, silhouette.mask, turns)
     return Appearance.of(picture, within, turns)

@@ -11,6 +11,7 @@ from cardcam.things.silhouette import silhouette_of
 PICTURE_PATCHES, CROP_PATCHES = 400, 400
 OFF_CENTER = 0.3  # of the picture; a patch so far from the middle counts for 1/e
 SAME_STUFF, MOST_CLICKED = 0.55, 0.25  # a likeness; and a share of the picture, beyond which that is the ground
+APART = 8  # pixels of a silhouette; nearer parts are one thing
 HELD = 2.0  # times as much counts what touches a hand
 
 
@@ -20,13 +21,16 @@ def thing_in(picture: Picture, point: tuple[float, float] | None = None) -> Foun
     salience = survey.salience()
     size = (picture.shape[1], picture.shape[0])
     if point is None:
-        regions = regions_in(survey, salience > 0, both_ways=False)
+        regions = regions_in(survey, salience > 0)
         region = max(regions, key=lambda each: prominence(each, salience, survey), default=None)
     else:
         column, row = (np.clip(np.divide(point, size), 0, 0.999) * salience.shape[::-1]).astype(int).tolist()
         region = _region_at(survey, salience, row, column)
     silhouette = None if region is None else silhouette_of(picture, region, CROP_PATCHES)
-    return FoundObject.of(silhouette.outline, size, solid=True) if silhouette else None
+    if silhouette is None:
+        return None
+    things = [FoundObject.of(each.outline, size, solid=True) for each in silhouette.parts(APART)]
+    return next((each for each in things if point and each.contains(*point)), things[0])
 
 
 def _region_at(survey: Survey, salience: Floats, row: int, column: int) -> Mask | None:
@@ -37,8 +41,7 @@ def _region_at(survey: Survey, salience: Floats, row: int, column: int) -> Mask 
         if np.mean(likeness > SAME_STUFF) < MOST_CLICKED:
             marked = (likeness > SAME_STUFF) & ~survey.person
     distances = [
-        (np.abs(np.argwhere(each) - (row, column)).max(axis=1).min(), each)
-        for each in regions_in(survey, marked, both_ways=False)
+        (np.abs(np.argwhere(each) - (row, column)).max(axis=1).min(), each) for each in regions_in(survey, marked)
     ]
     distance, region = min(distances, key=lambda each: each[0], default=(0, None))
     return region if distance <= 1 else None

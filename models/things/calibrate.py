@@ -16,36 +16,48 @@ import numpy as np
 from scipy.optimize import minimize
 
 from cardcam.imaging.arrays import Floats
-from cardcam.things.confidence import WEIGHTS, terms
+from cardcam.things.confidence import WEIGHTS, printedness, terms
 from cardcam.things.index import CANDIDATES
-from models.things.trials import Trial, nearest_embedding, trials_of
+from models.things.trials import Case, Trial, nearest_embedding, trials_of
 
 SHRINKAGE = 1.0  # on terms of unit spread
 SMALLER_GALLERY = 0.4  # the weight of its cases
+# The weight of strangers. The smaller galleries make most things strangers, while people mostly show what they have
+# enrolled; but a product's twins stand on the same shelf.
+STRANGERS, PRINTED_STRANGERS = 0.3, 2.0
 
 
 def fitted(trials: Sequence[Trial]) -> dict[str, float]:
-    """Multinomial logistic regression, with "unknown" as one answer. No weight but the constant is negative."""
-    cases = [(case, 1 if trial.is_full else SMALLER_GALLERY) for trial in trials for case in trial.cases]
+    """Multinomial logistic regression, with "unknown" as one answer. No weight but the constants is negative."""
+    cases = [
+        (case, _weight(case) * (1 if trial.is_full else SMALLER_GALLERY)) for trial in trials for case in trial.cases
+    ]
     names = list(terms(cases[0][0].measurements)[0])
     values, absent = np.zeros((len(cases), CANDIDATES + 1, len(names))), np.full((len(cases), CANDIDATES + 1), -np.inf)
     for row, (case, _) in enumerate(cases):
         values[row, 1 : len(case.names) + 1] = [list(each.values()) for each in terms(case.measurements)]
         absent[row, : len(case.names) + 1] = 0
     answers = np.eye(CANDIDATES + 1)[[0 if case.right is None else case.right + 1 for case, _ in cases]]
-    counts, spreads = np.array([case.weight * weight for case, weight in cases]), values[:, 1].std(axis=0)
+    counts, spreads = np.array([weight for _, weight in cases]), values[:, 1].std(axis=0)
+
+    is_constant = np.array([name.endswith("constant") for name in names])
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         odds = values @ (weights / scales)
         total = np.logaddexp.reduce(odds + absent, axis=1)
         errors = (np.exp(odds + absent - total[:, None]) - answers) * counts[:, None]
-        penalty = SHRINKAGE * weights * (spreads > 0)
+        penalty = SHRINKAGE * weights * ~is_constant
         surprise = counts @ (total - (odds * answers).sum(axis=1))
         return surprise + penalty @ weights, np.tensordot(errors, values) / scales + 2 * penalty
 
-    scales, bounds = np.where(spreads > 0, spreads, 0.1), [(0 if spread else None, None) for spread in spreads]
+    scales, bounds = np.where(is_constant, 0.1, spreads), [(None if each else 0, None) for each in is_constant]
     best = minimize(loss, np.zeros(len(names)), jac=True, bounds=bounds, options={"ftol": 1e-12}).x / scales
     return dict(zip(names, best.round(3).tolist(), strict=True))
+
+
+def _weight(case: Case) -> float:
+    as_stranger = np.interp(printedness(case.measurements), (0, 1), (STRANGERS, PRINTED_STRANGERS))
+    return case.weight * (float(as_stranger) if case.right is None else 1)
 
 
 def report(suites: Mapping[Path, Sequence[Trial]]) -> None:

@@ -14,10 +14,10 @@ from cardcam.things.backbone import backbone
 from cardcam.things.kinds import WEIGHTS, Kind
 from models.things.scenes import scene
 
-SCENES = 700
+SCENES = 800
 PATCHES_OF_A_KIND = 30  # from one scene
 PURE = 0.6  # share of a patch that is of one kind
-LOOSENESS = 0.1  # the inverse of the penalty; a closer fit learns what is peculiar to drawings
+LOOSENESS = 0.2  # the inverse of the penalty; a closer fit learns what is peculiar to drawings
 
 
 def examples(seed: int) -> tuple[Floats, Integers]:

@@ -36,11 +36,14 @@ def scene(rng: Generator) -> tuple[Picture, Integers]:
 
     if rng.random() < 0.2:
         lay(*_person(rng), Kind.PERSON)
-    count = rng.choice([0, 1, 1, 1, 1, 2, 4, 7])
+    count = rng.choice([0, 1, 1, 1, 1, 1, 2, 4, 7])
+    if count == 1 and rng.random() < 0.35:
+        picture[:], kinds[:] = _shelves(rng), Kind.GROUND
     for _ in range(count):
         center = complex(*rng.uniform(0.3, 0.7, 2) if count == 1 else rng.uniform(0.1, 0.9, 2)) * SIDE
-        radius = paint.log_uniform(rng, 0.12, 0.45) * SIDE / count**0.4
-        thing, is_held = _thing(rng, center, radius, light), count < 3 and rng.random() < 0.5
+        radius = rng.uniform(0.12, 0.5) * SIDE / count**0.4
+        thing = _carton(rng, center, radius) if rng.random() < 0.3 else _thing(rng, center, radius, light)
+        is_held = count < 3 and rng.random() < 0.5
         hand = _hand(rng, center, radius, light) if is_held else []
         for layer in hand[:1]:
             lay(*layer, Kind.PERSON)
@@ -58,6 +61,51 @@ def _ground(rng: Generator) -> Picture:
         beyond = ((_PLACES - complex(*rng.random(2)) * SIDE) * np.exp(1j * rng.uniform(0, 7))).real > 0
         ground[beyond] = _surface(rng)[beyond]
     return ground
+
+
+def _shelves(rng: Generator) -> Picture:
+    """Rows of packages, a little out of focus. Before them, only the near thing is a subject."""
+    wall, height = paint.surface(rng, SIZE, paint.color(rng, vivid=0.2)), int(rng.integers(35, 90))
+    for top in range(0, SIDE - height, int(height * rng.uniform(1.1, 1.4))):
+        for left in range(0, SIDE, 110):
+            row = np.tile(_package(rng, (int(height * rng.uniform(0.3, 0.6)), height)), (1, 12, 1))
+            place = wall[top : top + height, left : left + int(rng.integers(70, 111))]
+            place[:] = row[:, : place.shape[1]] * rng.uniform(0.4, 1)
+    matrix = cv2.getRotationMatrix2D((SIDE / 2, SIDE / 2), rng.normal(0, 20), 1.1)
+    return cv2.GaussianBlur(
+        cv2.warpAffine(wall, matrix, SIZE, borderMode=cv2.BORDER_REFLECT), (0, 0), rng.uniform(0.5, 2)
+    )
+
+
+def _package(rng: Generator, size: tuple[int, int]) -> Picture:
+    """Lettering, a band and a picture on a ground that is often blank and white."""
+    face = paint.plain((100, 200), paint.color(rng, 200, 250, 0.1) if rng.random() < 0.5 else paint.color(rng))
+    top, bottom = np.sort(rng.integers(200, size=2))
+    face[top:bottom][:60] = paint.color(rng)
+    oval = cv2.ellipse(np.zeros((200, 100), np.uint8), (50, int(rng.integers(200))), (40, 35), 0, 0, 360, (1,), -1)
+    cv2.copyTo(paint.artwork(rng, (100, 200)), oval, face)
+    for _ in range(rng.integers(1, 6)):
+        extent = (rng.uniform(40, 90), rng.uniform(6, 28))
+        paint.stamp(face, paint.words(rng, 6), (50, rng.uniform(0, 200)), extent, paint.color(rng))
+    return cv2.resize(face, size, interpolation=cv2.INTER_AREA)
+
+
+def _carton(rng: Generator, center: complex, radius: float) -> tuple[Floats, Mask]:
+    """A printed box that shows its front, a side and its top."""
+    down = 1j * np.exp(1j * rng.normal(0, 0.5)) * radius * 1.7
+    across = -1j * down * rng.uniform(0.3, 0.8)
+    back, corner = across * complex(rng.uniform(0.05, 0.4), -rng.uniform(0.1, 0.5)), center - (down + across) / 2
+    colors, whole = np.zeros((*SIZE, 3), np.float32), np.zeros(SIZE, bool)
+    package = _package(rng, (100, 200))
+    for start, right, below in ((corner + back, across, -back), (corner + across, back, down), (corner, across, down)):
+        columns = np.array([right / 100, below / 200, start])
+        matrix = np.array([columns.real, columns.imag])
+        face = cv2.warpAffine(np.ones((200, 100), np.uint8), matrix, SIZE) > 0
+        colors[face] = cv2.warpAffine(package, matrix, SIZE, borderMode=cv2.BORDER_REPLICATE)[face] * rng.uniform(
+            0.6, 1
+        )
+        whole |= face
+    return colors, whole
 
 
 def _surface(rng: Generator) -> Picture:
@@ -104,6 +152,10 @@ def _thing(rng: Generator, center: complex, radius: float, light: complex) -> tu
 
 def _material(rng: Generator) -> Picture:
     kind = rng.random()
+    if kind > 0.8:  # cloth, so that not all of it is taken for a person's
+        left, top = rng.integers((60, 260), (160, 330))
+        cloth = cv2.resize(_portraits()[0][0][top : top + 180, left : left + 180], SIZE)
+        return cloth[..., rng.permutation(3)]
     if kind < 0.3:
         return paint.artwork(rng, SIZE)
     sheet = paint.surface(rng, SIZE, paint.color(rng))

@@ -94,7 +94,8 @@ def trials_of(folder: Path) -> Iterator[Trial]:
     truth: dict[Path, list[Labelled]] = defaultdict(list)
     with (folder / "truth.csv").open(encoding="utf-8", newline="") as rows:
         for row in csv.DictReader(rows):
-            truth[folder / row["folder"] / row["file"]].append((row["label"], float(row["x"]), float(row["y"])))
+            if row.get("case", "whole") == "whole":
+                truth[folder / row["folder"] / row["file"]].append((row["label"], float(row["x"]), float(row["y"])))
     files = sorted((folder / "enroll").rglob("*.*"))
     yield from _trials(
         "given", [(each.stem if each.parent.name == "enroll" else each.parent.name, each) for each in files], truth

@@ -1,0 +1,147 @@
+"""Solid things from enrolling to events, with the real backbone."""
+
+import threading
+from dataclasses import replace
+from functools import cache
+
+import cv2
+import numpy as np
+import pytest
+from sklearn.datasets import load_sample_image
+
+from cardcam import GalleryFile, Recognizer, Tracker, export_gallery, import_pictures, snapshot_of, write_picture
+from cardcam.gallery.model import Gallery, GalleryClass, take_snapshot
+from cardcam.imaging.found import FoundObject
+from cardcam.imaging.geometry import UNIT_SQUARE
+from cardcam.recognition import thing_search
+from cardcam.recognition.events import EventDetector
+from cardcam.sources.demo import art
+from cardcam.sources.source import Frame
+from cardcam.things.backbone import Backbone
+from cardcam.things.subject import thing_in
+from tests.mugs import with_mug
+
+RED, GREEN = (30, 30, 190), (60, 160, 40)
+
+
+@cache
+def garden():
+    return cv2.GaussianBlur(cv2.resize(load_sample_image("china.jpg")[..., ::-1], (640, 480)), (0, 0), 3)
+
+
+def with_card(picture, left=30):
+    picture = picture.copy()
+    picture[150:332, left : left + 130] = cv2.resize(art.card("QH"), (130, 182), interpolation=cv2.INTER_AREA)
+    return picture
+
+
+@pytest.fixture(scope="module")
+def gallery(real_model):
+    pictures = {"blue": with_mug(), "QH": art.card("QH"), "red": with_mug(degrees=120, color=RED)}
+    return Gallery(tuple(GalleryClass(name, (snapshot_of(each),)) for name, each in pictures.items()))
+
+
+@pytest.fixture(scope="module")
+def recognizer(gallery, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CARDCAM_HOME", str(tmp_path_factory.mktemp("home")))
+        return Recognizer(gallery)
+
+
+def names(result):
+    return sorted(each.label for each in result.objects if each.label)
+
+
+def frames(pictures):
+    return [Frame(picture, "clip", index, 0.0, True, index / 15) for index, picture in enumerate(pictures)]
+
+
+def test_a_held_thing_is_outlined_without_the_hand_and_only_its_margin_is_stored(real_model):
+    picture = garden().copy()
+    for start, end, width in (((250, 330), (60, 520), 90), *(((250, 320), (235, 190 + 35 * i), 26) for i in range(3))):
+        for share in np.linspace(1, 0.2, 8):  # lighter toward the middle, so that it looks round
+            skin = np.multiply((125, 150, 210), 1.1 - 0.4 * share**3).tolist()
+            cv2.line(picture, start, end, skin, int(width * share), cv2.LINE_AA)
+    found = thing_in(with_mug(picture))
+    assert found.solid and found.contains(320, 240) and not found.contains(170, 410)
+    assert 30_000 < found.area < 50_000
+    assert max(take_snapshot(picture, found).load().shape) < 400
+
+
+def test_a_click_chooses_another_thing(real_model):
+    picture = with_mug(with_mug(center=(130, 220), color=RED), center=(420, 260))
+    assert thing_in(picture).contains(420, 260)
+    clicked = thing_in(picture, (130, 220))
+    assert clicked.contains(130, 220) and not clicked.contains(420, 260)
+
+
+def test_a_thing_is_named_elsewhere_turned_and_smaller(recognizer):
+    turn = cv2.getRotationMatrix2D((320, 240), 70, 0.6)
+    picture = cv2.warpAffine(with_mug(garden(), degrees=20), turn, (640, 480), borderValue=(110, 120, 110))
+    (seen,) = [each for each in recognizer.recognize(picture).objects if each.label]
+    assert (seen.label, seen.angle, seen.found.contains(320, 240)) == ("blue", None, True)
+    assert seen.verdict.distances.argmin() == 0 and len(seen.verdict.distances) == 3
+
+
+def test_another_mug_is_outlined_as_unknown(recognizer):
+    result = recognizer.recognize(with_mug(garden(), degrees=240, color=GREEN))
+    assert names(result) == [] and any(each.found.contains(320, 240) for each in result.objects)
+
+
+def test_a_card_and_a_thing_are_each_named_once_in_one_frame(recognizer):
+    assert names(recognizer.recognize(with_card(with_mug(center=(400, 240), degrees=120, color=RED)))) == ["QH", "red"]
+
+
+def test_a_thing_that_crosses_a_video_appears_once_and_its_name_goes_with_it(recognizer):
+    pictures = [with_mug(garden(), (200 + 12 * step, 240), 2 * step) for step in range(14)] + [garden()] * 12
+    tracker, detector, events, seen = Tracker(), EventDetector(), [], []
+    for frame in frames(pictures):
+        result = recognizer.recognize(frame, tracker)
+        events += detector.update(frame, result)
+        seen.append([each for each in result.objects if each.label])
+    assert [(event.kind, event.label) for event in events + detector.finish()] == [
+        ("appeared", "blue"),
+        ("left", "blue"),
+    ]
+    assert all(each.found.contains(200 + 12 * step, 240) for step, (each,) in enumerate(seen[:14]))
+    assert not any(seen[14:])
+
+
+def test_no_live_frame_waits_for_the_backbone(recognizer, monkeypatch):
+    may_answer, usual = threading.Event(), Backbone.patches
+    monkeypatch.setattr(Backbone, "patches", lambda *given: may_answer.wait(30) and usual(*given))
+    tracker, shown = Tracker(live=True), frames([with_card(with_mug(center=(400, 240)))] * 5)
+    assert [names(recognizer.recognize(frame, tracker)) for frame in shown[:4]][-1] == ["QH"]
+    may_answer.set()
+    thing_search._BESIDE.submit(int).result()
+    assert names(recognizer.recognize(shown[4], tracker)) == ["QH", "blue"]
+
+
+def test_a_solid_thing_stays_one_in_its_file_and_an_export_whatever_its_outline(tmp_path, hub):
+    hub.go_offline()
+    box = take_snapshot(with_mug(), FoundObject.of(UNIT_SQUARE * (160, 190) + (240, 145), solid=True))
+    with GalleryFile(tmp_path / "a.cardcam", create=True) as file:
+        file.add("box", box)
+        file.remove("box")
+        assert not file.gallery.needs_model
+        file.undo()
+    with GalleryFile(tmp_path / "a.cardcam") as file, GalleryFile(tmp_path / "b.cardcam", create=True) as copy:
+        export_gallery(file.gallery, tmp_path / "export")
+        import_pictures(copy, tmp_path / "export")
+        assert file.gallery.needs_model and copy.gallery.needs_model
+
+
+def test_without_the_model_cards_go_on_and_one_sentence_says_why(gallery, hub, tmp_path):
+    hub.go_offline()
+    recognizer = Recognizer(gallery)
+    assert "was not downloaded" in recognizer.model_missing
+    assert names(recognizer.recognize(with_card(garden()))) == ["QH"]
+    write_picture(tmp_path / "mug.png", with_mug(garden()))
+    write_picture(tmp_path / "AS.png", art.card("AS"))
+    with GalleryFile(tmp_path / "g.cardcam", create=True) as file:
+        imported = import_pictures(file, [tmp_path / "mug.png", tmp_path / "AS.png"])
+    assert (list(imported.added), imported.needs_model, len(imported.skipped)) == (["AS"], True, 1)
+
+
+def test_a_gallery_of_cards_leaves_the_backbone_alone(gallery):
+    assert Recognizer(replace(gallery, classes=gallery.classes[1:2])).things is None
