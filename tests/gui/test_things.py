@@ -3,6 +3,8 @@
 import threading
 from dataclasses import replace
 
+import cv2
+import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QProgressDialog
@@ -122,6 +124,15 @@ def test_a_click_chooses_another_thing_and_its_corrected_box_is_no_card(real_mod
     qtbot.keyClick(entry.pane.editor, Qt.Key.Key_Left)
     wait(lambda: entry.shot and len(entry.shot.found.outline) == 4)
     assert entry.shot.snapshot.solid and entry.shot.found.corners is None
+
+
+def test_a_plain_shape_is_offered_the_model_but_enrolled_without_a_question(hub, window, session, show, press, wait):
+    show(cv2.ellipse(np.full((360, 640, 3), 20, np.uint8), (320, 180), (110, 60), 20, 0, 360, (40, 200, 240), -1))
+    press(Qt.Key.Key_Space)
+    press("lemon")
+    wait(window.live.side.guest.offer.isVisible)
+    press(ENTER)
+    wait(lambda: sides(session, "lemon") == [False])
 
 
 def test_a_click_chooses_another_card_without_the_model(hub, window, table, shown, press, wait):

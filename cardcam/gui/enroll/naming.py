@@ -26,7 +26,7 @@ from cardcam.gui.tasks import post, run_task
 from cardcam.gui.turn_buttons import TurnButtons
 from cardcam.gui.widgets import PADDING, STRETCH, button, column, label, row, scrolled
 from cardcam.recognition.recognizer import Recognizer
-from cardcam.things.download import ModelMissing
+from cardcam.things.download import ModelMissing, is_downloaded
 
 SMALL_SHOT = (68, 68)  # pixels
 NEEDS_MODEL = "A mug, a toy or another solid thing needs a model, once."
@@ -124,7 +124,7 @@ class NamingPanel(Guest):
         super().__init__()
         self._session, self.candidates, self._own = session, candidates, own
         leaves_demo = own and session.keeper.kept.is_demo
-        self._accepted = False
+        self._accepted = self._needs_model = False
         self._tracks = [each.track for each in candidates]
         numbered = (f"Object {number}" for number in itertools.count(1))
         unused: Iterator[str] = (name for name in numbered if name not in session.gallery.by_name)
@@ -158,7 +158,7 @@ class NamingPanel(Guest):
     def accept(self) -> None:
         """Store what has a name, as soon as the shots are there."""
         pane = self.entries[0].pane
-        if not self.offer.isHidden() and pane.is_untouched and (pane.offered or not self._session.model_declined):
+        if self._needs_model and pane.is_untouched and (pane.offered or not self._session.model_declined):
             self._wait(False)
             ask_for_model(self, self._session, None if pane.offered else self._accept_without_model)
             return
@@ -209,6 +209,7 @@ class NamingPanel(Guest):
     def _search_with_model(self) -> None:
         if not self.offer.isHidden():
             self.offer.hide()
+            self._needs_model = False
             self.entries[0].pane.forget()
             self._search()
 
@@ -235,7 +236,13 @@ class NamingPanel(Guest):
             entry.field.setReadOnly(accepted)
 
     def _take(self, shots: list[tuple[Located, Shot]]) -> None:
-        self.offer.setVisible(shots[0][0].needs_model)
+        self._needs_model = shots[0][0].needs_model
+        if self._needs_model:
+            self.offer.show()
+        elif len(shots) == 1 and shots[0][0].found.corners is None:  # with the model, a shape is named anywhere
+            run_task(self, lambda _: is_downloaded(), self.offer.setHidden)
+        else:
+            self.offer.hide()
         if any(located.offered for located, _ in shots):  # Enter came before anyone saw that nothing was outlined.
             self._wait(False)
         for entry, (located, shot) in zip(self.entries, shots, strict=True):
