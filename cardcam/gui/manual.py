@@ -18,6 +18,7 @@ PAGES = {
     "command-line.md": "Command line",
     "api.md": "Python API",
     "recognition.md": "Recognition",
+    "things.md": "Solid things",
     "methods.md": "Methods",
     "results.md": "Experiments",
 }
