@@ -13,6 +13,7 @@ from cardcam.imaging.light import to_light
 SHARP_EDGE = 0.04  # object widths; a wider edge means that a card's corner index is running together
 SHARP_EDGE_PIXELS = 4.0  # no webcam draws an edge much narrower, however well focused
 SMALLEST_WIDTH = 64  # pixels; a narrower object has less detail than its view holds
+THIN = 1.3  # a shape counts as this much wider than a square of its area, so that a pen is not too small
 BURNT_CODE = 252  # in every channel
 GLARE_SHARE = 0.05  # of the object's area
 
@@ -48,7 +49,7 @@ def assess(picture: Picture, found: FoundObject) -> Quality:
     blur = edge_width(picture, found)
     present = {
         Flaw.CUT_OFF: found.cut_off,
-        Flaw.TOO_SMALL: found.width < SMALLEST_WIDTH,
+        Flaw.TOO_SMALL: (found.area**0.5 * THIN if found.corners is None else found.width) < SMALLEST_WIDTH,
         # The outline of a solid thing runs too loosely along its edge to measure that.
         Flaw.BLURRED: not found.solid and blur > SHARP_EDGE and blur * found.width > SHARP_EDGE_PIXELS,
         Flaw.GLARE: _burnt_share(picture, found) > GLARE_SHARE,

@@ -37,8 +37,7 @@ def tracks_in(
     agenda = Agenda(scene, tracker, followed, due)
 
     for proposal in agenda:  # propose and refine, while the budget lasts
-        detection = _examined(scene, proposal)  # rank, fit and judge
-        detection = things.without_solids(detection) if things else detection
+        detection = _examined(scene, proposal, things)  # rank, fit and judge
         detection = coins.named(tracker.with_evidence(detection), pyramid)
         agenda.note(detection if detection.is_fitted else detection.exact(pyramid))
 
@@ -58,7 +57,7 @@ def _with_things(flat: list[Detection], things: Things, pyramid: Pyramid, tracke
     return [each for each in detections if each.name is not None or not (each.found.solid and is_any_named)]
 
 
-def _examined(scene: Scene, proposal: Proposal) -> Detection:
+def _examined(scene: Scene, proposal: Proposal, things: Things | None) -> Detection:
     """Rank the gallery against a proposal, fit the leaders, and judge them."""
     verifier, size = scene.verifier, scene.pyramid.size
     if verifier is None or not (proposal.is_card or verifier.index.has_solids or verifier.index.has_rounds):
@@ -71,12 +70,15 @@ def _examined(scene: Scene, proposal: Proposal) -> Detection:
         if may_be_sleeved(matcher, proposal, shortlist):
             shortlist = within_sleeve(matcher, proposal, shortlist)
             scene.spend(RANKING_COST * len(ROOMS))
+        if things and all(things.is_solid[each.template] for each in shortlist.hypotheses):
+            shortlist = replace(shortlist, hypotheses=[])  # the backbone names those
         is_near = any(each.distance < FAR for each in shortlist.hypotheses)
         is_promising = is_near or proposal.score >= PLAIN or proposal.hypotheses
         contest = matcher.contest(proposal, shortlist) if is_promising else Contest(shortlist, [])
     fits, judged = (contest.fits, len(contest.candidates)) if contest else (1, 0)
     scene.spend(RANKING_COST + FIT_COST * fits + JUDGE_COST * judged)
-    return Detection.of(proposal, size, verifier.reprints.merged(contest))
+    detection = Detection.of(proposal, size, verifier.reprints.merged(contest))
+    return Detection.of(proposal, size) if things and things.knows_better(detection) else detection
 
 
 def _classified(detection: Detection, classifier: Classifier, names: tuple[str, ...], pyramid: Pyramid) -> Detection:

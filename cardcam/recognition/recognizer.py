@@ -31,6 +31,7 @@ from cardcam.sources.source import Frame
 from cardcam.things.download import ModelMissing, is_downloaded
 
 SMALLEST_PICTURE = 16  # pixels a side
+MOST_SHAPES = 500  # a larger catalog of them is not worth the backbone's time and memory
 DARK_FRAME = 30  # codes; a brightest part below this explains why nothing was found
 
 _NO_CLASSES = Verdict(np.empty(0), limit=0.0, axis=1.0, accepted=False)
@@ -81,11 +82,13 @@ class Recognizer:
             return None
         is_solid = np.array([each.solid for each in self.gallery.snapshots])
         forms = self._verifier.index.forms
-        if not (is_solid.any() or ((forms == Form.SOLID).any() and is_downloaded())):
+        is_shape = (forms != Form.CARD) & (np.count_nonzero(forms != Form.CARD) <= MOST_SHAPES)  # a disc may be a ball
+        if not (is_solid.any() or ((forms[is_shape] == Form.SOLID).any() and is_downloaded())):
             return None
         try:
-            served = np.flatnonzero(is_solid | (forms != Form.CARD))  # a round face may be a ball
-            return Things(self.gallery, served, progress, earlier.things if earlier else None)
+            return Things(
+                self.gallery, np.flatnonzero(is_solid | is_shape), progress, earlier.things if earlier else None
+            )
         except ModelMissing as error:
             self.model_missing = str(error)
             return None

@@ -18,7 +18,7 @@ WINDOW, HALVINGS = (11, 11), 3
 AGREEING = 1.5  # pixels of that copy
 MOST_GROWTH = 1.25  # in one step
 COLOR_BINS = 5
-OTHER_COLORS = 0.5  # the Hellinger distance from which it has gone
+OTHER_COLORS = 0.4  # the Hellinger distance from which it has gone
 
 
 def small_copy(pyramid: Pyramid) -> Picture:

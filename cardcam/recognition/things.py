@@ -12,6 +12,8 @@ from cardcam.gallery.model import Gallery, Snapshot
 from cardcam.imaging.arrays import Floats, Integers, Picture, Points
 from cardcam.imaging.found import FoundObject
 from cardcam.imaging.geometry import box_around, mapped, shared_area
+from cardcam.imaging.region import Region
+from cardcam.matching.fit import CLOSE
 from cardcam.progress import Progress
 from cardcam.recognition.confidence import NAMING_CONFIDENCE
 from cardcam.recognition.detection import FARTHEST, Detection
@@ -28,11 +30,12 @@ from cardcam.things.search import spotted_in
 from cardcam.things.sides import side_in
 
 SIDE_SECONDS = 0.1  # to describe a snapshot, less what a new process would spend on loading the backbone
+MAIN_THING = 0.88  # the score of an unknown one: above a doubtful flat outline, and below a card
 PART_OF = 0.7  # the share of one outline that lies within another
 
 
 @dataclass(frozen=True, eq=False)
-class Choice:
+class Contender:
     """A class that a thing may be."""
 
     name: str
@@ -42,9 +45,9 @@ class Choice:
 
 @dataclass(frozen=True, eq=False)
 class ThingDetection(Detection):
-    """A reading by the backbone. It has `odds` for its `choices`, and no contest."""
+    """A reading by the backbone. It has `odds` for its `contenders`, and no contest."""
 
-    choices: tuple[Choice, ...] = ()
+    contenders: tuple[Contender, ...] = ()
     distances: Floats = field(default_factory=lambda: np.empty(0))
     """To each class of the gallery."""
 
@@ -52,7 +55,7 @@ class ThingDetection(Detection):
     def name(self) -> str | None:
         if self.confidence < NAMING_CONFIDENCE:
             return None
-        favorite = self.choices[int(self.odds.argmax())]
+        favorite = self.contenders[int(self.odds.argmax())]
         return favorite.name if self.distances[favorite.number] < FARTHEST else None
 
     @cached_property
@@ -69,18 +72,18 @@ class ThingDetection(Detection):
         return replace(self, found=found, covers=(), motion=homography @ self.motion)
 
     def unread(self) -> "ThingDetection":
-        return replace(self, proposal=replace(self.proposal, score=1), odds=np.empty(0), choices=())
+        return replace(self, proposal=replace(self.proposal, score=MAIN_THING), odds=np.empty(0), contenders=())
 
     def odds_of(self, name: str | None) -> float:
         return max(
-            (odds for each, odds in zip(self.choices, self.odds, strict=True) if each.name == name), default=-np.inf
+            (odds for each, odds in zip(self.contenders, self.odds, strict=True) if each.name == name), default=-np.inf
         )
 
     def as_verdict(self, classes: int) -> Verdict:
         """For a gallery of so many classes."""
-        if not self.choices:
+        if not self.contenders:
             return Verdict(np.full(classes, AXIS), FARTHEST, AXIS, False, confidence=0.0)
-        favorite = self.choices[int(self.odds.argmax())]
+        favorite = self.contenders[int(self.odds.argmax())]
         return Verdict(
             self.distances,
             FARTHEST,
@@ -99,13 +102,15 @@ class Things:
     def __init__(self, gallery: Gallery, served: Integers, progress: Progress, earlier: "Things | None") -> None:
         """`served` are the places in `gallery.snapshots` that are looked for."""
         backbone(progress)
-        self._snapshots = gallery.snapshots
+        self._is_needed = gallery.needs_model
+        self.is_solid = [each.solid for each in gallery.snapshots]
+        """For each snapshot, whether only the backbone names it."""
         snapshots = [gallery.snapshots[place] for place in served]
         self._sides: dict[str, Appearance] = _sides_of(snapshots, earlier._sides if earlier else {}, progress)
         self._class_count = len(gallery.classes)
         self._classes = np.repeat(range(self._class_count), [len(each.snapshots) for each in gallery.classes])[served]
-        self._choices = [
-            Choice(gallery.names[number], number, snapshot)
+        self._contenders = [
+            Contender(gallery.names[number], number, snapshot)
             for number, snapshot in zip(self._classes.tolist(), snapshots, strict=True)
         ]
         self._index = ThingIndex([self._sides[each.digest] for each in snapshots], self._classes)
@@ -118,10 +123,12 @@ class Things:
             for each in spotted_in(picture, survey, self._index, taken)
         ]
 
-    def without_solids(self, flat: Detection) -> Detection:
-        """A flat reading as one of the solid things leaves only its outline: the backbone tells those apart better."""
-        is_solid = flat.best is not None and self._snapshots[flat.best.snapshot].solid
-        return Detection.of(flat.proposal, flat.size) if is_solid else flat
+    def knows_better(self, flat: Detection) -> bool:
+        """Whether a flat reading is of a solid thing; or, among such, of a shape that is sharp and yet fits loosely."""
+        if flat.best is None:
+            return False
+        is_loose = not (flat.proposal.is_card or flat.is_blurred or flat.best.agreement > CLOSE)
+        return self.is_solid[flat.best.snapshot] or (is_loose and self._is_needed)
 
     def judge(self, sighting: Sighting) -> Verdict:
         """Name a thing that is already found."""
@@ -135,9 +142,9 @@ class Things:
         return ThingDetection(
             found,
             size,
-            Proposal(found.outline, float(is_main), is_card=False),
+            Proposal(found.outline, MAIN_THING * is_main, is_card=False, mask=Region.within(found.outline)),
             odds=log_odds(match.measurements),
-            choices=tuple(self._choices[side] for side in match.sides),
+            contenders=tuple(self._contenders[side] for side in match.sides),
             distances=distances,
         )
 

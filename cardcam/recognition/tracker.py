@@ -106,7 +106,9 @@ class Tracker:
             is_there = overlap(before.found.hull, new.found.hull) > SAME_PLACE / 2
             if is_there and new.odds_of(before.name) > CONTRADICTED:
                 gain = min(CARRIED * before.odds.max(), MOST_CARRIED)
-                return replace(new, odds=new.odds + gain * np.array([each.name == before.name for each in new.choices]))
+                return replace(
+                    new, odds=new.odds + gain * np.array([each.name == before.name for each in new.contenders])
+                )
         return new
 
     @property

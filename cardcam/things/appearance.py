@@ -68,6 +68,7 @@ class Appearance:
     def of(cls, crop: Picture, mask: Mask, turns: Sequence[float] = (0,)) -> "Appearance":
         """The mask covers the crop, at any size."""
         size = math.sqrt(np.count_nonzero(mask) / mask.size * crop[..., 0].size)
+        crop, mask = _trimmed(crop, mask)
         width, height = (max(round(side * SIZE / size), 1) for side in crop.shape[1::-1])
         cover = cv2.resize((mask > 0).astype(np.float32), (width, height))
         picture, cover = _boxed(resized(crop, (width, height)), cover > 0.5, 0)
@@ -107,6 +108,16 @@ class Appearance:
 def likeness_in(table: Floats) -> float:
     """From the likeness of each patch of one thing to each of another: the mean of the best matches, both ways."""
     return float(table.max(axis=0).mean() + table.max(axis=1).mean()) / 2
+
+
+def _trimmed(crop: Picture, mask: Mask) -> tuple[Picture, Mask]:
+    """Cut off what is far from a small thing, which would be enlarged with it."""
+    left, top, across, down = cv2.boundingRect(mask.astype(np.uint8))
+    reach = max(across, down) // 2 + 1
+    box = np.clip([[top - reach, left - reach], [top + down + reach, left + across + reach]], 0, mask.shape)
+    scaled = box * crop.shape[:2] / mask.shape
+    (y0, x0), (y1, x1) = np.floor(scaled[0]).astype(int), np.ceil(scaled[1]).astype(int)
+    return crop[y0:y1, x0:x1], mask[box[0, 0] : box[1, 0], box[0, 1] : box[1, 1]]
 
 
 def _boxed(picture: Picture, mask: Mask, degrees: float) -> tuple[Picture, Floats]:

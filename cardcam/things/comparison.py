@@ -9,10 +9,11 @@ import numpy as np
 from cardcam.imaging.arrays import Floats
 from cardcam.things.appearance import SIZE, Appearance, Aspect, likeness_in
 from cardcam.things.colors import pattern_likeness
-from cardcam.things.prints import print_measurements
+from cardcam.things.prints import UNALIGNED, print_measurements
 
 TRIED_TURNS = 3
 BEST_PATCHES = 0.85  # a quantile
+AKIN = 0.5  # the likeness from which prints are compared
 LEAST_COLOR_ERROR = 0.03
 
 
@@ -55,7 +56,7 @@ class Comparison:
             "hues": -self.hue_distance,
             "pattern": pattern_likeness(*colors),
             "colors": -math.log(np.linalg.norm(errors - np.median(errors, axis=0), axis=1).mean() + LEAST_COLOR_ERROR),
-            **print_measurements(self.seen.print, self.enrolled.print),
+            **(print_measurements(self.seen.print, self.enrolled.print) if self.likeness > AKIN else UNALIGNED),
             "unsteadiness": 1 - self.enrolled.steadiness,
             "smallness": -math.log(min(self.seen.size, self.enrolled.size, SIZE) / SIZE),
         }

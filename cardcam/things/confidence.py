@@ -13,9 +13,9 @@ from cardcam.imaging.arrays import Floats
 WEIGHTS = MODELS / "thing_confidence.json"
 CLEAR_LEAD = 0.1  # in likeness; a thing with no rival has this lead
 MANY_KEYPOINTS, EXACT = (15, 35), (0.8, 0.93)  # between these, a thing comes to count as printed
-USUAL_DETAIL, USUAL_INKS = 0.8, -0.7
 
 _LOOKS = ("patches", "best patches", "summary", "mutual", "hues", "pattern", "colors", "unsteadiness", "smallness")
+_USUAL_PRINT = {"detail": 0.8, "median detail": 0.85, "inks": -1.0, "patches": 0.7}
 
 Measurements = Mapping[str, float]
 
@@ -50,8 +50,7 @@ def _by_print(own: Measurements, candidates: Sequence[Measurements]) -> dict[str
     best = max(each["detail"] for each in candidates)
     return {
         "aligned": is_aligned,
-        "detail": is_aligned * (own["detail"] - USUAL_DETAIL),
-        "inks": is_aligned * (own["inks"] - USUAL_INKS),
+        **{name: is_aligned * (own[name] - usual) for name, usual in _USUAL_PRINT.items()},
         "behind": is_aligned * (own["detail"] - best),
         "constant": 1,
     }

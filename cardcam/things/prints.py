@@ -12,17 +12,17 @@ MOST_KEYPOINTS, FAINTEST = 500, 0.02
 DISTINCT = 0.75  # Lowe's ratio, squared
 AGREEING = 5  # pixels
 FEWEST_MATCHES = 9
-LEAST_SHARED = 3000  # pixels
-BEST_DETAIL = 0.75  # a quantile
+LEAST_SHARED = 2000  # pixels
+BEST_DETAIL, WORST_INKS = 0.75, 0.8  # quantiles
 # Pixels:
-EDGE = 7
+EDGE = 19  # along the edge of a mask, the ground shows
 DETAIL, NEARBY, INK_SOFTNESS = (1.2, 4), 9, 2.5  # widths of Gaussians
 FLOW_PATCH, FLOW_SOFTNESS = 16, 5
 # Variances below which there is nothing to compare:
 BLANK, FAINT_INK = 0.3, 0.002
 
 _SAMPLED = 5  # every so many pixels
-_UNALIGNED = dict.fromkeys(("keypoints", "detail", "best detail", "inks"), 0.0)
+UNALIGNED = dict.fromkeys(("keypoints", "detail", "median detail", "best detail", "inks"), 0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,21 +45,22 @@ def print_measurements(seen: Print, enrolled: Print) -> dict[str, float]:
     """How many keypoints agree; and if enough do, how well the detail and the inks then agree, where both show."""
     homography, keypoints = _alignment(seen, enrolled)
     if homography is None:
-        return _UNALIGNED
+        return UNALIGNED
     laid, shown = _laid_on(seen, enrolled, homography)
     shared = cv2.erode((shown & enrolled.mask).astype(np.uint8), np.ones((EDGE, EDGE), np.uint8)) > 0
     if shared.sum() < LEAST_SHARED:
-        return _UNALIGNED
+        return UNALIGNED
     ours, theirs = (each * shared / (each[shared].std() + 1e-3) for each in map(_detail, (laid, enrolled.picture)))
     weight, product, energy = (_soft(each, NEARBY)[shared] for each in (shared, ours * theirs, ours**2 + theirs**2))
     agreement = (2 * product + BLANK * weight) / (energy + BLANK * weight)
     inks = [colors_of(_soft(each, INK_SOFTNESS)[shared][::_SAMPLED])[:, :2] for each in (laid, enrolled.picture)]
-    ours, theirs = ((each - each.mean(axis=0)) / np.sqrt(each.var() + FAINT_INK) for each in inks)
+    ours, theirs = ((each - np.median(each, axis=0)) / np.sqrt(each.var() + FAINT_INK) for each in inks)
     return {
         "keypoints": keypoints,
         "detail": float(agreement.mean()),
+        "median detail": float(np.median(agreement)),
         "best detail": float(np.quantile(agreement, BEST_DETAIL)),
-        "inks": -float(np.linalg.norm(ours - theirs, axis=1).mean()),
+        "inks": -float(np.quantile(np.linalg.norm(ours - theirs, axis=1), WORST_INKS)),
     }
 
 

@@ -14,6 +14,7 @@ SURELY_PERSON = 0.8  # a probability; plush and leather reach 0.7
 GROUND_RANGE = (0.02, 0.95)  # the classifier has only seen drawings, so it is never quite believed
 ATTENTION_RANGE, ATTENTION_WEIGHT = (0.5, 3), 1.0
 RIM_PATCHES, RIM_LIKENESS, RIM_WEIGHT = 8, 0.55, 7.0  # so many of the rim vouch for a patch, from this likeness on
+MOST_BY_RIM = 2.0  # log odds; plain ground stays ground where the rim shows none of it
 KNOWN_LIKENESS, KNOWN_WEIGHT = 0.45, 8.0  # the same for an enrolled thing's patches
 POOLING = 0.1  # the difference in likeness over which a patch's say in another's score falls to 1/e
 FEWEST_PATCHES = 3
@@ -54,7 +55,7 @@ class Survey:
         odds = (
             self.thingness
             + np.log(self.attention.clip(*ATTENTION_RANGE)) * ATTENTION_WEIGHT
-            + RIM_WEIGHT * (RIM_LIKENESS - to_rim)
+            + np.minimum(RIM_WEIGHT * (RIM_LIKENESS - to_rim), MOST_BY_RIM)
         )
         if known is not None:
             odds += KNOWN_WEIGHT * np.maximum(known - KNOWN_LIKENESS, 0)

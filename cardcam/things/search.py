@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from cardcam.imaging.arrays import Mask, Picture, Points
+from cardcam.imaging.arrays import Floats, Mask, Picture, Points
 from cardcam.imaging.geometry import filled
 from cardcam.things.appearance import Appearance
+from cardcam.things.confidence import log_odds, printedness
 from cardcam.things.index import Match, ThingIndex
 from cardcam.things.regions import Survey, parts_of, regions_in
 from cardcam.things.silhouette import silhouette_of
@@ -24,6 +25,7 @@ LIKELY_CUT, POSSIBLE_CUT = (
     0.9,
 )  # costs up to which a region's parts are looked at too: always, and if it is strange
 ONE_THING = 0.33  # the distance to an enrolled side beyond which it is strange
+WELL_KNOWN, CORE, SMALL_CORE = 0.5, 0.65, 0.6  # a likeness, a share of the highest, and a share of a region
 FAMILIAR = 0.35  # the likeness to enrolled patches that earns a region a close look, unless it is the main one
 
 
@@ -54,10 +56,21 @@ def spotted_in(picture: Picture, survey: Survey, index: ThingIndex, taken: Seque
         is_main = not (spotted or taken)
         if is_main or familiarity[region].mean() > FAMILIAR:
             new = _looked_at(picture, region, index, is_main=is_main)
-        is_strange = not new or new[0].match.distances.min() > ONE_THING
-        waiting += parts_of(survey, region, POSSIBLE_CUT if is_strange else LIKELY_CUT)
+        waiting += _parts_to_try(survey, region, familiarity, new[0].match if new else None)
         spotted += new
     return spotted
+
+
+def _parts_to_try(survey: Survey, region: Mask, familiarity: Floats, match: Match | None) -> list[Mask]:
+    """The less a region is like any one thing, the more ways of dividing it are worth a look."""
+    if match and printedness(match.measurements) > 0.5 and log_odds(match.measurements).max() < 0:
+        return []  # it is a product's twin, and the part that they share would be named
+    if match and match.distances.min() < ONE_THING:
+        return parts_of(survey, region, LIKELY_CUT)
+    pooled = survey.pooled(familiarity)
+    core = region & (pooled > max(CORE * pooled[region].max(), FAMILIAR))
+    in_clutter = core.sum() < SMALL_CORE * region.sum() and pooled[region].max() > WELL_KNOWN
+    return parts_of(survey, region, POSSIBLE_CUT) or (regions_in(survey, core) if in_clutter else [])
 
 
 def _looked_at(picture: Picture, region: Mask, index: ThingIndex, *, is_main: bool) -> list[Spotted]:

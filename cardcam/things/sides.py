@@ -15,6 +15,7 @@ from cardcam.things.confidence import log_odds
 from cardcam.things.silhouette import silhouette_of
 
 ROUGH_PATCHES, CROP_PATCHES = 300, 256
+TRUST = 1.5  # log odds for what lies within a snapshot's outline
 LEAST_KEPT = 0.3  # of an outline's area
 SAME_SIDE, SURELY_NAMED = 0.8, 4.0  # a likeness, and log odds
 
@@ -42,8 +43,9 @@ def _is_same_side(comparison: Comparison) -> bool:
 def side_in(picture: Picture, outline: Points, turns: Sequence[float] = (0,)) -> Appearance:
     """Describe the thing within an outline, less any fingers on it and any ground that shows through it."""
     within = filled(outline, picture.shape[:2]) > 0
+    within |= not within.any()  # an outline may lie beside its picture
     rough = cv2.resize(within.astype(np.float32), grid_of(picture, ROUGH_PATCHES)[::-1], interpolation=cv2.INTER_AREA)
-    silhouette = silhouette_of(picture, rough > 0.1 * rough.max(), CROP_PATCHES)
+    silhouette = silhouette_of(picture, rough > 0.1 * rough.max(), CROP_PATCHES, TRUST)
     if silhouette and (silhouette := silhouette.within(outline)).area > LEAST_KEPT * within.sum():
         return Appearance.of(silhouette.crop, silhouette.mask, turns)
     return Appearance.of(picture, within, turns)

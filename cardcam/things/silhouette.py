@@ -62,8 +62,11 @@ class Silhouette:
         return clockwise((points.reshape(-1, 2) + 0.5) * scale - 0.5 + self.corner)
 
 
-def silhouette_of(picture: Picture, region: Mask, count: int) -> Silhouette | None:
-    """`region` is a coarse mask over the picture. Its crop is surveyed in about `count` patches."""
+def silhouette_of(picture: Picture, region: Mask, count: int, trust: float = 0) -> Silhouette | None:
+    """`region` is a coarse mask over the picture. Its crop is surveyed in about `count` patches.
+
+    `trust` is added to the log odds within the region.
+    """
     size = np.array(picture.shape[1::-1])
     step, (*first, across, down) = size / region.shape[::-1], cv2.boundingRect(region.astype(np.uint8))
     reach = MARGIN * math.sqrt(across * down) + 0.5
@@ -76,7 +79,7 @@ def silhouette_of(picture: Picture, region: Mask, count: int) -> Silhouette | No
     to_region = np.column_stack([np.diag(scale), corner / step + scale / 2 - 0.5])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     rough = cv2.warpAffine(region.astype(np.float32), to_region, shape[::-1], None, flags, cv2.BORDER_REPLICATE)
-    mask = _pixels(crop, _patch_odds(survey, rough))
+    mask = _pixels(crop, _patch_odds(survey, rough) + trust * rough)
     person = survey.person.repeat(CELL, axis=0).repeat(CELL, axis=1)
     return Silhouette(crop, corner, mask, person) if mask.sum() > 2 * CELL**2 else None
 

@@ -21,6 +21,7 @@ from cardcam.things.index import CANDIDATES
 from models.things.trials import Case, Trial, nearest_embedding, trials_of
 
 SHRINKAGE = 1.0  # on terms of unit spread
+LEAST_SPREAD = 0.02  # a term that the suites hardly exercise must not get a wild weight
 SMALLER_GALLERY = 0.4  # the weight of its cases
 # The weight of strangers. The smaller galleries make most things strangers, while people mostly show what they have
 # enrolled; but a product's twins stand on the same shelf.
@@ -50,7 +51,10 @@ def fitted(trials: Sequence[Trial]) -> dict[str, float]:
         surprise = counts @ (total - (odds * answers).sum(axis=1))
         return surprise + penalty @ weights, np.tensordot(errors, values) / scales + 2 * penalty
 
-    scales, bounds = np.where(is_constant, 0.1, spreads), [(None if each else 0, None) for each in is_constant]
+    scales, bounds = (
+        np.where(is_constant, 0.1, np.maximum(spreads, LEAST_SPREAD)),
+        [(None if each else 0, None) for each in is_constant],
+    )
     best = minimize(loss, np.zeros(len(names)), jac=True, bounds=bounds, options={"ftol": 1e-12}).x / scales
     return dict(zip(names, best.round(3).tolist(), strict=True))
 

@@ -27,6 +27,8 @@ _ADMIRAL += [(60, 400), (190, 335), (165, 220)]
 def scene(rng: Generator) -> tuple[Picture, Integers]:
     """A picture, and the `Kind` of each of its pixels."""
     picture, kinds = _ground(rng).astype(np.float32), np.full(SIZE, Kind.GROUND, np.uint8)
+    paleness = rng.uniform(0.6, 0.9) * (rng.random() < 0.15)  # white on white
+    picture += paleness * (245 - picture)
     light = complex(*rng.normal(0, 0.5, 2))
 
     def lay(colors: Floats, mask: Mask, kind: Kind) -> None:
@@ -42,12 +44,12 @@ def scene(rng: Generator) -> tuple[Picture, Integers]:
     for _ in range(count):
         center = complex(*rng.uniform(0.3, 0.7, 2) if count == 1 else rng.uniform(0.1, 0.9, 2)) * SIDE
         radius = rng.uniform(0.12, 0.5) * SIDE / count**0.4
-        thing = _carton(rng, center, radius) if rng.random() < 0.3 else _thing(rng, center, radius, light)
+        colors, mask = rng.choice([_thing, _carton, _bowl], p=(0.6, 0.28, 0.12))(rng, center, radius, light)
         is_held = count < 3 and rng.random() < 0.5
         hand = _hand(rng, center, radius, light) if is_held else []
         for layer in hand[:1]:
             lay(*layer, Kind.PERSON)
-        lay(*thing, Kind.THING)
+        lay(colors + paleness * (225 - colors), mask, Kind.THING)
         for layer in hand[1:]:
             lay(*layer, Kind.PERSON)
     picture = cv2.GaussianBlur(picture, (0, 0), paint.log_uniform(rng, 0.4, 1.8)) * rng.uniform(0.6, 1.1)
@@ -90,7 +92,7 @@ def _package(rng: Generator, size: tuple[int, int]) -> Picture:
     return cv2.resize(face, size, interpolation=cv2.INTER_AREA)
 
 
-def _carton(rng: Generator, center: complex, radius: float) -> tuple[Floats, Mask]:
+def _carton(rng: Generator, center: complex, radius: float, _: complex) -> tuple[Floats, Mask]:
     """A printed box that shows its front, a side and its top."""
     down = 1j * np.exp(1j * rng.normal(0, 0.5)) * radius * 1.7
     across = -1j * down * rng.uniform(0.3, 0.8)
@@ -148,6 +150,21 @@ def _thing(rng: Generator, center: complex, radius: float, light: complex) -> tu
         colors[heights > 0] = (material * shade + rng.uniform(0, 90) * np.minimum(shade, 1.05) ** 30)[heights > 0]
         whole |= heights > 0
     return colors, whole
+
+
+def _bowl(rng: Generator, center: complex, radius: float, light: complex) -> tuple[Floats, Mask]:
+    """A vessel that is full of something grainy, which alone would be ground."""
+    places, tilt = (_PLACES - center) / radius + 0.3j, rng.uniform(0.2, 0.6)
+    depth = np.where(places.imag > 0, rng.uniform(0.8, 1.3), tilt)
+    heights = radius * np.sqrt(np.maximum(1 - places.real**2 - (places.imag / depth) ** 2, 0))
+    colors, opening = _material(rng) * _shade(heights, light)[..., None], np.hypot(places.real, places.imag / tilt)
+    colors[opening < 1] = 225
+    filling, tone = np.zeros((*SIZE, 3), np.uint8), np.array(paint.color(rng))
+    for place in rng.random((900, 2)) * SIDE:
+        for size, lightness in ((0.1, 0.4), (0.08, rng.uniform(0.7, 1)), (0.03, 1.15)):
+            cv2.circle(filling, paint.pixel(place), round(size * radius), (tone * lightness).tolist(), -1, cv2.LINE_AA)
+    colors[opening < 0.92] = filling[opening < 0.92]
+    return colors, heights > 0
 
 
 def _material(rng: Generator) -> Picture:

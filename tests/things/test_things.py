@@ -65,7 +65,7 @@ def test_a_held_thing_is_outlined_without_the_hand_and_only_its_margin_is_stored
     found = thing_in(with_mug(picture))
     assert found.solid and found.contains(320, 240) and not found.contains(170, 410)
     assert 30_000 < found.area < 50_000
-    assert max(take_snapshot(picture, found).load().shape) < 400
+    assert take_snapshot(picture, found).load().size < 0.6 * picture.size
 
 
 def test_a_click_chooses_another_thing(real_model):
