@@ -14,7 +14,7 @@ from cardcam.enrolling.transparent import is_scan
 from cardcam.errors import CardcamError
 
 SAMPLED, FEWEST_SCANS = 12, 4
-LIKE_SIZE = 1.25  # a ratio
+LIKE_SIZE = 1.4  # a ratio
 
 
 class Company:

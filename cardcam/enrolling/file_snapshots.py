@@ -12,7 +12,7 @@ from cardcam.enrolling.exported import Sample, read_sample
 from cardcam.enrolling.jpeg import as_jpeg
 from cardcam.enrolling.labelled import ListedPicture
 from cardcam.enrolling.quality import Flaw
-from cardcam.enrolling.subject import each_object, flat_guess, required, whole_picture
+from cardcam.enrolling.subject import Doubt, each_object, flat_guess, required, whole_picture
 from cardcam.enrolling.transparent import flaws_in, snapshot_in
 from cardcam.errors import CardcamError, unopenable
 from cardcam.gallery.crops import StoredCrop
@@ -51,9 +51,9 @@ class Taken:
 class Doubtful(CardcamError):
     """A picture may show a solid thing. The backbone is left to the importing process, which alone may fetch it."""
 
-    def __init__(self, size: Size) -> None:
-        super().__init__(size)
-        self.size = size
+    def __init__(self, size: Size, needs_a_look: bool) -> None:
+        super().__init__(size, needs_a_look)
+        self.size, self.needs_a_look = size, needs_a_look
 
 
 def take(
@@ -61,9 +61,12 @@ def take(
     known: Collection[str],
     subject: Subject,
     scan_sizes: Collection[Size],
-    in_doubt: Literal["tell", "flat", "look"] = "tell",
+    in_doubt: Literal["tell", "scan", "look"] = "tell",
 ) -> Taken | CardcamError:
-    """`known` are the digests that its class has already. Pictures of the `scan_sizes` are taken whole."""
+    """`known` are the digests that its class has already. Pictures of the `scan_sizes` are taken whole.
+
+    What may be a solid thing is told as `Doubtful`, taken for a scan, or looked at by the backbone.
+    """
     try:
         sample = read_sample(file)
         if sample.snapshot and subject == "main":
@@ -95,8 +98,11 @@ def _objects(
     if subject == "whole" or (sample.opaque is None and sample.picture.shape in scan_sizes):
         return [whole_picture(sample.picture)]
     guess = flat_guess(sample.picture, sample.opaque)
-    if in_doubt == "tell" and guess.needs_a_look:
-        raise Doubtful(sample.picture.shape)
+    is_solid = guess.found is not None and guess.found.solid
+    if in_doubt == "tell" and (guess.needs_a_look or is_solid):
+        raise Doubtful(sample.picture.shape, guess.needs_a_look)
+    if in_doubt == "scan" and (guess.doubt is Doubt.GRAVE or is_solid):
+        return [whole_picture(sample.picture)]
     return [required(guess.settled(sample.picture) if in_doubt == "look" else guess.found, origin)]
 
 

@@ -40,7 +40,7 @@ PURE_WHITE = 252
 SMALLEST_SIDE = 24  # pixels
 SURELY_FLAT, LIKELY_SMALL, LIKELY_FLAT = 0.935, 0.9, 0.7  # scores of an outline
 LARGE, CROPPED_CLOSE = 0.2, 0.5  # shares of a picture
-SAME_OUTLINE = 0.75  # intersection over union
+SAME_OUTLINE = 0.7  # intersection over union
 SQUARE = 0.97  # share of the upright box around it
 FEW_INKS, INKED = 6, 0.85  # so many colors cover this share of a drawing
 
@@ -147,7 +147,7 @@ def _doubt_of(best: Proposal, pyramid: Pyramid, may_be_cropped: bool) -> Doubt:
     share, is_shape = best.area / math.prod(pyramid.size), best.mask is None
     is_cropped = may_be_cropped and not any(_has_shape(pyramid.size, each) for each in CAMERA_SHAPES)
     is_cropped &= not (best.is_card and _has_shape(pyramid.size, 1))
-    if best.score > SURELY_FLAT and not is_shape and (best.is_card or share > SIZABLE):
+    if best.score > SURELY_FLAT and (is_shape or best.is_card or share > SIZABLE):
         return Doubt.NONE
     if is_cropped and share > CROPPED_CLOSE and best.score > LIKELY_FLAT:
         return Doubt.NONE

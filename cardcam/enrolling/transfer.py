@@ -222,7 +222,10 @@ def _taken(
     for done, ((picture, filing), taken) in enumerate(zip(pictures, outcomes, strict=True), 1):
         if isinstance(taken, Doubtful):
             again = partial(take, picture, digests_in(name or filing.label), subject, sizes)
-            taken = again("flat") if company.has_scans_like(taken.size) else fetch() or again("look")
+            if company.has_scans_like(taken.size):
+                taken = again("scan")
+            else:
+                taken = (fetch() if taken.needs_a_look else None) or again("look")
         yield picture, filing, taken
         progress(done, len(pictures))
 

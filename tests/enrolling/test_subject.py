@@ -56,7 +56,7 @@ def test_a_shop_picture_keeps_its_white_parts():
     [scenes.room(1), np.zeros((300, 200, 3), np.uint8), scenes.noisy(scenes.wood(), 2)],
     ids=["room", "black", "table"],
 )
-def test_a_picture_of_nothing_is_refused_by_name(picture):
+def test_a_picture_of_nothing_is_refused_by_name(picture, real_model):
     with pytest.raises(CardcamError, match=r"^a\.png shows no object"):
         subject_of(picture, "a.png")
 

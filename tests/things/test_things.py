@@ -145,3 +145,14 @@ def test_without_the_model_cards_go_on_and_one_sentence_says_why(gallery, hub, t
 
 def test_a_gallery_of_cards_leaves_the_backbone_alone(gallery):
     assert Recognizer(replace(gallery, classes=gallery.classes[1:2])).things is None
+
+
+def test_a_doubtful_picture_among_scans_is_one_more_scan(hub, tmp_path):
+    hub.go_offline()
+    for seed in range(5):
+        write_picture(tmp_path / f"{seed}.png", art.generated_card(seed, 160))
+    write_picture(tmp_path / "cover.png", cv2.resize(with_mug(garden(), degrees=120)[:, 140:500], (168, 224)))
+    with GalleryFile(tmp_path / "g.cardcam", create=True) as file:
+        assert import_pictures(file, tmp_path / "cover.png").needs_model
+        imported = import_pictures(file, sorted(tmp_path.glob("*.png")))
+        assert (len(imported.added), imported.needs_model, file.gallery.needs_model) == (6, False, False)
