@@ -1,94 +1,69 @@
-"""Real contests with their right answers, from drawn scenes and from labelled photographs."""
+"""Real contests with their right answers, from the drawn benchmark and from labelled photographs."""
 
-import csv
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import partial
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from cardcam.enrolling.subject import main_object
-from cardcam.gallery.model import Gallery, GalleryClass, take_snapshot
-from cardcam.imaging.arrays import Picture
-from cardcam.imaging.found import FoundObject
+from cardcam.gallery.model import Gallery
 from cardcam.matching.candidate import Candidate
-from cardcam.recognition.confidence import measurements
 from cardcam.recognition.detection import Detection
+from cardcam.recognition.measurements import measurements
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.schedule import Schedule
 from cardcam.recognition.tracker import Tracker
-from cardcam.sources.image_file import read_picture
-from models.drawing import camera, pairs, tokens
-from models.drawing.families import Family
+from cardcam.recognition.verifier import Verifier
+from models.drawing.trials import GALLERIES, Label, Trial, View
+from models.photographs import gallery_in, views_in
 
-TOKENS = 0.3  # share of the drawn families
-HALVED_EVERY = 2  # pictures; so about one object in five is a stranger
-
-Label = tuple[str, float, float]
-"""A class, or nothing for a stranger, and a point on the object."""
+VIEWS = 16  # for each gallery of a drawn family
+PARTIAL = ("half", "half", "half", "three")  # the galleries that photographs take turns to meet, beside the whole one
 
 
 @dataclass(frozen=True)
 class Answered:
+    gallery: str
+    """One of GALLERIES."""
     candidates: list[dict[str, float]]
     """Each one's measurements."""
     right: int | None
     """None if "unknown" is right."""
+    place: str
+    """The same for all contests over one object."""
 
 
-def drawn(families: int, seed: int) -> Iterator[Answered]:
-    """Per family, a chain of five twins, of which four are enrolled."""
-    for number in range(families):
-        rng = np.random.default_rng([seed, number])
-        family, members = Family.any(rng, tokens.KINDS if rng.random() < TOKENS else ()), []
-        for _ in range(5):
-            members.append(family.twin(rng, members[-1]) if members else family.member(rng))
-        faces, length, cornerless = (
-            {str(each): family.face(each) for each in members},
-            min(family.length, 4),
-            family.kind.cornerless,
-        )
-        shining = partial(camera.glossy, rng) if family.kind in tokens.KINDS else np.copy
-        snapshots = {
-            name: pairs.snapshot(rng, shining(face), length, solid=cornerless)[:2]
-            for name, face in list(faces.items())[:4]
-        }
-        recognizer = Recognizer(
-            _gallery({name: (picture, FoundObject.of(at)) for name, (picture, at) in snapshots.items()})
-        )
-        for name, face in faces.items():
-            neighbor = family.face(family.member(rng))
-            shot = pairs.shown(rng, shining(face), length, neighbor, None, loose=False, solid=cornerless)
-            yield from _answered(recognizer, shot.picture, [(name, *shot.corners.mean(axis=0))], complete=False)
+def kept(path: Path, contests: Iterable[Answered]) -> list[Answered]:
+    """Those in this file. If it is missing, the contests are held, and written there."""
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps([asdict(each) for each in contests]), "utf-8")
+    return [Answered(**each) for each in json.loads(path.read_bytes())]
 
 
-def photographed(suite: Path) -> Iterator[Answered]:
-    """With the whole gallery, and now and then with half of it, which makes strangers of many twins."""
-    pictures = {path.stem: read_picture(path) for path in sorted((suite / "enroll").iterdir())}
-    whole = _gallery({name: (picture, found) for name, picture in pictures.items() if (found := main_object(picture))})
-    galleries = [Recognizer(whole), Recognizer(half_of(whole))]
-    stills = defaultdict(list)
-    with (suite / "truth.csv").open(encoding="utf-8", newline="") as file:
-        for row in csv.DictReader(file):
-            stills[suite / (row.get("folder") or row["case"]) / row["file"]].append(row)
-    for number, (path, rows) in enumerate(stills.items()):
-        if path.suffix != ".mp4":
-            labels = [(row["label"], float(row["x"]), float(row["y"])) for row in rows]
-            picture, complete = read_picture(path), rows[0].get("complete") != "no"
-            for recognizer in galleries[: 1 + (number % HALVED_EVERY == 0)]:
-                yield from _answered(recognizer, picture, labels, complete=complete)
+def drawn(seed: int, number: int) -> Iterator[Answered]:
+    """The contests of one family."""
+    trial, recognizer = Trial.any(np.random.default_rng([seed, number])), None
+    for gallery, size in GALLERIES.items():
+        recognizer = Recognizer(trial.gallery(size), earlier=recognizer)
+        for view in range(VIEWS):
+            yield from _answered(recognizer, gallery, trial.view(size), view)
 
 
-def half_of(gallery: Gallery) -> Gallery:
-    kept = np.sort(np.random.default_rng(0).permutation(len(gallery.classes))[::2])
-    return Gallery(tuple(gallery.classes[place] for place in kept))
-
-
-def _gallery(shots: dict[str, tuple[Picture, FoundObject]]) -> Gallery:
-    return Gallery(tuple(GalleryClass(name, (take_snapshot(*shot),)) for name, shot in shots.items()))
+def photographed(folder: Path) -> Iterator[Answered]:
+    """Each picture meets the whole gallery and a part of it, which makes strangers of many twins."""
+    whole, rng, views = Recognizer(gallery_in(folder)), np.random.default_rng(0), list(views_in(folder))
+    shown, classes = {label.name for view in views for label in view.labels}, whole.gallery.classes
+    partial = []
+    for gallery in PARTIAL:
+        pool = [each for each in classes if each.name in shown or gallery == "half"]
+        kept = np.sort(rng.permutation(len(pool))[: (len(pool) + 1) // 2 if gallery == "half" else 3])
+        partial.append((Recognizer(Gallery(tuple(pool[place] for place in kept)), earlier=whole), gallery))
+    for number, view in enumerate(views):
+        yield from _answered(whole, "whole", view, number)
+        yield from _answered(*partial[number % len(partial)], view, number)
 
 
 class _Recorder(Tracker):
@@ -103,13 +78,22 @@ class _Recorder(Tracker):
         return detection
 
 
-def _answered(recognizer: Recognizer, picture: Picture, labels: list[Label], *, complete: bool) -> Iterator[Answered]:
-    def names_under(candidate: Candidate) -> list[str]:
+def _answered(recognizer: Recognizer, gallery: str, view: View, number: int) -> Iterator[Answered]:
+    def under(candidate: Candidate) -> list[Label]:
         hull = cv2.convexHull(candidate.outline)
-        return [name for name, x, y in labels if cv2.pointPolygonTest(hull, (x, y), False) >= 0]
+        held = (each for each in view.labels if cv2.pointPolygonTest(hull, each.point, False) >= 0)
+        return sorted(held, key=lambda each: np.hypot(*(candidate.fit.pose.corners.mean(axis=0) - each.point)))
 
-    recognizer.recognize(picture, recorder := _Recorder())
+    def namesakes(candidate: Candidate) -> list[Label]:
+        """Reprints share their probability, so any of them will do."""
+        assert isinstance(verifier := recognizer.classifier, Verifier)
+        names = [recognizer.gallery.names[each] for each in verifier.classes[verifier.reprints.of(candidate.snapshot)]]
+        return [each for each in under(candidate) if each.name in names]
+
+    recognizer.recognize(view.picture, recorder := _Recorder())
     for candidates in (each.candidates for each in recorder.detections):
-        if candidates and (complete or names_under(candidates[0])):
-            right = [each.name in names_under(each) for each in candidates]
-            yield Answered([measurements(each) for each in candidates], right.index(True) if any(right) else None)
+        if candidates and (view.is_complete or under(candidates[0])):
+            right = next((place for place, each in enumerate(candidates) if namesakes(each)), None)
+            labels = under(candidates[0]) if right is None else namesakes(candidates[right])
+            place = f"{view.kind} {number} {view.labels.index(labels[0]) if labels else ''}"
+            yield Answered(gallery, [measurements(each) for each in candidates], right, place)

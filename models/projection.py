@@ -18,7 +18,7 @@ from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.index import DIMENSIONS, PBTI_DIMENSIONS
 from cardcam.matching.signature import GRAY_TILES, SIZE, VIEW, in_each_orientation, signature_of
 from cardcam.matching.views import ON_THE_DISC, card_view, round_view
-from models.drawing import camera, families, pairs, tokens
+from models.drawing import camera, families, shots, tokens
 from models.drawing.families import Family
 
 FAMILIES = 1200
@@ -43,13 +43,13 @@ def _family(rng: Generator) -> list[list[Floats]]:
 
 def _signatures(rng: Generator, family: Family, face: Picture, piece: bool) -> Iterator[Floats]:
     """Of one degraded picture, under outlines that are off as the refiner's are."""
-    copy = pairs.another_copy(
+    copy = shots.another_copy(
         rng,
         camera.glossy(rng, face) if family.kind in tokens.KINDS else face,
         family.kind.traits[-1] == families.ENDLESS,
     )
     part = part_of_face(0) if piece else None
-    shot = pairs.shown(rng, copy, min(family.length, 3), face, part, loose=False, solid=family.kind.cornerless)
+    shot = shots.shown(rng, copy, min(family.length, 3), face, part, loose=False, solid=family.kind.cornerless)
     pyramid = Pyramid(shot.picture)
     to_picture = from_unit_square(shot.corners)
     for _ in range(VIEWS_EACH):

@@ -1,4 +1,4 @@
-"""Keypoints against the gallery, for what shows no corners: cartons, and covers that the frame cuts.
+"""Keypoints against the gallery, for busy prints that show no corners: covered cards, and covers that the frame cuts.
 
 They are slow and die under blur, so they are asked only about what is left unexplained.
 """
@@ -31,7 +31,7 @@ PER_SNAPSHOT = 350
 PER_FRAME = 2000
 NEIGHBORS = 8
 STANDS_OUT = 0.8  # of the squared distance to the last neighbor; twins share marks, so the second tells nothing
-TOLERANCE = 0.05  # of the object's size; cartons and banknotes are not flat
+TOLERANCE = 0.05  # of the object's size; banknotes are not flat
 FEWEST = 6
 MOST_MATCHES = 250  # of one template
 TEMPLATES_TRIED = 16

@@ -1,5 +1,6 @@
 """A template that was fitted to an object, with the judge's opinion of it."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from cardcam.finding.proposal import Hypothesis, Proposal
 from cardcam.imaging.arrays import Floats, Points
-from cardcam.imaging.geometry import UNIT_SQUARE, as_points, from_unit_square, mapped, overlap
+from cardcam.imaging.geometry import UNIT_SQUARE, as_points, from_unit_square, length_of, mapped, overlap
 from cardcam.imaging.region import Region
 from cardcam.matching.fit import CLOSE, EXCELLENT, Fit
 from cardcam.matching.index import Kinship
@@ -20,7 +21,6 @@ SLANT_BELIEVED = 0.4
 ALIKE_OUTLINES = (0.55, 0.8)  # intersections over union, for a whole card and for the card that a piece implies
 BEYOND = 0.54  # sides, from a face's middle
 AT_THE_EDGE = 0.04  # of a diagonal
-CUT_OFF = 0.25  # the share of a card that may then lie beyond the frame
 
 _CELLS = (SIDE - 2 * RIM) // CELL
 _CELLS_TO_WINDOW = (
@@ -37,6 +37,8 @@ class Candidate:
     rough: Fit
     fit: Fit
     opinion: Opinion
+    closer: float | None
+    """The judge's log odds for the part that it doubted most, if it looked there again."""
     kinship: Kinship
     needs_color: bool
     """Whether the picture is gray, and only color tells this class from another."""
@@ -53,6 +55,11 @@ class Candidate:
     @property
     def agreement(self) -> float:
         return self.rough.agreement
+
+    @property
+    def stretch(self) -> float:
+        """By how much its proportions differ from the snapshot's, as a logarithm. A slant stretches a card too."""
+        return abs(math.log(length_of(self.outline if self.fit.template.part else self.fit.pose.corners) / self.fit.template.length))
 
     @cached_property
     def is_akin(self) -> bool:
@@ -88,10 +95,10 @@ class Candidate:
             for each in self.outlined
             if each.is_card and self.fit.template.form == Form.CARD and overlap(each.outline, self.outline) > least
         ]
-        return max([*shares, CUT_OFF * self._is_cut_off])
+        return max(shares, default=0)
 
     @property
-    def _is_cut_off(self) -> bool:
+    def is_cut_off(self) -> bool:
         """Whether a loose fit of a card ends just where the frame does, so that the card probably goes on."""
         if self.fit.template.form != Form.CARD or self.fit.template.part or self.agreement > EXCELLENT:
             return False

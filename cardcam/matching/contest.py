@@ -11,6 +11,7 @@ from cardcam.finding.proposal import Hypothesis, Proposal
 from cardcam.imaging.arrays import Integers, Points
 from cardcam.imaging.geometry import UNIT_SQUARE, from_unit_square, mapped, oriented, overlap
 from cardcam.matching.candidate import Candidate
+from cardcam.matching.closeup import Original, closer_look, is_worth_a_closer_look
 from cardcam.matching.fit import CLOSE, TRUSTED, Fit, fine_fit, finished, rival_fit, rough_fit, sharp_fit
 from cardcam.matching.index import Kinship
 from cardcam.matching.judge import judged
@@ -31,6 +32,7 @@ OTHER_INK, ALIKE_IN_GRAY = 0.5, 0.78  # a difference of hue and an agreement, by
 HOPELESS = 0.62  # a card's rough fit that agrees less is not pursued
 NEARLY_SYMMETRIC = 0.4  # correlation with its own half turn
 MANY_KEYPOINTS = 20
+FEW_SIGNS = 0.25  # share of a face that is bare, from which one sign may be all that sets its class apart
 SAME_CARD = 0.8  # intersection over union
 SAME_POSE = 0.08  # of a side
 RIVALS, FINE_FITS = 5, 3  # the most that are fitted after the leader, and the most that are judged
@@ -61,7 +63,8 @@ class Matcher:
     names: Sequence[str]
     """Of each class."""
     kinship: Callable[[int], Kinship]
-    """Of a snapshot."""
+    """Of a template."""
+    original: Callable[[int], Original]
     outlined: Sequence[Proposal] = ()
     """What the refiner has found in the frame."""
 
@@ -117,9 +120,11 @@ class Matcher:
             template, self.classes, signature_of(card_view(self.sight.pyramid, fit.pose.corners))
         )
         snapshot, name = int(self.snapshots[template]), self.names[self.classes[template]]
-        kinship = self.kinship(snapshot)
+        opinion, kinship, closer = judged(fit), self.kinship(template), None
+        if kinship.blank > FEW_SIGNS and is_worth_a_closer_look(fit, opinion):
+            closer = closer_look(fit, opinion, self.original(snapshot), colorless=self.ranker.colorless)
         return Candidate(
-            hypothesis, snapshot, name, rough, fit, judged(fit), kinship, needs_color, tuple(self.outlined)
+            hypothesis, snapshot, name, rough, fit, opinion, closer, kinship, needs_color, tuple(self.outlined)
         )
 
     def _with_rivals(self, fits: list[Tried], hypotheses: Sequence[Hypothesis]) -> list[Tried]:

@@ -27,7 +27,6 @@ PRINT_SHARE = 0.7  # of the distance then
 ALIKE_IN_GRAY, AS_NEAR, OTHER_COLOR = 0.04, 0.14, 0.05  # distances
 BARE = 0.88  # of the paper's code
 SPACING_PROBES = 15
-TELLING_GALLERY = 12  # other snapshots
 
 ENTRY = np.dtype(
     [
@@ -99,9 +98,9 @@ class Ranking:
     """A distance is one less a correlation: 0 for the same, about 1 for the unrelated."""
 
     distances: Floats
-    """Orientations × templates."""
+    """Views × orientations × templates."""
     pbtis: Floats
-    """The view's projected PBTIs, in each orientation."""
+    """The projected PBTIs, a row for each view in each orientation."""
 
 
 @dataclass(frozen=True)
@@ -112,6 +111,8 @@ class Kinship:
     """How far the nearest other class is."""
     blank: float
     """How much of its face is bare. Such a print is a few signs, which others share."""
+    classes: int
+    """How many the gallery has. A small one says little about twins."""
 
 
 class Index:
@@ -136,21 +137,25 @@ class Index:
         index._uses_pbtis = False
         return index
 
-    def ranked(self, signature: Floats, kernel: Kernel | None = None, *, colorless: bool = False) -> Ranking:
-        """Measure the distance to every template.
+    def ranked(
+        self, signatures: Floats, kernel: Kernel | None = None, *, colorless: bool = False, orientations: int = 8
+    ) -> Ranking:
+        """Measure the distance from each of some views, in its first few orientations, to every template.
 
         The projection knows of no particular blur, and counts on color. So with a `kernel`, or for a `colorless` view,
         the nearest templates' prints are compared as well, under that blur.
         """
-        signatures = in_each_orientation(signature)
+        turned = in_each_orientation(signatures, orientations)
         if not self._uses_pbtis:
-            signatures[:, TILES] = projection()[0][TILES]
-        whole, pbtis = np.split(_projected(signatures), [DIMENSIONS], axis=1)
+            turned[..., TILES] = projection()[0][TILES]
+        projected = _projected(turned.reshape(-1, SIZE))
+        whole, pbtis = projected[:, :DIMENSIONS], projected[:, DIMENSIONS:]
         distances = 1 - (pbtis @ self._pbtis.T if colorless else whole @ self._whole.T)
+        distances = distances.reshape(len(signatures), orientations, -1)
         if colorless or (kernel and not kernel.is_none):
-            near = np.argpartition(distances.min(axis=0), min(RERANKED, len(self.forms)) - 1)[:RERANKED]
-            prints = self._print_distances(signatures[:, PRINT], near, kernel)
-            distances[:, near] += PRINT_SHARE * (prints - distances[:, near])
+            for own, prints in zip(distances, turned[..., PRINT], strict=True):
+                near = np.argpartition(own.min(axis=0), min(RERANKED, len(self.forms)) - 1)[:RERANKED]
+                own[:, near] += PRINT_SHARE * (self._print_distances(prints, near, kernel) - own[:, near])
         return Ranking(distances, pbtis)
 
     def pbti_distances(self, pbtis: Floats) -> Floats:
@@ -172,7 +177,7 @@ class Index:
             probes = np.linspace(0, len(classes) - 1, min(len(classes), SPACING_PROBES)).astype(int)
             self._typical_spacing = float(np.median([self._spacing(int(probe), classes) for probe in probes]))
         spacing = min(self._spacing(template, classes, kin), self._typical_spacing)
-        return Kinship(spacing, max(float(self._blank[template]), self._typical_blank))
+        return Kinship(spacing, max(float(self._blank[template]), self._typical_blank), int(classes[-1]) + 1)
 
     def nearest_of(self, template: int, others: Integers) -> Integers:
         """The others, with those most like this template first."""
@@ -183,7 +188,7 @@ class Index:
 
         It may if one is about as near, or if those that are nearest come in several colors.
         """
-        distances = self.ranked(signature, colorless=True).distances.min(axis=0)
+        distances = self.ranked(signature[None], colorless=True).distances[0].min(axis=0)
         near = np.argsort(distances)[:RERANKED]
         as_near = near[distances[near] < distances[template] + AS_NEAR]
         probes = near[distances[near] < distances[template] + 3 * AS_NEAR]
@@ -205,12 +210,11 @@ class Index:
         known = self._entries["print"][templates].astype(np.float32)
         if kernel is None or kernel.is_none:
             return np.asarray(1 - prints @ known.T)
-        transfer = transfers(kernel.weights(ROUGH)).repeat(2, axis=1)
+        transfer = transfers(kernel.weights(ROUGH))[: len(prints)].repeat(2, axis=1)
         return np.asarray(1 - (prints * transfer) @ known.T / np.sqrt(transfer**2 @ np.square(known).T + 1e-9))
 
     def _spacing(self, template: int, classes: Integers, kin: tuple[int, ...] = ()) -> float:
-        """A small gallery says little about twins, so there it counts for less."""
         if (key := (template, kin)) not in self._spacings:
             others = (1 - self._whole @ self._whole[template])[~np.isin(classes, [classes[template], *kin])]
-            self._spacings[key] = float(others.min(initial=1)) * min(len(others) / TELLING_GALLERY, 1)
+            self._spacings[key] = float(others.min(initial=1))
         return self._spacings[key]

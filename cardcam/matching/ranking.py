@@ -107,17 +107,17 @@ class Ranker:
                 yield _View(signature_of(view), corners, Form.SOLID if may_be_solid else Form.ROUND)
 
     def _shortlist(self, views: list[_View], kernel: Kernel | None = None) -> Shortlist:
-        rankings = [self.index.ranked(view.signature, kernel, colorless=self.colorless) for view in views]
-        distances = np.array([each.distances for each in rankings])
-        measured = distances.min(axis=(0, 1))
+        signatures = np.array([view.signature for view in views])
+        ranking = self.index.ranked(signatures, kernel, colorless=self.colorless, orientations=self.orientations)
+        distances, measured = ranking.distances, ranking.distances.min(axis=(0, 1))
         distances[:, np.s_[4:] if signed_area(views[0].corners) > 0 else np.s_[:4]] += MIRROR_COST
         for own, view in zip(distances, views, strict=True):
             own[:, self.index.forms != view.form] = np.inf
-        distances = distances[:, : self.orientations].reshape(-1, distances.shape[2])
+        distances = distances.reshape(-1, distances.shape[2])
         nearest = distances.min(axis=0)
         hypotheses, within = [], np.flatnonzero(nearest < nearest.min() + SLACK * (1 + (views[-1].form == Form.SOLID)))
         for template in within[np.argsort(nearest[within])[:LONGEST]].tolist():
             number, orientation = divmod(int(distances[:, template].argmin()), self.orientations)
             corners = self.index.face(template, oriented(views[number].corners, orientation))
             hypotheses.append(Hypothesis(template, corners, float(nearest[template])))
-        return Shortlist(hypotheses, measured, np.concatenate([each.pbtis for each in rankings]))
+        return Shortlist(hypotheses, measured, ranking.pbtis)

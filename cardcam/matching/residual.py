@@ -26,6 +26,8 @@ class Residual:
     weights: Floats
     marks: Floats
     left: Floats
+    sharper: float
+    """The logarithm of the seen detail's energy over the expected one's. A blur may only be hiding another print."""
 
     @classmethod
     def of(cls, planes: Floats) -> "Residual":
@@ -40,7 +42,8 @@ class Residual:
         marks, basis, thinned = rows[0], rows[1:], rows[:, ::3].copy()
         products = (thinned[1:] @ thinned.T).astype(float)
         mixture = cv2.solve(products[:, 1:] + 1e-6 * np.eye(len(basis)), products[:, :1])[1].ravel().astype(np.float32)
-        return cls(weights, marks.reshape(weights.shape), (marks - mixture @ basis).reshape(weights.shape))
+        left, sharper = marks - mixture @ basis, math.log((marks @ marks + 1e-4) / (basis[0] @ basis[0] + 1e-4))
+        return cls(weights, marks.reshape(weights.shape), left.reshape(weights.shape), sharper)
 
     @cached_property
     def strongest(self) -> float:
@@ -60,6 +63,8 @@ class Difference:
     """One less the correlation of their detail, in color."""
     hue: float
     """Between the colors of their inks, from 0 to 1."""
+    sharper: float
+    """`Residual.sharper`."""
 
     @classmethod
     def of(cls, planes: Floats, residual: Residual, hidden: Floats) -> "Difference":
@@ -79,7 +84,7 @@ class Difference:
         ]
         hue = math.dist(*inks) / (math.hypot(*inks[0]) + math.hypot(*inks[1]) + GRAY_INK)
         distance = max(1 - correlation(seen, expected, weights), 0)
-        return cls(math.log(overall + FLOOR), math.log(peak + FLOOR), distance, hue)
+        return cls(math.log(overall + FLOOR), math.log(peak + FLOOR), distance, hue, residual.sharper)
 
 
 def _strongest(energy: Floats) -> float:

@@ -58,10 +58,10 @@ def tile_pbtis(face: Floats) -> Spectrum:
     return _unit(_tile_pbtis([plane], _ALL)).reshape(9, -1)
 
 
-def in_each_orientation(signature: Floats) -> Floats:
-    """8 × SIZE: the signatures of the view in each orientation of `geometry.turned`."""
-    numbers = signature.view(np.complex64)
-    return np.concatenate([numbers, numbers.conj()]).take(_every_shuffle()).view(np.float32)
+def in_each_orientation(signatures: Floats, count: int = 8) -> Floats:
+    """[..., count, SIZE]: the signatures of each view in the first orientations of `geometry.turned`."""
+    numbers = signatures.view(np.complex64)
+    return np.concatenate([numbers, numbers.conj()], -1).take(_every_shuffle()[:count], -1).view(np.float32)
 
 
 def transfers(kernel: Floats) -> Floats:

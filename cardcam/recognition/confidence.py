@@ -17,7 +17,7 @@ from cardcam.imaging.arrays import Floats
 from cardcam.matching.candidate import Candidate
 from cardcam.matching.fit import CLOSE
 from cardcam.matching.kernel import BLURRED
-from cardcam.matching.template import Form
+from cardcam.recognition.measurements import measurements
 
 NAMING_CONFIDENCE = 0.7  # the one threshold
 TWIN_SPACINGS, TWIN_BLANKS = (0.2, 0.32), (0.33, 0.42)  # between these, a template comes to count as one of a family
@@ -30,31 +30,6 @@ FEW_KEYPOINTS = 3  # logarithm
 CAUTION = 8.0  # log odds
 SOFTEST = 1.5  # pixels by which a snapshot may be softer than the view
 ENOUGH_SEEN = 0.67  # share; the left half of a 6 is a 3
-
-
-def measurements(candidate: Candidate) -> dict[str, float]:
-    fit, opinion, difference = candidate.fit, candidate.opinion, candidate.opinion.difference
-    return {
-        "judge": opinion.same,
-        "worst": float(opinion.differs.max()),
-        "residual": difference.overall,
-        "peak": difference.peak,
-        "distance": math.log(difference.distance + 0.01),
-        "color": difference.hue,
-        "misfit": math.log(1.01 - candidate.agreement),
-        "ranked": candidate.hypothesis.distance,
-        "keypoints": math.log1p(candidate.hypothesis.keypoints),
-        "blur": fit.kernel.spread,
-        "visible": candidate.visible,
-        "spacing": candidate.kinship.spacing,
-        "blank": candidate.kinship.blank,
-        "unexplained": candidate.unexplained,
-        "softened": fit.softened,
-        "needs color": float(candidate.needs_color),
-        "solid": float(fit.template.solid),
-        "round": float(fit.template.form == Form.ROUND),
-        "part": float(fit.template.part),
-    }
 
 
 def terms(candidates: Sequence[Mapping[str, float]]) -> list[dict[str, float]]:

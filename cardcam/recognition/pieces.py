@@ -16,7 +16,7 @@ from cardcam.imaging.arrays import Floats, Integers, Mask, Picture, Points
 from cardcam.imaging.geometry import UNIT_SQUARE, as_points, clockwise, from_unit_square, length_of, mapped
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.contest import Contest, Matcher
-from cardcam.matching.index import ENTRY_SIZE, Index, entry_of_view
+from cardcam.matching.index import ENTRY_SIZE, Index, Kinship, entry_of_view
 from cardcam.matching.pose import FACE, MARGIN, ROUGH, SIDE, grid
 from cardcam.matching.ranking import Shortlist
 from cardcam.matching.template import Template, face_corners
@@ -123,13 +123,20 @@ class Pieces:
         )
 
     def _matcher(self, matcher: Matcher) -> Matcher:
-        ranker = replace(matcher.ranker, index=self._index, orientations=1)
+        ranker, classes = replace(matcher.ranker, index=self._index, orientations=1), matcher.classes[self._owners]
+
+        def kinship(piece: int) -> Kinship:
+            """A corner counts by what sets it apart from the others' corners."""
+            whole = matcher.kinship(int(self._owners[piece]))
+            return replace(whole, spacing=self._index.kinship(piece, classes).spacing)
+
         return replace(
             matcher,
             ranker=ranker,
             template=lambda piece: self._template(piece, ranker.colorless),
             snapshots=self._owners,
-            classes=matcher.classes[self._owners],
+            classes=classes,
+            kinship=kinship,
         )
 
 

@@ -130,15 +130,13 @@ def lone_corners(scene: Scene) -> list[Proposal]:
 
 
 def keypoints(scene: Scene) -> list[Proposal]:
-    """What shows no corners, by its SIFT keypoints."""
-    if not scene.verifier or not (
-        (solids := scene.verifier.index.has_solids) or _shows_more_cards(scene, for_pieces=False)
-    ):
+    """Busy prints that show no corners, by their SIFT keypoints."""
+    if not (scene.verifier and scene.verifier.keypoints and _shows_more_cards(scene, for_pieces=False)):
         return []
     scene.spend(KEYPOINTS_COST)
     marks, explained = scene.marks[-1], [each.found.outline for each in _settled(scene)]
     where = _free(scene, explained, marks.card.shape)
-    if explained and not solids:
+    if explained:
         where &= cv2.dilate(cv2.medianBlur(marks.card, 5), np.ones((5, 5), np.uint8)) > 0.5
     return scene.verifier.keypoints.proposals(scene.pyramid, where)
 

@@ -88,7 +88,7 @@ class Scene:
     def is_explained(self, proposal: Proposal) -> bool:
         """Whether fitted objects own most of it, it is a piece of a whole card, or that very outline has been tried.
 
-        The twin of an enrolled card may yet be named by its keypoints, or as a solid thing.
+        The twin of an enrolled card may yet be named by its keypoints, or as a shape.
         """
         if proposal.is_piece and any(
             each.region.holds(proposal.outline.mean(axis=0)[None])[0] for each in self.whole_cards

@@ -13,6 +13,7 @@ from cardcam.imaging.arrays import Floats, Integers, Picture
 from cardcam.imaging.geometry import mapped, signed_area
 from cardcam.imaging.networks import network
 from cardcam.imaging.pyramid import Pyramid
+from cardcam.matching.closeup import Original
 from cardcam.matching.contest import Contest, Matcher
 from cardcam.matching.evidence import Evidence
 from cardcam.matching.index import Index, entry_of
@@ -30,8 +31,8 @@ from cardcam.recognition.reprints import Printing, Reprints
 from cardcam.recognition.result import Verdict
 from cardcam.recognition.wisdom import plan_transforms
 
-DETAILED_SNAPSHOTS = 500  # so many have keypoints and pieces: solid things first, then the newest
-TEMPLATES_KEPT = 120
+DETAILED_SNAPSHOTS = 500  # so many have keypoints and pieces: the newest
+TEMPLATES_KEPT, ORIGINALS_KEPT = 120, 54
 KEYPOINT_SECONDS = 0.025  # for one snapshot
 ENTRY_RECIPE = "signature"
 AXIS = 1.0  # where the plot of distances ends
@@ -49,7 +50,7 @@ class Verifier:
         )
         self.index = Index(self._entries.rows)
         self.reprints: Reprints = Reprints(gallery, self.index, self.classes, self._starts)
-        chosen = np.sort(np.argsort(self.index.forms == Form.SOLID, kind="stable")[-DETAILED_SNAPSHOTS:])
+        chosen = self._numbers[-DETAILED_SNAPSHOTS:]
         detailed = [self.snapshots[i] for i in chosen]
         self._keypoints: FeatureTable = FeatureTable(
             detailed, "keypoints", _keypoints, progress, before._keypoints if before else None, KEYPOINT_SECONDS
@@ -60,7 +61,9 @@ class Verifier:
         keypoints, pixels = (
             dict(zip(chosen.tolist(), table.arrays, strict=True)) for table in (self._keypoints, self._pixels)
         )
-        self.keypoints = KeypointIndex(keypoints, self.index.lengths)
+        printed = {number: each for number, each in keypoints.items() if self.index.forms[number] != Form.SOLID}
+        self.keypoints = KeypointIndex(printed, self.index.lengths) if printed else None
+        self._original = lru_cache(ORIGINALS_KEPT)(partial(_original, self.snapshots))
         self._template = lru_cache(TEMPLATES_KEPT)(partial(_template, self.snapshots, self.index.forms, pixels))
         cards = chosen[self.index.forms[chosen] == Form.CARD]
         self.pieces: Pieces | None = (
@@ -85,6 +88,7 @@ class Verifier:
             self.classes,
             self._names,
             partial(self.index.kinship, classes=self.classes),
+            self._original,
         )
 
     def judge(self, sighting: Sighting) -> Verdict:
@@ -157,6 +161,10 @@ def _keypoints(sighting: Sighting) -> Floats:
 
 def _pixels(sighting: Sighting) -> Picture:
     return pixels_of(sighting.picture, sighting.found.outline, sighting.alpha)
+
+
+def _original(snapshots: Sequence[Snapshot], number: int) -> Original:
+    return Original.of(snapshots[number].load(), snapshots[number].outline)
 
 
 def _template(

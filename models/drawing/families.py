@@ -37,6 +37,11 @@ class Kind:
     cornerless: bool = False
     """Whether it is round or six-sided. Then `draw` gives alpha too, within the ellipse that fills the face."""
 
+    @property
+    def is_dense(self) -> bool:
+        """Whether each member has a picture of its own."""
+        return self.traits[-1] == ENDLESS
+
 
 @dataclass(frozen=True)
 class Family:
@@ -49,7 +54,10 @@ class Family:
     def any(cls, rng: Generator, kinds: tuple[Kind, ...] = ()) -> "Family":
         """Of these kinds, or else of cards."""
         kinds = kinds or KINDS
-        kind = kinds[rng.choice(len(kinds), p=[kind.share for kind in kinds])]
+        return cls.of(rng, kinds[rng.choice(len(kinds), p=[kind.share for kind in kinds])])
+
+    @classmethod
+    def of(cls, rng: Generator, kind: Kind) -> "Family":
         return cls(kind, int(rng.integers(ENDLESS)), rng.uniform(*kind.lengths), kind.rounding * rng.uniform(0.4, 1))
 
     def member(self, rng: Generator) -> Traits:
@@ -154,7 +162,7 @@ def _generated(seed: int) -> Picture:
 
 
 def _number_card(style: Generator, traits: Traits) -> Picture:
-    white, hues = color(style, 230, 255, 0.1), np.array([0, 50, 130, 215]) + style.uniform(-12, 12, 4)
+    white, hues = color(style, 230, 255, 0.1), style.uniform((-12, 28, 110, 200), (8, 62, 150, 235))
     fill = paint.hue(hues[traits[1]] + 30 * (style.random() < 0.2), style.uniform(0.6, 1), style.uniform(160, 250))
     glyph = lettering(
         ["0", "8", "3", "6", "9", "5", "2", "7", "1", "4", "+2", "Ø", "⇄"][traits[0]], FONTS[style.integers(5)]
@@ -194,10 +202,13 @@ def _shape_card(style: Generator, traits: Traits) -> Picture:
 
 
 def _trading_card(style: Generator, traits: Traits) -> Picture:
-    own = default_rng(traits)
-    sheet = paint.surface(style, SIZE, color(style, 50, 210))
+    """The frames of a series are alike, but for one of a few colors. In some series, the art leans to that color."""
+    own, tones = default_rng(traits), [color(style, 30, 210) for _ in range(5)]
+    tone = tones[own.integers(5) * (style.random() < 0.5)]
+    sheet, leaning = paint.surface(style, SIZE, tone), 0.7 * style.random() * own.random()
     left, top, bottom = pixel(style.uniform((15, 22, 125), (24, 34, 150)))
-    sheet[top:bottom, left:-left] = paint.artwork(own, (WIDTH - 2 * left, bottom - top))
+    window = sheet[top:bottom, left:-left]
+    window[:] = cv2.addWeighted(paint.artwork(own, window.shape[1::-1]), 1 - leaning, window, 0.7 * leaning, 0)
     cv2.rectangle(sheet, (left, top), (WIDTH - left, bottom), color(style), int(style.integers(1, 4)))
     cv2.rectangle(sheet, (left, bottom + 14), (WIDTH - left, HEIGHT - 24), color(style, 150, 250, 0.4), -1)
     pitch = int(style.integers(8, 14))
@@ -258,7 +269,7 @@ def _banknote(style: Generator, traits: Traits) -> Picture:
     return np.ascontiguousarray(np.rot90(sheet))
 
 
-def package(style: Generator, traits: Traits) -> Picture:
+def _package(style: Generator, traits: Traits) -> Picture:
     """One brand's flavors: the same logo, in another color or with another picture."""
     base = color(style, 225, 255, 0.1) if style.random() < 0.6 else color(style)
     accent, own = (
@@ -286,14 +297,19 @@ def back(style: Generator) -> Picture:
     return bordered(paint.pattern(style, SIZE), style.uniform(0, 14), color(style, 230, 255, 0.1))
 
 
+PLAYING_CARD = Kind(_playing_card, (13, 4), 0.36, (1.35, 1.75))
+DEMO_CARD = Kind(_demo_card, (13, 4), 0.04)
+NUMBER_CARD = Kind(_number_card, (13, 4), 0.11)
+SHAPE_CARD = Kind(_shape_card, (3, 3, 3, 3), 0.07)
+TRADING_CARD = Kind(_trading_card, (ENDLESS,), 0.15)
 KINDS = (
-    Kind(_playing_card, (13, 4), 0.36, (1.35, 1.75)),
-    Kind(_demo_card, (13, 4), 0.04),
+    PLAYING_CARD,
+    DEMO_CARD,
     Kind(_picture_card, (120,), 0.02),
-    Kind(_number_card, (13, 4), 0.11),
-    Kind(_shape_card, (3, 3, 3, 3), 0.07),
-    Kind(_trading_card, (ENDLESS,), 0.15),
+    NUMBER_CARD,
+    SHAPE_CARD,
+    TRADING_CARD,
     Kind(_cover, (ENDLESS,), 0.09, (1.0, 1.6), 0.01),
     Kind(_banknote, (ENDLESS,), 0.09, (1.7, 2.3), 0.005),
-    Kind(package, (5, ENDLESS), 0.07, (1.2, 2.8), 0.02),
+    Kind(_package, (5, ENDLESS), 0.07, (1.2, 2.8), 0.02),
 )

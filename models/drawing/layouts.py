@@ -1,6 +1,6 @@
 """Where a scene's objects lie, and how the camera frames them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.random import Generator
@@ -24,6 +24,9 @@ class Layout:
     is_scan: bool = False
     is_close: bool = False
     is_pile: bool = False
+
+    def enlarged(self, times: int) -> "Layout":
+        return replace(self, width=times * self.width, quads=[times * each for each in self.quads])
 
 
 def scan_layout(rng: Generator) -> Layout:

@@ -50,38 +50,45 @@ def draw_scene(rng: Generator) -> Scene:
     else:
         family = Family.any(rng, tokens.KINDS if rng.random() < TOKEN_SHARE else families.KINDS)
         layout = {"posed": posed_layout, "cropped": cropped_layout, "other": any_layout}[kind](rng, family)
-    is_plain = kind == "posed" and rng.random() < 0.8
-    stage = Stage(
-        rng, _plain_ground(rng) if is_plain else any_room(rng, SIZE, held_up=layout.is_close or not layout.quads)
-    )
+    faces = [family.face(family.member(rng)) for _ in range(min(len(layout.quads), 5))]
+    if faces and not layout.is_scan and family.kind in families.KINDS and rng.random() < 0.15:
+        faces[0][..., :3] = families.back(rng)
+    return scene_of(rng, family, layout, faces, SIZE, is_plain=kind == "posed" and rng.random() < 0.8)
+
+
+def scene_of(
+    rng: Generator, family: Family, layout: Layout, faces: list[Picture], size: tuple[int, int], *, is_plain: bool
+) -> Scene:
+    """Lay the faces out in turn, and photograph them."""
+    held_up = layout.is_close or not layout.quads
+    stage = Stage(rng, _plain_ground(rng, size) if is_plain else any_room(rng, size, held_up=held_up))
     if layout.is_scan:
         stage.picture[:] = rng.choice([0, 255, 255])
-        stage.lay(family.face(family.member(rng)), layout.quads[0], 1)
+        stage.lay(faces[0], layout.quads[0], 1)
         vivid, contrast = np.exp(rng.uniform(0, (0.8, 0.5)) * rng.random())
         mixing = contrast * (vivid * np.eye(3) + (1 - vivid) / 3)
         stage.picture = cv2.transform(stage.picture, np.c_[mixing, np.full(3, 128 * (1 - contrast))])
         picture = camera.developed(rng, to_light(stage.picture), 0.25, 0.5)
     elif is_plain:
         _lay_sheet(rng, stage, layout, 0.2)
-        picture = camera.developed(
-            rng, camera.lit(rng, _arranged(rng, stage, family, layout), 0.4 * rng.random()), 0.4, rng.random()
-        )
+        light = camera.lit(rng, _arranged(rng, stage, family, layout, faces), 0.4 * rng.random())
+        picture = camera.developed(rng, light, 0.4, rng.random())
     else:
         _furnish(rng, stage, layout)
-        picture = _photographed(rng, _arranged(rng, stage, family, layout), layout)
+        picture = _photographed(rng, _arranged(rng, stage, family, layout, faces), layout)
     if rng.random() < 0.05:
         picture = cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
     quads = np.array(layout.quads, np.float32).reshape(-1, 4, 2)
     return Scene(picture, stage.owners, quads, layout.width, family.kind.cornerless)
 
 
-def _plain_ground(rng: Generator) -> Picture:
-    return paint.surface(rng, SIZE, paint.color(rng, *[(5, 50, 0.15), (150, 255, 0.15), (30, 220, 1)][rng.integers(3)]))
+def _plain_ground(rng: Generator, size: tuple[int, int]) -> Picture:
+    return paint.surface(rng, size, paint.color(rng, *[(5, 50, 0.15), (150, 255, 0.15), (30, 220, 1)][rng.integers(3)]))
 
 
 def _lone_thing(rng: Generator) -> Scene:
     """A solid thing on a plain ground, which must not pass for a scan of an ace, nor a part of it for a cap."""
-    stage = Stage(rng, _plain_ground(rng))
+    stage = Stage(rng, _plain_ground(rng, SIZE))
     thing, sides = solid_shape(rng), np.array([1, rng.uniform(0.9, 1.6)]) * rng.uniform(40, 190)
     if rng.random() < 0.4:
         thing[60:190, :, :3] = paint.artwork(rng, (180, 130))
@@ -100,13 +107,14 @@ def _furnish(rng: Generator, stage: Stage, layout: Layout) -> None:
     """Lay solid things, and at times a blank sheet or mat, under the objects."""
     _lay_sheet(rng, stage, layout, 0.05)
     for _ in range(rng.integers(1, 4) * (rng.random() < (0.2 if layout.quads else 0.5))):
-        thing = (SQUARE - 0.5) * (1, 1.4) * log_uniform(rng, 30, 170) @ turn(rng.uniform(0, 7)) + rng.random(2) * SIZE
+        thing = (SQUARE - 0.5) * (1, 1.4) * log_uniform(rng, 30, 170) @ turn(rng.uniform(0, 7))
+        thing += rng.random(2) * stage.size
         stage.lay(solid_shape(rng), thing, THING)
         if not layout.quads and rng.random() < 0.6:
             stage.thumb(Grip.of(rng, grown(thing, -0.2)), 0.2)
 
 
-def _arranged(rng: Generator, stage: Stage, family: Family, layout: Layout) -> Light:
+def _arranged(rng: Generator, stage: Stage, family: Family, layout: Layout, faces: list[Picture]) -> Light:
     """Lay the objects and the hand. The top object may be in motion, and then blurs over a sharp ground."""
     quads = layout.quads
     if not quads:
@@ -119,9 +127,6 @@ def _arranged(rng: Generator, stage: Stage, family: Family, layout: Layout) -> L
     is_card = family.kind in families.KINDS
     sleeve = paint.color(rng) if is_card and rng.random() < 0.07 else None
     bending = rng.uniform(0, 0.045) * (is_card and rng.random() < 0.35 and len(quads) < 4)
-    faces = [family.face(family.member(rng)) for _ in range(min(len(quads), 5))]
-    if is_card and rng.random() < 0.15:
-        faces[0][..., :3] = families.back(rng)
     if thickness := family.kind.thickness or 0.06 * (rng.random() < 0.06):
         depth = turn(rng.uniform(0, 7))[0] * thickness * layout.width * rng.random()
         side = tuple(faces[0][126, 8, :3] * rng.uniform(0.55, 0.95)) if rng.random() < 0.8 else paint.color(rng)

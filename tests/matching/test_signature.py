@@ -75,6 +75,6 @@ def test_a_known_blur_brings_the_true_card_nearer():
     pyramid, corners = smeared("8S", 45)
     signature, angle = signature_of(card_view(pyramid, corners)), np.radians(40)
     kernel = Kernel(window_around(corners), smear=(45 * np.cos(angle), 45 * np.sin(angle)))
-    plain, knowing = (gallery().ranked(signature, each).distances.min(axis=0) for each in (None, kernel))
+    plain, knowing = (gallery().ranked(signature[None], each).distances[0].min(axis=0) for each in (None, kernel))
     assert knowing.argmin() == NAMES.index("8S")
     assert knowing.min() < plain[NAMES.index("8S")]

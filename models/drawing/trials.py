@@ -1,0 +1,190 @@
+"""The drawn benchmark's material: a family is enrolled, whole or in part, and then shown, among strangers."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import cv2
+import numpy as np
+from numpy.random import Generator, default_rng
+
+from cardcam.gallery.model import Gallery, GalleryClass, take_snapshot
+from cardcam.imaging.arrays import Picture, Points
+from cardcam.imaging.blur import convolve, line_kernel
+from cardcam.imaging.found import FoundObject
+from cardcam.imaging.light import to_light
+from models.drawing import camera, families, layouts, paint, shots, tokens
+from models.drawing.families import Family
+from models.drawing.rooms import any_room
+from models.drawing.scenes import scene_of
+from models.drawing.stage import SQUARE, Stage, solid_shape
+
+MEMBERS = 20
+GALLERIES = {"whole": MEMBERS, "half": MEMBERS // 2, "three": 3}
+"""How many of the members each kind of gallery has."""
+TOKENS, SHAPES = 0.2, 0.06  # shares of the families
+KINDS = {"alone": 0.66, "crowd": 0.18, "pile": 0.05, "foreign": 0.09, "floor": 0.02}
+"""Shares of the views."""
+ENROLLED = 0.35  # share of the objects that are shown because they are enrolled; the others are any member
+ENLARGED = 2  # times the size of the finder's scenes
+CLIP_FRAMES = 8  # for each card
+PLAINLY = 35  # codes by which two members must differ, over a patch as large as an index's pip
+LEAST_SHOWN = 3  # pixels from an object's point to whatever covers it
+
+SIZE = (ENLARGED * layouts.SIZE[0], ENLARGED * layouts.SIZE[1])
+
+
+@dataclass(frozen=True)
+class Label:
+    name: str
+    """Empty for what is no member."""
+    point: tuple[float, float]
+    visible: float = 1.0
+
+
+@dataclass(frozen=True)
+class View:
+    kind: str
+    picture: Picture
+    labels: list[Label]
+    is_complete: bool = True
+    """Whether every object in it has a label."""
+
+
+class Trial:
+    """Members of one family, each the twin of an earlier one."""
+
+    def __init__(self, rng: Generator, family: Family | None, members: int = MEMBERS) -> None:
+        """With no family, they are solid shapes."""
+        self._rng, self.family = rng, family
+        self._length = min(family.length, 4) if family else 1.4
+        *faces, self._neighbor = (
+            _twins(rng, family, members + 1) if family else [solid_shape(rng) for _ in range(members + 1)]
+        )
+        self._faces = {f"{number:02}": faces[place] for number, place in enumerate(rng.permutation(members))}
+
+    @classmethod
+    def any(cls, rng: Generator) -> "Trial":
+        kind = rng.random()
+        return cls(rng, None if kind < SHAPES else Family.any(rng, tokens.KINDS if kind < SHAPES + TOKENS else ()))
+
+    def gallery(self, size: int) -> Gallery:
+        return Gallery(self._classes[:size])
+
+    def view(self, size: int, kind: str | None = None) -> View:
+        """A picture to ask a gallery of this size. Without a `kind`, any."""
+        rng = self._rng
+        kind = kind or str(rng.choice(list(KINDS), p=list(KINDS.values())))
+        if kind in ("foreign", "floor"):
+            return View(kind, _foreign(rng) if kind == "foreign" else _floor(rng), [])
+        return self._alone(size) if kind == "alone" or self.family is None else self._crowd(size, kind, self.family)
+
+    def clip(self, size: int) -> Iterator[View]:
+        """A card drifts, smeared by its motion, and twice another takes its place."""
+        rng, look = self._rng, int(self._rng.integers(families.ENDLESS))
+        room, width = any_room(rng, SIZE, held_up=True), rng.uniform(110, 200) * min(1, 1.5 / self._length)
+        corners = (SQUARE - 0.5) * (width, width * self._length) @ paint.turn(rng.normal(0, 0.3)) + np.divide(SIZE, 2)
+        for name in [self._any_name(size) for _ in range(3)]:
+            for _ in range(CLIP_FRAMES):
+                corners = corners + (step := rng.normal(0, 0.02 * width, 2))
+                stage = Stage(default_rng(look), room)
+                stage.lay(self._faces[name], corners, shots.SUBJECT)
+                smear = line_kernel(float(np.hypot(*step)), float(np.degrees(np.arctan2(step[1], step[0]))))
+                picture = camera.developed(default_rng(look), convolve(to_light(stage.picture), smear), 0.5)
+                yield View("clip", picture, _labels(stage.owners, [name], [corners]))
+
+    @cached_property
+    def _classes(self) -> tuple[GalleryClass, ...]:
+        classes, cornerless = [], self.family is None or self.family.kind.cornerless
+        for name, face in self._faces.items():
+            picture, outline, _ = shots.snapshot(self._rng, self._seen(face), self._length, solid=cornerless, widest=230)
+            classes.append(GalleryClass(name, (take_snapshot(picture, FoundObject.of(outline)),)))
+        return tuple(classes)
+
+    def _any_name(self, size: int) -> str:
+        return list(self._faces)[self._rng.integers(size if self._rng.random() < ENROLLED else len(self._faces))]
+
+    def _seen(self, face: Picture) -> Picture:
+        is_token = self.family and self.family.kind in tokens.KINDS
+        return shots.as_token(self._rng, face, self.family) if self.family and is_token else face
+
+    def _copy(self, name: str) -> Picture:
+        return shots.another_copy(self._rng, self._seen(self._faces[name]), bool(self.family and self.family.kind.is_dense))
+
+    def _alone(self, size: int) -> View:
+        name, is_shape = self._any_name(size), self.family is None
+        shot = shots.shown(
+            self._rng,
+            self._copy(name),
+            self._length,
+            self._neighbor,
+            None,
+            loose=is_shape,
+            solid=is_shape,
+            dark_share=0.45,
+            widths=(70, 220),
+        )
+        return View("blurred" if shot.blurred else "alone", shot.picture, _labels(shot.owners, [name], [shot.corners]))
+
+    def _crowd(self, size: int, kind: str, family: Family) -> View:
+        rng, is_pile = self._rng, kind == "pile" and family.kind in families.KINDS
+        layout = (layouts.pile_layout if is_pile else layouts.any_layout)(rng, family).enlarged(ENLARGED)
+        names = [self._any_name(size) for _ in layout.quads]
+        scene = scene_of(rng, family, layout, list(map(self._copy, names)), SIZE, is_plain=False)
+        return View("crowd", scene.picture, _labels(scene.owners, names, layout.quads))
+
+
+def _twins(rng: Generator, family: Family, count: int) -> list[Picture]:
+    """Faces that a person could tell apart, either way up. A family that has too few is joined by another style."""
+    members = [family.member(rng)]
+    faces = [family.face(members[0])]
+    for tries in itertools.count(1):
+        if len(faces) == count:
+            break
+        if tries % (4 * count) == 0:
+            family = replace(family, style=family.style + 1)
+        face = family.face(twin := family.twin(rng, members[rng.integers(len(members))]))
+        if all(_differ(face, each) and _differ(cv2.flip(face, -1), each) for each in faces):
+            members.append(twin)
+            faces.append(face)
+    return faces
+
+
+def _differ(first: Picture, second: Picture) -> bool:
+    return bool(cv2.resize(cv2.absdiff(first, second), None, fx=1 / 12, fy=1 / 12, interpolation=cv2.INTER_AREA).max() > PLAINLY)
+
+
+def _labels(owners: Picture, names: list[str], quads: list[Points]) -> list[Label]:
+    """Each at the point that lies deepest in what shows of it."""
+    labels = []
+    for owner, (name, corners) in enumerate(zip(names, quads, strict=True), 1):
+        shown = np.pad(owners == owner, 1).view(np.uint8)
+        _, depth, _, (x, y) = cv2.minMaxLoc(cv2.distanceTransform(shown, cv2.DIST_L2, 3))
+        if depth > LEAST_SHOWN:
+            visible = cv2.countNonZero(shown) / cv2.contourArea(corners.astype(np.float32))
+            labels.append(Label(name, (x - 1, y - 1), visible))
+    return labels
+
+
+def _foreign(rng: Generator) -> Picture:
+    """Things that are no playing cards, or an empty room."""
+    family = Family.any(rng, tokens.KINDS) if rng.random() < 0.5 else Family.of(rng, families.TRADING_CARD)
+    layout = layouts.any_layout(rng, family).enlarged(ENLARGED)
+    faces = [family.face(family.member(rng)) for _ in layout.quads[:3]]
+    if faces and rng.random() < 0.3 and not family.kind.cornerless:
+        faces[0][..., :3] = families.back(rng)
+    return scene_of(rng, family, layout, faces, SIZE, is_plain=False).picture
+
+
+def _floor(rng: Generator) -> Picture:
+    """Pale tiles, each with one ornament, as an ace has."""
+    pitch, glaze = int(rng.uniform(70, 140)), paint.color(rng, 200, 250, 0.1)
+    tile, ink = paint.plain((pitch, int(pitch * rng.choice([1, 1, 1.4]))), glaze), paint.hue(0, 0.85, 200 * rng.integers(2))
+    ornament, size = paint.lettering(str(rng.choice(list("◆◆●♥♠"))), paint.FONTS[0]), pitch * rng.uniform(0.15, 0.4)
+    paint.stamp(tile, ornament, (pitch / 2, len(tile) / 2), (size, 1.2 * size), ink)
+    grout = paint.color(rng, 20, 150, 0.1)
+    cv2.rectangle(tile, (0, 0), (pitch, len(tile)), grout, int(rng.integers(3, 10)))
+    matrix = np.c_[paint.turn(rng.uniform(0, 7)) * [[1], [rng.uniform(0.7, 1)]], (0, 0)]
+    floor = cv2.warpAffine(tile, matrix, layouts.SIZE, borderMode=cv2.BORDER_WRAP)
+    return camera.developed(rng, camera.lit(rng, to_light(floor), 0.5), 0.5)
