@@ -1,96 +1,118 @@
 """Fit the weights behind `confidence`, and write confidence.json. From the repository's root:
 
-    python -m models.calibrate [SUITE...]
+    python -m models.calibrate [SET...]
 
-Without arguments it uses drawn scenes alone. Each SUITE adds photographs: a folder with `enroll/`, one picture per
-class, and `truth.csv`, with a row per object. Its columns are `folder` and `file`, which find the picture, `label`
-(empty for a stranger), and `x` and `y`, a point on the object.
+It holds real contests over the drawn benchmark, and over each SET of labelled photographs (see `photographs.py`), and
+keeps them in the work folder. Empty that after any change to the recognizer.
 
-It prints how well the probabilities hold, each suite under weights that were fitted without it.
+It prints how well the probabilities hold. Every figure is held out: each set, and each quarter of the drawn families,
+is judged by weights that were fitted without it.
 """
 
+import argparse
 import json
-import sys
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
 import numpy as np
 from scipy.optimize import minimize
+from scipy.special import expit
 
 from cardcam.folders import MODELS
-from cardcam.imaging.arrays import Floats
-from cardcam.matching.contest import FINE_FITS
-from cardcam.recognition.confidence import caution, probabilities, terms, weighed
-from models.contests import Answered, drawn, photographed
+from cardcam.imaging.arrays import Floats, Integers
+from cardcam.recognition.confidence import CIRCUMSTANCES, EVIDENCE, LEADS, Calibration, terms
+from models.contests import Answered, drawn, kept, photographed
+from models.reliability import Outcome, naming_table, outcomes, reliability_table
 
-DRAWN_FAMILIES = 150
-STRANGERS = 1.5  # their weight; users' galleries lack more of what they show than these do
-SHRINKAGE = 0.3
-BINS = (0, 0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.97, 0.99, 1.001)
-
-
-def fitted(suites: Mapping[str, Sequence[Answered]]) -> dict[str, float]:
-    """Multinomial logistic regression. The contests of a large suite count for less."""
-    cases = [
-        (each, (150 / max(len(suite), 50)) ** 0.3 * (STRANGERS if each.right is None else 1))
-        for suite in suites.values()
-        for each in suite
-    ]
-    names = list(terms(cases[0][0].candidates)[0])
-    values, absent = np.zeros((len(cases), FINE_FITS + 1, len(names))), np.full((len(cases), FINE_FITS + 1), -np.inf)
-    for row, (contest, _) in enumerate(cases):
-        values[row, 1 : len(contest.candidates) + 1] = [list(each.values()) for each in terms(contest.candidates)]
-        absent[row, : len(contest.candidates) + 1] = [0, *(-caution(each) for each in contest.candidates)]
-    answers = np.eye(FINE_FITS + 1)[[0 if contest.right is None else contest.right + 1 for contest, _ in cases]]
-    counts, scales = np.array([weight for _, weight in cases]), values[:, 1].std(axis=0) + 0.05
-
-    def loss(weights: Floats) -> tuple[float, Floats]:
-        odds = values @ (weights / scales)
-        total = np.logaddexp.reduce(odds + absent, axis=1)
-        errors = (np.exp(odds + absent - total[:, None]) - answers) * counts[:, None]
-        surprise = counts @ (total - (odds * answers).sum(axis=1))
-        return surprise + SHRINKAGE * weights @ weights, np.tensordot(errors, values) / scales + 2 * SHRINKAGE * weights
-
-    best = (
-        minimize(
-            loss,
-            np.zeros(len(names)),
-            jac=True,
-            bounds=[(None if name.endswith("constant") else 0, None) for name in names],
-        ).x
-        / scales
-    )
-    return dict(zip(names, best.round(3).tolist(), strict=True))
+SEED, FAMILIES, DRAWN_PARTS = 1, 100, 4
+STRANGERS = 1.3  # the weight of a contest that "unknown" should win: users' galleries lack more than these do
+SHRINKAGE = 0.3  # of each weight toward the same in all circumstances
+PLACES = 3  # decimals
 
 
-def left_out(suites: Mapping[str, Sequence[Answered]]) -> dict[str, dict[str, float]]:
-    """For each suite, the weights that the others give."""
-    return {name: fitted({other: suite for other, suite in suites.items() if other != name}) for name in suites}
+@dataclass(frozen=True)
+class Table:
+    """Contests as arrays, with a row for each candidate."""
+
+    evidence: Floats
+    circumstances: Floats
+    contest: Integers
+    is_right: Floats
+
+    @classmethod
+    def of(cls, contests: Sequence[Answered]) -> "Table":
+        evidence, circumstances = map(np.concatenate, zip(*(terms(each.candidates) for each in contests), strict=True))
+        numbers = np.repeat(np.arange(len(contests)), [len(each.candidates) for each in contests])
+        is_right = [place == each.right for each in contests for place in range(len(each.candidates))]
+        return cls(evidence, circumstances, numbers, np.array(is_right, float))
 
 
-def reliability(suites: Mapping[str, Sequence[Answered]], weights: Mapping[str, Mapping[str, float]]) -> str:
-    rows = []
-    for name, suite in suites.items():
-        for contest in suite:
-            odds = weighed(contest.candidates, weights[name])
-            rows.append((probabilities(odds).max(), odds.argmax() == contest.right))
-    said, right = np.array(rows).T
-    lines = ["| Confidence | Contests | Mean confidence | Right |", "|---|--:|--:|--:|"]
-    for low, high in pairwise(BINS):
-        if (within := (said >= low) & (said < high)).any():
-            shares = f"{said[within].mean():.1%} | {right[within].mean():.1%}"
-            lines.append(f"| {low:g} to {min(high, 1):g} | {within.sum()} | {shares} |")
-    return "\n".join(lines)
+def fitted(contests: Sequence[Answered]) -> Calibration:
+    """The weights under which the right answers are likeliest."""
+    table = Table.of(contests)
+    usual, count = table.evidence.mean(axis=0), table.circumstances.shape[1]
+    evidence, circumstances = table.evidence - usual, table.circumstances
+    importance = np.array([STRANGERS if each.right is None else 1 for each in contests])
+
+    def unpacked(numbers: Floats) -> Calibration:
+        return Calibration(usual, *np.split(numbers.reshape(-1, count), [len(usual)]))
+
+    def loss(numbers: Floats) -> tuple[float, Floats]:
+        trial = unpacked(numbers)
+        odds = np.minimum(trial.log_odds(table.evidence, circumstances), 50)
+        totals = 1 + np.bincount(table.contest, np.exp(odds))
+        surprise = importance @ (np.log(totals) - np.bincount(table.contest, odds * table.is_right))
+        errors = ((np.exp(odds) / totals[table.contest] - table.is_right) * importance[table.contest])[:, None]
+        slopes = np.hstack([expit(circumstances @ trial.weights.T) * evidence, circumstances])
+        gradient = ((errors * slopes).T @ circumstances).ravel()
+        return surprise + shrinkage @ numbers**2, gradient + 2 * shrinkage * numbers
+
+    shrinkage = SHRINKAGE * np.tile([0.1, *(count - 1) * [1]], len(usual) + count)
+    return unpacked(minimize(loss, np.zeros(len(shrinkage)), jac=True, method="L-BFGS-B", tol=1e-7).x)
 
 
-def main(folders: list[str]) -> None:
-    photographs = {folder: list(photographed(Path(folder))) for folder in folders}
-    suites = {"drawn": list(drawn(DRAWN_FAMILIES, seed=1)), **photographs}
-    (MODELS / "confidence.json").write_text(json.dumps(fitted(suites), indent=2) + "\n", "utf-8")
-    if photographs:
-        print(reliability(photographs, left_out(suites)))
+def held_out(sets: Mapping[str, Sequence[Answered]]) -> dict[str, list[Outcome]]:
+    """Each set's outcomes under the weights that the others give."""
+    return {
+        name: outcomes(own, fitted([each for other in sets.values() if other is not own for each in other]))
+        for name, own in sets.items()
+    }
+
+
+def written(calibration: Calibration) -> str:
+    """As JSON, a row to a line."""
+    evidence, circumstances = [*EVIDENCE, *(f"lead in {name}" for name in LEADS)], ["always", *CIRCUMSTANCES]
+    tables = []
+    for name, rows in {"usual": evidence, "weights": evidence, "prior": circumstances}.items():
+        values = getattr(calibration, name).round(PLACES).tolist()
+        lines = (f"    {json.dumps(row)}: {json.dumps(value)}" for row, value in zip(rows, values, strict=True))
+        tables.append(f'  "{name}": {{\n' + ",\n".join(lines) + "\n  }")
+    return "{\n" + ",\n".join(tables) + "\n}\n"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("sets", nargs="*", type=Path, metavar="SET")
+    parser.add_argument("--work", type=Path, default=MODELS / "work")
+    chosen = parser.parse_args()
+    cv2.setNumThreads(1)
+
+    families = [kept(chosen.work / f"drawn-{SEED}-{number}.json", drawn(SEED, number)) for number in range(FAMILIES)]
+    parts = {
+        f"drawn {part}": [each for own in families[part::DRAWN_PARTS] for each in own] for part in range(DRAWN_PARTS)
+    }
+    photographs = {each.name: kept(chosen.work / f"{each.name}.json", photographed(each)) for each in chosen.sets}
+    everything = [each for own in (parts | photographs).values() for each in own]
+    (MODELS / "confidence.json").write_text(written(fitted(everything)), "utf-8")
+
+    results = held_out(parts | photographs)
+    for title, names in (("Drawn", parts), ("Photographs", photographs)):
+        if names:
+            print(title, reliability_table([each for name in names for each in results[name]]), sep="\n\n", end="\n\n")
+    print(naming_table(results))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

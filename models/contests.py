@@ -49,7 +49,7 @@ def drawn(seed: int, number: int) -> Iterator[Answered]:
     for gallery, size in GALLERIES.items():
         recognizer = Recognizer(trial.gallery(size), earlier=recognizer)
         for view in range(VIEWS):
-            yield from _answered(recognizer, gallery, trial.view(size), view)
+            yield from _answered(recognizer, gallery, trial.view(size), f"{number}/{view}")
 
 
 def photographed(folder: Path) -> Iterator[Answered]:
@@ -62,8 +62,8 @@ def photographed(folder: Path) -> Iterator[Answered]:
         kept = np.sort(rng.permutation(len(pool))[: (len(pool) + 1) // 2 if gallery == "half" else 3])
         partial.append((Recognizer(Gallery(tuple(pool[place] for place in kept)), earlier=whole), gallery))
     for number, view in enumerate(views):
-        yield from _answered(whole, "whole", view, number)
-        yield from _answered(*partial[number % len(partial)], view, number)
+        yield from _answered(whole, "whole", view, str(number))
+        yield from _answered(*partial[number % len(partial)], view, str(number))
 
 
 class _Recorder(Tracker):
@@ -78,7 +78,7 @@ class _Recorder(Tracker):
         return detection
 
 
-def _answered(recognizer: Recognizer, gallery: str, view: View, number: int) -> Iterator[Answered]:
+def _answered(recognizer: Recognizer, gallery: str, view: View, number: str) -> Iterator[Answered]:
     def under(candidate: Candidate) -> list[Label]:
         hull = cv2.convexHull(candidate.outline)
         held = (each for each in view.labels if cv2.pointPolygonTest(hull, each.point, False) >= 0)

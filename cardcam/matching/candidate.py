@@ -59,7 +59,11 @@ class Candidate:
     @property
     def stretch(self) -> float:
         """By how much its proportions differ from the snapshot's, as a logarithm. A slant stretches a card too."""
-        return abs(math.log(length_of(self.outline if self.fit.template.part else self.fit.pose.corners) / self.fit.template.length))
+        return abs(
+            math.log(
+                length_of(self.outline if self.fit.template.part else self.fit.pose.corners) / self.fit.template.length
+            )
+        )
 
     @cached_property
     def is_akin(self) -> bool:

@@ -109,8 +109,10 @@ class Kinship:
 
     spacing: float
     """How far the nearest other class is."""
+    typical_spacing: float
+    """The same for a typical template of the gallery."""
     blank: float
-    """How much of its face is bare. Such a print is a few signs, which others share."""
+    """How much of its face, or of a typical one, is bare. Such a print is a few signs, which others share."""
     classes: int
     """How many the gallery has. A small one says little about twins."""
 
@@ -169,15 +171,12 @@ class Index:
         return mapped(self._entries["face"][template], from_unit_square(view_corners))
 
     def kinship(self, template: int, classes: Integers, kin: tuple[int, ...] = ()) -> Kinship:
-        """Each measure is this template's own or a typical one's, whichever speaks more for a family.
-
-        The classes in `kin` count as its own.
-        """
+        """How like the other classes a template is. Those in `kin` count as its own."""
         if self._typical_spacing is None:
             probes = np.linspace(0, len(classes) - 1, min(len(classes), SPACING_PROBES)).astype(int)
             self._typical_spacing = float(np.median([self._spacing(int(probe), classes) for probe in probes]))
-        spacing = min(self._spacing(template, classes, kin), self._typical_spacing)
-        return Kinship(spacing, max(float(self._blank[template]), self._typical_blank), int(classes[-1]) + 1)
+        blank = max(float(self._blank[template]), self._typical_blank)
+        return Kinship(self._spacing(template, classes, kin), self._typical_spacing, blank, int(classes[-1]) + 1)
 
     def nearest_of(self, template: int, others: Integers) -> Integers:
         """The others, with those most like this template first."""

@@ -127,8 +127,8 @@ class Pieces:
 
         def kinship(piece: int) -> Kinship:
             """A corner counts by what sets it apart from the others' corners."""
-            whole = matcher.kinship(int(self._owners[piece]))
-            return replace(whole, spacing=self._index.kinship(piece, classes).spacing)
+            whole, own = matcher.kinship(int(self._owners[piece])), self._index.kinship(piece, classes)
+            return replace(whole, spacing=own.spacing, typical_spacing=own.typical_spacing)
 
         return replace(
             matcher,

@@ -23,8 +23,8 @@ from models.drawing.stage import SQUARE, Stage, solid_shape
 MEMBERS = 20
 GALLERIES = {"whole": MEMBERS, "half": MEMBERS // 2, "three": 3}
 """How many of the members each kind of gallery has."""
-TOKENS, SHAPES = 0.2, 0.06  # shares of the families
-KINDS = {"alone": 0.66, "crowd": 0.18, "pile": 0.05, "foreign": 0.09, "floor": 0.02}
+DECKS, TOKENS, SHAPES = 0.15, 0.2, 0.05  # shares of the families; the others are cards of any kind
+KINDS = {"alone": 0.69, "gray": 0.04, "crowd": 0.15, "pile": 0.05, "foreign": 0.05, "floor": 0.02}
 """Shares of the views."""
 ENROLLED = 0.35  # share of the objects that are shown because they are enrolled; the others are any member
 ENLARGED = 2  # times the size of the finder's scenes
@@ -67,6 +67,8 @@ class Trial:
     @classmethod
     def any(cls, rng: Generator) -> "Trial":
         kind = rng.random()
+        if kind > 1 - DECKS:
+            return cls(rng, Family.of(rng, families.PLAYING_CARD))
         return cls(rng, None if kind < SHAPES else Family.any(rng, tokens.KINDS if kind < SHAPES + TOKENS else ()))
 
     def gallery(self, size: int) -> Gallery:
@@ -78,6 +80,11 @@ class Trial:
         kind = kind or str(rng.choice(list(KINDS), p=list(KINDS.values())))
         if kind in ("foreign", "floor"):
             return View(kind, _foreign(rng) if kind == "foreign" else _floor(rng), [])
+        if kind == "gray":
+            view = self._alone(size)
+            return View(
+                kind, cv2.cvtColor(cv2.cvtColor(view.picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR), view.labels
+            )
         return self._alone(size) if kind == "alone" or self.family is None else self._crowd(size, kind, self.family)
 
     def clip(self, size: int) -> Iterator[View]:
@@ -98,7 +105,9 @@ class Trial:
     def _classes(self) -> tuple[GalleryClass, ...]:
         classes, cornerless = [], self.family is None or self.family.kind.cornerless
         for name, face in self._faces.items():
-            picture, outline, _ = shots.snapshot(self._rng, self._seen(face), self._length, solid=cornerless, widest=230)
+            picture, outline, _ = shots.snapshot(
+                self._rng, self._seen(face), self._length, solid=cornerless, widest=230
+            )
             classes.append(GalleryClass(name, (take_snapshot(picture, FoundObject.of(outline)),)))
         return tuple(classes)
 
@@ -110,7 +119,9 @@ class Trial:
         return shots.as_token(self._rng, face, self.family) if self.family and is_token else face
 
     def _copy(self, name: str) -> Picture:
-        return shots.another_copy(self._rng, self._seen(self._faces[name]), bool(self.family and self.family.kind.is_dense))
+        return shots.another_copy(
+            self._rng, self._seen(self._faces[name]), bool(self.family and self.family.kind.is_dense)
+        )
 
     def _alone(self, size: int) -> View:
         name, is_shape = self._any_name(size), self.family is None
@@ -152,7 +163,9 @@ def _twins(rng: Generator, family: Family, count: int) -> list[Picture]:
 
 
 def _differ(first: Picture, second: Picture) -> bool:
-    return bool(cv2.resize(cv2.absdiff(first, second), None, fx=1 / 12, fy=1 / 12, interpolation=cv2.INTER_AREA).max() > PLAINLY)
+    return bool(
+        cv2.resize(cv2.absdiff(first, second), None, fx=1 / 12, fy=1 / 12, interpolation=cv2.INTER_AREA).max() > PLAINLY
+    )
 
 
 def _labels(owners: Picture, names: list[str], quads: list[Points]) -> list[Label]:
@@ -180,7 +193,10 @@ def _foreign(rng: Generator) -> Picture:
 def _floor(rng: Generator) -> Picture:
     """Pale tiles, each with one ornament, as an ace has."""
     pitch, glaze = int(rng.uniform(70, 140)), paint.color(rng, 200, 250, 0.1)
-    tile, ink = paint.plain((pitch, int(pitch * rng.choice([1, 1, 1.4]))), glaze), paint.hue(0, 0.85, 200 * rng.integers(2))
+    tile, ink = (
+        paint.plain((pitch, int(pitch * rng.choice([1, 1, 1.4]))), glaze),
+        paint.hue(0, 0.85, 200 * rng.integers(2)),
+    )
     ornament, size = paint.lettering(str(rng.choice(list("◆◆●♥♠"))), paint.FONTS[0]), pitch * rng.uniform(0.15, 0.4)
     paint.stamp(tile, ornament, (pitch / 2, len(tile) / 2), (size, 1.2 * size), ink)
     grout = paint.color(rng, 20, 150, 0.1)
