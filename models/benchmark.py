@@ -31,6 +31,7 @@ def scored(trials: Iterable[Trial], views: int) -> Scores:
         recognizer = None
         for gallery, size in GALLERIES.items():
             recognizer, tracker = Recognizer(trial.gallery(size), earlier=recognizer), Tracker()
+            recognizer.things = None  # so that the figures are the same with and without the backbone
             for view in [*(trial.view(size) for _ in range(views)), *trial.clip(size)]:
                 result = recognizer.recognize(view.picture, tracker if view.kind == "clip" else None)
                 scores[gallery, view.kind].update(score(result, view))

@@ -90,6 +90,7 @@ def _answered(recognizer: Recognizer, gallery: str, view: View, number: str) -> 
         names = [recognizer.gallery.names[each] for each in verifier.classes[verifier.reprints.of(candidate.snapshot)]]
         return [each for each in under(candidate) if each.name in names]
 
+    recognizer.things = None  # the backbone's readings have a calibration of their own
     recognizer.recognize(view.picture, recorder := _Recorder())
     for candidates in (each.candidates for each in recorder.detections):
         if candidates and (view.is_complete or under(candidates[0])):

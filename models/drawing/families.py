@@ -162,8 +162,8 @@ def _generated(seed: int) -> Picture:
 
 
 def _number_card(style: Generator, traits: Traits) -> Picture:
-    white, hues = color(style, 230, 255, 0.1), style.uniform((-12, 28, 110, 200), (8, 62, 150, 235))
-    fill = paint.hue(hues[traits[1]] + 30 * (style.random() < 0.2), style.uniform(0.6, 1), style.uniform(160, 250))
+    white, hues = color(style, 230, 255, 0.1), style.uniform((-12, 28, 110, 200), (8, 62, 175, 235))
+    fill = paint.hue(hues[traits[1]] + 15 * (style.random() < 0.2), style.uniform(0.6, 1), style.uniform(160, 250))
     glyph = lettering(
         ["0", "8", "3", "6", "9", "5", "2", "7", "1", "4", "+2", "Ø", "⇄"][traits[0]], FONTS[style.integers(5)]
     )

@@ -64,14 +64,20 @@ def _neighbor_in_rank(rng: Generator) -> Pair:
     return Pair.of(_deck(rng), (rank, suit), ((rank + int(rng.choice([-1, 1, 1, 2]))) % 13, suit), dark_share=0.45)
 
 
+def _other_digit(rng: Generator) -> Pair:
+    family = Family.of(rng, families.NUMBER_CARD)
+    digit, color = family.member(rng)
+    return Pair.of(family, (digit, color), ((digit + int(rng.integers(1, 4))) % 13, color))
+
+
 def _other_color(rng: Generator) -> Pair:
-    """Thin ink shows little of its hue, and a warm lamp makes red much like orange."""
-    if rng.random() < 0.5:
+    """Thin ink shows little of its hue, and a lamp makes red much like orange, or green like blue."""
+    if rng.random() < 0.45:
         family, shared = Family.of(rng, families.SHAPE_CARD), (*rng.integers(3, size=2).tolist(), int(rng.integers(2)))
         first, second = rng.permutation(3)[:2].tolist()
     else:
         family, shared = Family.of(rng, families.NUMBER_CARD), (int(rng.integers(13)),)
-        first, second = (0, 1) if rng.random() < 0.6 else rng.permutation(4)[:2].tolist()
+        first, second = [(0, 1), (2, 3), rng.permutation(4)[:2].tolist()][rng.integers(3)]
     return Pair.of(family, (*shared, first), (*shared, second))
 
 
@@ -121,11 +127,12 @@ def _solid_shapes(rng: Generator) -> Pair:
 
 
 SHARES: dict[Callable[[Generator], Pair], float] = {
-    _other_suit: 0.25,
-    _neighbor_in_rank: 0.16,
-    _other_color: 0.09,
+    _other_suit: 0.23,
+    _neighbor_in_rank: 0.15,
+    _other_digit: 0.04,
+    _other_color: 0.12,
     _same_series: 0.13,
-    _any_twin: 0.23,
+    _any_twin: 0.19,
     _one_mark: 0.04,
     _unrelated: 0.06,
     _solid_shapes: 0.04,
