@@ -86,7 +86,8 @@ def _answered(recognizer: Recognizer, gallery: str, view: View, number: str) -> 
 
     def namesakes(candidate: Candidate) -> list[Label]:
         """Reprints share their probability, so any of them will do."""
-        assert isinstance(verifier := recognizer.classifier, Verifier)
+        verifier = recognizer.classifier
+        assert isinstance(verifier, Verifier)
         names = [recognizer.gallery.names[each] for each in verifier.classes[verifier.reprints.of(candidate.snapshot)]]
         return [each for each in under(candidate) if each.name in names]
 

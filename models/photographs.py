@@ -1,8 +1,8 @@
 """Labelled photographs, in the form of the drawn benchmark.
 
-A set is a folder with `enroll/`, one picture per class, and `truth.csv`, with a row per object. Its columns are `folder`
-(or `case`), `file` and `frame`, which find the picture; `label`, empty for a stranger; `x` and `y`, a point on the
-object; and `complete`, which is "no" if the picture has other objects too.
+A set is a folder with `enroll/`, one picture per class, and `truth.csv`, with a row per object. Its columns are
+`folder` (or `case`), `file` and `frame`, which find the picture; `label`, empty for a stranger; `x` and `y`, a point on
+the object; and `complete`, which is "no" if the picture has other objects too.
 """
 
 import csv

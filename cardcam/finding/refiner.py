@@ -16,6 +16,7 @@ from cardcam.imaging.geometry import clockwise, from_unit_square, is_plausible, 
 from cardcam.imaging.networks import probability, run_batch
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.imaging.region import Region
+from cardcam.stopwatch import stage
 
 SIDE = 96  # pixels of a crop
 FACE = 64  # of which the rough outline takes the middle ones
@@ -44,6 +45,7 @@ class _Answer:
     crop_to_frame: Floats
 
 
+@stage("refine")
 def refined(pyramid: Pyramid, outlines: Sequence[Points]) -> list[Proposal]:
     """Move rough quadrilaterals onto the objects near them. Gives each object once, the surest first."""
     settled: list[_Answer] = []

@@ -21,6 +21,7 @@ from cardcam.matching.signature import signature_of
 from cardcam.matching.template import Form, Template
 from cardcam.matching.views import card_view
 from cardcam.matching.window import Sight
+from cardcam.stopwatch import stage
 
 NECK_AND_NECK = (
     0.06  # ranking distance by which a rival may trail, and still be fitted although the leader fits closely
@@ -72,6 +73,7 @@ class Matcher:
     def sight(self) -> Sight:
         return self.ranker.sight
 
+    @stage("fit")
     def contest(self, proposal: Proposal, shortlist: Shortlist) -> Contest:
         """Fit the leader, then the rivals that can still win, and judge the best of those."""
         given = [

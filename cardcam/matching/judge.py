@@ -16,6 +16,7 @@ from cardcam.matching.lighting import MOST_TINT
 from cardcam.matching.pose import SIDE
 from cardcam.matching.residual import Difference, Residual
 from cardcam.matching.window import everywhere
+from cardcam.stopwatch import stage
 
 RIM = 8  # pixels of a fit's margin that the judge is not shown
 SHOWN = np.s_[..., RIM:-RIM, RIM:-RIM]
@@ -36,6 +37,7 @@ class Opinion:
     difference: Difference
 
 
+@stage("judge")
 def judged(fit: Fit) -> Opinion:
     shown = exhibit(fit)
     planes = shown * np.float32(1 / 255)

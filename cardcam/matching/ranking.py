@@ -21,6 +21,7 @@ from cardcam.matching.signature import VIEW, signature_of
 from cardcam.matching.template import Form
 from cardcam.matching.views import ON_THE_DISC, card_view, in_view, round_view, shape_view
 from cardcam.matching.window import Sight, Window
+from cardcam.stopwatch import stage
 
 TURNS = 6  # of a shape, in a quarter turn
 MIRROR_COST = 0.035  # added to a mirrored distance, so that a symmetric print is taken the right way round
@@ -59,16 +60,19 @@ class Ranker:
     orientations: int = 8
     """How many are tried. A piece shows which way round it lies, and needs only the first."""
 
+    @stage("rank")
     def shortlist(self, proposal: Proposal) -> Shortlist:
         """Rank a card by what shows within its corners, and any other shape at many turns."""
         if not proposal.is_card:
             return self._shortlist(list(self._turns_of(proposal.outline, may_be_solid=proposal.mask is None)))
         return self._shortlist([self._card_at(proposal.outline, proposal.mask)])
 
+    @stage("rank")
     def at_one_of(self, places: Sequence[Points], shown: Region | None = None) -> Shortlist:
         """Rank a card that lies at one of these, by what is `shown` there."""
         return self._shortlist([self._card_at(corners, shown) for corners in places])
 
+    @stage("rank")
     def after_fit(self, fit: Fit, proposed: Points) -> Shortlist:
         """Rank again. A first fit, even of the wrong template, tells the blur and takes the background out of it."""
         seen, window, corners = fit.seen[0], fit.pose.window, fit.pose.corners

@@ -8,6 +8,7 @@ from cardcam.finding.proposal import Proposal
 from cardcam.imaging.geometry import overlap, shared_area
 from cardcam.imaging.region import SURROUNDED, OwnershipMap, Region
 from cardcam.recognition.detection import Detection
+from cardcam.stopwatch import stage
 
 MAX_OBJECTS = 64  # per frame; the surest are kept
 LEAST_FREE = 0.3  # share of what a named object shows, which no surer one may own
@@ -16,6 +17,7 @@ ABUTTING = 0.08  # share of a card by which it is grown, and of a shape that it 
 COVERING = 0.03  # share of an outline that another owns, if that one lies on it
 
 
+@stage("choose")
 def choose(detections: Sequence[Detection], size: tuple[int, int]) -> dict[Detection, Detection]:
     """Explain a frame of this size front to back, each pixel once.
 

@@ -18,6 +18,7 @@ from cardcam.matching.fit import CLOSE
 from cardcam.matching.kernel import BLURRED
 from cardcam.recognition.confidence import NAMING_CONFIDENCE, log_odds, probabilities
 from cardcam.recognition.result import Verdict
+from cardcam.stopwatch import stage
 
 FARTHEST = 0.6  # the rejection line
 
@@ -61,6 +62,7 @@ class Detection:
             return replace(self, found=FoundObject.of(best.outline, self.size), odds=odds)
         return replace(self, odds=odds)
 
+    @stage("refine")
     def exact(self, pyramid: Pyramid) -> "Detection":
         """With its outline on the edges, for an object that no template accounts for."""
         if not self.is_object:

@@ -53,7 +53,7 @@ class FeatureTable:
             return ()
         known = {digest: place for place, digest in enumerate(earlier._digests)}
         sources = [known.get(digest, -1) for digest in self._digests]
-        if known:
+        if known and sources:
             self._matrix = earlier._matrix[sources]
             self._other_shapes = {
                 place: earlier._other_shapes[old] for place, old in enumerate(sources) if old in earlier._other_shapes

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from cardcam.finding.proposal import PLAIN, Proposal
 from cardcam.recognition.schedule import FRAME_BUDGET, Schedule
+from cardcam.stopwatch import stage
 
 MERE_SHAPE, COVERED = 0.75, 0.25  # the share of its score that a shape keeps, and that a hidden outline loses
 
@@ -54,12 +55,16 @@ class Queue:
                 continue
             self._current, batch.waiting = batch, batch.waiting - 1
             if proposal is None:
-                batch.has_run = True
-                for each in batch.propose():
-                    batch.waiting += 1
-                    heapq.heappush(self._entries, (-_priority(each, batch), next(self._order), batch, each))
+                self._run(batch)
             elif batch.patience > 0 or proposal.score >= PLAIN:
                 yield proposal
+
+    @stage("propose")
+    def _run(self, batch: Batch) -> None:
+        batch.has_run = True
+        for each in batch.propose():
+            batch.waiting += 1
+            heapq.heappush(self._entries, (-_priority(each, batch), next(self._order), batch, each))
 
     def report(self, proposal: Proposal, *, success: bool) -> None:
         """Say what came of the last proposal."""

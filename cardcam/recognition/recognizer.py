@@ -28,6 +28,7 @@ from cardcam.recognition.tracker import Tracker
 from cardcam.recognition.verifier import Verifier
 from cardcam.recognition.zones import Zones, checked_zones, zone_at
 from cardcam.sources.source import Frame
+from cardcam.stopwatch import timing
 from cardcam.things.download import ModelMissing, is_downloaded
 
 SMALLEST_PICTURE = 16  # pixels a side
@@ -116,10 +117,11 @@ class Recognizer:
         if region:
             left, top = max(region[0], 0), max(region[1], 0)
             picture = picture[top : max(region[1] + region[3], 0), left : max(region[0] + region[2], 0)]
-        objects, advice = [], None
+        objects, advice, stages = [], None, dict[str, float]()
         if min(picture.shape[:2]) >= SMALLEST_PICTURE:
             pyramid = Pyramid(np.ascontiguousarray(picture))
-            objects = self._objects(pyramid, tracker or Tracker(Schedule.for_a_still()), seconds, is_still)
+            with timing() as stages:
+                objects = self._objects(pyramid, tracker or Tracker(Schedule.for_a_still()), seconds, is_still)
             advice = _advice(pyramid, objects)
         if left or top:
             shift = np.array([[1.0, 0, left], [0, 1, top], [0, 0, 1]])
@@ -131,7 +133,9 @@ class Recognizer:
             ]
         if zones:
             objects = [replace(each, zone=zone_at(zones, each.center, size)) for each in objects]
-        return Result(tuple(objects), self.gallery, self.method, 1000 * (time.perf_counter() - start), advice)
+        return Result(
+            tuple(objects), self.gallery, self.method, 1000 * (time.perf_counter() - start), advice, dict(stages)
+        )
 
     def identify(self, picture: Picture, found: FoundObject) -> RecognizedObject:
         """Name one object that is already found."""

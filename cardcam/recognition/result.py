@@ -144,6 +144,8 @@ class Result:
     """From decoded frame to result."""
     advice: str | None = None
     """What the user should change, such as "too dark: add light"."""
+    stages: Mapping[str, float] = field(default_factory=dict)
+    """The milliseconds of each stage that ran."""
 
     def __repr__(self) -> str:
         lines = [self._summary(), *map(repr, self.objects[:LISTED_OBJECTS])]

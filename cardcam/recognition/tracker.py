@@ -21,6 +21,7 @@ from cardcam.recognition.schedule import STILL_BUDGET, Schedule
 from cardcam.recognition.thing_search import ThingSearch
 from cardcam.recognition.things import ThingDetection, Things, without_parts
 from cardcam.recognition.track import CHANGED, COASTS_FOR, CONTRADICTED, UNCHANGED, Track
+from cardcam.stopwatch import stage
 
 USUAL_STEP, LONGEST_STEP = 1 / 30, 0.5  # seconds; the rest of a gap between two frames is a pause
 CARRIED, MOST_CARRIED = 0.65, 3.0  # the share of its log odds that an object takes into its next check, and the most
@@ -76,6 +77,7 @@ class Tracker:
                 if enrolled := before.by_name.get(track.name or ""):
                     track.name = gallery.name_now(enrolled.name, enrolled.snapshots[0].digest)
 
+    @stage("track")
     def follow(self, pyramid: Pyramid) -> tuple[list[Track], list[Track]]:
         """Move each object of the last frame to where it should be now.
 
@@ -93,6 +95,7 @@ class Tracker:
         due = [each for each in flat if each.is_due or each in drifting[:1]]
         return [each for each in flat if each.is_followed], due
 
+    @stage("things")
     def things_in(self, things: Things, pyramid: Pyramid, cards: Sequence[Points]) -> Sequence[Detection]:
         """This frame's solid things: the backbone's latest answer, or else those that have been followed here."""
         news = self.search.answer(things, pyramid, self.seconds, cards)
@@ -138,6 +141,7 @@ class Tracker:
         summed = detection.with_odds(detection.odds + gains * (detection.odds > CONTRADICTED))
         return replace(summed, leans_on_the_past=summed.name is not None and detection.odds[summed.odds.argmax()] < 0)
 
+    @stage("track")
     def update(self, chosen: Mapping[Detection, Detection], pyramid: Pyramid) -> list[Track]:
         """Give this frame's objects their tracks. `chosen` leads from each reading to its final form."""
         carried = {

@@ -51,18 +51,21 @@ class Verifier:
         self.index = Index(self._entries.rows)
         self.reprints: Reprints = Reprints(gallery, self.index, self.classes, self._starts)
         chosen = self._numbers[-DETAILED_SNAPSHOTS:]
-        detailed = [self.snapshots[i] for i in chosen]
+        detailed, busy = [self.snapshots[i] for i in chosen], chosen[self.index.busy[chosen]].tolist()
         self._keypoints: FeatureTable = FeatureTable(
-            detailed, "keypoints", _keypoints, progress, before._keypoints if before else None, KEYPOINT_SECONDS
+            [self.snapshots[i] for i in busy],
+            "keypoints",
+            _keypoints,
+            progress,
+            before._keypoints if before else None,
+            KEYPOINT_SECONDS,
         )
+        keypoints = dict(zip(busy, self._keypoints.arrays, strict=True))
+        self.keypoints = KeypointIndex(keypoints, self.index.lengths) if busy else None
         self._pixels: FeatureTable = FeatureTable(
             detailed, "template", _pixels, progress, before._pixels if before else None
         )
-        keypoints, pixels = (
-            dict(zip(chosen.tolist(), table.arrays, strict=True)) for table in (self._keypoints, self._pixels)
-        )
-        printed = {number: each for number, each in keypoints.items() if self.index.forms[number] != Form.SOLID}
-        self.keypoints = KeypointIndex(printed, self.index.lengths) if printed else None
+        pixels = dict(zip(chosen.tolist(), self._pixels.arrays, strict=True))
         self._original = lru_cache(ORIGINALS_KEPT)(partial(_original, self.snapshots))
         self._template = lru_cache(TEMPLATES_KEPT)(partial(_template, self.snapshots, self.index.forms, pixels))
         cards = chosen[self.index.forms[chosen] == Form.CARD]

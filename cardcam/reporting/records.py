@@ -23,6 +23,7 @@ def json_record(frame: Frame, result: Result) -> dict[str, Any]:
         "source": frame.source,
         "frame": frame.index,
         "ms": round(result.ms, 2),
+        "stages": {name: round(ms, 2) for name, ms in result.stages.items()},
         "method": result.method,
         "advice": result.advice,
         "objects": [_object_record(frame, recognized) for recognized in result.objects],
