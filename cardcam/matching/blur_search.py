@@ -47,16 +47,6 @@ class Spectra:
             - np.vdot(transfer, self.cross).real ** 2 / (np.vdot(transfer, transfer * self.power).real * energy + 1e-20)
         )
 
-    @property
-    def seems_sharp(self) -> bool:
-        """Whether the seen picture has about as much fine detail as the sharp one, wherever that lies."""
-        band, waves = _band()
-        fine = np.hypot(*waves.T) > 0.6 * BAND
-        sharp, seen = (
-            np.square(np.abs(each.take(band))) * _emphasis(ROUGH).take(band) for each in (self.sharp, self.seen)
-        )
-        return bool(seen[fine].sum() * sharp.sum() > 0.5 * sharp[fine].sum() * seen.sum())
-
     def _energy(self, band: Integers) -> float:
         return float(np.square(np.abs(self.seen.take(band))) @ _emphasis(ROUGH).take(band))
 

@@ -199,8 +199,8 @@ def _shared(lead: Fit, template: Template, corners: Points) -> Fit | None:
 
 
 def _has_hope(hypothesis: Hypothesis, fit: Fit) -> bool:
-    """A solid thing shows other sides as it turns, and keypoints speak for themselves."""
-    return fit.agreement > HOPELESS - 0.2 * (fit.template.solid + (hypothesis.keypoints > MANY_KEYPOINTS))
+    """Keypoints speak for themselves."""
+    return fit.agreement > HOPELESS - 0.2 * (hypothesis.keypoints > MANY_KEYPOINTS)
 
 
 def _agreement(pair: Tried) -> float:

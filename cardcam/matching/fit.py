@@ -92,10 +92,7 @@ def rough_fit(sight: Sight, template: Template, corners: Points) -> Fit:
     # A long blur's ramps would pass for shading, or for something in front, so neither is believed yet.
     light = fit.lighting
     even = replace(light, gain=np.sort(light.gain[:, 16:-16:4, 16:-16:4], None)[32], trust=np.ones_like(light.trust))
-    spectra = _spectra(replace(fit, lighting=even))
-    if template.solid and spectra.seems_sharp:  # a blur would only be hiding that it has turned
-        return _aligned(_aligned(_aligned(fit, 2.5, 6, RIGID), 1.4, 5, FIRM), 0, 4, FIRM)
-    kernel = spectra.simple(fit.pose.window)
+    kernel = _spectra(replace(fit, lighting=even)).simple(fit.pose.window)
     if kernel.spread > BLURRED:
         fit = _with_simple_blur(_compared(fit.window, template, fit.pose, kernel, sharp=fit.sharp))
     elif kernel.spread > SHARP:
@@ -134,7 +131,7 @@ def finished(rough: Fit) -> Fit:
     """With a blur of its own, which may be of any shape."""
     stiffness = _stiffness(rough.template)
     if rough.kernel.spread < SHARP:
-        return rough if rough.agreement > CLOSE or rough.template.solid else _aligned(rough, 0, 3, stiffness)
+        return rough if rough.agreement > CLOSE else _aligned(rough, 0, 3, stiffness)
     spectra = _spectra(rough)
     simple = spectra.simple(rough.pose.window)
     if simple.spread > SHARP:

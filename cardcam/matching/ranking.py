@@ -119,7 +119,7 @@ class Ranker:
             own[:, self.index.forms != view.form] = np.inf
         distances = distances.reshape(-1, distances.shape[2])
         nearest = distances.min(axis=0)
-        hypotheses, within = [], np.flatnonzero(nearest < nearest.min() + SLACK * (1 + (views[-1].form == Form.SOLID)))
+        hypotheses, within = [], np.flatnonzero(nearest < nearest.min() + SLACK)
         for template in within[np.argsort(nearest[within])[:LONGEST]].tolist():
             number, orientation = divmod(int(distances[:, template].argmin()), self.orientations)
             corners = self.index.face(template, oriented(views[number].corners, orientation))
