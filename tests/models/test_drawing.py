@@ -1,9 +1,6 @@
 """What the networks learn from is drawn alike on every run, and says the truth."""
 
 import numpy as np
-import pytest
-
-pytest.importorskip("skimage", reason="the training extra is not installed")
 
 from models.drawing.layouts import SIZE
 from models.drawing.pairs import draw_examples
