@@ -12,7 +12,7 @@ is judged by weights that were fitted without it.
 import argparse
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -26,9 +26,10 @@ from cardcam.recognition.confidence import CIRCUMSTANCES, EVIDENCE, LEADS, Calib
 from models.contests import Answered, drawn, kept, photographed
 from models.reliability import Outcome, naming_table, outcomes, reliability_table
 
-SEED, FAMILIES, DRAWN_PARTS = 1, 100, 4
+SEED, FAMILIES, DRAWN_PARTS = 1, 80, 4
 STRANGERS = 1.3  # the weight of a contest that "unknown" should win: users' galleries lack more than these do
-SHRINKAGE = 0.3  # of each weight toward the same in all circumstances
+DRAWN = 0.5  # the weight of a drawn contest; drawn twins differ more plainly than real ones
+SHRINKAGE = 1.0  # of each weight toward the same in all circumstances
 PLACES = 3  # decimals
 
 
@@ -54,7 +55,7 @@ def fitted(contests: Sequence[Answered]) -> Calibration:
     table = Table.of(contests)
     usual, count = table.evidence.mean(axis=0), table.circumstances.shape[1]
     evidence, circumstances = table.evidence - usual, table.circumstances
-    importance = np.array([STRANGERS if each.right is None else 1 for each in contests])
+    importance = np.array([each.weight * (STRANGERS if each.right is None else 1) for each in contests])
 
     def unpacked(numbers: Floats) -> Calibration:
         return Calibration(usual, *np.split(numbers.reshape(-1, count), [len(usual)]))
@@ -101,7 +102,8 @@ def main() -> None:
 
     families = [kept(chosen.work / f"drawn-{SEED}-{number}.json", drawn(SEED, number)) for number in range(FAMILIES)]
     parts = {
-        f"drawn {part}": [each for own in families[part::DRAWN_PARTS] for each in own] for part in range(DRAWN_PARTS)
+        f"drawn {part}": [replace(each, weight=DRAWN) for own in families[part::DRAWN_PARTS] for each in own]
+        for part in range(DRAWN_PARTS)
     }
     photographs = {each.name: kept(chosen.work / f"{each.name}.json", photographed(each)) for each in chosen.sets}
     everything = [each for own in (parts | photographs).values() for each in own]

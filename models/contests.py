@@ -33,6 +33,7 @@ class Answered:
     """None if "unknown" is right."""
     place: str
     """The same for all contests over one object."""
+    weight: float = 1.0
 
 
 def kept(path: Path, contests: Iterable[Answered]) -> list[Answered]:

@@ -21,7 +21,7 @@ from cardcam.matching.pose import FACE, MARGIN, ROUGH, SIDE, grid, to_pixels
 from cardcam.matching.template import Form, Template, face_corners
 
 ORIGINAL = 3 * SIDE  # pixels a side
-DOUBTFUL = (-2.0, 5.0)  # the judge's log odds for the whole
+DOUBTFUL = (-1.0, 3.5)  # the judge's log odds for the whole
 
 
 @dataclass(frozen=True, eq=False)

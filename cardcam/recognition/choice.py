@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from cardcam.finding.outlines import MOSTLY_FREE, prominence
 from cardcam.finding.proposal import Proposal
 from cardcam.imaging.geometry import overlap, shared_area
@@ -13,6 +15,7 @@ from cardcam.stopwatch import stage
 MAX_OBJECTS = 64  # per frame; the surest are kept
 LEAST_FREE = 0.3  # share of what a named object shows, which no surer one may own
 ONE_CARD = 0.55  # intersection over union of two readings of one card; half that for the two ends of one smear
+AT_A_CORNER = 0.2  # widths
 ABUTTING = 0.08  # share of a card by which it is grown, and of a shape that it then covers
 COVERING = 0.03  # share of an outline that another owns, if that one lies on it
 
@@ -56,9 +59,9 @@ def _is_same(new: Detection, chosen: Detection) -> bool:
     if new.is_piece and chosen.is_piece:  # the same corner twice is two copies in a fan
         ours, theirs = (each.face[2] - each.face[0] for each in (new, chosen))
         return shared > ONE_CARD / 2 and bool(ours @ theirs < 0.8 * (ours @ ours))
-    if new.is_piece and chosen.found.contains(*new.face.mean(axis=0).tolist()):
-        return True
-    return not new.is_piece and shared > ONE_CARD / (1 + (new.is_blurred or chosen.is_blurred))
+    if new.is_piece:  # away from that card's corners, it belongs to a copy that lies on it
+        return bool(np.hypot(*(chosen.face - new.face[0]).T).min() < AT_A_CORNER * chosen.found.width)
+    return shared > ONE_CARD / (1 + (new.is_blurred or chosen.is_blurred))
 
 
 def _shows_behind(new: Detection, card: Detection) -> bool:

@@ -50,7 +50,7 @@ CIRCUMSTANCES = {
     "blank": (0.2, 0.6),
     "spacing": (0, 0.6),
     "own spacing": (0.1, 0.3),
-    "classes": (0, math.log(10)),
+    "classes": (math.log(3), math.log(10)),
     "rivals": (0, 1),
     "looked closer": (0, 1),
     "part": (0, 1),

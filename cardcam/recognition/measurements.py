@@ -9,10 +9,12 @@ from cardcam.matching.template import Form
 Measurements = Mapping[str, float]
 
 FLOOR = 0.01  # of a distance, before its logarithm is taken
+TELLING = 9  # other classes; fewer cannot show that a print has no twins
 
 
 def measurements(candidate: Candidate) -> dict[str, float]:
-    fit, opinion, difference = candidate.fit, candidate.opinion, candidate.opinion.difference
+    fit, opinion, kinship = candidate.fit, candidate.opinion, candidate.kinship
+    difference = opinion.difference
     return {
         # What the judge says
         "judge": opinion.same,
@@ -38,10 +40,10 @@ def measurements(candidate: Candidate) -> dict[str, float]:
         "unexplained": candidate.unexplained,
         "cut off": float(candidate.is_cut_off),
         # Whether it has twins, in the gallery or out of it
-        "spacing": min(candidate.kinship.spacing, candidate.kinship.typical_spacing),
-        "own spacing": candidate.kinship.spacing,
-        "blank": candidate.kinship.blank,
-        "classes": math.log(candidate.kinship.classes),
+        "spacing": min(kinship.spacing, kinship.typical_spacing) * min((kinship.classes - 1) / TELLING, 1),
+        "own spacing": kinship.spacing,
+        "blank": kinship.blank,
+        "classes": math.log(kinship.classes),
         "needs color": float(candidate.needs_color),
         # What kind of template it is
         "solid": float(fit.template.solid),

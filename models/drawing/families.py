@@ -293,6 +293,18 @@ def _package(style: Generator, traits: Traits) -> Picture:
     return sheet
 
 
+def as_tile(rng: Generator, face: Picture) -> Picture:
+    """A playing card's pips without its indices, as on a floor or a tablecloth, often between joints."""
+    colors, (across, down) = face[..., :3].copy(), pixel(np.multiply(SIZE, (0.2, 0.3)))
+    paper = np.median(colors[:, :6], axis=(0, 1))
+    for rows in (np.s_[:down], np.s_[-down:]):
+        colors[rows, :across] = colors[rows, -across:] = paper
+    joint, width = color(rng, 20, 170, 0.1), rng.uniform(1, 6)
+    if rng.random() < 0.3:
+        cv2.line(colors, (0, HEIGHT // 2), (WIDTH, HEIGHT // 2), joint, round(2 * width))
+    return np.dstack([bordered(colors, width, joint) if rng.random() < 0.6 else colors, face[..., 3]])
+
+
 def back(style: Generator) -> Picture:
     return bordered(paint.pattern(style, SIZE), style.uniform(0, 14), color(style, 230, 255, 0.1))
 

@@ -159,6 +159,17 @@ def shown(
     return Shot(picture, corners, stage.owners, covers, blurred)
 
 
+def in_a_studio(rng: Generator, face: Picture, length: float, *, blurred: bool) -> Shot:
+    """One object alone on a dark table, in even light, before a good camera."""
+    width = log_uniform(rng, 110, 220) * min(1, 1.6 / length)
+    size, corners = _placed(rng, width, length, 0.35, 0.05)
+    stage = Stage(rng, paint.plain(size, paint.color(rng, 5, 60, 0.2)))
+    stage.lay(face, corners, SUBJECT)
+    light = to_light(stage.picture)
+    light = convolve(light, camera.any_blur(rng, 0.85 * width)) if blurred else light
+    return Shot(camera.developed(rng, light, rng.uniform(0, 0.7), 0.3), corners, stage.owners, [], blurred)
+
+
 def _step(rng: Generator) -> Floats:
     """To a card that overlaps this one, in its sides."""
     return rng.permutation([rng.uniform(0.2, 1) * rng.choice([-1, 1]), rng.normal(0, 0.2)])

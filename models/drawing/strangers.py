@@ -107,6 +107,11 @@ def _one_mark(rng: Generator) -> Pair:
     return Pair(family, (face, np.dstack([colors, face[..., 3]])))
 
 
+def _ornament(rng: Generator) -> Pair:
+    face = _deck(rng).face((int(rng.integers(3 if rng.random() < 0.7 else 10)), int(rng.integers(4))))
+    return Pair(_deck(rng), (face, families.as_tile(rng, face)), dark_share=0.15)
+
+
 def _unrelated(rng: Generator) -> Pair:
     """In a small gallery the nearest class is no twin, and a fitted blur can make it much like plain clutter."""
     family, other, kind = Family.any(rng), Family.any(rng), rng.random()
@@ -132,7 +137,8 @@ SHARES: dict[Callable[[Generator], Pair], float] = {
     _other_digit: 0.04,
     _other_color: 0.12,
     _same_series: 0.13,
-    _any_twin: 0.19,
+    _any_twin: 0.17,
+    _ornament: 0.02,
     _one_mark: 0.04,
     _unrelated: 0.06,
     _solid_shapes: 0.04,

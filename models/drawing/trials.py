@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator, default_rng
 
-from cardcam.gallery.model import Gallery, GalleryClass, take_snapshot
+from cardcam.gallery.model import Gallery, GalleryClass, Snapshot, take_snapshot
 from cardcam.imaging.arrays import Picture, Points
 from cardcam.imaging.blur import convolve, line_kernel
 from cardcam.imaging.found import FoundObject
@@ -23,8 +23,10 @@ from models.drawing.stage import SQUARE, Stage, solid_shape
 MEMBERS = 20
 GALLERIES = {"whole": MEMBERS, "half": MEMBERS // 2, "three": 3}
 """How many of the members each kind of gallery has."""
-DECKS, TOKENS, SHAPES = 0.15, 0.2, 0.05  # shares of the families; the others are cards of any kind
-KINDS = {"alone": 0.69, "gray": 0.04, "crowd": 0.15, "pile": 0.05, "foreign": 0.05, "floor": 0.02}
+PLAYING_CARDS, TOKENS, SHAPES = 0.2, 0.2, 0.05  # shares of the families; the others are cards of any kind
+IN_A_STUDIO = 0.3  # share of the families of cards; where little else differs, a slight difference means more
+DECKS = (families.PLAYING_CARD, families.DEMO_CARD)
+KINDS = {"alone": 0.71, "gray": 0.05, "crowd": 0.14, "pile": 0.04, "foreign": 0.03, "floor": 0.03}
 """Shares of the views."""
 ENROLLED = 0.35  # share of the objects that are shown because they are enrolled; the others are any member
 ENLARGED = 2  # times the size of the finder's scenes
@@ -58,6 +60,7 @@ class Trial:
     def __init__(self, rng: Generator, family: Family | None, members: int = MEMBERS) -> None:
         """With no family, they are solid shapes."""
         self._rng, self.family = rng, family
+        self._in_a_studio = family is not None and family.kind in families.KINDS and rng.random() < IN_A_STUDIO
         self._length = min(family.length, 4) if family else 1.4
         *faces, self._neighbor = (
             _twins(rng, family, members + 1) if family else [solid_shape(rng) for _ in range(members + 1)]
@@ -67,8 +70,8 @@ class Trial:
     @classmethod
     def any(cls, rng: Generator) -> "Trial":
         kind = rng.random()
-        if kind > 1 - DECKS:
-            return cls(rng, Family.of(rng, families.PLAYING_CARD))
+        if kind > 1 - PLAYING_CARDS:
+            return cls(rng, Family.of(rng, DECKS[int(rng.random() < 0.25)]))
         return cls(rng, None if kind < SHAPES else Family.any(rng, tokens.KINDS if kind < SHAPES + TOKENS else ()))
 
     def gallery(self, size: int) -> Gallery:
@@ -78,8 +81,11 @@ class Trial:
         """A picture to ask a gallery of this size. Without a `kind`, any."""
         rng = self._rng
         kind = kind or str(rng.choice(list(KINDS), p=list(KINDS.values())))
+        if kind == "floor" and self.family and self.family.kind in DECKS:
+            barest = max(list(self._faces.values())[:size], key=np.mean)
+            return View(kind, _floor(rng, barest), [])
         if kind in ("foreign", "floor"):
-            return View(kind, _foreign(rng) if kind == "foreign" else _floor(rng), [])
+            return View("foreign", _foreign(rng), [])
         if kind == "gray":
             view = self._alone(size)
             return View(
@@ -103,13 +109,15 @@ class Trial:
 
     @cached_property
     def _classes(self) -> tuple[GalleryClass, ...]:
-        classes, cornerless = [], self.family is None or self.family.kind.cornerless
-        for name, face in self._faces.items():
-            picture, outline, _ = shots.snapshot(
-                self._rng, self._seen(face), self._length, solid=cornerless, widest=230
-            )
-            classes.append(GalleryClass(name, (take_snapshot(picture, FoundObject.of(outline)),)))
-        return tuple(classes)
+        return tuple(GalleryClass(name, (self._snapshot(face),)) for name, face in self._faces.items())
+
+    def _snapshot(self, face: Picture) -> Snapshot:
+        if self._in_a_studio:
+            shot = shots.in_a_studio(self._rng, face, self._length, blurred=self._rng.random() < 0.05)
+            return take_snapshot(shot.picture, FoundObject.of(shot.corners))
+        cornerless = self.family is None or self.family.kind.cornerless
+        picture, outline, _ = shots.snapshot(self._rng, self._seen(face), self._length, solid=cornerless, widest=230)
+        return take_snapshot(picture, FoundObject.of(outline))
 
     def _any_name(self, size: int) -> str:
         return list(self._faces)[self._rng.integers(size if self._rng.random() < ENROLLED else len(self._faces))]
@@ -125,17 +133,20 @@ class Trial:
 
     def _alone(self, size: int) -> View:
         name, is_shape = self._any_name(size), self.family is None
-        shot = shots.shown(
-            self._rng,
-            self._copy(name),
-            self._length,
-            self._neighbor,
-            None,
-            loose=is_shape,
-            solid=is_shape,
-            dark_share=0.45,
-            widths=(70, 220),
-        )
+        if self._in_a_studio:
+            shot = shots.in_a_studio(self._rng, self._faces[name], self._length, blurred=self._rng.random() < 0.75)
+        else:
+            shot = shots.shown(
+                self._rng,
+                self._copy(name),
+                self._length,
+                self._neighbor,
+                None,
+                loose=is_shape,
+                solid=is_shape,
+                dark_share=0.45,
+                widths=(70, 220),
+            )
         return View("blurred" if shot.blurred else "alone", shot.picture, _labels(shot.owners, [name], [shot.corners]))
 
     def _crowd(self, size: int, kind: str, family: Family) -> View:
@@ -190,17 +201,12 @@ def _foreign(rng: Generator) -> Picture:
     return scene_of(rng, family, layout, faces, SIZE, is_plain=False).picture
 
 
-def _floor(rng: Generator) -> Picture:
-    """Pale tiles, each with one ornament, as an ace has."""
-    pitch, glaze = int(rng.uniform(70, 140)), paint.color(rng, 200, 250, 0.1)
-    tile, ink = (
-        paint.plain((pitch, int(pitch * rng.choice([1, 1, 1.4]))), glaze),
-        paint.hue(0, 0.85, 200 * rng.integers(2)),
-    )
-    ornament, size = paint.lettering(str(rng.choice(list("◆◆●♥♠"))), paint.FONTS[0]), pitch * rng.uniform(0.15, 0.4)
-    paint.stamp(tile, ornament, (pitch / 2, len(tile) / 2), (size, 1.2 * size), ink)
-    grout = paint.color(rng, 20, 150, 0.1)
-    cv2.rectangle(tile, (0, 0), (pitch, len(tile)), grout, int(rng.integers(3, 10)))
+def _floor(rng: Generator, face: Picture) -> Picture:
+    """Tiles that have a card's pips."""
+    pitch = int(rng.uniform(70, 130))
+    size = (pitch, int(pitch * rng.choice([1, 1.4])))
+    tile = cv2.resize(families.as_tile(rng, face)[..., :3], size, interpolation=cv2.INTER_AREA)
+    cv2.rectangle(tile, (0, 0), size, paint.color(rng, 20, 150, 0.1), int(rng.integers(3, 10)))
     matrix = np.c_[paint.turn(rng.uniform(0, 7)) * [[1], [rng.uniform(0.7, 1)]], (0, 0)]
     floor = cv2.warpAffine(tile, matrix, layouts.SIZE, borderMode=cv2.BORDER_WRAP)
     return camera.developed(rng, camera.lit(rng, to_light(floor), 0.5), 0.5)

@@ -62,7 +62,7 @@ def test_pbtis_put_the_true_card_first_more_often_under_blur_and_rough_corners(m
 
     def firsts():
         ranked = gallery().ranked
-        return sum(NAMES[ranked(each).distances.min(axis=0).argmin()] == name for name, each in signatures)
+        return sum(NAMES[ranked(each[None]).distances[0].min(axis=0).argmin()] == name for name, each in signatures)
 
     with_pbtis, (mean, axes) = firsts(), index.projection()
     without = axes.copy()

@@ -46,7 +46,9 @@ def test_blurred_clubs_are_not_taken_for_the_enrolled_spades(blur):
 def test_a_stranger_is_not_named_by_being_shown_for_long():
     spades, tracker = deck(*(rank + "S" for rank in RANKS)), Tracker()
     for step in range(12):
-        picture = shot(art.card("6C"), blur=Blur("defocus", 0.08), width=150, angle=2 * step, center=(300 + 4 * step, 240))
+        picture = shot(
+            art.card("6C"), blur=Blur("defocus", 0.08), width=150, angle=2 * step, center=(300 + 4 * step, 240)
+        )
         assert [seen.label for seen in spades.recognize(picture, tracker).objects] == [None]
 
 
