@@ -19,6 +19,7 @@ from cardcam.recognition.verifier import Verifier
 from models.drawing.trials import GALLERIES, Label, Trial, View
 from models.photographs import gallery_in, views_in
 
+ANY_FAMILIES, FAMILIES = 80, 120  # the later ones are the hardest for strangers
 VIEWS = 16  # for each gallery of a drawn family
 PARTIAL = ("half", "half", "half", "three")  # the galleries that photographs take turns to meet, beside the whole one
 
@@ -35,6 +36,10 @@ class Answered:
     """The same for all contests over one object."""
     weight: float = 1.0
 
+    @property
+    def is_stranger(self) -> bool:
+        return self.right is None and self.gallery != "whole"
+
 
 def kept(path: Path, contests: Iterable[Answered]) -> list[Answered]:
     """Those in this file. If it is missing, the contests are held, and written there."""
@@ -46,7 +51,10 @@ def kept(path: Path, contests: Iterable[Answered]) -> list[Answered]:
 
 def drawn(seed: int, number: int) -> Iterator[Answered]:
     """The contests of one family."""
-    trial, recognizer = Trial.any(np.random.default_rng([seed, number])), None
+    trial, recognizer = (
+        (Trial.any if number < ANY_FAMILIES else Trial.of_twins)(np.random.default_rng([seed, number])),
+        None,
+    )
     for gallery, size in GALLERIES.items():
         recognizer = Recognizer(trial.gallery(size), earlier=recognizer)
         for view in range(VIEWS):

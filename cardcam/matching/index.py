@@ -27,6 +27,7 @@ PRINT_SHARE = 0.7  # of the distance then
 ALIKE_IN_GRAY, AS_NEAR, OTHER_COLOR = 0.04, 0.14, 0.05  # distances
 BARE = 0.88  # of the paper's code
 SPACING_PROBES = 15
+TELLING = 9  # other classes; fewer cannot show that a print has no twins
 BUSY, BARE_FAMILY = 0.25, 0.55  # shares of a face that are bare: of a print that is busy in any gallery, and of a deck
 
 ENTRY = np.dtype(
@@ -137,6 +138,12 @@ class Index:
         """Per template, whether it has print all over. A deck's cards share their few signs, and so do not count."""
         is_bare = (self._blank > BUSY) & (np.maximum(self._blank, self._typical_blank) > BARE_FAMILY)
         return np.asarray((self.forms == Form.ROUND) | ((self.forms == Form.CARD) & ~is_bare))
+
+    @property
+    def has_telling_corners(self) -> Mask:
+        """Per template. A corner of a picture may hold only a frame, and few cards cannot show what a series shares."""
+        is_picture = self._blank < BUSY
+        return np.asarray((self.forms == Form.CARD) & ~(is_picture & (np.count_nonzero(is_picture) <= TELLING)))
 
     def without_pbtis(self) -> "Index":
         """The same index with every tile's PBTIs replaced by their mean, to show what they contribute."""

@@ -51,7 +51,10 @@ CIRCUMSTANCES = {
     "spacing": (0, 0.6),
     "own spacing": (0.1, 0.3),
     "classes": (math.log(3), math.log(10)),
+    "deck": (20, 52),
+    "misfit": (-3, -4.5),
     "rivals": (0, 1),
+    "best rival": (-8, 0),
     "looked closer": (0, 1),
     "part": (0, 1),
     "round": (0, 1),
@@ -92,8 +95,9 @@ def terms(candidates: Sequence[Measurements]) -> tuple[Floats, Floats]:
     for own in candidates:
         rivals = [each for each in candidates if each is not own]
         leads = (min(((own[name] - each[name]) / most for each in rivals), default=0) for name, most in LEADS.items())
+        company = {"rivals": len(rivals), "best rival": max((each["judge"] for each in rivals), default=-math.inf)}
         evidence.append([*_scaled(own, EVIDENCE), *leads])
-        circumstances.append([1, *_scaled({**own, "rivals": len(rivals)}, CIRCUMSTANCES)])
+        circumstances.append([1, *_scaled({**own, **company, "deck": math.exp(own["classes"])}, CIRCUMSTANCES)])
     return np.clip(evidence, -1, 1), np.clip(circumstances, -1, 1)
 
 

@@ -4,12 +4,12 @@ import math
 from collections.abc import Mapping
 
 from cardcam.matching.candidate import Candidate
+from cardcam.matching.index import TELLING
 from cardcam.matching.template import Form
 
 Measurements = Mapping[str, float]
 
 FLOOR = 0.01  # of a distance, before its logarithm is taken
-TELLING = 9  # other classes; fewer cannot show that a print has no twins
 
 
 def measurements(candidate: Candidate) -> dict[str, float]:

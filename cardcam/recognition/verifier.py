@@ -68,7 +68,7 @@ class Verifier:
         pixels = dict(zip(chosen.tolist(), self._pixels.arrays, strict=True))
         self._original = lru_cache(ORIGINALS_KEPT)(partial(_original, self.snapshots))
         self._template = lru_cache(TEMPLATES_KEPT)(partial(_template, self.snapshots, self.index.forms, pixels))
-        cards = chosen[self.index.forms[chosen] == Form.CARD]
+        cards = chosen[self.index.has_telling_corners[chosen]]
         self.pieces: Pieces | None = (
             Pieces(self.snapshots, cards, progress, before.pieces if before else None) if len(cards) else None
         )

@@ -51,6 +51,14 @@ def pile_layout(rng: Generator, family: Family) -> Layout:
     return Layout(width, _slanted(rng, [quad @ placing + offset for quad in quads]), is_pile=True)
 
 
+def fan_layout(rng: Generator, family: Family) -> Layout:
+    """A few cards, each shifted by about a corner from the one below."""
+    width, step = rng.uniform(70, 105), rng.uniform(0.15, 0.35, 2) * rng.choice([-1, 1], 2)
+    card, placing = (SQUARE - 0.5) * (width, width * family.length), turn(_angle(rng))
+    quads = [(card @ turn(rng.normal(0, 0.05)) + place * step * width) @ placing for place in (-1, 0, 1)]
+    return Layout(width, _slanted(rng, quads))
+
+
 def any_layout(rng: Generator, family: Family) -> Layout:
     kind = rng.random()
     if kind < 0.1:

@@ -6,7 +6,7 @@ from numpy.random import Generator, default_rng
 
 from cardcam.imaging.arrays import Floats, Picture
 from models.drawing import paint
-from models.drawing.families import ENDLESS, HEIGHT, MIDDLE, SIZE, WIDTH, Kind, Traits, bordered, font
+from models.drawing.families import ENDLESS, HEIGHT, MIDDLE, PLAYING_CARD, SIZE, WIDTH, Kind, Traits, bordered, font
 from models.drawing.paint import color, lettering, pixel, plain, stamp, words
 
 _PIPS = ((), (4,), (0, 8), (0, 4, 8), (0, 2, 6, 8), (0, 2, 4, 6, 8), (0, 2, 3, 5, 6, 8))  # places in a 3 × 3 grid
@@ -103,6 +103,13 @@ def _framed(style: Generator, art: Picture, angles: Floats) -> Picture:
     return _cut(art, angles, 1.0)
 
 
+def _round_playing_card(style: Generator, traits: Traits) -> Picture:
+    face = cv2.resize(PLAYING_CARD.draw(style, traits), None, fx=0.55, fy=0.55, interpolation=cv2.INTER_AREA)
+    (down, across), square = face.shape[:2], plain(_SQUARE, tuple(face[2, 2].tolist()))
+    square[(WIDTH - down) // 2 :, (WIDTH - across) // 2 :][:down, :across] = face
+    return _cut(square, np.linspace(0, 2 * np.pi, 64, endpoint=False), 1.0)
+
+
 def _rim(angles: Floats, radii: Floats | float) -> Picture:
     """In sixteenths of a pixel."""
     return np.rint(16 * (np.c_[np.cos(angles) * radii, np.sin(angles) * radii] + 1) * (WIDTH - 1) / 2).astype(np.int32)
@@ -118,6 +125,7 @@ def _square_tile(style: Generator, traits: Traits) -> Picture:
     return bordered(paint.artwork(default_rng(traits), SIZE), style.uniform(0, 14), color(style, 120, 255, 0.5))
 
 
+ROUND_DECK = Kind(_round_playing_card, (13, 4), 0, (1, 1), cornerless=True)
 HEXAGON = Kind(_hexagon, (ENDLESS,), 0.13, (1, 1), thickness=0.03, cornerless=True)
 KINDS = (
     Kind(_tile, (ENDLESS, 9), 0.27, (1.05, 1.45), 0.14, thickness=0.4),

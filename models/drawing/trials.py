@@ -1,7 +1,7 @@
 """The drawn benchmark's material: a family is enrolled, whole or in part, and then shown, among strangers."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -27,6 +27,7 @@ PLAYING_CARDS, TOKENS, SHAPES = 0.2, 0.2, 0.05  # shares of the families; the ot
 IN_A_STUDIO = 0.3  # share of the families of cards; where little else differs, a slight difference means more
 DECKS = (families.PLAYING_CARD, families.DEMO_CARD)
 KINDS = {"alone": 0.71, "gray": 0.05, "crowd": 0.14, "pile": 0.04, "foreign": 0.03, "floor": 0.03}
+DECK_KINDS, SERIES_KINDS = {"alone": 0.82, "gray": 0.06, "floor": 0.12}, {"alone": 0.3, "fan": 0.7}
 """Shares of the views."""
 ENROLLED = 0.35  # share of the objects that are shown because they are enrolled; the others are any member
 ENLARGED = 2  # times the size of the finder's scenes
@@ -57,15 +58,21 @@ class View:
 class Trial:
     """Members of one family, each the twin of an earlier one."""
 
-    def __init__(self, rng: Generator, family: Family | None, members: int = MEMBERS) -> None:
-        """With no family, they are solid shapes."""
-        self._rng, self.family = rng, family
-        self._in_a_studio = family is not None and family.kind in families.KINDS and rng.random() < IN_A_STUDIO
+    def __init__(
+        self, rng: Generator, family: Family | None, kinds: Mapping[str, float] = KINDS, studio: float = IN_A_STUDIO
+    ) -> None:
+        """With no family, they are solid shapes. `kinds` are the shares of its views, and `studio` a chance."""
+        self._rng, self.family, self._kinds = rng, family, kinds
+        self._in_a_studio = family is not None and family.kind in families.KINDS and rng.random() < studio
         self._length = min(family.length, 4) if family else 1.4
-        *faces, self._neighbor = (
-            _twins(rng, family, members + 1) if family else [solid_shape(rng) for _ in range(members + 1)]
-        )
-        self._faces = {f"{number:02}": faces[place] for number, place in enumerate(rng.permutation(members))}
+        if family and kinds is DECK_KINDS:
+            *faces, self._neighbor = _by_suit(rng, family)
+        else:
+            *faces, self._neighbor = (
+                _twins(rng, family, MEMBERS + 1) if family else [solid_shape(rng) for _ in range(MEMBERS + 1)]
+            )
+            faces = [faces[place] for place in rng.permutation(MEMBERS)]
+        self._faces = {f"{number:02}": face for number, face in enumerate(faces)}
 
     @classmethod
     def any(cls, rng: Generator) -> "Trial":
@@ -74,13 +81,19 @@ class Trial:
             return cls(rng, Family.of(rng, DECKS[int(rng.random() < 0.25)]))
         return cls(rng, None if kind < SHAPES else Family.any(rng, tokens.KINDS if kind < SHAPES + TOKENS else ()))
 
+    @classmethod
+    def of_twins(cls, rng: Generator) -> "Trial":
+        """A deck, square or round, or a series, shown in the ways in which its strangers are hardest to refuse."""
+        kind = rng.choice(np.array([*DECKS, *DECKS, tokens.ROUND_DECK, families.TRADING_CARD]))
+        return cls(rng, Family.of(rng, kind), SERIES_KINDS if kind.is_dense else DECK_KINDS, 0.7)
+
     def gallery(self, size: int) -> Gallery:
         return Gallery(self._classes[:size])
 
     def view(self, size: int, kind: str | None = None) -> View:
         """A picture to ask a gallery of this size. Without a `kind`, any."""
         rng = self._rng
-        kind = kind or str(rng.choice(list(KINDS), p=list(KINDS.values())))
+        kind = kind or str(rng.choice(list(self._kinds), p=list(self._kinds.values())))
         if kind == "floor" and self.family and self.family.kind in DECKS:
             barest = max(list(self._faces.values())[:size], key=np.mean)
             return View(kind, _floor(rng, barest), [])
@@ -151,7 +164,8 @@ class Trial:
 
     def _crowd(self, size: int, kind: str, family: Family) -> View:
         rng, is_pile = self._rng, kind == "pile" and family.kind in families.KINDS
-        layout = (layouts.pile_layout if is_pile else layouts.any_layout)(rng, family).enlarged(ENLARGED)
+        lay = layouts.fan_layout if kind == "fan" else layouts.pile_layout if is_pile else layouts.any_layout
+        layout = lay(rng, family).enlarged(ENLARGED)
         names = [self._any_name(size) for _ in layout.quads]
         scene = scene_of(rng, family, layout, list(map(self._copy, names)), SIZE, is_plain=False)
         return View("crowd", scene.picture, _labels(scene.owners, names, layout.quads))
@@ -171,6 +185,13 @@ def _twins(rng: Generator, family: Family, count: int) -> list[Picture]:
             members.append(twin)
             faces.append(face)
     return faces
+
+
+def _by_suit(rng: Generator, family: Family) -> list[Picture]:
+    """The first half has a black and a red suit, and the second their twins in the other two."""
+    ranks, suits = rng.permutation(13)[: MEMBERS // 4].tolist(), (2 * rng.integers(2, size=2) + (0, 1)).tolist()
+    members = [(rank, suit ^ other) for other in (0, 2) for suit in suits for rank in ranks]
+    return [*map(family.face, members), np.dstack([families.back(rng), family.face(members[0])[..., 3]])]
 
 
 def _differ(first: Picture, second: Picture) -> bool:

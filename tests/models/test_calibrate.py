@@ -8,7 +8,7 @@ import pytest
 from cardcam.folders import MODELS
 from cardcam.recognition import confidence
 from cardcam.recognition.confidence import CIRCUMSTANCES, EVIDENCE, calibration, probabilities, terms
-from models.calibrate import STRANGERS, fitted, written
+from models.calibrate import fitted, written
 from models.contests import Answered
 
 MIDDLING = {name: sum(ends) / 2 for name, ends in (CIRCUMSTANCES | EVIDENCE).items()}
@@ -21,7 +21,7 @@ def chance(weights, **measured):
 def test_a_judge_that_counts_only_for_parts_is_found_out():
     rng, contests = np.random.default_rng(0), []
     for judge, part in zip(rng.uniform(-4, 4, 3000), rng.integers(2, size=3000), strict=True):
-        is_right = rng.random() < 1 / (1 + np.exp(-judge * part) / STRANGERS)
+        is_right = rng.random() < 1 / (1 + np.exp(-judge * part))
         contests.append(Answered("whole", [MIDDLING | {"judge": judge, "part": part}], 0 if is_right else None, ""))
     weights = fitted(contests)
     assert chance(weights, judge=2, part=1) == pytest.approx(1 / (1 + np.exp(-2)), abs=0.04)
