@@ -100,7 +100,9 @@ def main() -> None:
     chosen = parser.parse_args()
     cv2.setNumThreads(1)
 
-    families = [kept(chosen.work / f"drawn-{SEED}-{number}.json", drawn(SEED, number)) for number in range(FAMILIES)]
+    families = [
+        kept(chosen.work / f"drawn-{SEED}-{number}.json", drawn(SEED, number)) for number in range(len(FAMILIES))
+    ]
     parts = {
         f"drawn {part}": [replace(each, weight=DRAWN) for own in families[part::DRAWN_PARTS] for each in own]
         for part in range(DRAWN_PARTS)

@@ -19,7 +19,7 @@ from cardcam.recognition.verifier import Verifier
 from models.drawing.trials import GALLERIES, Label, Trial, View
 from models.photographs import gallery_in, views_in
 
-ANY_FAMILIES, FAMILIES = 80, 120  # the later ones are the hardest for strangers
+FAMILIES = 80 * [Trial.any] + 40 * [Trial.of_twins] + 10 * [Trial.of_low_cards]
 VIEWS = 16  # for each gallery of a drawn family
 PARTIAL = ("half", "half", "half", "three")  # the galleries that photographs take turns to meet, beside the whole one
 
@@ -51,10 +51,7 @@ def kept(path: Path, contests: Iterable[Answered]) -> list[Answered]:
 
 def drawn(seed: int, number: int) -> Iterator[Answered]:
     """The contests of one family."""
-    trial, recognizer = (
-        (Trial.any if number < ANY_FAMILIES else Trial.of_twins)(np.random.default_rng([seed, number])),
-        None,
-    )
+    trial, recognizer = FAMILIES[number](np.random.default_rng([seed, number])), None
     for gallery, size in GALLERIES.items():
         recognizer = Recognizer(trial.gallery(size), earlier=recognizer)
         for view in range(VIEWS):

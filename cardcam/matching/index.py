@@ -28,7 +28,7 @@ ALIKE_IN_GRAY, AS_NEAR, OTHER_COLOR = 0.04, 0.14, 0.05  # distances
 BARE = 0.88  # of the paper's code
 SPACING_PROBES = 15
 TELLING = 9  # other classes; fewer cannot show that a print has no twins
-BUSY, BARE_FAMILY = 0.25, 0.55  # shares of a face that are bare: of a print that is busy in any gallery, and of a deck
+BUSY, BARE_FAMILY = 0.25, 0.65  # shares of a face that are bare: of a print that is busy in any gallery, and of a deck
 
 ENTRY = np.dtype(
     [
