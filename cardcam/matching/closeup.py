@@ -22,6 +22,7 @@ from cardcam.matching.template import Form, Template, face_corners
 
 ORIGINAL = 3 * SIDE  # pixels a side
 DOUBTFUL = (-1.0, 3.5)  # the judge's log odds for the whole
+MUCH_LEFT = -1.0  # the logarithm of the share of the print that a fit leaves
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +42,11 @@ class Original:
 
 
 def is_worth_a_closer_look(fit: Fit, opinion: Opinion) -> bool:
-    """Whether the judge is in doubt about a whole card, of which the frame has more detail than it was shown."""
+    """Whether the judge or the residual leaves a whole card in doubt, of which the frame has more detail than it was shown."""
     has_detail = fit.kernel.spread < BLURRED and math.sqrt(area(fit.pose.corners)) > FACE
     is_card = fit.template.form == Form.CARD and not fit.template.part
-    return is_card and has_detail and DOUBTFUL[0] < opinion.same < DOUBTFUL[1]
+    is_in_doubt = opinion.same < DOUBTFUL[1] or opinion.difference.overall > MUCH_LEFT
+    return is_card and has_detail and is_in_doubt and opinion.same > DOUBTFUL[0]
 
 
 def closer_look(fit: Fit, opinion: Opinion, original: Original, *, colorless: bool) -> float:

@@ -25,7 +25,8 @@ DIMENSIONS, PBTI_DIMENSIONS = 192, 64  # of the whole signature's projection, an
 RERANKED = 300  # the nearest templates, whose prints are compared too under blur or without color
 PRINT_SHARE = 0.7  # of the distance then
 ALIKE_IN_GRAY, AS_NEAR, OTHER_COLOR = 0.04, 0.14, 0.05  # distances
-BARE = 0.88  # of the paper's code
+BARE, STEP = 0.88, 12  # of the paper's code, and the codes from one pixel to the next where print begins
+SIGNS = 0.4  # share of a face that is bare, from which it holds signs and no picture
 SPACING_PROBES = 15
 TELLING = 9  # other classes; fewer cannot show that a print has no twins
 BUSY, BARE_FAMILY = 0.25, 0.65  # shares of a face that are bare: of a print that is busy in any gallery, and of a deck
@@ -35,6 +36,7 @@ ENTRY = np.dtype(
         ("form", np.float16),
         ("length", np.float16),
         ("blank", np.float16),  # the share of its face that is bare ground
+        ("smooth", np.float16),  # and the share that is of one color, whichever
         ("face", np.float16, (4, 2)),  # its corners, in its view
         ("projected", np.float16, DIMENSIONS + PBTI_DIMENSIONS),
         ("print", np.float16, PRINT.stop - PRINT.start),
@@ -65,7 +67,8 @@ def entry_of_view(view: Picture) -> Floats:
 
 
 def _entry(signature: Floats, view: Picture, form: Form, length: float, face: Points) -> Floats:
-    row = (form, length, _blank_share(view), face, _projected(signature[None])[0], signature[PRINT], signature[COLOR])
+    shares, projected = (_blank_share(view), _smooth_share(view)), _projected(signature[None])[0]
+    row = (form, length, *shares, face, projected, signature[PRINT], signature[COLOR])
     return np.array([row], ENTRY).view(np.float16)
 
 
@@ -74,6 +77,10 @@ def _blank_share(view: Picture) -> float:
     darkest = view.min(axis=2)
     paper = cv2.dilate(darkest, np.ones((VIEW // 2, VIEW // 2), np.uint8))
     return float(np.mean(darkest > BARE * paper))
+
+
+def _smooth_share(view: Picture) -> float:
+    return float(np.mean(cv2.morphologyEx(view, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)).max(axis=2) < STEP))
 
 
 def _projected(signatures: Floats) -> Floats:
@@ -142,7 +149,8 @@ class Index:
     @property
     def has_telling_corners(self) -> Mask:
         """Per template. A corner of a picture may hold only a frame, and few cards cannot show what a series shares."""
-        is_picture = self._blank < BUSY
+        is_bare = np.maximum(self._blank, self._typical_blank) > SIGNS
+        is_picture = (self._entries["smooth"] < BUSY) & ~is_bare
         return np.asarray((self.forms == Form.CARD) & ~(is_picture & (np.count_nonzero(is_picture) <= TELLING)))
 
     def without_pbtis(self) -> "Index":

@@ -1,4 +1,4 @@
-"""A small, seeded part of the drawn benchmark."""
+"""A small, seeded part of the drawn benchmark. Many of its stills are past reading, so the floors are low."""
 
 from collections import Counter
 
@@ -25,13 +25,11 @@ def total(scores, wanted):
 
 def test_stills_are_named_and_strangers_are_not(scores):
     stills = total(scores, lambda gallery, kind: kind != "clip")
-    print(stills)
-    assert stills["right"] >= 0.7 * stills["wanted"] > 20
-    assert stills["wrong"] <= 2
+    assert stills["right"] >= 0.55 * stills["wanted"] > 40
+    assert stills["wrong"] <= 0.025 * stills["shown"]
 
 
 def test_on_clips_a_name_follows_its_card(scores):
     clips = total(scores, lambda gallery, kind: kind == "clip")
-    print(clips)
     assert clips["right"] >= 0.9 * clips["wanted"] > 100
     assert clips["wrong"] <= 0.01 * clips["shown"]

@@ -26,6 +26,11 @@ def labels(recognizer, picture, tracker=None):
     return sorted(seen.label for seen in recognizer.recognize(picture, tracker).objects if seen.label)
 
 
+def seen_as(recognizer, picture):
+    """Every object's label, so that an unknown one must at least be found."""
+    return [seen.label for seen in recognizer.recognize(picture).objects]
+
+
 def edged(face):
     """The renderer casts no shadows, so a hairline stands for a card's edge."""
     return cv2.rectangle(face.copy(), (0, 0), np.subtract(face.shape[1::-1], 1).tolist(), (150, 150, 150), 4)

@@ -13,7 +13,7 @@ from cardcam.recognition.tracker import Tracker
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import PlacedCard, render
 from tests import scenes
-from tests.recognition.decks import HAND, POSE, deck, knowing, labels, oval
+from tests.recognition.decks import HAND, POSE, deck, knowing, labels, oval, seen_as
 from tests.scenes import SIZE, gallery_of, held, relit, shot
 
 BLURS = [Blur("defocus", 0.07), Blur("motion", 0.25, 50), Blur("shake", 0.18, 3)]
@@ -97,7 +97,8 @@ def test_a_thumb_in_the_snapshot_is_not_part_of_the_card():
 
 def test_two_thumbs_do_not_hide_enough_to_make_an_ace_of_a_three():
     recognizer = Recognizer(gallery_of({"AH": held(art.card("AH"), width=200)}))
-    assert labels(recognizer, held(art.card("3H"), side=0, **POSE)) == []
+    assert seen_as(recognizer, held(art.card("3H"), side=0, **POSE)) == [None]
+    assert labels(recognizer, held(art.card("AH"), side=0, **POSE)) == ["AH"]
 
 
 @pytest.mark.parametrize("blur", [Blur("sharp"), Blur("motion", 0.15, 80), Blur("defocus", 0.03)], ids=str)
@@ -105,20 +106,22 @@ def test_two_thumbs_do_not_hide_enough_to_make_an_ace_of_a_three():
 def test_the_twin_of_the_only_class_is_unknown(known, shown, blur):
     (seen,) = deck(known).recognize(shot(art.card(shown), blur=blur, **POSE)).objects
     assert (seen.label, seen.nearest) == (None, known)
+    assert labels(deck(known), shot(art.card(known), blur=blur, **POSE)) == [known]
 
 
 def test_a_poor_rival_does_not_raise_the_line_for_a_twin():
-    assert labels(deck("2S", "2H", "3S"), shot(art.card("2C"), blur=Blur("motion", 0.15, 10), **POSE)) == []
+    twin, own = (shot(art.card(name), blur=Blur("motion", 0.15, 10), **POSE) for name in ("2C", "2S"))
+    assert [seen_as(deck("2S", "2H", "3S"), each) for each in (twin, own)] == [[None], ["2S"]]
 
 
 def test_a_blank_card_and_clutter_get_no_name():
-    assert labels(deck(), shot(np.full_like(art.card("AS"), 245), blur=BLURS[0])) == []
+    assert seen_as(deck(), shot(np.full_like(art.card("AS"), 245), blur=BLURS[0])) == [None]
     assert labels(deck(), scenes.room(3)) == []
-    assert labels(deck(), scenes.thing(1)) == []
+    assert seen_as(deck(), scenes.thing(1)) == [None]
 
 
 def test_two_classes_with_one_face_name_neither():
-    assert labels(knowing({"one": art.card("KC"), "other": art.card("KC")}), shot(art.card("KC"), **POSE)) == []
+    assert seen_as(knowing({"one": art.card("KC"), "other": art.card("KC")}), shot(art.card("KC"), **POSE)) == [None]
 
 
 def test_classes_may_differ_in_color_alone():
@@ -127,7 +130,7 @@ def test_classes_may_differ_in_color_alone():
     for name, ink in inks.items():
         picture = relit(shot(oval(ink), blur=Blur("defocus", 0.04), **POSE), (0.6, 0.8, 1))
         assert labels(everything, picture) == [name]
-    assert labels(knowing({"green": oval(inks["green"])}), shot(oval(inks["purple"]), **POSE)) == []
+    assert seen_as(knowing({"green": oval(inks["green"])}), shot(oval(inks["purple"]), **POSE)) == [None]
 
 
 def test_classes_may_differ_in_one_small_mark():
@@ -138,8 +141,8 @@ def test_classes_may_differ_in_one_small_mark():
     both = knowing({"plain": plain, "marked": marked})
     assert labels(both, shot(marked, blur=BLURS[1], **POSE)) == ["marked"]
     assert labels(both, shot(plain, blur=BLURS[1], **POSE)) == ["plain"]
-    assert labels(knowing({"plain": plain}), shot(marked, **POSE)) == []
-    assert labels(knowing({"marked": marked}), shot(plain, **POSE)) == []
+    assert seen_as(knowing({"plain": plain}), shot(marked, **POSE)) == [None]
+    assert seen_as(knowing({"marked": marked}), shot(plain, **POSE)) == [None]
 
 
 @pytest.mark.parametrize("size", [(250, 350), (300, 300), (200, 400)], ids=str)
@@ -177,6 +180,7 @@ def test_round_cards_are_told_apart_by_their_print():
 @pytest.mark.parametrize("camera", [scenes.harsh_camera, scenes.soft_highlights])
 @pytest.mark.parametrize("name", ["2C", "2S"])
 def test_a_tone_curve_does_not_swap_a_defocused_club_and_spade(camera, name):
+    assert labels(deck("2C", "2S"), camera(shot(art.card(name), blur=Blur("defocus", 0.03), width=170))) == [name]
     for angle in (0, 50, 100):
         picture = camera(shot(art.card(name), blur=BLURS[0], angle=angle, width=140 + angle / 3))
         (seen,) = deck("2C", "2S").recognize(picture).objects
@@ -217,6 +221,8 @@ def test_a_blurred_snapshot_never_gives_a_wrong_name():
     for name in names:
         (seen,) = recognizer.recognize(shot(art.card(name), **POSE)).objects
         assert seen.label in (name, None)
+        (seen,) = recognizer.recognize(shot(art.card(name), blur=Blur("defocus", 0.09), angle=20)).objects
+        assert seen.nearest == name
 
 
 def test_a_cover_that_the_frame_cuts_is_named_by_its_keypoints():
