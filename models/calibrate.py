@@ -27,7 +27,8 @@ from models.contests import FAMILIES, Answered, drawn, kept, photographed
 from models.reliability import Outcome, naming_table, outcomes, reliability_table
 
 SEED, DRAWN_PARTS = 1, 4
-STRANGERS = 1.5  # the weight of a stranger to a partial gallery, since a wrong name is worse than none
+STRANGERS = {"whole": 1, "half": 1.5, "three": 2}
+"""The weight of a contest that "unknown" should win. The smaller a gallery, the more of what it is shown it lacks."""
 DRAWN = 0.55  # the weight of a drawn contest; drawn twins differ more plainly than real ones
 SHRINKAGE = 0.8  # of each weight toward the same in all circumstances
 PLACES = 3  # decimals
@@ -55,7 +56,7 @@ def fitted(contests: Sequence[Answered]) -> Calibration:
     table = Table.of(contests)
     usual, count = table.evidence.mean(axis=0), table.circumstances.shape[1]
     evidence, circumstances = table.evidence - usual, table.circumstances
-    importance = np.array([each.weight * (STRANGERS if each.is_stranger else 1) for each in contests])
+    importance = np.array([each.weight * (STRANGERS[each.gallery] if each.right is None else 1) for each in contests])
 
     def unpacked(numbers: Floats) -> Calibration:
         return Calibration(usual, *np.split(numbers.reshape(-1, count), [len(usual)]))

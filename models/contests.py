@@ -19,7 +19,7 @@ from cardcam.recognition.verifier import Verifier
 from models.drawing.trials import GALLERIES, Label, Trial, View
 from models.photographs import gallery_in, views_in
 
-FAMILIES = 80 * [Trial.any] + 40 * [Trial.of_twins] + 10 * [Trial.of_low_cards]
+FAMILIES = 80 * [Trial.any] + 40 * [Trial.of_twins]
 VIEWS = 16  # for each gallery of a drawn family
 PARTIAL = ("half", "half", "half", "three")  # the galleries that photographs take turns to meet, beside the whole one
 
@@ -35,10 +35,6 @@ class Answered:
     place: str
     """The same for all contests over one object."""
     weight: float = 1.0
-
-    @property
-    def is_stranger(self) -> bool:
-        return self.right is None and self.gallery != "whole"
 
 
 def kept(path: Path, contests: Iterable[Answered]) -> list[Answered]:

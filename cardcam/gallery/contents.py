@@ -15,6 +15,7 @@ from cardcam.gallery.database import admit_jpeg, damaged, is_current, migrate, r
 from cardcam.gallery.detail_rows import read_details, write_details
 from cardcam.gallery.details import NO_DETAILS, Details
 from cardcam.gallery.model import Gallery, GalleryClass, Snapshot, is_class_name
+from cardcam.imaging.geometry import corners_of, is_round
 
 _SELECT = """SELECT class.id, name, digest, width, height, outline
              FROM class CROSS JOIN snapshot ON snapshot.class = class.id {} ORDER BY class.id, snapshot.id"""
@@ -90,9 +91,7 @@ class Contents:
         solid = self._solid_digests()
         all_details = read_details(self._database, self._path, None if names is None else unconfirmed)
         for (class_id, name), group in groupby(records, itemgetter(0, 1)):
-            snapshots = tuple(
-                [known.get(record[2]) or self._snapshot(record[2:], small, record[2] in solid) for record in group]
-            )
+            snapshots = tuple([known.get(record[2]) or self._snapshot(record[2:], small, solid) for record in group])
             present, details = self._classes.get(class_id), all_details.get(name, NO_DETAILS)
             if present and (present.name, present.snapshots, present.details) == (name, snapshots, details):
                 del unconfirmed[name]
@@ -157,12 +156,18 @@ class Contents:
     def _has_class(self, name: str) -> bool:
         return bool(self._database.execute("SELECT 1 FROM class WHERE name = ?", (name,)).fetchall())
 
-    def _solid_digests(self) -> set[object]:
-        rows = self._database.execute("SELECT digest FROM solid") if is_current(self._database) else ()
-        return {digest for (digest,) in rows}
+    def _solid_digests(self) -> set[object] | None:
+        """None for an earlier version, which marks none."""
+        if not is_current(self._database):
+            return None
+        return {digest for (digest,) in self._database.execute("SELECT digest FROM solid")}
 
-    def _snapshot(self, record: tuple[object, object, object, object], hold: bool, solid: bool) -> Snapshot:
-        crop = StoredCrop(self._path, *record, solid)
+    def _snapshot(
+        self, record: tuple[object, object, object, object], hold: bool, solid: set[object] | None
+    ) -> Snapshot:
+        crop = StoredCrop(self._path, *record, record[0] in (solid or ()))
+        if solid is None and len(crop.outline) > 4:  # its release named any shape in a room too, as the model now does
+            crop.solid = corners_of(crop.outline) is None and not is_round(crop.outline)
         if hold:
             crop.hold(self._database)
         return crop.snapshot()

@@ -42,7 +42,7 @@ class Original:
 
 
 def is_worth_a_closer_look(fit: Fit, opinion: Opinion) -> bool:
-    """Whether the judge or the residual leaves a whole card in doubt, of which the frame has more detail than it was shown."""
+    """Whether a whole card is left in doubt, and the frame has more detail of it than the judge was shown."""
     has_detail = fit.kernel.spread < BLURRED and math.sqrt(area(fit.pose.corners)) > FACE
     is_card = fit.template.form == Form.CARD and not fit.template.part
     is_in_doubt = opinion.same < DOUBTFUL[1] or opinion.difference.overall > MUCH_LEFT

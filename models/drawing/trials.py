@@ -28,7 +28,6 @@ IN_A_STUDIO = 0.3  # share of the families of cards; where little else differs, 
 DECKS = (families.PLAYING_CARD, families.DEMO_CARD)
 KINDS = {"alone": 0.71, "gray": 0.05, "crowd": 0.14, "pile": 0.04, "foreign": 0.03, "floor": 0.03}
 DECK_KINDS, SERIES_KINDS = {"alone": 0.82, "gray": 0.06, "floor": 0.12}, {"alone": 0.3, "fan": 0.7}
-FLOOR_KINDS = {"alone": 0.5, "floor": 0.5}
 """Shares of the views."""
 ENROLLED = 0.35  # share of the objects that are shown because they are enrolled; the others are any member
 ENLARGED = 2  # times the size of the finder's scenes
@@ -66,8 +65,8 @@ class Trial:
         self._rng, self.family, self._kinds = rng, family, kinds
         self._in_a_studio = family is not None and family.kind in families.KINDS and rng.random() < studio
         self._length = min(family.length, 4) if family else 1.4
-        if family and kinds in (DECK_KINDS, FLOOR_KINDS):
-            *faces, self._neighbor = _by_suit(rng, family, 13 if kinds == DECK_KINDS else MEMBERS // 4)
+        if family and kinds == DECK_KINDS:
+            *faces, self._neighbor = _by_suit(rng, family)
         else:
             *faces, self._neighbor = (
                 _twins(rng, family, MEMBERS + 1) if family else [solid_shape(rng) for _ in range(MEMBERS + 1)]
@@ -87,11 +86,6 @@ class Trial:
         """A deck, square or round, or a series, shown in the ways in which its strangers are hardest to refuse."""
         kind = rng.choice(np.array([*DECKS, *DECKS, tokens.ROUND_DECK, families.TRADING_CARD]))
         return cls(rng, Family.of(rng, kind), SERIES_KINDS if kind.is_dense else DECK_KINDS, 0.7)
-
-    @classmethod
-    def of_low_cards(cls, rng: Generator) -> "Trial":
-        """Aces to fives, and floors whose tiles are much like them."""
-        return cls(rng, Family.of(rng, DECKS[rng.integers(2)]), FLOOR_KINDS, 0.7)
 
     def gallery(self, size: int) -> Gallery:
         return Gallery(self._classes[:size])
@@ -193,9 +187,9 @@ def _twins(rng: Generator, family: Family, count: int) -> list[Picture]:
     return faces
 
 
-def _by_suit(rng: Generator, family: Family, highest: int) -> list[Picture]:
-    """The first half has a black and a red suit, and the second their twins; with ranks up to the `highest`."""
-    ranks, suits = rng.permutation(highest)[: MEMBERS // 4].tolist(), (2 * rng.integers(2, size=2) + (0, 1)).tolist()
+def _by_suit(rng: Generator, family: Family) -> list[Picture]:
+    """The first half has a black and a red suit, and the second their twins in the other two."""
+    ranks, suits = rng.permutation(13)[: MEMBERS // 4].tolist(), (2 * rng.integers(2, size=2) + (0, 1)).tolist()
     members = [(rank, suit ^ other) for other in (0, 2) for suit in suits for rank in ranks]
     return [*map(family.face, members), np.dstack([families.back(rng), family.face(members[0])[..., 3]])]
 

@@ -114,7 +114,8 @@ def kill_repeatedly(folder, kills):
         with GalleryFile(path, create=is_new) as file:
             found = state_of(tallies := opened(file))
             assert found in (confirmed, intended), f"kill {kill} lost an edit or left half of one"
-            pictures = [entry.seen.snapshot for entry in tallies.tally.entries if entry.label in file.gallery.by_name]
+            seen = [entry.seen for entry in tallies.tally.entries if entry.seen and entry.label in file.gallery.by_name]
+            pictures = [each.snapshot for each in seen]
             assert all(each.load().any() for each in [*file.gallery.snapshots, *filter(None, pictures)])
         confirmed = found
     return edits, interrupted
