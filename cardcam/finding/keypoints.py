@@ -32,7 +32,8 @@ PER_FRAME = 2000
 NEIGHBORS = 8
 STANDS_OUT = 0.8  # of the squared distance to the last neighbor; twins share marks, so the second tells nothing
 TOLERANCE = 0.05  # of the object's size; banknotes are not flat
-FEWEST = 6
+FEWEST = 6  # matches
+FEWEST_PLACES = 9  # that agree with a pose; the lines of text and the frame of a series give fewer by chance
 MOST_MATCHES = 250  # of one template
 TEMPLATES_TRIED = 16
 COPIES = 3
@@ -139,7 +140,7 @@ def _placed(source: Points, target: Points, tolerance: float) -> tuple[Points, i
     for matrix, agreed in options:
         corners = mapped(UNIT_SQUARE, matrix)
         count = min(len(np.unique(points[agreed.ravel() > 0] @ (1, 1j))) for points in (source, target))
-        if count >= FEWEST - 1 and is_plausible(corners) and signed_area(corners) > 0:
+        if count >= FEWEST_PLACES and is_plausible(corners) and signed_area(corners) > 0:
             return corners, count
     return None
 

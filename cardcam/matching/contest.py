@@ -15,7 +15,7 @@ from cardcam.matching.closeup import Original, closer_look, is_worth_a_closer_lo
 from cardcam.matching.fit import CLOSE, TRUSTED, Fit, fine_fit, finished, rival_fit, rough_fit, sharp_fit
 from cardcam.matching.index import Kinship
 from cardcam.matching.judge import judged
-from cardcam.matching.kernel import BLURRED, SHARP
+from cardcam.matching.kernel import SHARP
 from cardcam.matching.ranking import Ranker, Shortlist
 from cardcam.matching.signature import signature_of
 from cardcam.matching.template import Form, Template
@@ -29,7 +29,6 @@ NECK_AND_NECK = (
 FAR = 0.7  # the same distance, beyond which neither a rival nor a mere guess is fitted
 SURE = 4.0  # the judge's log odds
 UNLIKE = -1.0  # the same, of the best fit: unless it is close, the others are not judged
-OTHER_INK, ALIKE_IN_GRAY = 0.5, 0.78  # a difference of hue and an agreement, by which a rival in another color may win
 HOPELESS = 0.62  # a card's rough fit that agrees less is not pursued
 NEARLY_SYMMETRIC = 0.4  # correlation with its own half turn
 MANY_KEYPOINTS = 20
@@ -96,16 +95,9 @@ class Matcher:
                 candidates = self.candidates(self._ahead(fits))
                 if candidates and max(each.opinion.same for each in candidates) > SURE:
                     return Contest(shortlist, candidates, len(fits))
-            if best.agreement > TRUSTED and best.kernel.spread > BLURRED:  # a shake must be known before ranking again
-                best = finished(best)
-                fits = [(each, best if each is first else fit) for each, fit in fits]
-            # A poor fit may mislead the second ranking.
-            earlier = [] if best.agreement > CLOSE or best.kernel.spread > BLURRED else shortlist.hypotheses[1:2]
             shortlist = self.ranker.after_fit(best, first.corners)
             fits = [(replace(each, distance=shortlist.distance_to(each.template)), fit) for each, fit in fits]
-            fits = self._with_rivals(
-                fits, [each for each in (*shortlist.hypotheses[:RIVALS], *earlier) if each.distance < FAR]
-            )
+            fits = self._with_rivals(fits, [each for each in shortlist.hypotheses[:RIVALS] if each.distance < FAR])
         return Contest(shortlist, self._finalists(fits), len(fits))
 
     def candidates(self, fits: Sequence[Tried]) -> list[Candidate]:
@@ -151,14 +143,9 @@ class Matcher:
         for each, fit in ahead:
             if finalists and (each, fit) not in close and max(other.opinion.same for other in finalists) > 0:
                 break
-            by_print = not each.keypoints and fit.template.form == Form.CARD
-            # One that was fitted before the best pose was known gets the same chance as the others.
-            if by_print and fit.window is not ahead[0][1].window:
-                fit = max(fit, _shared(ahead[0][1], fit.template, fit.pose.corners) or fit, key=lambda f: f.agreement)
             finalists += self.candidates([(each, _right_way_up(fit))])
-            opinion = finalists[0].opinion
-            may_be_its_color = opinion.difference.hue > OTHER_INK and ahead[0][1].agreement > ALIKE_IN_GRAY
-            if by_print and fit.agreement < CLOSE and opinion.same < UNLIKE and not may_be_its_color:
+            by_print = not each.keypoints and fit.template.form == Form.CARD
+            if by_print and fit.agreement < CLOSE and finalists[0].opinion.same < UNLIKE:
                 break
         return finalists
 

@@ -1,0 +1,96 @@
+"""Rules that few whole scenes turn on, each put to the very case that it is there for."""
+
+from dataclasses import replace
+from types import SimpleNamespace
+
+import cv2
+import numpy as np
+import pytest
+
+from cardcam.finding.proposal import Hypothesis, Proposal
+from cardcam.imaging.geometry import UNIT_SQUARE
+from cardcam.imaging.pyramid import Pyramid
+from cardcam.matching.window import Sight
+from cardcam.recognition import checks
+from cardcam.recognition.choice import choose
+from cardcam.recognition.detection import Detection
+from cardcam.recognition.scene import Scene
+from cardcam.recognition.tracker import Tracker
+from cardcam.sources.demo import art
+from tests.recognition.decks import deck, labels
+from tests.scenes import SIZE, shot
+
+CARD = np.float32((UNIT_SQUARE - 0.5) * (200, 280) + (320, 240))
+
+
+def scene_of(name="KC"):
+    return Scene(Pyramid(shot(art.card(name), width=200)), deck().classifier, Tracker(), [])
+
+
+def examined(scene, proposal):
+    matcher = scene.matcher
+    return Detection.of(proposal, SIZE, matcher.contest(proposal, matcher.ranker.shortlist(proposal)))
+
+
+def tried(template, agreement, corners=CARD, **hypothesis):
+    fit = SimpleNamespace(agreement=agreement, pose=SimpleNamespace(corners=corners))
+    return Hypothesis(template, corners, **hypothesis), fit
+
+
+def ahead(*fits, covers=()):
+    matcher = scene_of().matcher
+    matcher = replace(matcher, ranker=replace(matcher.ranker, sight=Sight(matcher.sight.pyramid, covers)))
+    return [hypothesis.template for hypothesis, _ in matcher._ahead(fits)]
+
+
+def test_of_fits_that_agree_alike_in_gray_the_one_that_ranks_nearer_in_color_leads():
+    assert ahead(tried(0, 0.96, distance=0.3), tried(1, 0.95, distance=0.1))[0] == 1
+
+
+def test_many_keypoints_outweigh_a_slightly_better_agreement():
+    assert ahead(tried(0, 0.8, keypoints=12), tried(1, 0.75, keypoints=60))[0] == 1
+
+
+def test_only_many_keypoints_keep_a_poor_fit_in_the_contest():
+    assert (ahead(tried(0, 0.5, keypoints=60)), ahead(tried(0, 0.5))) == ([0], [])
+
+
+def test_a_fit_that_slid_onto_the_card_in_front_is_not_judged():
+    assert ahead(tried(0, 0.99), tried(1, 0.9, CARD + 90), covers=[CARD]) == [1]
+
+
+def test_a_panel_of_a_named_card_is_no_object_even_where_that_card_seems_hidden():
+    scene = scene_of()
+    card = examined(scene, Proposal(CARD, 1))
+    vars(card)["region"] = Proposal(np.float32(CARD * (1, 0.2) + (0, 80)), 1).region
+    panel = Detection.of(Proposal(np.float32((UNIT_SQUARE - 0.5) * (110, 150) + (320, 260)), 0.9), SIZE)
+    assert [each.name for each in choose([panel, card], SIZE)] == ["KC"]
+
+
+def test_a_card_that_was_outlined_with_a_side_is_looked_for_within_that_outline():
+    scene = scene_of()
+    with_side = Proposal(np.float32(CARD + np.array([(0, 0), (35, 0), (35, 0), (0, 0)])), 0.9)
+    contest = replace(examined(scene, Proposal(CARD, 1)).contest, shortlist=scene.matcher.ranker.shortlist(with_side))
+    (inner,) = checks.inset(scene, Detection.of(with_side, SIZE, contest))
+    assert inner.outline.mean(axis=0) == pytest.approx((320, 240), abs=4)
+
+
+def test_a_fit_to_part_of_an_outlined_card_leaves_the_rest_unexplained():
+    scene = scene_of()
+    whole = examined(scene, Proposal(CARD, 1)).best
+    longer = Proposal(np.float32(CARD + np.array([(0, 0), (0, 0), (0, 90), (0, 90)])), 1)
+    assert replace(whole, outlined=(Proposal(CARD, 1),)).unexplained == 0
+    assert replace(whole, outlined=(longer,)).unexplained > 0.15
+
+
+def test_the_whole_of_a_piece_is_tried_unless_another_card_lies_on_it():
+    scene = scene_of()
+    beside, under = (
+        SimpleNamespace(name="QH", found=SimpleNamespace(outline=np.float32(CARD - (shift, 0)))) for shift in (210, 60)
+    )
+    scene.add(examined(scene, Proposal(CARD, 1)))
+    assert (len(checks.uncovered(scene, beside)), len(checks.uncovered(scene, under))) == (1, 0)
+
+
+def test_a_scan_is_named_although_no_edge_shows():
+    assert labels(deck(), cv2.resize(art.card("KC")[6:-6, 6:-6], (300, 420))) == ["KC"]
