@@ -1,6 +1,5 @@
 """A template that was fitted to an object, with the judge's opinion of it."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from cardcam.finding.proposal import Hypothesis, Proposal
 from cardcam.imaging.arrays import Floats, Points
-from cardcam.imaging.geometry import UNIT_SQUARE, as_points, from_unit_square, length_of, mapped, overlap
+from cardcam.imaging.geometry import UNIT_SQUARE, as_points, from_unit_square, mapped, overlap
 from cardcam.imaging.region import Region
 from cardcam.matching.fit import CLOSE, EXCELLENT, Fit
 from cardcam.matching.index import Kinship
@@ -58,12 +57,8 @@ class Candidate:
 
     @property
     def stretch(self) -> float:
-        """By how much its proportions differ from the snapshot's, as a logarithm. A slant stretches a card too."""
-        return abs(
-            math.log(
-                length_of(self.outline if self.fit.template.part else self.fit.pose.corners) / self.fit.template.length
-            )
-        )
+        """`Template.stretch`, of the whole card that it implies."""
+        return self.fit.template.stretch(self.outline if self.fit.template.part else self.fit.pose.corners)
 
     @cached_property
     def is_akin(self) -> bool:

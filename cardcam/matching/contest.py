@@ -30,6 +30,7 @@ FAR = 0.7  # the same distance, beyond which neither a rival nor a mere guess is
 SURE = 4.0  # the judge's log odds
 UNLIKE = -1.0  # the same, of the best fit: unless it is close, the others are not judged
 HOPELESS = 0.62  # a card's rough fit that agrees less is not pursued
+MOST_STRETCH = math.log(3)  # which a slant of 70 degrees gives
 NEARLY_SYMMETRIC = 0.4  # correlation with its own half turn
 MANY_KEYPOINTS = 20
 FEW_SIGNS = 0.25  # share of a face that is bare, from which one sign may be all that sets its class apart
@@ -186,7 +187,9 @@ def _shared(lead: Fit, template: Template, corners: Points) -> Fit | None:
 
 
 def _has_hope(hypothesis: Hypothesis, fit: Fit) -> bool:
-    """Keypoints speak for themselves."""
+    """No slant makes a phone of a ruler. Keypoints speak for a poor fit."""
+    if not fit.template.part and fit.template.stretch(fit.pose.corners) > MOST_STRETCH:
+        return False
     return fit.agreement > HOPELESS - 0.2 * (hypothesis.keypoints > MANY_KEYPOINTS)
 
 

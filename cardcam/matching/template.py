@@ -1,5 +1,6 @@
 """An enrolled object as matching needs it: color and alpha, with its pose undone."""
 
+import math
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cache, cached_property
@@ -92,6 +93,10 @@ class Template:
             return 0.0
         marks = detail(np.sqrt(self._gray[0]), 1.5)
         return correlation(marks, marks[::-1, ::-1], cv2.erode(self._gray[1], np.ones((7, 7), np.uint8)))
+
+    def stretch(self, corners: Points) -> float:
+        """By how much these corners' proportions differ from its own, as a logarithm. A slant stretches a card too."""
+        return abs(math.log(length_of(corners) / self.length))
 
     def in_gray(self) -> "Template":
         gray = cv2.cvtColor(self.pixels[..., :3], cv2.COLOR_BGR2GRAY)

@@ -33,7 +33,9 @@ def examined(scene, proposal):
 
 
 def tried(template, agreement, corners=CARD, **hypothesis):
-    fit = SimpleNamespace(agreement=agreement, pose=SimpleNamespace(corners=corners))
+    fit = SimpleNamespace(
+        agreement=agreement, pose=SimpleNamespace(corners=corners), template=scene_of().matcher.template(0)
+    )
     return Hypothesis(template, corners, **hypothesis), fit
 
 
@@ -53,6 +55,10 @@ def test_many_keypoints_outweigh_a_slightly_better_agreement():
 
 def test_only_many_keypoints_keep_a_poor_fit_in_the_contest():
     assert (ahead(tried(0, 0.5, keypoints=60)), ahead(tried(0, 0.5))) == ([0], [])
+
+
+def test_a_card_is_not_stretched_further_than_a_slant_could():
+    assert (ahead(tried(0, 0.95, CARD * (0.5, 1))), ahead(tried(0, 0.95, CARD * (0.25, 1)))) == ([0], [])
 
 
 def test_a_fit_that_slid_onto_the_card_in_front_is_not_judged():
