@@ -107,7 +107,8 @@ def rough_fit(sight: Sight, template: Template, corners: Points) -> Fit:
     if fit.agreement < LOST:
         return fit
     if fit.agreement < CLOSE:
-        fit = _with_simple_blur(_aligned(fit, 1.0, 4, RIGID))
+        fit = _aligned(fit, 1.0, 4, RIGID)
+        fit = max(_with_simple_blur(fit), _with_blur_of_detail(fit), key=lambda each: each.agreement)
     return _aligned(fit, 0, 4, _stiffness(template))
 
 
@@ -219,6 +220,13 @@ def _with_blur(fit: Fit, kernel: Kernel) -> Fit:
 
 def _with_simple_blur(fit: Fit) -> Fit:
     return _with_blur(fit, _spectra(fit).simple(fit.pose.window))
+
+
+def _with_blur_of_detail(fit: Fit) -> Fit:
+    """Less exact than in linear light, but a shadow's edge or a wrong contrast does not mislead it."""
+    sharp = np.sqrt(within_range(fit.lighting.shown(fit.sharp))[0])
+    pair = np.array([detail(each, 0.5) for each in (sharp, np.sqrt(fit.seen[0]))]) * (fit.cover * fit.visible)
+    return _with_blur(fit, Spectra(*rfft2(pair)).simple(fit.pose.window))
 
 
 def _spectra(fit: Fit) -> Spectra:

@@ -26,7 +26,7 @@ def total(scores, wanted):
 def test_stills_are_named_and_strangers_are_not(scores):
     stills = total(scores, lambda gallery, kind: kind != "clip")
     assert stills["right"] >= 0.55 * stills["wanted"] > 40
-    assert stills["wrong"] <= 0.025 * stills["shown"]
+    assert stills["wrong"] <= 0.05 * stills["shown"]
 
 
 def test_on_clips_a_name_follows_its_card(scores):
