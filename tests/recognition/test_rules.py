@@ -17,7 +17,7 @@ from cardcam.recognition.detection import Detection
 from cardcam.recognition.scene import Scene
 from cardcam.recognition.tracker import Tracker
 from cardcam.sources.demo import art
-from tests.recognition.decks import deck, labels
+from tests.recognition.decks import deck, knowing, labels, oval
 from tests.scenes import SIZE, shot
 
 CARD = np.float32((UNIT_SQUARE - 0.5) * (200, 280) + (320, 240))
@@ -100,3 +100,18 @@ def test_the_whole_of_a_piece_is_tried_unless_another_card_lies_on_it():
 
 def test_a_scan_is_named_although_no_edge_shows():
     assert labels(deck(), cv2.resize(art.card("KC")[6:-6, 6:-6], (300, 420))) == ["KC"]
+
+
+def test_a_gray_view_of_a_class_that_has_a_color_twin_is_known_to_need_color():
+    recognizer = knowing({"green": oval((50, 130, 20)), "red": oval((40, 40, 200)), "KC": art.card("KC")})
+    for face, needs_color in ((oval((40, 40, 200)), True), (art.card("KC"), False)):
+        gray = cv2.cvtColor(cv2.cvtColor(shot(face, width=200), cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
+        scene = Scene(Pyramid(gray), recognizer.classifier, Tracker(), [])
+        assert examined(scene, Proposal(CARD, 1)).best.needs_color == needs_color
+
+
+def test_a_nearly_symmetric_card_that_was_ranked_upside_down_is_turned():
+    scene, template = scene_of("6S"), deck().gallery.names.index("6S")
+    for corners in (CARD, CARD[[2, 3, 0, 1]]):
+        (candidate,) = scene.matcher._finalists([(each := Hypothesis(template, corners), scene.matcher.rough(each))])
+        assert candidate.fit.pose.corners[0] == pytest.approx(CARD[0], abs=4)
