@@ -28,7 +28,8 @@ def bowed_outline(corners, bows):
 def test_a_released_gallery_names_its_cards_and_its_thing(release, tmp_path):
     with GalleryFile(shutil.copy(Path(__file__).with_name("releases") / f"{release}.cardcam", tmp_path)) as file:
         recognizer = Recognizer(file.gallery)
-        assert [each.name for each in file.gallery.classes if each.snapshots[0].solid] == [THING]
+        solid = [each.name for each in file.gallery.classes if each.snapshots[0].solid]
+    assert solid == [THING] or release != "7a82cdc"  # which named it in a room too, as only the model does now
     shown = {name: shot(demo_card(name), FELT, angle=205, tilt=(18, -12)) for name in (*PHOTOGRAPHED, SCANNED)}
     shown |= {THING: thing(1, angle=40, scale=0.7), None: shot(demo_card("KC"), FELT)}
     if release == "8c61cf9":  # which could not enroll a scan

@@ -78,3 +78,15 @@ def test_the_softer_of_two_pictures_is_told_by_its_spectrum(softness):
     assert softer_by(pair[:: int(np.sign(softness))] * np.outer(*2 * [np.hanning(128)])) == pytest.approx(
         softness, rel=0.15
     )
+
+
+def test_the_view_is_softened_to_match_a_snapshot_that_is_the_softer_picture():
+    soft, outline = cv2.GaussianBlur(art.card("QH"), (0, 0), 9), UNIT_SQUARE * art.card("QH").shape[1::-1] - 0.5
+    sight = Sight(Pyramid(scenes.shot(art.card("QH"), **POSE)))
+    assert fine_fit(finished(rough_fit(sight, Template.of(pixels_of(soft, outline), outline), CORNERS))).softened > 1
+
+
+def test_burnt_out_paper_is_lit_by_its_ramps_and_not_by_its_clipped_white():
+    picture = scenes.relit(scenes.shot(art.card("6C"), blur=Blur("motion", 0.2, 20), **POSE), 2)
+    fit = fitted("6C", picture)
+    assert np.median(fit.lighting.gain[0, 20:-20, 20:-20]) > 1.4

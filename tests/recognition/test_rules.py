@@ -8,17 +8,22 @@ import numpy as np
 import pytest
 
 from cardcam.finding.proposal import Hypothesis, Proposal
+from cardcam.imaging.blur import Blur
 from cardcam.imaging.geometry import UNIT_SQUARE
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.window import Sight
 from cardcam.recognition import checks
+from cardcam.recognition.agenda import Agenda
 from cardcam.recognition.choice import choose
 from cardcam.recognition.detection import Detection
+from cardcam.recognition.frame import _examined
+from cardcam.recognition.proposers import dealt_on_top, small_objects_and_shapes
 from cardcam.recognition.scene import Scene
 from cardcam.recognition.tracker import Tracker
 from cardcam.sources.demo import art
 from tests.recognition.decks import deck, knowing, labels, oval
-from tests.scenes import SIZE, shot
+from tests.recognition.test_strangers import series
+from tests.scenes import LIGHT_TABLE, SIZE, shot
 
 CARD = np.float32((UNIT_SQUARE - 0.5) * (200, 280) + (320, 240))
 
@@ -115,3 +120,71 @@ def test_a_nearly_symmetric_card_that_was_ranked_upside_down_is_turned():
     for corners in (CARD, CARD[[2, 3, 0, 1]]):
         (candidate,) = scene.matcher._finalists([(each := Hypothesis(template, corners), scene.matcher.rough(each))])
         assert candidate.fit.pose.corners[0] == pytest.approx(CARD[0], abs=4)
+
+
+@pytest.mark.parametrize(("blur", "objects"), [(Blur("motion", 0.3, 0), 1), (Blur("sharp"), 2)], ids=str)
+def test_the_two_ends_of_a_smear_are_one_card_but_two_sharp_copies_are_two(blur, objects):
+    scene = Scene(Pyramid(shot(art.card("KC"), width=200, blur=blur)), deck().classifier, Tracker(), [])
+    card = examined(scene, Proposal(CARD, 1))
+    assert len(choose([card, card.moved_to(np.float32(card.face + np.array([85, 0])))], SIZE)) == objects
+
+
+def test_a_corner_names_no_card_that_plainly_shows_whole():
+    scene, corner = scene_of(), Proposal(np.float32(CARD[0] + UNIT_SQUARE * (44, 84)), 0, is_piece=True)
+    assert not scene.is_explained(corner)
+    scene.refine([CARD])
+    assert scene.is_explained(corner)
+
+
+def test_a_named_card_is_passed_over_in_the_fit_of_one_that_lies_under_it():
+    scene = scene_of()
+    scene.add(examined(scene, Proposal(CARD, 1)))
+    under, beside = (scene.matcher_at(Proposal(np.float32(CARD - (shift, 0)), 1)) for shift in (100, 215))
+    assert (len(under.sight.covers), len(beside.sight.covers)) == (1, 0)
+
+
+def tracking(name):
+    deck().recognize(shot(art.card(name), width=200), tracker := Tracker())
+    return tracker
+
+
+def test_a_named_card_that_is_due_is_also_looked_for_by_its_corners():
+    tracker = tracking("KC")
+    scene = Scene(Pyramid(np.zeros((*SIZE[::-1], 3), np.uint8)), deck().classifier, tracker, [])
+    assert any(each.is_piece for each in Agenda(scene, tracker, [], tracker.in_view))
+
+
+def test_a_look_that_contradicts_a_name_inherits_nothing_from_the_past():
+    tracker, reading = tracking("KC"), examined(scene_of(), Proposal(CARD, 1))
+    weak, contrary = (replace(reading, odds=np.full(len(reading.odds), odds)) for odds in (-0.5, -1.8))
+    assert [tracker.with_evidence(each).name for each in (weak, contrary)] == ["KC", None]
+
+
+def test_a_card_is_looked_for_about_where_the_last_one_lay():
+    scene = scene_of()
+    scene.vacated = [np.float32(CARD + np.array([20, 0]))]
+    (proposal,) = dealt_on_top(scene)
+    assert proposal.outline.mean(axis=0) == pytest.approx((320, 240), abs=3)
+
+
+def test_a_trading_card_is_ranked_within_its_sleeve():
+    recognizer = knowing({str(number): series(number) for number in range(3)}, LIGHT_TABLE)
+    scene = Scene(Pyramid(shot(series(1), LIGHT_TABLE, width=200)), recognizer.classifier, Tracker(), [])
+    sleeve = Proposal(np.float32((CARD - (320, 240)) * (1.136, 1.1) + (320, 240)), 1)
+    assert _examined(scene, sleeve, None).best.hypothesis.corners == pytest.approx(CARD, abs=4)
+
+
+def test_a_fit_tells_the_blur_and_so_brings_the_true_class_nearer():
+    scene = Scene(
+        Pyramid(shot(art.card("6C"), width=200, blur=Blur("motion", 0.35, 60))), deck().classifier, Tracker(), []
+    )
+    before = scene.matcher.ranker.shortlist(Proposal(CARD, 1)).distances.min()
+    assert examined(scene, Proposal(CARD, 1)).contest.shortlist.distances.min() < before / 2
+
+
+def test_a_card_that_is_too_blurred_for_the_refiner_is_proposed_by_its_shape(monkeypatch):
+    scene = Scene(
+        Pyramid(shot(art.card("6C"), width=200, blur=Blur("defocus", 0.13))), deck().classifier, Tracker(), []
+    )
+    monkeypatch.setattr(scene, "refine", lambda outlines: [])
+    assert any(each.is_card for each in small_objects_and_shapes(scene))
