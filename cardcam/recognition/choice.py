@@ -15,7 +15,7 @@ from cardcam.stopwatch import stage
 MAX_OBJECTS = 64  # per frame; the surest are kept
 LEAST_FREE = 0.3  # share of what a named object shows, which no surer one may own
 ONE_CARD = 0.55  # intersection over union of two readings of one card; half that for the two ends of one smear
-AT_A_CORNER = 0.2  # widths
+AT_A_CORNER = 0.4  # widths; a fit to a card that is partly covered may be so far off
 ABUTTING = 0.08  # share of a card by which it is grown, and of a shape that it then covers
 COVERING = 0.03  # share of an outline that another owns, if that one lies on it
 
