@@ -60,7 +60,9 @@ def _is_same(new: Detection, chosen: Detection) -> bool:
         ours, theirs = (each.face[2] - each.face[0] for each in (new, chosen))
         return shared > ONE_CARD / 2 and bool(ours @ theirs < 0.8 * (ours @ ours))
     if new.is_piece:  # away from that card's corners, it belongs to a copy that lies on it
-        return bool(np.hypot(*(chosen.face - new.face[0]).T).min() < AT_A_CORNER * chosen.found.width)
+        is_at_a_corner = np.hypot(*(chosen.face - new.face[0]).T).min() < AT_A_CORNER * chosen.found.width
+        has_shrunk = shared_area(new.found.hull, chosen.found.hull) > SURROUNDED * chosen.found.area
+        return bool(is_at_a_corner or has_shrunk)
     return shared > ONE_CARD / (1 + (new.is_blurred or chosen.is_blurred))
 
 
