@@ -46,7 +46,7 @@ class Form(IntEnum):
     ROUND = 1
     """A round or six-sided rim, and a search over the turn of its print."""
     SOLID = 2
-    """Any other outline, by which it is also told. It will show other sides as it turns."""
+    """Any other outline, by which it is also told. It fits only the enrolled side, on a plain background."""
 
 
 @dataclass(frozen=True, eq=False)
