@@ -24,7 +24,7 @@ SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
 MEGABYTES = 88
 
 _MEGABYTE = 10**6
-_DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EACCES, errno.EROFS, errno.ENOTDIR, errno.EEXIST)
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 automatic = True
 """Whether `weights_path` may download unasked. The window turns this off, and asks."""
@@ -151,7 +151,7 @@ def _failure(error: Exception, network_cause: str) -> ModelMissing:
         return _missing("HF_HUB_OFFLINE is set", "unset it and try again")
     if isinstance(error, errors.HfHubHTTPError):
         return _missing(f"the model hub answered with error {error.response.status_code}", "try again later")
-    if isinstance(error, OSError) and error.errno in _DISK_ERRORS:
+    if isinstance(error, OSError) and (error.filename or error.errno in _DISK_FULL):
         cause = f"{constants.HF_HUB_CACHE} cannot be written ({reason(error)})"
         return _missing(cause, "make room there, or set HF_HOME to another folder")
     return _missing(network_cause, "check the connection and try again")
