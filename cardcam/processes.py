@@ -1,6 +1,6 @@
-"""Long work in other processes, where it has the other cores and leaves the window its GIL.
+"""Work on all cores: a short job on threads, and a long one in other processes, which leave the window its GIL.
 
-loky starts them without running the caller's script again, so that needs no `__main__` guard. It pickles closures too.
+loky starts those without running the caller's script again, so that needs no `__main__` guard. It pickles closures too.
 """
 
 import os
@@ -10,9 +10,10 @@ import threading
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from cardcam.errors import CardcamError
@@ -24,7 +25,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 R = TypeVar("R")
 
-WORTH_A_PROCESS = 2.0  # seconds of work; starting one takes about a second
+WORTH_A_THREAD = 0.2  # seconds of work
+WORTH_A_PROCESS = 8.0  # starting one takes a second of every core, while threads lose about a fifth to the GIL
 MOST_WORKERS = 4  # each holds the libraries, and a picture that may take a gigabyte
 CHUNK_SECONDS = 0.1
 IDLE_SECONDS = 10  # then a worker ends, and its memory is free again
@@ -42,25 +44,35 @@ is_worker = False
 
 
 def on_all_cores(work: Callable[[T], R], items: Iterable[T], count: int, seconds_each: float) -> Iterator[R]:
-    """Like `map`, for `count` items that each take roughly `seconds_each`. A short job stays on this thread.
+    """Like `map`, for `count` items that each take roughly `seconds_each`. A short job stays in this process.
 
     Items are taken only a little ahead of the answers, so the work ends soon after the caller stops asking.
     """
     if count * seconds_each < WORTH_A_PROCESS:
-        yield from map(work, items)
+        yield from (map if count * seconds_each < WORTH_A_THREAD else on_threads)(work, items)
         return
     pool, workers = _pool()
-    remaining = iter(items)
-    pending: deque[Future[list[R]]] = deque()
+    remaining, size = iter(items), max(round(CHUNK_SECONDS / seconds_each), 1)
+    chunks = iter(lambda: list(islice(remaining, size)), [])
     try:
-        while chunk := list(islice(remaining, max(round(CHUNK_SECONDS / seconds_each), 1))):
-            pending.append(pool.submit(_each, work, chunk))
-            if len(pending) > 3 * workers:
-                yield from pending.popleft().result()
-        while pending:
-            yield from pending.popleft().result()
+        yield from chain.from_iterable(_in_order((pool.submit(_each, work, each) for each in chunks), 3 * workers))
     except BrokenExecutor as error:
         raise CardcamError(_ENDED) from error
+
+
+def on_threads(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """Like `map`, for work that is mostly done in libraries which release the GIL. `items` are taken on this thread."""
+    return finished_on_threads(partial(work, item) for item in items)
+
+
+def finished_on_threads(answers: Iterable[R | Callable[[], R]]) -> Iterator[R]:
+    """Pass on these answers in order. One that is still a function is called on another thread."""
+    threads = min(_cores(), MOST_WORKERS)
+    pool = ThreadPoolExecutor(threads, "helper")
+    try:
+        yield from _in_order((pool.submit(each) if callable(each) else _done(each) for each in answers), 4 * threads)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def in_process(work: Callable[[Progress], R], progress: Progress) -> R:
@@ -81,6 +93,25 @@ def in_process(work: Callable[[Progress], R], progress: Progress) -> R:
             raise
         finally:
             process.join()
+
+
+def _done(answer: R) -> Future[R]:
+    (future := Future[R]()).set_result(answer)
+    return future
+
+
+def _in_order(futures: Iterable[Future[R]], ahead: int) -> Iterator[R]:
+    pending: deque[Future[R]] = deque()
+    for future in futures:
+        pending.append(future)
+        while pending and (len(pending) > ahead or pending[0].done()):
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def _pool() -> tuple[Executor, int]:

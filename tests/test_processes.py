@@ -1,13 +1,14 @@
 import os
 import subprocess
 import sys
+import threading
 import time
 from itertools import count, islice
 
 import pytest
 
 from cardcam.errors import CardcamError
-from cardcam.processes import in_process, on_all_cores
+from cardcam.processes import in_process, on_all_cores, on_threads
 from cardcam.progress import Cancelled, unwatched
 
 UNGUARDED = """
@@ -26,6 +27,17 @@ def test_short_work_stays_here_and_long_work_goes_elsewhere_in_order():
     numbers, processes = zip(*islice(on_all_cores(where, count(), 10**9, 0.05), 50), strict=True)
     assert numbers == tuple(range(50))
     assert os.getpid() not in processes
+
+
+def test_threads_answer_in_order_and_end_when_nobody_asks_any_more():
+    taken, before = count(), threading.active_count()
+    answers = on_threads(lambda number: (number, threading.current_thread()), taken)
+    numbers, threads = zip(*islice(answers, 20), strict=True)
+    answers.close()
+    assert numbers == tuple(range(20))
+    assert threading.current_thread() not in threads
+    assert next(taken) < 40
+    assert threading.active_count() <= before
 
 
 @pytest.mark.filterwarnings("ignore:Failed to kill subprocesses")  # where there is no pgrep or taskkill

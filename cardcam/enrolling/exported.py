@@ -10,7 +10,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
 import numpy as np
 from PIL import PngImagePlugin
 
@@ -18,7 +17,7 @@ from cardcam.enrolling.exported_details import detail_chunks, details_in
 from cardcam.enrolling.labelled import ListedPicture
 from cardcam.enrolling.transparent import cut_out_mask, trimmed
 from cardcam.errors import CardcamError
-from cardcam.gallery.crops import JPEG_START, StoredCrop, has_alpha, is_fit_outline
+from cardcam.gallery.crops import JPEG_START, StoredCrop, has_alpha, is_fit_outline, png_of
 from cardcam.gallery.details import NO_DETAILS, Details
 from cardcam.gallery.model import Snapshot, class_name
 from cardcam.imaging.alpha import flattened
@@ -57,15 +56,15 @@ def write_snapshot(path: Path, name: str, snapshot: Snapshot, details: Details =
         "outline": snapshot.outline.tolist(),
     }
     note |= {"solid": True} if snapshot.solid else {}
-    image, chunks = StoredCrop.of(snapshot).encoded(), io.BytesIO()
+    pixels, chunks = snapshot.stored(), io.BytesIO()  # which also shows that it is not damaged
+    image = snapshot.stored.encoded() if isinstance(snapshot.stored, StoredCrop) else png_of(pixels)
     PngImagePlugin.putchunk(chunks, b"tEXt", f"{_NOTE_KEY}\0{json.dumps(note)}".encode())
     if image.startswith(JPEG_START):
         PngImagePlugin.putchunk(chunks, _JPEG_CHUNK, image)
-        image = cv2.imencode(".png", snapshot.load())[1].tobytes()
+        image = png_of(pixels)
     elif has_alpha(image):  # A program that ignores alpha would show black ink on black.
-        pixels = snapshot.stored()
         colors = np.where(pixels[..., 3:] > 0, pixels[..., :3], flattened(pixels))
-        image = cv2.imencode(".png", np.dstack([colors, pixels[..., 3]]))[1].tobytes()
+        image = png_of(np.dstack([colors, pixels[..., 3]]))
     path.write_bytes(image[:_PNG_HEADER_BYTES] + chunks.getvalue() + detail_chunks(details) + image[_PNG_HEADER_BYTES:])
 
 

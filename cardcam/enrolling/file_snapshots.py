@@ -28,7 +28,7 @@ Subject = Literal["main", "whole", "each"]
 
 Size = tuple[int, ...]
 
-_SECONDS_A_PICTURE, _SECONDS_A_MEGABYTE = 0.015, 0.2
+_SECONDS_A_PICTURE, _SECONDS_A_MEGABYTE = 0.015, 0.1
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,9 @@ class Taken:
     details: Details
 
 
+Outcome = Taken | CardcamError
+
+
 class Doubtful(CardcamError):
     """A picture may show a solid thing. The backbone is left to the importing process, which alone may fetch it."""
 
@@ -62,7 +65,7 @@ def take(
     subject: Subject,
     scan_sizes: Collection[Size],
     in_doubt: Literal["tell", "scan", "look"] = "tell",
-) -> Taken | CardcamError:
+) -> Outcome:
     """`known` are the digests that its class has already. Pictures of the `scan_sizes` are taken whole.
 
     What may be a solid thing is told as `Doubtful`, taken for a scan, or looked at by the backbone.

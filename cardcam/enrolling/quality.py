@@ -70,8 +70,9 @@ def edge_widths(picture: Picture, found: FoundObject) -> list[float]:
     """`edge_width` for each direction that the outline faces."""
     points, normals = _around(found.outline)
     offsets = np.linspace(_REACH, -_REACH, _STEPS) * found.width
-    samples = points[:, None] + offsets[:, None] * normals[:, None]
-    profiles = to_light(_sample(picture, samples)).sum(axis=2).reshape(_STRETCHES, _PER_STRETCH, _STEPS).mean(axis=1)
+    x, y = (points.T[..., None] + normals.T[..., None] * offsets).astype(np.float32)
+    light = cv2.transform(to_light(_sample(picture, x, y)), np.ones((1, 3)))
+    profiles = light.reshape(_STRETCHES, _PER_STRETCH, _STEPS).mean(axis=1)
     rising = 1 if np.median(profiles[:, -_STEPS // 3 :]) > np.median(profiles[:, : _STEPS // 3]) else -1
     widths = np.array([_rise(profile * rising) for profile in profiles]) * 2 * _REACH / (_STEPS - 1)
 
@@ -116,12 +117,11 @@ def _rise(profile: Floats) -> float:
 
 def _burnt_share(picture: Picture, found: FoundObject) -> float:
     low, high = found.outline.min(axis=0), found.outline.max(axis=0)
-    grid = np.dstack(np.meshgrid(*np.linspace(low, high, _GRID).T))
+    x, y = np.meshgrid(*np.linspace(low, high, _GRID, dtype=np.float32).T)
     corners = (found.outline - low) / np.maximum(high - low, 1) * (_GRID - 1)
-    inside = cv2.fillPoly(np.zeros((_GRID, _GRID), np.uint8), [corners.round().astype(np.int32)], (1,)) > 0
-    return float((_sample(picture, grid)[inside].min(axis=1) >= BURNT_CODE).mean())
+    inside = cv2.fillPoly(np.zeros((_GRID, _GRID), np.uint8), [corners.round().astype(np.int32)], (1,))
+    return cv2.mean(cv2.inRange(_sample(picture, x, y), np.full(3, BURNT_CODE), np.full(3, 255)), inside)[0] / 255
 
 
-def _sample(picture: Picture, points: Floats) -> Picture:
-    x, y = np.ascontiguousarray(np.moveaxis(points, -1, 0), np.float32)
+def _sample(picture: Picture, x: Floats, y: Floats) -> Picture:
     return cv2.remap(picture, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

@@ -16,13 +16,21 @@ from cardcam.enrolling.quality import SMALLEST_WIDTH
 from cardcam.enrolling.transparent import cut_out_object, cut_out_outlines
 from cardcam.errors import CardcamError
 from cardcam.finding.finder import Marks, marks_in
-from cardcam.finding.outlines import COARSE, each_pixel_once, fills_the_frame, proposals_in, refined_with
-from cardcam.finding.proposal import SURE, Proposal
+from cardcam.finding.outlines import (
+    COARSE,
+    each_pixel_once,
+    fills_the_frame,
+    proposals_in,
+    refined_with,
+    rough_outlines,
+)
+from cardcam.finding.proposal import SURE, WHOLE, Proposal
 from cardcam.finding.shapes import contrast_of, stands_out
 from cardcam.imaging.arrays import Mask, Picture, Points
 from cardcam.imaging.found import FoundObject
 from cardcam.imaging.geometry import UNIT_SQUARE, area, clockwise, filled, overlap, shared_area
 from cardcam.imaging.pyramid import Pyramid
+from cardcam.imaging.region import OwnershipMap
 from cardcam.things.download import is_downloaded
 from cardcam.things.subject import thing_in
 
@@ -32,6 +40,7 @@ PLAIN_SCAN, LIKELY_SCAN, POSSIBLE_SCAN = 0.65, 0.3, 0.08  # scores of the whole 
 SIZABLE = 0.1  # share of a picture
 WIDEST_BORDER, EVEN = 0.075, 0.012  # of a picture's width
 FLAT = 3  # codes; a table has grain or shading
+PLAIN_SHARE, ALONE = 0.04, 0.7  # shares of a picture, and of all the card that the finder sees in it
 TINY = 0.01  # share of a picture; what is smaller, and has too few pixels, is a letter or a button
 PAGE = 3  # cards
 AT_THE_SIDE = 0.27  # of the picture, from its middle: something doubtful out there is a piece of the room
@@ -131,7 +140,7 @@ def flat_guess(picture: Picture, opaque: Mask | None = None, *, scan_possible: b
     as_scan = max((each.score for each in filling if fills_the_frame(each, pyramid.size) and scan_possible), default=0)
     if as_scan > SURE:
         return Guess(whole)
-    objects = _objects_in(pyramid, marks, filling)
+    objects = _plain_card(pyramid, marks, as_scan) or _objects_in(pyramid, marks, filling)
     if scan_possible and _is_scan(as_scan, objects, pyramid):
         is_square = _has_shape(pyramid.size, 1)
         return Guess(whole, Doubt.GRAVE if is_square and as_scan < PLAIN_SCAN else Doubt.NONE)
@@ -140,6 +149,22 @@ def flat_guess(picture: Picture, opaque: Mask | None = None, *, scan_possible: b
         is_blank = contrast_of(pyramid) is not None and not stands_out(pyramid, np.ones((1, 1)))
         return Guess(None, Doubt.NONE if is_blank else Doubt.GRAVE)
     return Guess(_found(best, pyramid), _doubt_of(best, pyramid, scan_possible))
+
+
+def _plain_card(pyramid: Pyramid, marks: Marks, as_scan: float) -> list[Proposal]:
+    """The one object of the usual photograph, a sure card that is nearly alone; or else none.
+
+    That spares the search for small objects and for shapes, none of which would be the subject.
+    """
+    if as_scan > POSSIBLE_SCAN:
+        return []
+    outlined = refined_with(marks, pyramid, rough_outlines([marks], [], OwnershipMap[Proposal](pyramid.size), weak=0))
+    objects = each_pixel_once(outlined, pyramid.size)
+    if len(objects) != 1 or not (card := objects[0]).is_card or fills_the_frame(card, pyramid.size):
+        return []
+    share = card.area / math.prod(pyramid.size)
+    is_plain = card.score > SURELY_FLAT and card.visible > WHOLE and share > max(PLAIN_SHARE, ALONE * marks.card.mean())
+    return objects if is_plain else []
 
 
 def _doubt_of(best: Proposal, pyramid: Pyramid, may_be_cropped: bool) -> Doubt:

@@ -1,7 +1,7 @@
 """Pictures into a gallery from files, folders and zips, and out of it as a folder per class."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache, partial
@@ -14,7 +14,7 @@ from cardcam.enrolling.describing import Descriptions
 from cardcam.enrolling.duplicates import MOST_CHECKED, enrolled_twice
 from cardcam.enrolling.exported import class_name_for, write_snapshot
 from cardcam.enrolling.file_names import FileNames
-from cardcam.enrolling.file_snapshots import Doubtful, Subject, Taken, seconds_to_take, take
+from cardcam.enrolling.file_snapshots import Doubtful, Outcome, Subject, seconds_to_take, take
 from cardcam.enrolling.labelled import ListedPicture, labelled_pictures
 from cardcam.enrolling.layout import UNASKED, Doubt, Filing, Reading, could_be_filed_as
 from cardcam.enrolling.numbering import SheetNumbers
@@ -28,7 +28,7 @@ from cardcam.gallery.model import Gallery, GalleryClass, Snapshot, class_name
 from cardcam.gallery.store import SUFFIX, GalleryFile
 from cardcam.imaging.alpha import flattened
 from cardcam.imaging.arrays import Pixels
-from cardcam.processes import on_all_cores
+from cardcam.processes import finished_on_threads, on_all_cores
 from cardcam.progress import Progress, unwatched
 from cardcam.recognition.feature_cache import storing
 from cardcam.recognition.verifier import ENTRY_RECIPE
@@ -36,7 +36,7 @@ from cardcam.sources.stills import is_clutter
 from cardcam.things.download import ModelMissing, weights_path
 from cardcam.wording import counted, first_of
 
-_EXPORT_SECONDS = 0.007  # for one snapshot
+_EXPORT_SECONDS = 0.004  # for one snapshot
 
 _FLAWS = {
     Flaw.CUT_OFF: "is cut off by the picture's edge; take it again with all of it showing.",
@@ -211,7 +211,7 @@ def _taken(
     name: str | None,
     subject: Subject,
     progress: Progress,
-) -> Iterator[tuple[ListedPicture, Filing, Taken | CardcamError]]:
+) -> Iterator[tuple[ListedPicture, Filing, Outcome]]:
     sizes = scan_sizes([picture for picture, _ in pictures], progress) if subject == "main" else frozenset()
     digests_in = lru_cache(1)(partial(_digests, gallery))  # a class's pictures come together
     jobs = ((picture.unpacked(), digests_in(name or filing.label)) for picture, filing in pictures)
@@ -219,13 +219,19 @@ def _taken(
     seconds_each = seconds_to_take(pictures[0][0]) if pictures else 0
     outcomes = on_all_cores(lambda job: take(*job, subject, sizes), jobs, len(pictures), seconds_each)
     company, fetch = Company([picture for picture, _ in pictures]), cache(partial(_failure_to_fetch, progress))
-    for done, ((picture, filing), taken) in enumerate(zip(pictures, outcomes, strict=True), 1):
-        if isinstance(taken, Doubtful):
-            again = partial(take, picture, digests_in(name or filing.label), subject, sizes)
-            if company.has_scans_like(taken.size):
-                taken = again("scan")
-            else:
-                taken = (fetch() if taken.needs_a_look else None) or again("look")
+
+    def rest_of(listed: tuple[ListedPicture, Filing], taken: Outcome) -> Outcome | Callable[[], Outcome]:
+        """A picture's outcome, or what is left to do for it. The thread that reports progress downloads."""
+        if not isinstance(taken, Doubtful):
+            return taken
+        is_scan = company.has_scans_like(taken.size)
+        if not is_scan and taken.needs_a_look and (failure := fetch()):
+            return failure
+        picture, known = listed[0].unpacked(), digests_in(name or listed[1].label)
+        return partial(take, picture, known, subject, sizes, "scan" if is_scan else "look")
+
+    settled: Iterator[Outcome] = finished_on_threads(map(rest_of, pictures, outcomes))
+    for done, ((picture, filing), taken) in enumerate(zip(pictures, settled, strict=True), 1):
         yield picture, filing, taken
         progress(done, len(pictures))
 
@@ -302,11 +308,11 @@ def finish_import(file: GalleryFile, imported: Imported, progress: Progress = un
         if old not in emptied:
             file.remove_snapshot(old, snapshot)
     twice = enrolled_twice(file, imported.origins.keys(), progress)
-    for digest, other in twice:
+    for digest, other in twice.pairs:
         imported.warnings.append(
             f"{imported.origins[digest]} is already enrolled as {other}; remove one, or it gets either name or none."
         )
-    if twice and len(imported.origins) > MOST_CHECKED:
+    if twice.pairs and twice.unchecked:
         imported.warnings.append(f"Only the {MOST_CHECKED} likeliest pictures were checked; there may be more.")
 
 

@@ -15,13 +15,15 @@ import numpy as np
 
 from cardcam.errors import CardcamError
 from cardcam.gallery.database import connect, damaged, explained
-from cardcam.gallery.model import MAX_CROP_SIDE, MAX_OUTLINE_POINTS, Snapshot
+from cardcam.gallery.model import MAX_CROP_SIDE, MAX_OUTLINE_POINTS, Snapshot, digest_of
+from cardcam.imaging.alpha import tidied
 from cardcam.imaging.arrays import Picture, Pixels, Points
 
 JPEG_START = b"\xff\xd8\xff"
 _PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\x0dIHDR"  # the width and height follow
 _WITH_ALPHA = b"\x08\x06"  # after those: eight bits each of red, green, blue and alpha
 _DIGEST = re.compile("[0-9a-f]{64}")  # It names entries of the feature cache, so it must be nothing else.
+_QUICK_PNG = (cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_UP)
 _POINT_BYTES = 8
 _NO_FILE = Path("in memory")
 
@@ -39,6 +41,11 @@ def is_fit_outline(outline: Points) -> bool:
 def has_alpha(image: bytes) -> bool:
     """Whether an encoded crop is a PNG with an alpha channel."""
     return image.startswith(_PNG_START) and image.startswith(_WITH_ALPHA, len(_PNG_START) + struct.calcsize(">II"))
+
+
+def png_of(pixels: Pixels) -> bytes:
+    """Differences from the row above are quicker to code and to read than those from the left, and no larger."""
+    return cv2.imencode(".png", pixels, _QUICK_PNG)[1].tobytes()
 
 
 class StoredCrop:
@@ -73,7 +80,7 @@ class StoredCrop:
             size, image = (stored.width, stored.height), stored.encoded()
         else:
             pixels = snapshot.stored()
-            size, image = (pixels.shape[1], pixels.shape[0]), cv2.imencode(".png", pixels)[1].tobytes()
+            size, image = (pixels.shape[1], pixels.shape[0]), png_of(pixels)
         crop = cls(path, snapshot.digest, *size, snapshot.outline.tobytes(), snapshot.solid)
         crop.image = image
         return crop
@@ -120,8 +127,10 @@ class StoredCrop:
         pixels = cv2.imdecode(
             np.frombuffer(png, np.uint8), cv2.IMREAD_UNCHANGED if has_alpha(png) else cv2.IMREAD_COLOR
         )
-        snapshot = None if pixels is None else Snapshot.of(pixels, self.outline)
-        return snapshot.stored() if snapshot and snapshot.digest == self.digest else None
+        if pixels is None:
+            return None
+        pixels = tidied(pixels)
+        return pixels if digest_of(pixels, self.outline) == self.digest else None
 
     def _from_jpeg(self, jpeg: bytes) -> Picture | None:
         from PIL.JpegImagePlugin import JpegImageFile

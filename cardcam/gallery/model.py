@@ -61,8 +61,15 @@ class Snapshot:
         crop = np.array(tidied(crop), order="C")
         outline = np.array(outline[:: math.ceil(len(outline) / MAX_OUTLINE_POINTS)], "<f4", order="C")
         crop.flags.writeable = False
-        digest = hashlib.sha256(repr(crop.shape).encode() + crop.tobytes() + outline.tobytes()).hexdigest()
-        return cls(digest, outline, lambda: crop, solid)
+        return cls(digest_of(crop, outline), outline, lambda: crop, solid)
+
+
+def digest_of(crop: Pixels, outline: Points) -> str:
+    """Of a snapshot that is stored without loss. Both are as `Snapshot.of` keeps them."""
+    digest = hashlib.sha256(repr(crop.shape).encode())
+    digest.update(crop.data)
+    digest.update(outline.tobytes())
+    return digest.hexdigest()
 
 
 def checked_snapshot(given: object) -> Snapshot:
@@ -76,7 +83,7 @@ def take_snapshot(picture: Pixels, found: FoundObject) -> Snapshot:
     margin = SNAPSHOT_MARGIN * found.width
     left, top = np.maximum(found.outline.min(axis=0) - margin, 0).astype(int)
     right, bottom = np.ceil(found.outline.max(axis=0) + margin).astype(int)
-    crop, outline = picture[top : bottom + 1, left : right + 1].copy(), found.outline - (left, top)
+    crop, outline = picture[top : bottom + 1, left : right + 1], found.outline - (left, top)
     # An upright crop of a slanted object reaches far past the margin. Those corners get the margin's own color.
     center, sides, angle = cv2.minAreaRect(outline.astype(np.float32))
     box, kept = (
@@ -87,9 +94,11 @@ def take_snapshot(picture: Pixels, found: FoundObject) -> Snapshot:
         )
         for reach in (margin / 2, margin + 2)
     )
-    around = crop[kept > box]
-    crop[kept == 0] = np.median(around[:: len(around) // 1000 + 1], axis=0) if len(around) else 0
-    return Snapshot.of(crop, outline, solid=found.solid)
+    around = np.flatnonzero(kept > box)
+    samples = crop[np.divmod(around[:: len(around) // 1000 + 1], crop.shape[1])]
+    ground = np.median(samples, axis=0) if len(around) else np.zeros(crop.shape[2])
+    plain = cv2.rectangle(np.empty(crop.shape, np.uint8), (0, 0), crop.shape[1::-1], ground.astype(int).tolist(), -1)
+    return Snapshot.of(cv2.copyTo(crop, kept, plain), outline, solid=found.solid)
 
 
 @dataclass(frozen=True, slots=True)

@@ -39,18 +39,21 @@ AXIS = 1.0  # where the plot of distances ends
 
 
 class Verifier:
-    def __init__(self, gallery: Gallery, progress: Progress, earlier: Classifier | None) -> None:
+    def __init__(
+        self, gallery: Gallery, progress: Progress, earlier: Classifier | None, *, searches: bool = True
+    ) -> None:
+        """One that never `searches` a frame, and only judges what is found, needs no keypoints and no pieces."""
         before = earlier if isinstance(earlier, Verifier) else None
         self.snapshots, self._names = gallery.snapshots, gallery.names
         self._numbers = np.arange(len(self.snapshots))
         self.classes = np.repeat(np.arange(len(gallery.classes)), [len(entry.snapshots) for entry in gallery.classes])
         self._starts = np.flatnonzero(np.diff(self.classes, prepend=-1))
-        self._entries: FeatureTable = FeatureTable(
-            self.snapshots, ENTRY_RECIPE, entry_in, progress, before._entries if before else None
+        self.entries: FeatureTable = FeatureTable(
+            self.snapshots, ENTRY_RECIPE, entry_in, progress, before.entries if before else None
         )
-        self.index = Index(self._entries.rows)
+        self.index = Index(self.entries.rows)
         self.reprints: Reprints = Reprints(gallery, self.index, self.classes, self._starts)
-        chosen = self._numbers[-DETAILED_SNAPSHOTS:]
+        chosen = self._numbers[-DETAILED_SNAPSHOTS:] if searches else self._numbers[:0]
         detailed, busy = [self.snapshots[i] for i in chosen], chosen[self.index.busy[chosen]].tolist()
         self._keypoints: FeatureTable = FeatureTable(
             [self.snapshots[i] for i in busy],
@@ -72,15 +75,16 @@ class Verifier:
         self.pieces: Pieces | None = (
             Pieces(self.snapshots, cards, progress, before.pieces if before else None) if len(cards) else None
         )
-        network("judge")
-        plan_transforms(
-            (9 * PLANES, TILE_PADDED, TILE_PADDED),
-            (ROUGH, ROUGH),
-            (2, ROUGH, ROUGH),
-            (SIDE, SIDE),
-            (2, SIDE, SIDE),
-            (4, SIDE, SIDE),
-        )
+        if searches:
+            network("judge")
+            plan_transforms(
+                (9 * PLANES, TILE_PADDED, TILE_PADDED),
+                (ROUGH, ROUGH),
+                (2, ROUGH, ROUGH),
+                (SIDE, SIDE),
+                (2, SIDE, SIDE),
+                (4, SIDE, SIDE),
+            )
 
     def matcher(self, pyramid: Pyramid) -> Matcher:
         colorless = is_colorless(pyramid.picture)

@@ -13,7 +13,7 @@ from cardcam.gallery.store import GalleryFile
 from cardcam.progress import Cancelled, unwatched
 from cardcam.recognition.feature_table import FeatureTable
 from cardcam.recognition.method import Sighting
-from cardcam.recognition.verifier import ENTRY_RECIPE, entry_in
+from cardcam.recognition.verifier import ENTRY_RECIPE, Verifier, entry_in
 from cardcam.sources.demo import art
 from tests.gallery.samples import card_photo, digests, encoded, save
 
@@ -91,12 +91,22 @@ def test_other_processes_import_export_and_prepare_as_this_one_does(file, scans,
     assert len(list(tmp_path.glob("out/card/*.png"))) == COUNT + 1
 
 
-@pytest.mark.parametrize("large_gallery", [10**6, 1])
-def test_of_many_pictures_the_likeliest_duplicates_are_checked(file, scans, monkeypatch, large_gallery):
+@pytest.mark.parametrize(("large_gallery", "then"), [(10**6, "there may be more"), (1, "already enrolled as bird 2")])
+def test_of_many_pictures_the_likeliest_duplicates_are_checked(file, scans, monkeypatch, large_gallery, then):
+    """A large gallery is checked in another process, which keeps the usual limit."""
     for module in (duplicates, transfer):
         monkeypatch.setattr(module, "MOST_CHECKED", 1)
     monkeypatch.setattr(duplicates, "LARGE_GALLERY", large_gallery)
     twin = save(scans[0].with_name("twin.jpg"), cv2.convertScaleAbs(art.generated_card(1, 160), alpha=0.95))
-    named, more = import_pictures(file, [*scans[:2], twin, scans[2]], subject="whole").warnings
+    other = save(scans[0].with_name("other.jpg"), cv2.GaussianBlur(art.generated_card(2, 160), (0, 0), 1.2))
+    named, more = import_pictures(file, [*scans[:2], twin, scans[2], other], subject="whole").warnings
     assert "twin.jpg is already enrolled as bird 1" in named
-    assert "there may be more" in more
+    assert then in more
+
+
+def test_only_a_print_like_another_is_fitted_whichever_way_up_it_lies(file, scans, monkeypatch):
+    judged = counting(monkeypatch, Verifier, "judge")
+    assert (import_pictures(file, scans, subject="whole").warnings, judged) == ([], [])
+    turned = save(scans[0].with_name("turned.jpg"), cv2.rotate(art.generated_card(3, 160), cv2.ROTATE_180))
+    (warning,) = import_pictures(file, turned, subject="whole").warnings
+    assert "turned.jpg is already enrolled as bird 3" in warning

@@ -6,6 +6,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from cardcam import GalleryFile, Recognizer, import_pictures, write_picture
+from cardcam.enrolling import subject
 from cardcam.enrolling.subject import subject_of
 from cardcam.errors import CardcamError
 from cardcam.imaging.blur import Blur
@@ -128,3 +129,13 @@ def test_a_smeared_card_is_outlined_where_it_lies_whatever_its_print(angle):
     card = PlacedCard(art.card("Ines"), (240, 240), 190, angle, blur=Blur("motion", 0.25, 30))
     corners = subject_of(render([card], (480, 480))).corners
     assert np.hypot(*(corners[:, None] - card.corners).T).min(axis=0).max() < 9
+
+
+def test_a_card_alone_needs_no_search_for_small_objects_but_one_of_two_does(monkeypatch):
+    searches, search = [], subject.proposals_in
+    monkeypatch.setattr(subject, "proposals_in", lambda *given: searches.append(given) or search(*given))
+    main, other = PlacedCard(art.card("QH"), (300, 240), 170, 10), PlacedCard(art.card("5S"), (520, 250), 150, -5)
+    for cards in ([main], [main, other]):
+        corners = subject_of(render(cards, (640, 480))).corners
+        assert np.hypot(*(corners[:, None] - main.corners).T).min(axis=0).max() < 2
+        assert len(searches) == len(cards) - 1

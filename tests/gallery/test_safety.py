@@ -16,6 +16,7 @@ import pytest
 
 from cardcam.errors import CardcamError
 from cardcam.gallery import database, store
+from cardcam.gallery.crops import png_of
 from cardcam.gallery.store import GalleryFile
 from tests.gallery.kill_stress import kill_repeatedly
 from tests.gallery.samples import digests, encoded, snapshot
@@ -139,7 +140,7 @@ def test_a_gallery_that_another_program_holds_is_reported_and_never_blocks_a_pol
             GalleryFile(filled)
 
 
-@pytest.mark.parametrize("content", [b"", b"Dear diary", encoded(A.load()), pickle.dumps({"a": 1})], ids=len)
+@pytest.mark.parametrize("content", [b"", b"Dear diary", png_of(A.load()), pickle.dumps({"a": 1})], ids=len)
 def test_another_kind_of_file_is_refused(path, content):
     path.write_bytes(content)
     assert_refused(path, "not a cardcam gallery")
@@ -167,7 +168,7 @@ def test_a_cut_off_gallery_is_refused(filled, kept):
 
 def test_one_flipped_bit_in_a_snapshot_is_noticed(filled, any_size):
     content = bytearray(filled.read_bytes())
-    content[content.index(encoded(A.load())[100:120])] ^= 1
+    content[content.index(png_of(A.load())[100:120])] ^= 1
     filled.write_bytes(content)
     assert_refused(filled, "damaged")
 
@@ -183,7 +184,7 @@ def test_damage_to_any_page_is_refused_or_harmless(filled):
             assert filled.name in str(error)
 
 
-_OTHER = encoded(B.load())
+_OTHER = png_of(B.load())
 _OVERSIZED = encoded(np.zeros((900, 900, 3), np.uint8))
 
 
@@ -225,10 +226,10 @@ def test_nothing_deleted_lingers_in_the_file(file, path):
     file.remove("renamed", *names[1::2])
     file.remove(*names[2::2])
     content = path.read_bytes()
-    assert encoded(A.load())[100:120] in content
+    assert png_of(A.load())[100:120] in content
     assert b"secret" not in content
     for secret in secrets.values():
-        assert encoded(secret.load())[100:120] not in content
+        assert png_of(secret.load())[100:120] not in content
     assert list(path.parent.iterdir()) == [path]
 
 
