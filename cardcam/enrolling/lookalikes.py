@@ -10,6 +10,10 @@ from cardcam.matching.signature import COLOR, PRINT, SIZE, in_each_orientation
 NEIGHBORS = 8  # a print's twins in other colors are as near as its duplicate
 COLOR_WEIGHT = 0.3  # a lamp changes color more than print
 AT_ONCE = 200  # snapshots
+FEW = 100  # snapshots; in trees of fewer, FLANN may find too few neighbors, and then it fails
+
+_EVERY_ROW: dict[str, bool | int | float | str] = {"algorithm": 0}
+_TREES: dict[str, bool | int | float | str] = {"algorithm": 1, "trees": 4}
 
 
 def lookalikes(entries: Floats, classes: Integers, is_new: Mask, within: float) -> tuple[Integers, Floats]:
@@ -20,7 +24,7 @@ def lookalikes(entries: Floats, classes: Integers, is_new: Mask, within: float) 
     rows = entries.view(ENTRY)[:, 0]
     prints, new = rows["print"].astype(np.float32), np.flatnonzero(is_new)
     cv2.setRNGSeed(0)
-    trees = cv2.flann.Index(prints, {"algorithm": 1, "trees": 4})
+    trees = cv2.flann.Index(prints, _TREES if len(prints) > FEW else _EVERY_ROW)
     nearest, distances = [], []
     for own in np.split(new, range(AT_ONCE, len(new), AT_ONCE)):
         signatures = np.zeros((len(own), SIZE), np.float32)
