@@ -86,10 +86,10 @@ def large(plan: Plan) -> Findings:
     share, mistakes = 100 * right / len(times), f"{wrong} of {len(times)} wrong"
     return Findings(
         [
-            Figure(f"{title}: time over that of 52", ratio, "×", at_most=3, detail=f"{median(times):.1f} ms"),
+            Figure(f"{title}: time over that of 52", ratio, "×", at_most=2, detail=f"{median(times):.1f} ms"),
             Figure(f"{title}: right under motion blur of 0.15 widths", share, "%", at_least=97, detail=mistakes),
             Figure(f"{title}: opening, once cached", opening / 1000, "s", at_most=5),
-            Figure(f"{title}: peak memory", memory.peak(), "MB", at_most=1500),
+            Figure(f"{title}: peak memory", memory.peak(), "MB", at_most=500),
         ]
     )
 

@@ -229,7 +229,7 @@ def large_window(plan: Plan) -> Findings:
             Figure(f"{title}: opening in the window, with five cards in view", opened[0], "s", at_most=5),
             *(replace(figure, at_least=None, at_most=None) for figure in keeping_up),
             *(_blocked(f"{title}: GUI thread's longest block, {when}", block) for when, block in blocks.items()),
-            Figure(f"{title}: the window's peak memory", memory.peak(), "MB", at_most=1500),
+            Figure(f"{title}: the window's peak memory", memory.peak(), "MB", at_most=500),
         ]
     )
 
@@ -291,7 +291,7 @@ def launch(plan: Plan) -> Findings:
     return Findings(
         [
             Figure("Launch to the first named card, the very first time", first["named"], "s", 10, detail=detail),
-            Figure("Launch to the first named card, later", usual, "s", at_most=2),
+            Figure("Launch to the first named card, later", usual, "s", at_most=1.45),
         ]
     )
 

@@ -56,7 +56,6 @@ def main() -> None:
         session.feed.source.hold(CARDS, kitchen_table())
         wait_until(lambda: session.result and sum(bool(each.label) for each in session.result.objects) == len(CARDS))
         session.select_at(*CARDS[0].center)
-        wait_until(lambda: window.live.answer.plot)
         settled = time.monotonic() + 3  # for thumbnails and the frame rate
         wait_until(lambda: time.monotonic() > settled)
         window.grab().save(str(PICTURE), quality=92)

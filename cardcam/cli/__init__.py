@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that none waits for another's libraries."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -25,6 +27,8 @@ from cardcam.cli.output import NOTHING_DONE, complain, say
 from cardcam.errors import OUT_OF_MEMORY, CardcamError, lacks_memory
 from cardcam.folders import cache_folder
 from cardcam.sources.connection import leave_promptly
+
+COLLECT_AFTER = 50_000  # new objects; at Python's 700, a tenth of a start is spent on collections that find nothing
 
 app = typer.Typer(
     add_completion=False,
@@ -69,6 +73,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     # threadpoolctl could do it later, but deadlocks with a thread that loads a library meanwhile.
     for library in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(library, "1")
+    gc.set_threshold(COLLECT_AFTER)
+    atexit.register(gc.freeze)  # or Python would walk all the libraries' objects several times as it ends
     os.environ.setdefault("MPLCONFIGDIR", str(cache_folder() / "matplotlib"))  # where it keeps its list of fonts
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows would write a file or pipe in a code page that lacks ♠

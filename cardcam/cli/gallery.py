@@ -47,7 +47,7 @@ def export(
     gallery: AnyGallery, folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")]
 ) -> None:
     """Write a folder of PNG files per class. `cardcam enroll` reads them back the same."""
-    from cardcam.enrolling.transfer import export_gallery
+    from cardcam.enrolling.exporting import export_gallery
 
     exported = read_gallery(gallery)
     with progress_bar("Exporting") as progress:

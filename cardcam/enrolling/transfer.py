@@ -1,9 +1,9 @@
-"""Pictures into a gallery from files, folders and zips, and out of it as a folder per class."""
+"""Pictures into a gallery from files, folders and zips."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Literal
@@ -12,8 +12,7 @@ from cardcam.enrolling.catalogs import scan_sizes
 from cardcam.enrolling.company import Company
 from cardcam.enrolling.describing import Descriptions
 from cardcam.enrolling.duplicates import MOST_CHECKED, enrolled_twice
-from cardcam.enrolling.exported import class_name_for, write_snapshot
-from cardcam.enrolling.file_names import FileNames
+from cardcam.enrolling.exported import class_name_for
 from cardcam.enrolling.file_snapshots import Doubtful, Outcome, Subject, seconds_to_take, take
 from cardcam.enrolling.labelled import ListedPicture, labelled_pictures
 from cardcam.enrolling.layout import UNASKED, Doubt, Filing, Reading, could_be_filed_as
@@ -23,8 +22,8 @@ from cardcam.enrolling.subject import subject_of
 from cardcam.enrolling.transparent import cut_out_mask, snapshot_in, trimmed
 from cardcam.enrolling.turning import clips_among, new_sides, sides_in_clip
 from cardcam.enrolling.zips import Zips
-from cardcam.errors import CardcamError, reason
-from cardcam.gallery.model import Gallery, GalleryClass, Snapshot, class_name
+from cardcam.errors import CardcamError
+from cardcam.gallery.model import Gallery, Snapshot, class_name
 from cardcam.gallery.store import SUFFIX, GalleryFile
 from cardcam.imaging.alpha import flattened
 from cardcam.imaging.arrays import Pixels
@@ -32,11 +31,8 @@ from cardcam.processes import finished_on_threads, on_all_cores
 from cardcam.progress import Progress, unwatched
 from cardcam.recognition.feature_cache import storing
 from cardcam.recognition.verifier import ENTRY_RECIPE
-from cardcam.sources.stills import is_clutter
 from cardcam.things.download import ModelMissing, weights_path
 from cardcam.wording import counted, first_of
-
-_EXPORT_SECONDS = 0.004  # for one snapshot
 
 _FLAWS = {
     Flaw.CUT_OFF: "is cut off by the picture's edge; take it again with all of it showing.",
@@ -320,41 +316,3 @@ def snapshot_of(pixels: Pixels, origin: str = "The picture") -> Snapshot:
     """A snapshot of the object that a picture was taken of."""
     pixels = trimmed(pixels)
     return snapshot_in(pixels, subject_of(flattened(pixels), origin, cut_out_mask(pixels)))
-
-
-def export_gallery(gallery: Gallery, folder: Path | str, progress: Progress = unwatched) -> None:
-    """Write a subfolder of PNG files per class into a new or empty folder. Importing it gives the same gallery.
-
-    If some snapshots cannot be read, it rescues the others and then raises.
-    """
-    folder = Path(folder)
-    unread: list[CardcamError] = []
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        if any(not is_clutter(path.name) for path in folder.iterdir()):
-            raise CardcamError(f"The folder {folder} is not empty; export to a new one.")
-        names, root = FileNames(), folder.absolute()  # another process may be in another folder
-        jobs, count = ((root / names.take(entry.name), entry) for entry in gallery.classes), len(gallery.classes)
-        seconds_each = _EXPORT_SECONDS * len(gallery.snapshots) / max(count, 1)
-        progress(0, count)
-        for done, errors in enumerate(on_all_cores(lambda job: _export_class(*job), jobs, count, seconds_each), 1):
-            unread += errors
-            progress(done, count)
-    except OSError as error:
-        raise CardcamError(f"Cannot export to {folder} ({reason(error)}); choose another folder.") from error
-    if unread:
-        lacking = f"{len(unread):,} of {counted(len(gallery.snapshots), 'snapshot')}"
-        raise CardcamError(f"The export in {folder} lacks {lacking}. {unread[0]}") from unread[0]
-
-
-def _export_class(folder: Path, entry: GalleryClass) -> list[CardcamError]:
-    """Returns an error for each snapshot that cannot be read."""
-    unread, details = [], entry.details
-    folder.mkdir()
-    for number, snapshot in enumerate(entry.snapshots, 1):
-        try:
-            write_snapshot(folder / f"{number}.png", entry.name, snapshot, details)
-            details = replace(details, picture=None, sound=None)  # once is enough for these
-        except CardcamError as error:
-            unread.append(error)
-    return unread

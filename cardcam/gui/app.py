@@ -39,6 +39,7 @@ def run(
 
     responsiveness.keep_responsive(app)
     session = Session()
+    session.await_recognizer()
     choices.start(session, gallery, source, zones)
 
     from cardcam.gui.main_window import MainWindow  # while the gallery and the source open

@@ -13,9 +13,7 @@ FULL_EVERY = 240  # collections
 def keep_responsive(owner: QObject) -> None:
     """Call it once the libraries are imported, and before there is a session."""
     cv2.setNumThreads(1)
-    # What is left after this collection belongs to modules and lasts as long as they do, so no later one need walk it.
-    gc.collect()
-    gc.freeze()
+    gc.freeze()  # What there is so far belongs to modules and lasts as long as they do, so no collection need walk it.
     Collector(owner)
 
 

@@ -4,7 +4,7 @@ import math
 from collections import deque
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from cardcam.enrolling.outlining import Region
 from cardcam.gallery.model import Gallery
@@ -23,6 +23,7 @@ from cardcam.sources.source import Frame
 from cardcam.things import download
 
 RECENT_READINGS = 8  # a quarter of a second
+FIRST_WAIT = 500  # milliseconds
 
 
 class Session(QObject):
@@ -116,6 +117,11 @@ class Session(QObject):
     def frozen(self) -> bool:
         """`feed.changed` tells when it changes."""
         return self.feed.paused
+
+    def await_recognizer(self) -> None:
+        """Let frames wait a moment for the recognizer. To outline them meanwhile would only hold that up."""
+        self._worker.set_held(True)
+        post(self, lambda: QTimer.singleShot(FIRST_WAIT, self, lambda: self._worker.set_held(False)))
 
     def set_frozen(self, frozen: bool) -> None:
         self.feed.set_paused(frozen)
@@ -215,6 +221,8 @@ class Session(QObject):
     def _read_again(self) -> None:
         self.result = self.selected = None
         self._worker.set_setup(Setup(self.recognizer or self._outliner, self.region, self.zones))
+        if self.recognizer:
+            self._worker.set_held(False)
         self.updated.emit()
 
 

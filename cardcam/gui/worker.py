@@ -53,7 +53,7 @@ class Worker:
         self._frame: Frame | None = None
         self._finished: tuple[Setup, Reading] | None = None
         self._scene = 0
-        self._due = self._stopped = False
+        self._due = self._stopped = self._held = False
         self._changed = threading.Condition()
         threading.Thread(target=self._run, name="cardcam worker", daemon=True).start()
 
@@ -76,6 +76,12 @@ class Worker:
         with self._changed:
             self.offer(self._frame)
 
+    def set_held(self, held: bool) -> None:
+        """While it is held, the newest frame waits."""
+        with self._changed:
+            self._held = held
+            self._changed.notify()
+
     def stop(self) -> None:
         with self._changed:
             self._stopped = True
@@ -86,7 +92,7 @@ class Worker:
         tracked: tuple[Region | None, int] | None = None
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._stopped or self._due)
+                self._changed.wait_for(lambda: self._stopped or (self._due and not self._held))
                 if self._stopped:
                     return
                 setup, frame, scene, self._due = self._setup, self._frame, self._scene, False

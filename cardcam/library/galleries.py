@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cardcam.enrolling import transfer
+from cardcam.enrolling import exporting
 from cardcam.progress import Progress, unwatched
 from cardcam.recognition.arguments import AnyGallery, as_gallery
 
@@ -12,4 +12,4 @@ def export_gallery(gallery: AnyGallery, folder: Path | str, progress: Progress =
 
     If some snapshots cannot be read, it rescues the others and then raises.
     """
-    transfer.export_gallery(as_gallery(gallery), folder, progress)
+    exporting.export_gallery(as_gallery(gallery), folder, progress)

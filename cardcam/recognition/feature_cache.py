@@ -4,6 +4,7 @@ The cache is disposable. Whatever is missing, damaged or cannot be stored is com
 """
 
 import hashlib
+import os
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -25,7 +26,7 @@ BATCH = 200  # snapshots per block; a crash costs one block, and erasing a snaps
 LOCK_WAIT = 1.0  # seconds, for another process's batch
 USUAL_SECONDS = 0.01  # to compute one snapshot's features
 _WEIGHTS = ("*.onnx", "*.npz")
-_COMPUTE_NO_FEATURES = ("cli", "gui")
+_COMPUTE_NO_FEATURES = ("cli", "enrolling", "gui", "library", "presenting", "reporting", "sources", "tally")
 
 Compute = Callable[[Sighting], Floats]
 
@@ -92,9 +93,19 @@ def cache_file() -> Path:
 def _version(package: Path, models: Path) -> str:
     """Changes with any code or weights that features can depend on, so that nobody has to remember a version number."""
     packages = [path for path in package.iterdir() if path.is_dir() and path.name not in _COMPUTE_NO_FEATURES]
-    files = [file for each in packages for file in each.rglob("*.py")]
-    files += [file for pattern in _WEIGHTS for file in models.glob(pattern)]
-    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest()[:12]
+    files = [
+        f"{folder}/{name}"
+        for each in packages
+        for folder, _, names in os.walk(each)
+        for name in names
+        if name.endswith(".py")
+    ]
+    files += [str(file) for pattern in _WEIGHTS for file in models.glob(pattern)]
+    digest = hashlib.sha256()
+    for name in sorted(files):
+        with open(name, "rb", buffering=0) as file:  # noqa: PTH123 - Every start does this, and paths are slow.
+            digest.update(file.read())
+    return digest.hexdigest()[:12]
 
 
 @contextmanager

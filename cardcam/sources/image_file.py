@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, lru_cache
+from importlib import import_module
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO
@@ -26,6 +27,7 @@ PICTURE_SUFFIXES = frozenset(
 )
 # Content decides the format, not the suffix. Pillow knows more formats, but some of those start other programs.
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "PPM", "JPEG2000", "AVIF", "HEIF")
+_PLUGINS = ("Jpeg", "Png", "WebP", "Tiff", "Bmp", "Gif", "Ppm", "Jpeg2K", "Avif")
 _PAGED_FORMATS = ("TIFF", "HEIF")
 _SUBFILE_TYPE, _PREVIEW_OR_MASK = 254, 0b101  # a TIFF tag, and its flags
 _COLOR_BOX = re.compile(rb"colr(?:prof|rICC|nclx\0(.)\0(.))", re.DOTALL)  # in an AVIF file's header
@@ -199,7 +201,8 @@ def _known_formats() -> tuple[str, ...]:
     import pillow_heif
 
     pillow_heif.register_heif_opener()
-    Image.init()
+    for plugin in _PLUGINS:  # `Image.init` would load all fifty
+        import_module(f"PIL.{plugin}ImagePlugin")
     return tuple(name for name in _FORMATS if name in Image.OPEN)
 
 

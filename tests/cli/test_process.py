@@ -87,3 +87,11 @@ def test_a_small_file_that_unpacks_to_gigabytes_is_refused_under_a_memory_cap(tm
     assert process.returncode == 2
     assert b"megapixels" in complaint
     assert b"Traceback" not in complaint
+
+
+@pytest.mark.parametrize("command", ["--help", "cameras", "gallery list demo", "gallery export demo out"])
+def test_a_command_that_recognizes_nothing_does_not_wait_for_the_recognizers_libraries(command, tmp_path):
+    arguments = [tmp_path / word if word == "out" else word for word in command.split()]
+    _, imports = start("-X", "importtime", "-m", "cardcam", *arguments).communicate(timeout=PATIENCE)
+    assert b"cardcam.cli" in imports
+    assert b"cardcam.matching" not in imports and b"cardcam.finding" not in imports

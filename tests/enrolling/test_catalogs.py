@@ -8,7 +8,8 @@ import pytest
 
 from cardcam import processes
 from cardcam.enrolling import catalogs, duplicates, file_snapshots, transfer
-from cardcam.enrolling.transfer import export_gallery, import_pictures
+from cardcam.enrolling.exporting import export_gallery
+from cardcam.enrolling.transfer import import_pictures
 from cardcam.gallery.store import GalleryFile
 from cardcam.progress import Cancelled, unwatched
 from cardcam.recognition.feature_table import FeatureTable

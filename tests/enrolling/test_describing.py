@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from cardcam.enrolling.transfer import export_gallery, import_pictures
+from cardcam.enrolling.exporting import export_gallery
+from cardcam.enrolling.transfer import import_pictures
 from cardcam.errors import CardcamError
 from cardcam.gallery.attachments import Attachment
 from cardcam.gallery.details import Details

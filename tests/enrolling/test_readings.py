@@ -6,9 +6,10 @@ import cv2
 import pytest
 
 from cardcam import demo_card
+from cardcam.enrolling.exporting import export_gallery
 from cardcam.enrolling.layout import UNASKED
 from cardcam.enrolling.questions import open_question
-from cardcam.enrolling.transfer import export_gallery, import_pictures
+from cardcam.enrolling.transfer import import_pictures
 from cardcam.gallery.store import GalleryFile
 from tests import scenes
 from tests.gallery.samples import card_photo, save, snapshot

@@ -12,7 +12,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from cardcam.enrolling.transfer import export_gallery, import_pictures
+from cardcam.enrolling.exporting import export_gallery
+from cardcam.enrolling.transfer import import_pictures
 from cardcam.errors import CardcamError
 from cardcam.gallery import contents
 from cardcam.gallery.crops import JPEG_START

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from cardcam.enrolling.transfer import export_gallery
+from cardcam.enrolling.exporting import export_gallery
 from cardcam.errors import CardcamError
 from cardcam.gallery.store import GalleryFile
 from tests.gallery.samples import digests, snapshot

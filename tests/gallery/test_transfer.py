@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from cardcam.enrolling import zips
+from cardcam.enrolling.exporting import export_gallery
 from cardcam.enrolling.file_names import FileNames, file_name
-from cardcam.enrolling.transfer import export_gallery, import_pictures
+from cardcam.enrolling.transfer import import_pictures
 from cardcam.errors import CardcamError
 from cardcam.gallery.store import GalleryFile
 from tests.gallery.samples import card_photo, digests, encoded, save, snapshot

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 
 from cardcam.enrolling.transfer import snapshot_of
 from cardcam.gui import theme
-from cardcam.gui.live.distance_plot import DistancePlot, ranking
+from cardcam.gui.live.distance_plot import DistancePlot, ranking, ticks
 from cardcam.gui.live.method_chooser import OptionsDialog
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.result import Verdict
@@ -28,10 +28,10 @@ def test_overlay_plot_strip_and_status_follow_the_card(window, table, shown, wai
     live = window.live
     table.lay("QH")
     shown("QH")
-    wait(lambda: live.answer.plot and live.answer.plot.rows[:1] == ["QH"])
+    wait(lambda: [row.name for row in live.answer.plot.rows[:1]] == ["QH"])
     assert [overlay.text for overlay in live.stage.overlays] == ["QH"]
     assert (live.answer.answer.text(), live.strip.marked) == ("QH", {"QH"})
-    assert live.answer.plot.winner.isVisible()
+    assert live.answer.plot.rows[0].won
 
     window.session.set_answers_hidden(True)
     wait(lambda: not live.answer.plot.rows)
@@ -108,11 +108,23 @@ def test_the_plot_draws_only_the_best_rows_of_a_huge_gallery(qtbot):
     qtbot.addWidget(plot := DistancePlot())
     plot.resize(300, 300)
     plot.show_verdict(Verdict(distances, 0.3, 1.0, True, pbti_distances=pbti), names)
-    assert plot.rows[:3] == ["card 7", "card 5", "card 9999"]
+    assert plot.rows[:3] == [
+        ("card 7", 0.1, pbti[7], True),
+        ("card 5", 0.6, pbti[5], False),
+        ("card 9999", 0.7, 0.2, False),
+    ]
     assert len(plot.rows) < 20
-    assert list(plot.bars.opts["width"][:2]) == [0.1, 0.6]
-    assert list(plot.pbti_marks.getData()[0][:3]) == list(pbti[[7, 5, 9999]])
-    assert plot.limit.value() == 0.3
+    painted = plot.grab().toImage()
+    lengths = [
+        sum(painted.pixelColor(x, y).name() == color.lower() for x in range(painted.width()))
+        for y, color in ((12, theme.colors().accent), (35, theme.colors().bar))
+    ]
+    assert lengths[1] / lengths[0] == pytest.approx(6, rel=0.1)
+
+
+@pytest.mark.parametrize(("end", "shown"), [(1, "0.2 0.4 0.6 0.8"), (0.03, "0.01 0.02"), (170, "50 100 150")])
+def test_the_plots_axis_has_a_few_round_numbers(end, shown):
+    assert " ".join(f"{tick:g}" for tick in ticks(end)) == shown
 
 
 def test_controls_are_named_and_shortcuts_are_listed_and_unique(window, command):
@@ -211,7 +223,7 @@ def test_only_a_deck_of_playing_cards_is_shown_with_suits(window, session, table
     wait(lambda: "3♥" in session.gallery.names)
     shown("AS")
     live = window.live
-    wait(lambda: live.answer.plot and live.answer.plot.rows[:1] == ["A♠"])
+    wait(lambda: [row.name for row in live.answer.plot.rows[:1]] == ["A♠"])
     assert (live.stage.overlays[0].text, live.answer.answer.text()) == ("A♠", "A♠")
     assert [live.strip.text_at(row) for row in range(5)] == ["A♠", "2♣", "10♦", "3♥", "Q♥"]
 

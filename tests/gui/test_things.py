@@ -58,7 +58,12 @@ def test_the_first_mug_asks_for_the_model_and_is_then_named_and_counted(
     panel.accept()
     wait(lambda: session.selected and session.selected.label == "mug")
     assert sides(session, "mug") == [True] and "press A" in heard[-1]
-    wait(lambda: window.live.answer.answer.text() == "mug" and window.live.answer.plot.rows[:1] == ["mug"])
+    wait(
+        lambda: (
+            window.live.answer.answer.text() == "mug"
+            and [row.name for row in window.live.answer.plot.rows[:1]] == ["mug"]
+        )
+    )
     session.settings.remember(chime=False)
     wait(lambda: PICTURE_NAMES[0] not in [event.label for event in window.live.announcer.present])
     window.live.tally.counter.set_on(True)

@@ -46,3 +46,15 @@ def test_a_frame_that_was_searched_under_an_outdated_setup_is_reported_but_not_s
     worker.stop()
     assert [reading.frame.index for reading in searched] == [0, 1]
     assert {reading.frame.index for reading in readings} == {1}
+
+
+def test_a_held_worker_reads_only_the_newest_frame_once_it_is_let_go(table, wait):
+    searched, owner = [], QObject()
+    worker = Worker(owner, Setup(Recognizer(Gallery())), lambda _: None, searched.append)
+    worker.set_held(True)
+    for _ in range(3):
+        worker.offer(table.read())
+    worker.set_held(False)
+    wait(lambda: searched)
+    worker.stop()
+    assert [reading.frame.index for reading in searched] == [2]

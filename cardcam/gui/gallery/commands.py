@@ -9,10 +9,11 @@ from PySide6.QtCore import QMimeData, QObject, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QGuiApplication, QImage, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
+from cardcam.enrolling.exporting import export_gallery
 from cardcam.enrolling.file_names import file_name
 from cardcam.enrolling.layout import UNASKED, Reading
 from cardcam.enrolling.questions import Question, open_question
-from cardcam.enrolling.transfer import Imported, export_gallery, import_pictures
+from cardcam.enrolling.transfer import Imported, import_pictures
 from cardcam.gallery.catalog.reading import TEXT_SUFFIXES
 from cardcam.gallery.store import SUFFIX
 from cardcam.gui.choices import choose_source, own_gallery

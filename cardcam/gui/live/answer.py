@@ -1,24 +1,18 @@
 """The panel beside the picture: what the selected object is, and why."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from cardcam.gui import theme
+from cardcam.gui.live.distance_plot import DistancePlot
 from cardcam.gui.live.match import MatchView
 from cardcam.gui.live.method_chooser import MethodChooser
 from cardcam.gui.live.symmetry_hint import SymmetryHint
 from cardcam.gui.session import Session
 from cardcam.gui.widgets import PADDING, STRETCH, FittedLabel, Throttle, action_button, column, label, row
-from cardcam.gui.worker import Reading
 from cardcam.recognition.result import Verdict
 
-if TYPE_CHECKING:
-    from cardcam.gui.live.distance_plot import DistancePlot
-
 REFRESH_INTERVAL = 125  # milliseconds; rows that change places faster cannot be read
-PLOT_DELAY = 15  # milliseconds; the plot is slow to draw, so it lets the picture and the words go first
 MOSTLY_VISIBLE = 0.9  # of an object; above this, the share is not worth telling
 PLAIN_WORDS = "The shorter its bar, the more alike a class looks."
 CALIBRATED_LEGEND = (
@@ -39,8 +33,7 @@ class AnswerPanel(QWidget):
         self.answer, self.reason = FittedLabel(role="answer"), FittedLabel(role="muted")
         self.answer.setAccessibleDescription("Answer")  # An accessible name would be read in place of the text.
         self._match = MatchView()
-        self.plot: DistancePlot | None = None
-        self._plot_area = QWidget()
+        self.plot = DistancePlot()
         self.legend = QLabel()
         self.method, self.hint = MethodChooser(session.trainer), SymmetryHint(session)
 
@@ -53,8 +46,8 @@ class AnswerPanel(QWidget):
         self.first_steps.setLayout(
             column(label("Teach it something", "heading"), label(FIRST_STEPS, wrap=True), STRETCH)
         )
-        self._comparison.setLayout(compared := column(heading, self._plot_area, self.legend, self.hint, self.method))
-        compared.setStretchFactor(self._plot_area, 1)
+        self._comparison.setLayout(compared := column(heading, self.plot, self.legend, self.hint, self.method))
+        compared.setStretchFactor(self.plot, 1)
         self.first_steps.hide()
         parts = column(
             column(self.answer, below, gap=0), self._match, self.first_steps, self._comparison, margin=PADDING
@@ -63,10 +56,8 @@ class AnswerPanel(QWidget):
             parts.setStretchFactor(either, 1)
         self.setLayout(parts)
         self._refresh_soon = Throttle(self, self.refresh, REFRESH_INTERVAL)
-        self._plot_soon = Throttle(self, self._plot_distances, PLOT_DELAY)
         session.updated.connect(self._follow)
         theme.changed.connect(self.refresh)
-        session.read.connect(self._load_plot)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
@@ -79,19 +70,6 @@ class AnswerPanel(QWidget):
         else:
             self._refresh_soon.request()
 
-    def _load_plot(self, reading: Reading) -> None:
-        """pyqtgraph takes long to import, so it waits until there is something to plot."""
-        if reading.result.gallery.classes:
-            self._session.read.disconnect(self._load_plot)
-            self._add_plot()
-
-    def _add_plot(self) -> None:
-        from cardcam.gui.live.distance_plot import DistancePlot  # not on another thread: PySide may crash
-
-        self.plot = DistancePlot()
-        self._plot_area.setLayout(column(self.plot))
-        self._refresh_soon.request()
-
     def refresh(self) -> None:
         if not self.isVisible():
             return
@@ -103,10 +81,7 @@ class AnswerPanel(QWidget):
         self._show_first_steps(not (session.gallery.classes or session.opening))
         nearest = session.gallery.title_of(selected.nearest or "") if selected else ""
         self._match.show_object(selected, session.frame.picture if session.frame else None, nearest, hidden=hidden)
-        if hidden:
-            self._plot_distances()  # the answer must not show for even one frame
-        else:
-            self._plot_soon.request()
+        self._plot_distances()
 
     def _show_first_steps(self, wanted: bool) -> None:
         if wanted != self._match.alone:
@@ -119,10 +94,10 @@ class AnswerPanel(QWidget):
     def _plot_distances(self) -> None:
         session, selected = self._session, self._session.selected
         verdict = selected.verdict if selected and selected.nearest is not None and not session.answers_hidden else None
-        if self.plot and verdict and session.result:
+        if verdict and session.result:
             gallery = session.result.gallery
             self.plot.show_verdict(verdict, gallery.names, lambda name: gallery.spelled(gallery.by_name[name].caption))
-        elif self.plot:
+        else:
             self.plot.clear()
         self.legend.setText(self._legend_text(verdict) if verdict else " ")
         self.legend.setToolTip(CALIBRATED_LEGEND if verdict and verdict.confidence is not None else "")
