@@ -1,5 +1,7 @@
 """A snapshot as people are shown it, and which way is up for it."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -18,7 +20,12 @@ def shown_turns(snapshot: Snapshot) -> int:
     short side, and this is also the index of its shown top left corner in `corners_of(snapshot.outline)`. Any other
     shape is shown just as it lies in the crop, and gives 0.
     """
-    corners = _corners(snapshot)
+    return 0 if snapshot.solid else _turns_of(snapshot.outline.tobytes())
+
+
+@lru_cache(256)  # every object's angle needs it, in every frame
+def _turns_of(outline: bytes) -> int:
+    corners = corners_of(np.frombuffer(outline, "<f4").reshape(-1, 2))
     return 0 if corners is None else top_left_of(corners)
 
 

@@ -139,7 +139,10 @@ def _paint_leader(painter: QPainter, leader: Points, color: QColor, width: float
 
 def _label_of(overlay: Overlay, inlay: Inlay | None, text_height: float, ratio: float) -> QImage:
     if inlay:
-        return _label(inlay.lines, "", overlay.named, inlay.height, ratio, inlay.width)
+        # The room changes with every move of the object, and mostly the label needs less.
+        image = _label(inlay.lines, "", overlay.named, inlay.height, ratio)
+        fits = _size(image)[0] <= inlay.width
+        return image if fits else _label(inlay.lines, "", overlay.named, inlay.height, ratio, inlay.width)
     height = max(round(text_height if overlay.named else UNKNOWN_SIZE * text_height), SMALLEST_LABEL)
     return (
         _label(tuple(lines_of(overlay.text)), overlay.detail, overlay.named, height, ratio)

@@ -7,6 +7,7 @@ import math
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 
 import cv2
@@ -31,7 +32,9 @@ _MOST_CONDENSED = 1.7  # a word that is more times too long is broken
 _ANCHORS = 64  # points around an outline from which a label may hang
 _REACHES = np.array([0.3, 0.7, 1.3, 2, 3, 4, 5.5, 7, 9, 12])  # label heights from there
 _SLANTS = np.exp(1j * np.radians([0, -30, 30, -60, 60]))  # from straight out
+_ALONG_LEADER = np.linspace(0.1, 0.9, 7)[:, None, None]
 _ABOVE, _BELOW = -1, 1
+_BENT, _DRIFTED = 0.1, 0.3  # label heights: an outline's change of shape, and its move against the others
 _ROOM_GRID = 96  # cells across an object
 _CELLS = 8  # of the cost map, to a label's height
 _MOST_CELLS = 400  # across the picture
@@ -114,12 +117,17 @@ def _inlay(text: str, outline: Points, largest: float) -> Inlay:
     wide, words = area(outline) / tall, text.replace("_", "_ ")
     for height in range(max(round(largest), SMALLEST_INLAY), SMALLEST_INLAY - 1, -1):
         letters = max(int((wide / height - 0.5) / _WIDE_LETTER), 1)
-        whole = textwrap.wrap(words, letters, break_long_words=False)
+        whole = _wrapped(words, letters, False)
         if max(map(len, whole), default=0) <= letters and _LINE_HEIGHT * height * len(whole) <= tall / 2:
             break
     longest = min(max(map(len, whole), default=0), round(_MOST_CONDENSED * letters))
-    lines = textwrap.wrap(words, max(letters, longest, 6))
+    lines = _wrapped(words, max(letters, longest, 6), True)
     return Inlay(tuple(line.replace("_ ", "_") for line in lines), height, max(int(wide), 3 * height))
+
+
+@lru_cache(1024)
+def _wrapped(text: str, letters: int, breaks_words: bool) -> tuple[str, ...]:
+    return tuple(textwrap.wrap(text, letters, break_long_words=breaks_words))
 
 
 def text_scale(texts: Sequence[str], outlines: Sequence[Points], height: float, size: tuple[float, float]) -> float:
@@ -143,16 +151,43 @@ class Labeller:
 
     def __init__(self) -> None:
         self._chosen: dict[int, int] = {}
+        self._laid_out: dict[int, tuple[Label, Place]] = {}
 
     def place(self, labels: Sequence[Label], size: tuple[float, float]) -> list[Place]:
         """One place for each, in a picture of this width and height."""
+        if all(each.inlaid for each in labels):
+            return [_inlaid(each, size) for each in labels]
+        if (places := self._carried_along(labels, size)) is None:
+            places = self._searched(labels, size)
+            self._laid_out = {label.key: (label, place) for label, place in zip(labels, places, strict=True)}
+        return places
+
+    def _carried_along(self, labels: Sequence[Label], size: tuple[float, float]) -> list[Place] | None:
+        """The last search's places, moved with their objects. None unless those have all moved alike."""
+        if len(labels) != len(self._laid_out) or {each.key for each in labels} != self._laid_out.keys():
+            return None
+        height, shifts, places = max(each.size[1] for each in labels), [], []
+        for label in labels:
+            before, place = self._laid_out[label.key]
+            if _form(before) != _form(label):
+                return None
+            steps = label.outline - before.outline
+            shifts.append(shift := steps.sum(axis=0) / len(steps))
+            left, top = (shift + (place.left, place.top)).tolist()
+            is_inside = 0 <= left <= size[0] - label.size[0] and 0 <= top <= size[1] - label.size[1]
+            if np.abs(steps - shift).max() > _BENT * height or (label.size[1] and not is_inside):
+                return None
+            places.append(Place(left, top, None if place.leader is None else place.leader + shift))
+        return places if np.ptp(shifts, axis=0).max() <= _DRIFTED * height else None
+
+    def _searched(self, labels: Sequence[Label], size: tuple[float, float]) -> list[Place]:
         # From the top down: the middle of a fan gets the nearest places, and its ends spread outward.
         wanted = sorted((each for each in labels if each.size[1]), key=lambda each: each.outline[:, 1].min())
         height = min((each.size[1] for each in wanted), default=0)
         ground = _CostMap(size, max(height / _CELLS, max(size) / _MOST_CELLS), [each.outline for each in labels])
         covering = [cover for label in labels for cover in label.covers]
         alone = [each for each in wanted if not (each.inlaid or each.covers or _touches(each.outline, covering))]
-        places = {each: ground.take(_inlaid(each, ground), each.size) for each in wanted if each.inlaid}
+        places = {each: ground.take(_inlaid(each, size), each.size) for each in wanted if each.inlaid}
         for side, label in product((_ABOVE, _BELOW), alone):
             if label not in places and (place := _centered(label, ground, side)):
                 places[label] = ground.take(place, label.size)
@@ -185,7 +220,7 @@ class _CostMap:
         return np.asarray(total / ((right - left) * (bottom - top)))
 
     def crosses_label(self, starts: Points, ends: Points) -> Floats:
-        along = starts + np.linspace(0.1, 0.9, 7)[:, None, None] * (ends - starts)
+        along = starts + _ALONG_LEADER * (ends - starts)
         return np.asarray((self.at(along) >= _ON_LABEL).any(axis=0))
 
     def at(self, points: Points) -> Floats:
@@ -209,10 +244,14 @@ def _touches(outline: Points, others: Sequence[Points]) -> bool:
     return any(shared_area(hull, other) for other in others)
 
 
-def _inlaid(label: Label, ground: _CostMap) -> Place:
+def _form(label: Label) -> tuple[object, ...]:
+    return label.size, label.inlaid, len(label.outline), bool(len(label.covers))
+
+
+def _inlaid(label: Label, room: tuple[float, float]) -> Place:
     """A little below the middle, since a card's picture is above that."""
     low, high, size = label.outline.min(axis=0), label.outline.max(axis=0), np.array(label.size)
-    left, top = ground.within(low + (high - low) * (0.5, 0.65) - size / 2, size)
+    left, top = np.maximum(np.minimum(low + (high - low) * (0.5, 0.65) - size / 2, room - size), 0)
     return Place(float(left), float(top), None)
 
 

@@ -12,6 +12,7 @@ from cardcam.recognition.result import RecognizedObject
 FAINT = 0.3  # the opacity of a hidden stretch
 PIECES = 256  # of an outline; it changes from shown to hidden at the nearest one
 _GRID = 256  # cells across the points that are tested
+_SHARES = np.arange(0.5, PIECES) / PIECES
 
 
 def object_at(objects: Sequence[RecognizedObject], x: float, y: float) -> RecognizedObject | None:
@@ -27,11 +28,11 @@ def object_at(objects: Sequence[RecognizedObject], x: float, y: float) -> Recogn
 def split_outline(outline: Points, covers: Sequence[Points]) -> tuple[list[Points], list[Points]]:
     """The stretches that show, and those that are hidden, as open lines."""
     if not covers:
-        return [np.vstack([outline, outline[:1]])], []
-    along = _lengths(outline)
-    points = _at(outline, np.union1d(along, np.linspace(0, along[-1], PIECES + 1)))
+        return [np.concatenate([outline, outline[:1]])], []
+    closed, along = _closed(outline)
+    points = _at(closed, along, np.sort(np.concatenate([along, _SHARES * along[-1]])))
     hidden = is_hidden((points[:-1] + points[1:]) / 2, covers)
-    cuts = [0, *(np.flatnonzero(np.diff(hidden)) + 1), len(hidden)]
+    cuts = [0, *(np.flatnonzero(hidden[1:] != hidden[:-1]) + 1).tolist(), len(hidden)]
     stretches: tuple[list[Points], list[Points]] = ([], [])
     for start, end in pairwise(cuts):
         straightened = cv2.approxPolyDP(points[start : end + 1].astype(np.float32), 0.2, False)  # far fewer to draw
@@ -41,7 +42,8 @@ def split_outline(outline: Points, covers: Sequence[Points]) -> tuple[list[Point
 
 def is_hidden(points: Points, covers: Sequence[Points]) -> Mask:
     """For each point, whether it is under a cover or flush with one's edge, as down the side of a column."""
-    origin, scale = points.min(axis=0), (_GRID - 1) / max(float(np.ptp(points, axis=0).max()), 1)
+    left, top, *sides = cv2.boundingRect(points.astype(np.float32))
+    origin, scale = np.array([left, top]), (_GRID - 2) / max(sides)
     covered = np.zeros((_GRID, _GRID), np.uint8)
     for cover in covers:
         corners = [np.rint((cover - origin) * scale).astype(np.int32)]
@@ -52,13 +54,15 @@ def is_hidden(points: Points, covers: Sequence[Points]) -> Mask:
 
 def spaced(outline: Points, count: int) -> Points:
     """Points at even steps around an outline."""
-    return _at(outline, (np.arange(count) + 0.5) / count * _lengths(outline)[-1])
+    closed, along = _closed(outline)
+    return _at(closed, along, np.arange(0.5, count) / count * along[-1])
 
 
-def _lengths(outline: Points) -> Floats:
-    return np.concatenate([[0], np.cumsum(np.hypot(*(np.roll(outline, -1, axis=0) - outline).T))])
+def _closed(outline: Points) -> tuple[Floats, Floats]:
+    """Its points as complex numbers, the first again at the end; and how far along it each lies."""
+    closed = np.concatenate([outline, outline[:1]]) @ (1, 1j)
+    return closed, np.concatenate([[0], np.abs(closed[1:] - closed[:-1]).cumsum()])
 
 
-def _at(outline: Points, stops: Floats) -> Points:
-    along = _lengths(outline)
-    return np.column_stack([np.interp(stops, along, axis) for axis in np.vstack([outline, outline[:1]]).T])
+def _at(closed: Floats, along: Floats, stops: Floats) -> Points:
+    return np.interp(stops, along, closed).view(float).reshape(-1, 2)

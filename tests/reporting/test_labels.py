@@ -116,6 +116,16 @@ def test_labels_keep_their_places_on_a_trembling_fan():
     assert hops(Labeller()) < hops(None) / 2
 
 
+def test_labels_go_along_with_a_fan_until_one_of_its_cards_moves_by_itself():
+    labeller, fan = Labeller(), layouts.fan()
+    _, before = placed(fan, (64, 40), labeller)
+    moved = [replace(card, center=np.add(card.center, (23, 7))) for card in fan]
+    assert np.allclose(placed(moved, (64, 40), labeller)[1], np.add(before, (23, 7)), atol=1e-3)
+    moved[6] = replace(moved[6], center=np.add(moved[6].center, (-40, -70)))
+    _, boxes = placed(moved, (64, 40), labeller)
+    assert not any(shared_area(box, card.corners) for box in boxes for card in moved)
+
+
 @pytest.mark.parametrize(
     "name", ["Queen of hearts", "The Tragical History of the Life and Death of Doctor Faustus", "W" * 100]
 )
