@@ -31,7 +31,7 @@ T = TypeVar("T")
 
 _SCAN_WIDTH = 488  # pixels, as catalogs serve them
 _QUALITY = (cv2.IMWRITE_JPEG_QUALITY, 85)
-_DRAWING_SECONDS = 0.005
+_DRAWING_SECONDS, _SMALL_DRAWING_SECONDS = 0.005, 0.001
 
 
 def catalog(plan: Plan) -> Findings:
@@ -74,9 +74,9 @@ def large(plan: Plan) -> Findings:
     count, path = material.large_count(plan), material.large_path(plan)
     recognizer, opening = timed(lambda: Recognizer(GalleryFile(path).gallery))
     deck = Recognizer(material.deck_gallery())
-    cards = [material.generated(seed) for seed in Random(0).sample(range(count), plan.size(208, 6))]
+    cards = map(material.generated, Random(0).sample(range(count), plan.size(208, 6)))  # held, they would take 90 MB
     right, wrong, times, deck_times = 0, 0, [], []
-    deck_frames = material.frames(material.deck_cards(plan) * 4, material.SMEAR)
+    deck_frames = material.frames(((name, art.card(name)) for name in art.DECK_NAMES * 4), material.SMEAR)
     for (name, picture), (_, deck_picture) in zip(material.frames(cards, material.SMEAR), deck_frames, strict=False):
         answer, milliseconds = timed(label, recognizer, picture)
         right, wrong = right + (answer == name), wrong + (answer not in (name, None))
@@ -101,7 +101,7 @@ def prepare_large(plan: Plan) -> None:
         if strays := set(file.gallery.names) - set(seeds):
             file.remove(*strays)
         missing = [seed for name, seed in seeds.items() if name not in file.gallery.by_name]
-        file.add_all(_shown(on_all_cores(_small_scan, missing, len(missing), _DRAWING_SECONDS), len(missing)))
+        file.add_all(_shown(on_all_cores(_small_scan, missing, len(missing), _SMALL_DRAWING_SECONDS), len(missing)))
         with progress_bar("Computing features") as progress:
             Recognizer(file.gallery, progress=progress)
 

@@ -72,7 +72,7 @@ def _suspects(verifier: Verifier, is_new: Mask) -> dict[int, int | None]:
 
     Only a card's row of the index shows that. Any other shape may lie at any turn, and is always a suspect.
     """
-    nearest, distances = lookalikes(verifier.entries.rows, verifier.classes, is_new, SAME_PRINT)
+    nearest, distances = lookalikes(np.asarray(verifier.entries), verifier.classes, is_new, SAME_PRINT)
     new, is_alike = np.flatnonzero(is_new), np.isfinite(distances)
     is_card = (verifier.index.forms[new] == Form.CARD) & [not verifier.snapshots[place].solid for place in new]
     likeliest = np.argsort(distances, kind="stable")

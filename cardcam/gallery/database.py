@@ -14,6 +14,7 @@ APPLICATION_ID = int.from_bytes(b"Ccam")
 FORMAT_VERSION = 3
 BUSY_TIMEOUT = 10.0  # seconds to wait for another program's edit
 PAGE_BYTES = 2048  # every crop is padded by a page, and a small scan has only a few
+READING_CACHE, WRITING_CACHE = 2000, 40_000  # kilobytes; a page is read once, but an edit may rewrite a whole table
 MAX_VALUE_BYTES = 4 * 2**20  # twice the largest crop, stored raw
 
 # Ids are never used again, so an undone deletion gets its old place back.
@@ -94,7 +95,7 @@ def open_checked(path: Path, *, wait: bool = True) -> sqlite3.Connection:
                     raise damaged(path)
             database.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA")
             # A large gallery's tables are rewritten in memory, and leave nothing in a temporary file.
-            database.executescript("PRAGMA temp_store = MEMORY; PRAGMA cache_size = -40000")
+            database.execute("PRAGMA temp_store = MEMORY")
         except BaseException:
             database.close()
             raise
@@ -163,6 +164,7 @@ def connect(path: Path, query: str = "mode=rw") -> sqlite3.Connection:
 
 @contextmanager
 def transaction(database: sqlite3.Connection, *, write: bool) -> Iterator[None]:
+    database.execute(f"PRAGMA cache_size = -{WRITING_CACHE if write else READING_CACHE}")
     database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
     try:
         yield

@@ -8,7 +8,9 @@ import numpy as np
 
 from cardcam.finding.keypoints import KeypointIndex, keypoints_of
 from cardcam.finding.proposal import Proposal
+from cardcam.folders import cache_folder
 from cardcam.gallery.model import Gallery, Snapshot
+from cardcam.gallery.row_file import RowFile
 from cardcam.imaging.arrays import Floats, Integers, Picture
 from cardcam.imaging.geometry import mapped, signed_area
 from cardcam.imaging.networks import network
@@ -16,7 +18,7 @@ from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.closeup import Original
 from cardcam.matching.contest import Contest, Matcher
 from cardcam.matching.evidence import Evidence
-from cardcam.matching.index import Index, entry_of
+from cardcam.matching.index import ENTRY, Index, entry_of
 from cardcam.matching.pose import ROUGH, SIDE
 from cardcam.matching.ranking import Ranker
 from cardcam.matching.signature import PLANES, TILE_PADDED
@@ -24,7 +26,8 @@ from cardcam.matching.template import Form, Template, face_corners, is_colorless
 from cardcam.matching.window import Sight
 from cardcam.progress import Progress
 from cardcam.recognition.detection import FARTHEST, Detection
-from cardcam.recognition.feature_table import FeatureTable
+from cardcam.recognition.feature_cache import features_as_they_come
+from cardcam.recognition.feature_table import LARGE_GALLERY, FeatureTable
 from cardcam.recognition.method import Classifier, Sighting
 from cardcam.recognition.pieces import Pieces
 from cardcam.recognition.reprints import Printing, Reprints
@@ -32,8 +35,9 @@ from cardcam.recognition.result import Verdict
 from cardcam.recognition.wisdom import plan_transforms
 
 DETAILED_SNAPSHOTS = 500  # so many have keypoints and pieces: the newest
+DETAILED_IN_A_CATALOG = 60  # in a LARGE_GALLERY, room for a deck of one's own; each takes half a megabyte
 TEMPLATES_KEPT, ORIGINALS_KEPT = 120, 54
-KEYPOINT_SECONDS = 0.025  # for one snapshot
+ENTRY_SECONDS, KEYPOINT_SECONDS = 0.003, 0.025  # for one snapshot
 ENTRY_RECIPE = "signature"
 AXIS = 1.0  # where the plot of distances ends
 
@@ -47,13 +51,22 @@ class Verifier:
         self.snapshots, self._names = gallery.snapshots, gallery.names
         self._numbers = np.arange(len(self.snapshots))
         self.classes = np.repeat(np.arange(len(gallery.classes)), [len(entry.snapshots) for entry in gallery.classes])
-        self._starts = np.flatnonzero(np.diff(self.classes, prepend=-1))
-        self.entries: FeatureTable = FeatureTable(
-            self.snapshots, ENTRY_RECIPE, entry_in, progress, before.entries if before else None
-        )
-        self.index = Index(self.entries.rows)
+        is_first = np.diff(self.classes, prepend=-1) > 0
+        self._starts, self._later = np.flatnonzero(is_first), np.flatnonzero(~is_first)
+        is_large = len(self.snapshots) >= LARGE_GALLERY
+        self.entries: RowFile | Floats
+        self._table: FeatureTable | None = None
+        if is_large and (on_disk := _entries_on_disk(self.snapshots, progress)):
+            self.entries = on_disk
+        else:
+            self._table = FeatureTable(
+                self.snapshots, ENTRY_RECIPE, entry_in, progress, before._table if before else None
+            )
+            self.entries = self._table.rows
+        self.index = Index(np.asarray(self.entries))
         self.reprints: Reprints = Reprints(gallery, self.index, self.classes, self._starts)
-        chosen = self._numbers[-DETAILED_SNAPSHOTS:] if searches else self._numbers[:0]
+        count = DETAILED_IN_A_CATALOG if is_large else DETAILED_SNAPSHOTS
+        chosen = self._numbers[-count:] if searches else self._numbers[:0]
         detailed, busy = [self.snapshots[i] for i in chosen], chosen[self.index.busy[chosen]].tolist()
         self._keypoints: FeatureTable = FeatureTable(
             [self.snapshots[i] for i in busy],
@@ -133,10 +146,10 @@ class Verifier:
         contest = detection.contest or Contest(self.matcher(pyramid).ranker.shortlist(detection.proposal), [])
         measured = contest.shortlist.distances.copy()
         for candidate in contest.candidates:
-            measured[self.classes == self.classes[candidate.snapshot]] = np.inf
+            own = self.classes[candidate.snapshot]
+            measured[slice(*self.classes.searchsorted([own, own + 1]))] = np.inf
             measured[candidate.snapshot] = candidate.distance
-        by_pbtis = self.index.pbti_distances(contest.shortlist.pbtis)
-        distances, by_pbtis = (np.minimum.reduceat(each, self._starts) for each in (measured, by_pbtis))
+        distances, by_pbtis = map(self._per_class, (measured, self.index.pbti_distances(contest.shortlist.pbtis)))
         if best is None:
             nearest = self.snapshots[int(measured.argmin())]
             return Verdict(distances, FARTHEST, AXIS, False, nearest, 0, by_pbtis, confidence=0.0)
@@ -157,9 +170,26 @@ class Verifier:
             signed_area(fit.pose.corners) < 0,
         )
 
+    def _per_class(self, distances: Floats) -> Floats:
+        """The least of each class's snapshots. In a catalog, few classes have a second."""
+        least = distances[self._starts]
+        np.minimum.at(least, self.classes[self._later], distances[self._later])
+        return least
+
 
 def entry_in(sighting: Sighting) -> Floats:
     return entry_of(sighting.picture, sighting.found.outline, sighting.alpha)
+
+
+def _entries_on_disk(snapshots: Sequence[Snapshot], progress: Progress) -> RowFile | None:
+    """None if the cache folder has no room for them."""
+    try:
+        entries = RowFile(cache_folder(), ENTRY, len(snapshots))
+        for places, rows in features_as_they_come(snapshots, ENTRY_RECIPE, entry_in, progress, ENTRY_SECONDS):
+            entries.put(places, rows)
+    except OSError:
+        return None
+    return entries
 
 
 def _keypoints(sighting: Sighting) -> Floats:

@@ -173,7 +173,7 @@ class Labeller:
                 return None
             steps = label.outline - before.outline
             shifts.append(shift := steps.sum(axis=0) / len(steps))
-            left, top = (shift + (place.left, place.top)).tolist()
+            left, top = np.add(shift, (place.left, place.top)).tolist()
             is_inside = 0 <= left <= size[0] - label.size[0] and 0 <= top <= size[1] - label.size[1]
             if np.abs(steps - shift).max() > _BENT * height or (label.size[1] and not is_inside):
                 return None

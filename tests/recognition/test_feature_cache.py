@@ -5,11 +5,13 @@ import numpy as np
 import pytest
 
 from cardcam.gallery.cache import erase_features
+from cardcam.gallery.row_file import RowFile
 from cardcam.gallery.store import GalleryFile
 from cardcam.progress import unwatched
-from cardcam.recognition import feature_cache
+from cardcam.recognition import feature_cache, verifier
 from cardcam.recognition.feature_cache import cache_file, cached_features, storing
 from cardcam.recognition.feature_table import FeatureTable
+from cardcam.recognition.recognizer import Recognizer
 from cardcam.sources.demo import art
 from tests.scenes import gallery_of, shot
 
@@ -92,6 +94,21 @@ def test_a_table_keeps_arrays_of_differing_shapes_through_an_edit():
     for earlier in (first, None):
         turned = FeatureTable(SNAPSHOTS[::-1], "points", None, unwatched, earlier)
         assert [each.tolist() for each in turned.arrays] == [[[1] * 3] * 2, []]
+
+
+@pytest.mark.parametrize("has_room", [True, False])
+def test_a_large_gallery_keeps_its_rows_on_disk_if_it_can_and_ranks_the_same(monkeypatch, tmp_path, has_room):
+    gallery, picture = gallery_of({name: shot(art.card(name)) for name in ("AS", "QH", "7D")}), shot(art.card("QH"))
+    (small,) = Recognizer(gallery).recognize(picture).objects
+    monkeypatch.setattr(verifier, "LARGE_GALLERY", 3)
+    if not has_room:
+        (tmp_path / "file").touch()
+        monkeypatch.setattr(verifier, "cache_folder", lambda: tmp_path / "file" / "cache")
+    recognizer = Recognizer(gallery)
+    (large,) = recognizer.recognize(picture).objects
+    assert isinstance(recognizer.classifier.entries, RowFile) == has_room
+    assert large.label == "QH"
+    assert np.array_equal(large.verdict.distances, small.verdict.distances)
 
 
 def test_erasing_one_snapshot_keeps_those_that_were_stored_with_it():
