@@ -58,7 +58,9 @@ def features(plan: Plan) -> Findings:
         [feature, *(cell for size, seconds in runs for cell in (size, f"{seconds:.1f}")), *[""] * (4 - 2 * len(runs))]
         for feature, runs in times.items()
     ]
-    return Findings(text=markdown_table(["Feature", "Usual size", "Seconds", "Ten times", "Seconds"], rows))
+    count, seconds = 10 * plan.size(52, 2), times["Enroll"][-1][1]
+    enrolling = Figure(f"Enrolling {count} photographs, whole process", count / seconds, "a second", at_least=50)
+    return Findings([enrolling], markdown_table(["Feature", "Usual size", "Seconds", "Ten times", "Seconds"], rows))
 
 
 def _jobs(folder: Path, factor: int, plan: Plan) -> Iterator[tuple[str, str, list[str | Path]]]:

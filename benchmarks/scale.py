@@ -2,8 +2,11 @@
 
 import os
 import tempfile
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
+from itertools import cycle
+from multiprocessing import get_context
 from pathlib import Path
 from random import Random
 from statistics import median
@@ -22,6 +25,7 @@ from cardcam.enrolling.transfer import import_pictures, snapshot_of
 from cardcam.gallery.crops import StoredCrop
 from cardcam.gallery.model import Snapshot, take_snapshot
 from cardcam.gallery.store import GalleryFile
+from cardcam.imaging.arrays import Picture
 from cardcam.processes import on_all_cores
 from cardcam.recognition.feature_cache import cache_file
 from cardcam.recognition.recognizer import Recognizer
@@ -69,19 +73,19 @@ def large(plan: Plan) -> Findings:
     """100,000 different drawn picture cards, enrolled as JPEG scans 160 pixels wide, each with its real features.
 
     Opening the file and preparing the recognizer from the feature cache; then 208 of the cards under motion blur, in
-    turn with the deck under the same blur.
+    turn with the deck under the same blur. Another process draws each frame, so that its memory does not count.
     """
     count, path = material.large_count(plan), material.large_path(plan)
     recognizer, opening = timed(lambda: Recognizer(GalleryFile(path).gallery))
     deck = Recognizer(material.deck_gallery())
-    cards = map(material.generated, Random(0).sample(range(count), plan.size(208, 6)))  # held, they would take 90 MB
     right, wrong, times, deck_times = 0, 0, [], []
-    deck_frames = material.frames(((name, art.card(name)) for name in art.DECK_NAMES * 4), material.SMEAR)
-    for (name, picture), (_, deck_picture) in zip(material.frames(cards, material.SMEAR), deck_frames, strict=False):
-        answer, milliseconds = timed(label, recognizer, picture)
-        right, wrong = right + (answer == name), wrong + (answer not in (name, None))
-        times.append(milliseconds)
-        deck_times.append(timed(label, deck, deck_picture)[1])
+    with ProcessPoolExecutor(1, get_context("spawn")) as camera:
+        for _ in range(plan.size(208, 6)):
+            name, picture, deck_picture = camera.submit(_next_frames, count).result()
+            answer, milliseconds = timed(label, recognizer, picture)
+            right, wrong = right + (answer == name), wrong + (answer not in (name, None))
+            times.append(milliseconds)
+            deck_times.append(timed(label, deck, deck_picture)[1])
     title, ratio = f"{count:,} classes", median(times) / median(deck_times)
     share, mistakes = 100 * right / len(times), f"{wrong} of {len(times)} wrong"
     return Findings(
@@ -92,6 +96,19 @@ def large(plan: Plan) -> Findings:
             Figure(f"{title}: peak memory", memory.peak(), "MB", at_most=500),
         ]
     )
+
+
+def _next_frames(count: int) -> tuple[str, Picture, Picture]:
+    """A card of the large gallery by name, its frame, and a frame of the deck."""
+    (name, picture), (_, deck_picture) = next(_frames(count))
+    return name, picture, deck_picture
+
+
+@cache
+def _frames(count: int) -> Iterator[tuple[tuple[str, Picture], tuple[str, Picture]]]:
+    birds = map(material.generated, Random(0).sample(range(count), min(count, 208)))
+    deck = ((name, art.card(name)) for name in cycle(art.DECK_NAMES))
+    return zip(material.frames(birds, material.SMEAR), material.frames(deck, material.SMEAR), strict=False)
 
 
 def prepare_large(plan: Plan) -> None:

@@ -34,7 +34,10 @@ class Details:
 
     def get(self, name: str) -> str:
         """A field that cardcam reads, such as "number", under any of its usual names. Empty if there is none."""
-        return next((self.fields[each] for each in _SYNONYMS[name] if each in self.fields), "")
+        for each in _SYNONYMS[name]:
+            if each in self.fields:
+                return self.fields[each]
+        return ""
 
     def with_field(self, name: str, text: str) -> "Details":
         """No text takes the field out."""

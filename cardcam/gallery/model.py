@@ -115,7 +115,8 @@ class GalleryClass:
     @property
     def title(self) -> str:
         """What people are shown and told: its `name` field, or else its own name."""
-        return " ".join(self.details.get("name").split())[:MAX_NAME_LENGTH] or self.name
+        own = self.details.fields and " ".join(self.details.get("name").split())[:MAX_NAME_LENGTH]
+        return own or self.name
 
     @property
     def caption(self) -> str:

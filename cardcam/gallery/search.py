@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import compress, islice, repeat
+from operator import contains
 from weakref import WeakKeyDictionary
 
 from cardcam.gallery.model import Gallery, GalleryClass
@@ -46,9 +47,8 @@ def _holding(gallery: Gallery, words: list[str]) -> Iterator[GalleryClass]:
         _texts[gallery] = [
             _folded(f"\0{each.name}\0{each.title}\0 {' '.join(each.fields.values())}") for each in gallery.classes
         ]
-    first, rest = words[0] if words else "", words[1:]
-    pairs = zip(gallery.classes, _texts[gallery], strict=True)
-    return (entry for entry, text in pairs if first in text and all(word in text for word in rest))
+    has_word = (map(contains, _texts[gallery], repeat(word)) for word in words or [""])
+    return compress(gallery.classes, map(all, zip(*has_word, strict=True)))  # no Python code runs for each class
 
 
 def _folded(text: str) -> str:

@@ -5,7 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from PySide6.QtCore import QObject, Signal
 
 from cardcam.gallery.model import Gallery
+from cardcam.gui.responsiveness import return_free_memory
 from cardcam.gui.tasks import Task, run_task
+from cardcam.progress import Progress
 from cardcam.recognition.feature_table import LARGE_GALLERY
 from cardcam.recognition.method import MethodOptions
 from cardcam.recognition.methods import DEFAULT_METHOD
@@ -59,11 +61,15 @@ class Trainer(QObject):
             self._task.cancel()
         gallery, method, options, earlier = self.gallery, self.method, self.options, self._earlier
         locked_set = self.locked_set
+
+        def prepare(progress: Progress) -> Recognizer:
+            if len(gallery.snapshots) >= LARGE_GALLERY:
+                return_free_memory()
+            return Recognizer(gallery, method, options, progress=progress, earlier=earlier, locked_set=locked_set)
+
         self._task = run_task(
             self,
-            lambda progress: Recognizer(
-                gallery, method, options, progress=progress, earlier=earlier, locked_set=locked_set
-            ),
+            prepare,
             self._publish,
             lambda problem: self._publish(None, problem),
             self.progressed.emit,
