@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from cardcam.enrolling.exported import Sample, class_name_for, read_sample
 from cardcam.enrolling.labelled import ListedPicture, labelled_pictures
@@ -13,10 +13,10 @@ from cardcam.enrolling.layout import Filing, Given
 from cardcam.enrolling.subject import find_subject, main_object
 from cardcam.enrolling.zips import Zips
 from cardcam.errors import CardcamError
-from cardcam.gallery.model import Gallery, class_name, take_snapshot
+from cardcam.gallery.model import Gallery, Snapshot, class_name, take_snapshot
+from cardcam.processes import on_threads
 from cardcam.progress import Progress, unwatched
 from cardcam.recognition.recognizer import Recognizer
-from cardcam.recognition.result import RecognizedObject
 from cardcam.teaching.experiments.figure import Figure
 from cardcam.teaching.experiments.report import UNKNOWN, Block, Report, Section, Table, confusion_table
 from cardcam.wording import counted
@@ -113,24 +113,38 @@ def evaluate(
     figures: dict[Outcome, list[Figure]] = {"wrong": [], "unknown": []}
     with closing(Zips()) as zips:
         files = labelled_pictures([folder], zips, skip, enrolled=recognizer.gallery.names)
-        for done, (file, filing) in enumerate(files):
+        jobs = ((file.unpacked(), filing) for file, filing in files)
+        progress(0, len(files))
+        for done, judged in enumerate(on_threads(lambda job: _judged(recognizer, *job), jobs), 1):
             progress(done, len(files))
-            try:
-                sample = read_sample(file)
-                truth = _truth(file, filing, sample, recognizer.gallery)
-            except CardcamError as error:
-                skip(str(error))
-                continue
-            if sample.left_out:
-                skip(sample.left_out)
-            found = (find_subject if recognizer.things else main_object)(sample.picture, sample.opaque)
-            seen = recognizer.identify(sample.picture, found) if found else None
-            answer = (seen.label, seen.nearest, seen.distance) if seen else (None, None, None)
-            trial = Trial(file.origin, truth, truth in recognizer.gallery.by_name, *answer)
-            trials.append(trial)
-            if seen and trial.outcome != "right" and len(figures[trial.outcome]) < MAX_PICTURED:
-                figures[trial.outcome].append(_figure(sample, seen, trial))
+            if judged.complaint:
+                skip(judged.complaint)
+            if trial := judged.trial:
+                trials.append(trial)
+                if judged.mistaken and trial.outcome != "right" and len(figures[trial.outcome]) < MAX_PICTURED:
+                    figures[trial.outcome].append(_figure(judged.mistaken, trial))
     return Evaluation(recognizer.method, trials, figures)
+
+
+class _Judged(NamedTuple):
+    complaint: str | None
+    trial: Trial | None = None
+    mistaken: Snapshot | None = None
+    """Only the object and its margin: reports are passed on, and frames have faces in them."""
+
+
+def _judged(recognizer: Recognizer, file: ListedPicture, filing: Filing) -> _Judged:
+    try:
+        sample = read_sample(file)
+        truth = _truth(file, filing, sample, recognizer.gallery)
+    except CardcamError as error:
+        return _Judged(str(error))
+    found = (find_subject if recognizer.things else main_object)(sample.picture, sample.opaque)
+    seen = recognizer.identify(sample.picture, found) if found else None
+    answer = (seen.label, seen.nearest, seen.distance) if seen else (None, None, None)
+    trial = Trial(file.origin, truth, truth in recognizer.gallery.by_name, *answer)
+    mistaken = take_snapshot(sample.picture, seen.found) if seen and trial.outcome != "right" else None
+    return _Judged(sample.left_out, trial, mistaken)
 
 
 def _truth(file: ListedPicture, filing: Filing, sample: Sample, gallery: Gallery) -> str:
@@ -150,6 +164,5 @@ def _truth(file: ListedPicture, filing: Filing, sample: Sample, gallery: Gallery
     return class_name_for(file, filing.label)
 
 
-def _figure(sample: Sample, seen: RecognizedObject, trial: Trial) -> Figure:
-    """Only the object and its margin: reports are passed on, and frames have faces in them."""
-    return Figure.of(take_snapshot(sample.picture, seen.found).load(), f"{trial}: {Path(trial.origin).name}")
+def _figure(snapshot: Snapshot, trial: Trial) -> Figure:
+    return Figure.of(snapshot.load(), f"{trial}: {Path(trial.origin).name}")
