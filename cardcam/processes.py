@@ -16,6 +16,7 @@ from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from cardcam.allocator import reuse_free_memory
 from cardcam.errors import CardcamError
 from cardcam.progress import Progress
 
@@ -26,7 +27,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 WORTH_A_THREAD = 0.2  # seconds of work
-WORTH_A_PROCESS = 8.0  # starting one takes a second of every core, while threads lose about a fifth to the GIL
+WORTH_A_PROCESS = 12.0  # starting one takes a second of every core, while threads lose about a fifth to the GIL
 MOST_WORKERS = 4  # each holds the libraries, and a picture that may take a gigabyte
 CHUNK_SECONDS = 0.1
 IDLE_SECONDS = 10  # then a worker ends, and its memory is free again
@@ -192,6 +193,7 @@ def _serve(lifeline: "Connection") -> None:
 
     global is_worker
     is_worker = True
+    reuse_free_memory()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to answer
     sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: PTH123, SIM115 - The Start menu gives none; loky needs one.
     threading.Thread(target=end_with_parent, daemon=True).start()

@@ -52,6 +52,9 @@ def enroll(
     A video of a thing that is being turned gives its different sides.
     Another gallery is merged in. A catalog's rows are matched by file name, id or name.
     """
+    import cv2
+
+    from cardcam.allocator import reuse_free_memory
     from cardcam.enrolling.file_snapshots import Subject
     from cardcam.enrolling.layout import Reading
     from cardcam.enrolling.transfer import Imported, finish_import, new_snapshots
@@ -62,6 +65,8 @@ def enroll(
         raise CardcamError("There is nothing to enroll; give a PATH, or a --catalog for the classes that are there.")
     if whole and each:
         raise CardcamError("A picture is one object or several; give --whole or --each, not both.")
+    cv2.setNumThreads(1)  # every core has a picture of its own
+    reuse_free_memory()
     subject: Subject = "whole" if whole else "each" if each else "main"
     imported, skips = Imported(), Skips()
     with ExitStack() as stack:

@@ -1,9 +1,6 @@
 """Process-wide settings that keep the GUI thread quick while other threads compute."""
 
-import ctypes
 import gc
-import sys
-from contextlib import suppress
 
 import cv2
 from PySide6.QtCore import QObject, QTimer
@@ -18,13 +15,6 @@ def keep_responsive(owner: QObject) -> None:
     cv2.setNumThreads(1)
     gc.freeze()  # What there is so far belongs to modules and lasts as long as they do, so no collection need walk it.
     Collector(owner)
-
-
-def return_free_memory() -> None:
-    """glibc keeps what a thread has freed for that thread alone, so another's large arrays would come on top of it."""
-    if sys.platform == "linux":
-        with suppress(AttributeError):  # another C library
-            ctypes.CDLL(None).malloc_trim(0)
 
 
 class Collector(QObject):

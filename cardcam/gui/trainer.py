@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from PySide6.QtCore import QObject, Signal
 
+from cardcam.allocator import return_free_memory
 from cardcam.gallery.model import Gallery
-from cardcam.gui.responsiveness import return_free_memory
 from cardcam.gui.tasks import Task, run_task
 from cardcam.progress import Progress
 from cardcam.recognition.feature_table import LARGE_GALLERY
