@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from queue import SimpleQueue
 
 import numpy as np
 
@@ -12,22 +12,47 @@ from cardcam.imaging.pyramid import Pyramid
 from cardcam.recognition.schedule import LastRun, beside
 from cardcam.recognition.thing_following import ThingLook, small_copy
 from cardcam.recognition.things import ThingDetection, Things
+from cardcam.recognition.track import CONTRADICTED
 from cardcam.things.regions import Survey
 from cardcam.things.search import survey_of
 
-ANSWER_AFTER = 0.3  # seconds of a recording, from the frame that is searched to the one that takes the answer
+STEP = 0.1  # seconds of a recording that are allowed for the survey, for each thing, and for finding no more
 REST = 0.2  # seconds between the starts of two searches of a live source
 RETRACED_FRAMES = 6  # at most, on the way from the one frame to the other
 
 _BESIDE = ThreadPoolExecutor(1, "things")
 
 
-@dataclass(eq=False)
 class _Question:
-    answer: Future[list[ThingDetection]]
-    seconds: float
-    frames: list[Picture] = field(default_factory=list)
-    """Small copies, from the one that is searched on."""
+    """One search, on the other thread."""
+
+    def __init__(self, things: Things, pyramid: Pyramid, seconds: float, cards: Sequence[Points]) -> None:
+        self.frames = [small_copy(pyramid)]
+        """Small copies, from the one that is searched on."""
+        self._awaited = seconds
+        self._goes_on: SimpleQueue[bool] = SimpleQueue()
+        self.answer = _BESIDE.submit(self._search, things, pyramid.picture.copy(), cards)
+
+    def is_over_by(self, seconds: float) -> bool:
+        """Wait for the steps that are due by this time of a recording, so that no frame waits for all of them."""
+        while seconds - self._awaited > STEP - 1e-6:  # a frame that is just on time counts
+            self._awaited += STEP
+            if not self._goes_on.get():
+                return True
+        return False
+
+    def _search(self, things: Things, picture: Picture, cards: Sequence[Points]) -> list[ThingDetection]:
+        detections = []
+        try:
+            survey = survey_of(picture)
+            self._goes_on.put(True)
+            for each in things.detections_in(picture, survey, cards):
+                if each.is_object or each.odds.max() > CONTRADICTED:  # no past could make any other count
+                    detections.append(each)
+                self._goes_on.put(True)
+        finally:
+            self._goes_on.put(False)
+        return detections
 
 
 class ThingSearch:
@@ -53,26 +78,21 @@ class ThingSearch:
         if survey := self._survey:
             self._survey = None
             self._note(pyramid, seconds)
-            return things.detections_in(pyramid.picture, survey.result(), cards)
+            return list(things.detections_in(pyramid.picture, survey.result(), cards))
         news = None
         if question := self._question:
             question.frames.append(small_copy(pyramid))
-            if question.answer.done() if self._live else seconds - question.seconds >= ANSWER_AFTER:
+            if question.answer.done() if self._live else question.is_over_by(seconds):
                 news, self._question = _brought_up(question.answer.result(), question.frames), None
         has_rested = self._question is None and seconds - self._last.seconds >= REST
         if has_rested and self._last.is_outdated(pyramid, beside(cards, pyramid.size)):
             self._note(pyramid, seconds)
-            answer = _BESIDE.submit(_searched, things, pyramid.picture.copy(), cards)
-            self._question = _Question(answer, seconds, [small_copy(pyramid)])
+            self._question = _Question(things, pyramid, seconds, cards)
         return news
 
     def _note(self, pyramid: Pyramid, seconds: float) -> None:
         self._last.seconds = seconds
         self._last.renew(pyramid, beside([], pyramid.size))
-
-
-def _searched(things: Things, picture: Picture, cards: Sequence[Points]) -> list[ThingDetection]:
-    return things.detections_in(picture, survey_of(picture), cards)
 
 
 def _brought_up(detections: Sequence[ThingDetection], frames: Sequence[Picture]) -> list[ThingDetection]:

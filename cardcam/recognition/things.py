@@ -1,6 +1,6 @@
 """A gallery's solid things made ready for the backbone, and its readings as detections."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -115,13 +115,11 @@ class Things:
         ]
         self._index = ThingIndex([self._sides[each.digest] for each in snapshots], self._classes)
 
-    def detections_in(self, picture: Picture, survey: Survey, taken: Sequence[Points]) -> list[ThingDetection]:
+    def detections_in(self, picture: Picture, survey: Survey, taken: Sequence[Points]) -> Iterator[ThingDetection]:
         """Read every region beside the outlines that are `taken`. Of the unknown ones, only the main is an object."""
         size = (picture.shape[1], picture.shape[0])
-        return [
-            self._detection(each.match, FoundObject.of(each.outline, size, solid=True), size, each.is_main)
-            for each in spotted_in(picture, survey, self._index, taken)
-        ]
+        for each in spotted_in(picture, survey, self._index, taken):
+            yield self._detection(each.match, FoundObject.of(each.outline, size, solid=True), size, each.is_main)
 
     def knows_better(self, flat: Detection) -> bool:
         """Whether a flat reading is of a solid thing; or, among such, of a shape that is sharp and yet fits loosely."""

@@ -42,7 +42,7 @@ class Aspect:
         shown, own = shares > TOUCHED * shares.max(), shares > COVERED * shares.max()
         patches = backbone().patches(picture, shown)
         features = patches.features[own[shown]]
-        pixels = cv2.resize(picture * cover[..., None], grid[::-1], interpolation=cv2.INTER_AREA)[own]
+        pixels = cv2.resize(picture * cv2.merge([cover] * 3), grid[::-1], interpolation=cv2.INTER_AREA)[own]
         return cls(
             unit(np.r_[patches.token, unit(features.mean(axis=0))]),
             np.rint(features * _CODES / np.abs(features).max(axis=1, keepdims=True)).astype(np.int8),
@@ -51,7 +51,15 @@ class Aspect:
 
     @property
     def features(self) -> Floats:
-        return unit(self.codes.astype(np.float32))
+        return np.asarray(self.codes * self._scales[:, None])
+
+    def likenesses_to(self, features: Floats) -> Floats:
+        """A row for each of these features, and a column for each patch."""
+        return np.asarray(features @ self.codes.astype(np.float32).T * self._scales)
+
+    @cached_property
+    def _scales(self) -> Floats:
+        return np.asarray(1 / np.linalg.norm(self.codes.astype(np.float32), axis=1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +98,7 @@ class Appearance:
 
     @cached_property
     def print(self) -> Print:
-        return Print.of(self.picture, self.mask)
+        return Print(self.picture, self.mask)
 
     def packed(self) -> Integers:
         """As one array of bytes, for the feature cache."""
@@ -123,7 +131,8 @@ def _trimmed(crop: Picture, mask: Mask) -> tuple[Picture, Mask]:
 def _boxed(picture: Picture, mask: Mask, degrees: float) -> tuple[Picture, Floats]:
     """Turn a picture and its mask, and crop both to the mask and a margin."""
     matrix = cv2.getRotationMatrix2D((0, 0), degrees, 1)
-    points = np.argwhere(mask)[:, ::-1] @ matrix[:, :2].T
+    contours = cv2.findContours(mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    points = np.concatenate(contours).reshape(-1, 2) @ matrix[:, :2].T
     low, extent = points.min(axis=0), np.ptp(points, axis=0) + 1
     margin = math.ceil(MARGIN * math.sqrt(extent.prod()))
     matrix[:, 2] = margin - low

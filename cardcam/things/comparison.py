@@ -1,6 +1,7 @@
 """Measure how alike two appearances are."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,7 +14,7 @@ from cardcam.things.prints import UNALIGNED, print_measurements
 
 TRIED_TURNS = 3
 BEST_PATCHES = 0.85  # a quantile
-AKIN = 0.5  # the likeness from which prints are compared
+AKIN, FAR_BEHIND = 0.5, 0.1  # prints are compared from this likeness on, unless a rival has so much more
 LEAST_COLOR_ERROR = 0.03
 
 
@@ -29,10 +30,14 @@ class Comparison:
 
     @classmethod
     def of(cls, seen: Appearance, enrolled: Appearance) -> "Comparison":
-        features, by_summary = seen.aspects[0].features, enrolled.summaries @ seen.summaries[0]
-        aspects = [enrolled.aspects[turn] for turn in np.argsort(-by_summary)[:TRIED_TURNS]]
-        tried = (cls(seen, enrolled, each, features @ each.features.T) for each in aspects)
-        return max(tried, key=lambda each: each.likeness)
+        return max(cls.at_each_turn(seen, enrolled), key=lambda each: each.likeness)
+
+    @classmethod
+    def at_each_turn(cls, seen: Appearance, enrolled: Appearance) -> Iterator["Comparison"]:
+        """At the few turns whose summaries suit it, the likeliest first."""
+        for turn in np.argsort(-enrolled.summaries @ seen.summaries[0])[:TRIED_TURNS]:
+            aspect = enrolled.aspects[turn]
+            yield cls(seen, enrolled, aspect, aspect.likenesses_to(seen.aspects[0].features))
 
     @cached_property
     def likeness(self) -> float:
@@ -42,12 +47,13 @@ class Comparison:
     def hue_distance(self) -> float:
         return float(np.linalg.norm(self.seen.hues - self.enrolled.hues))
 
-    def measurements(self) -> dict[str, float]:
+    def measurements(self, best_likeness: float = 0) -> dict[str, float]:
         """More speaks for a match in each. Less likeness can be expected of a small thing, and an unsteady one."""
         ours, theirs, table = self.seen.aspects[0], self.aspect, self.table
         ahead, back = table.argmax(axis=1), table.argmax(axis=0)
         colors = np.r_[ours.colors, ours.colors[back]], np.r_[theirs.colors[ahead], theirs.colors]
         errors = colors[0] - colors[1]
+        is_akin = self.likeness > max(AKIN, best_likeness - FAR_BEHIND)
         return {
             "patches": self.likeness,
             "best patches": float(np.mean([np.quantile(table.max(axis=axis), BEST_PATCHES) for axis in (0, 1)])),
@@ -56,7 +62,7 @@ class Comparison:
             "hues": -self.hue_distance,
             "pattern": pattern_likeness(*colors),
             "colors": -math.log(np.linalg.norm(errors - np.median(errors, axis=0), axis=1).mean() + LEAST_COLOR_ERROR),
-            **(print_measurements(self.seen.print, self.enrolled.print) if self.likeness > AKIN else UNALIGNED),
+            **(print_measurements(self.seen.print, self.enrolled.print) if is_akin else UNALIGNED),
             "unsteadiness": 1 - self.enrolled.steadiness,
             "smallness": -math.log(min(self.seen.size, self.enrolled.size, SIZE) / SIZE),
         }

@@ -12,10 +12,10 @@ from cardcam.imaging.arrays import Floats
 
 WEIGHTS = MODELS / "thing_confidence.json"
 CLEAR_LEAD = 0.1  # in likeness; a thing with no rival has this lead
-MANY_KEYPOINTS, EXACT = (15, 35), (0.8, 0.93)  # between these, a thing comes to count as printed
+MANY_KEYPOINTS, EXACT = (15, 35), (0.7, 0.93)  # between these, a thing comes to count as printed
 
 _LOOKS = ("patches", "best patches", "summary", "mutual", "hues", "pattern", "colors", "unsteadiness", "smallness")
-_USUAL_PRINT = {"detail": 0.8, "median detail": 0.85, "inks": -1.0, "patches": 0.7}
+_USUAL_PRINT = {"detail": 0.8, "median detail": 0.85, "inks": -0.6, "patches": 0.7, "best patches": 0.8}
 
 Measurements = Mapping[str, float]
 

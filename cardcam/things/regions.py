@@ -37,6 +37,9 @@ class Survey:
         patches = backbone().patches(picture, np.ones(shape, bool))
         return cls(patches.features.reshape(*shape, -1), patches.attention.reshape(shape))
 
+    def cropped(self, rows: slice, columns: slice) -> "Survey":
+        return Survey(np.ascontiguousarray(self.features[rows, columns]), self.attention[rows, columns])
+
     @cached_property
     def person(self) -> Mask:
         return self.pooled(kinds_of(self.features)[..., Kind.PERSON]) > SURELY_PERSON

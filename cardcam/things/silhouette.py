@@ -13,6 +13,7 @@ from cardcam.things.backbone import resized
 from cardcam.things.regions import Survey
 
 MARGIN = 0.14  # of a region's size, on every side, beside half a patch
+FINE_ENOUGH = 0.45  # a share of the patches that a close look would have
 CELL = 8  # pixels of the mask to a patch
 VOTERS = 6  # the likest patches of a thing, and of its surroundings, that decide on a patch
 DECISIVE = 0.06  # the lead in likeness that counts for one unit of log odds
@@ -62,18 +63,25 @@ class Silhouette:
         return clockwise((points.reshape(-1, 2) + 0.5) * scale - 0.5 + self.corner)
 
 
-def silhouette_of(picture: Picture, region: Mask, count: int, trust: float = 0) -> Silhouette | None:
+def silhouette_of(
+    picture: Picture, region: Mask, count: int, trust: float = 0, whole: Survey | None = None
+) -> Silhouette | None:
     """`region` is a coarse mask over the picture. Its crop is surveyed in about `count` patches.
 
-    `trust` is added to the log odds within the region.
+    `trust` is added to the log odds within the region. The survey of the `whole` picture, on the region's grid, serves
+    where it has nearly as many.
     """
-    size = np.array(picture.shape[1::-1])
-    step, (*first, across, down) = size / region.shape[::-1], cv2.boundingRect(region.astype(np.uint8))
-    reach = MARGIN * math.sqrt(across * down) + 0.5
-    corner = np.maximum((first - np.array(reach)) * step, 0).astype(int)
-    end = np.ceil(np.minimum((np.add(first, (across, down)) + reach) * step, size)).astype(int)
+    size, grid = np.array(picture.shape[1::-1]), np.array(region.shape[::-1])
+    step, box = size / grid, np.array(cv2.boundingRect(region.astype(np.uint8)))
+    reach = MARGIN * math.sqrt(box[2] * box[3]) + 0.5
+    low, high = np.maximum(box[:2] - reach, 0), np.minimum(box[:2] + box[2:] + reach, grid)
+    survey = None
+    if whole and (high - low).prod() > FINE_ENOUGH * count:
+        low, high = np.rint([low, high]).astype(int)
+        survey = whole.cropped(slice(low[1], high[1]), slice(low[0], high[0]))
+    corner, end = (low * step).astype(int), np.minimum(np.ceil(high * step), size).astype(int)
     crop = picture[corner[1] : end[1], corner[0] : end[0]]
-    survey = Survey.of(crop, count)
+    survey = survey or Survey.of(crop, count)
     shape = survey.attention.shape
     scale = (end - corner) / shape[::-1] / step
     to_region = np.column_stack([np.diag(scale), corner / step + scale / 2 - 0.5])

@@ -17,7 +17,10 @@ from cardcam.recognition import thing_search
 from cardcam.recognition.events import EventDetector
 from cardcam.sources.demo import art
 from cardcam.sources.source import Frame
+from cardcam.things import index
+from cardcam.things.appearance import Appearance
 from cardcam.things.backbone import Backbone
+from cardcam.things.search import survey_of
 from cardcam.things.subject import thing_in
 from tests.mugs import with_mug
 
@@ -53,7 +56,7 @@ def names(result):
 
 
 def frames(pictures):
-    return [Frame(picture, "clip", index, 0.0, True, index / 15) for index, picture in enumerate(pictures)]
+    return [Frame(picture, "clip", place, 0.0, True, place / 15) for place, picture in enumerate(pictures)]
 
 
 def test_a_held_thing_is_outlined_without_the_hand_and_only_its_margin_is_stored(real_model):
@@ -90,6 +93,43 @@ def test_another_mug_is_outlined_as_unknown(recognizer):
 
 def test_a_card_and_a_thing_are_each_named_once_in_one_frame(recognizer):
     assert names(recognizer.recognize(with_card(with_mug(center=(400, 240), degrees=120, color=RED)))) == ["QH", "red"]
+
+
+def test_a_small_thing_is_named_beside_a_large_one(recognizer):
+    shrink = np.array([[0.4, 0, 0], [0, 0.4, 250]])
+    red = with_mug(np.zeros((480, 640, 3), np.uint8), degrees=120, color=RED)
+    small, picture = cv2.warpAffine(red, shrink, (640, 480), flags=cv2.INTER_NEAREST), with_mug(center=(420, 240))
+    assert names(recognizer.recognize(np.where(small.any(axis=2, keepdims=True), small, picture))) == ["blue", "red"]
+
+
+def test_a_large_thing_takes_the_survey_and_one_more_pass(recognizer, monkeypatch):
+    passes, usual = [], Backbone.patches
+    monkeypatch.setattr(Backbone, "patches", lambda *given: passes.append(given) or usual(*given))
+    assert names(recognizer.recognize(with_mug(garden())[60:420, 120:540])) == ["blue"]
+    assert len(passes) == 2
+
+
+def test_a_frame_is_searched_for_the_sides_that_it_may_show(real_model, monkeypatch):
+    monkeypatch.setattr(index, "LIKELY_SIDES", 1)
+    pictures = (art.card("QH"), with_mug(degrees=120, color=RED)[130:350, 230:410], art.card("2C"))
+    sides = [Appearance.of(each, np.ones((8, 8), bool)) for each in pictures]
+    survey = survey_of(with_mug(degrees=120, color=RED))
+    among, alone = (
+        index.ThingIndex(each, np.arange(len(each))).glance(survey.features) for each in (sides, sides[1:2])
+    )
+    assert np.allclose(among.familiarity, alone.familiarity)
+
+
+def test_a_video_is_read_alike_however_far_the_backbone_runs_ahead(recognizer):
+    pictures = [garden()] + [with_mug(with_mug(center=(130, 220), degrees=120, color=RED), (420, 260))] * 11
+
+    def read(between_frames):
+        tracker = Tracker()
+        return [(names(recognizer.recognize(each, tracker)), between_frames())[0] for each in frames(pictures)]
+
+    usual = read(int)
+    assert usual == read(lambda: thing_search._BESIDE.submit(int).result())
+    assert (usual[2], usual[-1]) == ([], ["blue", "red"])
 
 
 def test_a_thing_that_crosses_a_video_appears_once_and_its_name_goes_with_it(recognizer):
