@@ -19,6 +19,7 @@ ROWS = {
     "tracked": "speed",
     "full-hd": "speed",
     "clutter": "speed",
+    "things": "things",
     "live": "window",
     "settle": "window",
     "blocking": "window",
