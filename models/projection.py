@@ -15,7 +15,7 @@ from cardcam.folders import MODELS
 from cardcam.imaging.arrays import Floats, Picture
 from cardcam.imaging.geometry import UNIT_SQUARE, filled, from_unit_square, mapped
 from cardcam.imaging.pyramid import Pyramid
-from cardcam.matching.index import DIMENSIONS, PBTI_DIMENSIONS
+from cardcam.matching.projection import DIMENSIONS, NEIGHBORS, PBTI_DIMENSIONS, PBTIS, WHOLE
 from cardcam.matching.signature import GRAY_TILES, SIZE, VIEW, in_each_orientation, signature_of
 from cardcam.matching.views import ON_THE_DISC, card_view, round_view
 from models.drawing import camera, families, shots, tokens
@@ -89,12 +89,24 @@ def discriminants(within: Floats, between: Floats, numbers: slice, count: int) -
     return axes
 
 
+def turns_of(axes: Floats) -> Floats:
+    """`Projection.turns`."""
+    axes = axes.astype(np.float32)
+    turned, turns = in_each_orientation(np.ascontiguousarray(axes.T)), np.zeros((8, *NEIGHBORS.shape), np.float32)
+    for orientation in range(8):
+        # Turning the axes undoes the same turn of a view, so their matrix is read transposed.
+        parts = (np.linalg.lstsq(axes[:, part], turned[part, orientation].T)[0] for part in (WHOLE, PBTIS))
+        turns[orientation] = scipy.linalg.block_diag(*parts)[NEIGHBORS[1], NEIGHBORS]
+    return turns
+
+
 def main() -> None:
     cv2.setNumThreads(1)
     mean, within, between = scatters(drawn_signatures())
     axes = discriminants(within, between, np.s_[:SIZE], DIMENSIONS)
     pbti_axes = discriminants(within, between, GRAY_TILES, PBTI_DIMENSIONS)
-    np.savez_compressed(MODELS / "projection.npz", mean=mean, axes=np.hstack([axes, pbti_axes]))
+    axes = np.hstack([axes, pbti_axes])
+    np.savez(MODELS / "projection.npz", mean=mean, axes=axes, turns=turns_of(axes))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
-"""Train the refiner, and write refiner.onnx. From the repository's root: python -m models.refiner"""
+"""Train the refiner, and write float/refiner.onnx. From the repository's root: python -m models.refiner"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -171,7 +172,7 @@ def main() -> None:
     @cache
     def proposals(number: int) -> list[Points]:
         marks = marks_in(Pyramid(np.ascontiguousarray(scenes[number].picture)), (150, 222)[number % 2])
-        return [each.outline for each in card_proposals([marks], 0.1, 60)[:10]]
+        return [each.outline for each in islice(card_proposals([marks], 0.1), 10)]
 
     def examples_of(rng: Generator, number: int, outlines: list[Points]) -> list[Example]:
         scene = scenes[number]
@@ -200,7 +201,7 @@ def main() -> None:
 
     training.train(network, losses, chosen.steps, chosen.work / "refiner.pt", 3e-3)
     inputs = {"crops": torch.zeros(2, 4, SIDE, SIDE), "proportions": torch.zeros(2, 1)}
-    training.export(network, inputs, training.MODELS / "refiner.onnx", ["logits", "corners", "masks"], free=[0])
+    training.export(network, inputs, training.FLOAT_MODELS / "refiner.onnx", ["logits", "corners", "masks"], free=[0])
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Link the finder's corners into quadrilaterals, from four, three or two of them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import cv2
 import numpy as np
@@ -9,6 +10,7 @@ from cardcam.finding.finder import Marks
 from cardcam.finding.proposal import Proposal
 from cardcam.imaging.arrays import Floats, Integers, Spectrum
 from cardcam.imaging.geometry import area, as_points, is_plausible, quad_around
+from cardcam.imaging.region import OwnershipMap
 
 ANGLE_ERROR = 0.22  # radians, of a side's direction as a corner gives it
 LENGTH_ERROR = 0.4  # logarithm
@@ -18,29 +20,39 @@ WEAKEST = 0.12
 SAME_PLACE = 0.045  # diagonals by which corners may differ
 SMALLEST_BLOB, BLOB_SCORE = 30, 0.65  # cells, and the score of one that fills its quadrilateral
 MOST_PROPOSALS = 600
+MOSTLY_TAKEN = 0.82  # share of an outline
 
 _ROLLS = (np.arange(4) + np.arange(4)[:, None]) % 4
-# Each corner's share of some points on the sides, and of some within.
+
+
+def _shares(steps: Floats) -> Spectrum:
+    """Each corner's share of the points of a grid."""
+    x, y = (axis.ravel() for axis in np.meshgrid(steps, steps))
+    return np.array([(1 - x) * (1 - y), x * (1 - y), x * y, (1 - x) * y], np.complex64)
+
+
+_WITHIN, _ALL_OVER = _shares(np.linspace(0.22, 0.78, 9)), _shares(np.linspace(0.08, 0.92, 6))
 _ON_SIDES = np.hstack([np.roll(np.linspace((0.88, 0.12, 0, 0), (0.12, 0.88, 0, 0), 7).T, k, 0) for k in range(4)])
-_X, _Y = (axis.ravel() for axis in np.meshgrid(*2 * [np.linspace(0.22, 0.78, 9)]))
-_WITHIN = np.array([(1 - _X) * (1 - _Y), _X * (1 - _Y), _X * _Y, (1 - _X) * _Y])
-_ON_SIDES, _WITHIN = _ON_SIDES.astype(np.complex64), _WITHIN.astype(np.complex64)
+_ON_SIDES = _ON_SIDES.astype(np.complex64)
 
 
-def card_proposals(scales: Iterable[Marks], weakest: float = WEAKEST, most: int = MOST_PROPOSALS) -> list[Proposal]:
-    """Link the corners of each scale into rough outlines, strongest first."""
+def card_proposals(
+    scales: Iterable[Marks], weakest: float = WEAKEST, taken: OwnershipMap[Any] | None = None
+) -> Iterator[Proposal]:
+    """Link the corners of each scale into rough outlines, strongest first. Those that are `taken` are left out."""
     strengths, quads = (np.concatenate(each) for each in zip(*map(_linked, scales), strict=True))
-    order = np.argsort(-strengths)[: min(np.count_nonzero(strengths > weakest), most)]
+    order = np.argsort(-strengths)[: min(np.count_nonzero(strengths > weakest), MOST_PROPOSALS)]
+    if taken and taken.owners and len(order):
+        order = order[taken.holds(as_points(quads[order] @ _ALL_OVER)).mean(axis=1) < MOSTLY_TAKEN]
     strengths, quads = strengths[order], quads[order]
     # Each starts at its upper left corner, so that two in one place are alike number for number.
     numbers = as_points(np.take_along_axis(quads, _ROLLS[(quads * (1 - 0.7j)).real.argmin(axis=1)], 1))
     columns, reach = numbers.reshape(-1, 8).T.copy(), SAME_PLACE * np.abs(quads[:, 0] - quads[:, 2])
-    kept, free = [], np.ones(len(quads), bool)
+    free = np.ones(len(quads), bool)
     for number, strength in enumerate(strengths.tolist()):
         if free[number] and is_plausible(corners := numbers[number]):
             free &= np.maximum.reduce(np.abs(columns - columns[:, number, None])) > reach
-            kept.append(Proposal(corners, strength))
-    return kept
+            yield Proposal(corners, strength)
 
 
 def blob_proposals(marks: Marks) -> list[Proposal]:

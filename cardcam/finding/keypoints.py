@@ -26,7 +26,7 @@ from cardcam.imaging.geometry import (
 from cardcam.imaging.pyramid import Pyramid
 
 SNAPSHOT_SIDE = 220  # pixels; an enrolled object is scaled to the area of this square
-FRAME_SIDE = 640
+FRAME_SIDE = int(__import__('os').environ.get('FS',400))
 PER_SNAPSHOT = 350
 PER_FRAME = 2000
 NEIGHBORS = 8
@@ -69,7 +69,7 @@ class KeypointIndex:
         """
         if not _is_busy(pyramid, where):
             return []
-        scale = min(FRAME_SIDE / math.sqrt(pyramid.size[0] * pyramid.size[1]), 1.3)
+        scale = min(FRAME_SIDE / math.sqrt(pyramid.size[0] * pyramid.size[1]), 1)
         seen, descriptors = _detected(pyramid, scale, where, PER_FRAME)
         if len(seen) < FEWEST or self._known[0] is None:
             return []

@@ -1,5 +1,6 @@
 """Outline a frame's objects with no gallery: propose, refine, and give each pixel to one of them."""
 
+import heapq
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -26,6 +27,7 @@ MOST_ENLARGED = 1.2  # times the frame's own side
 CROWD, SMALL_SIDE = 12, 60  # so many corners with sides this short, in pixels of the fine copy, call for the finest
 STRONG_MARK = 0.4
 ALIKE = 0.8  # intersection over union of rough outlines that the refiner would take to one place
+SAME = 0.99
 WEAK_OUTLINES = 10  # are refined, beside those that are strong
 MOST_OUTLINES = 96
 SURE_CARD, DOUBTFUL = 0.9, 0.3  # the finder's probability, and the refiner's score
@@ -77,23 +79,31 @@ def finer_marks(pyramid: Pyramid) -> list[Marks]:
 
 
 def rough_outlines(
-    scales: Sequence[Marks], shapes: Sequence[Proposal], taken: OwnershipMap[Any], weak: int = WEAK_OUTLINES
+    scales: Sequence[Marks],
+    shapes: Sequence[Proposal],
+    taken: OwnershipMap[Any],
+    weak: int = WEAK_OUTLINES,
+    tried: Sequence[Points] = (),
 ) -> list[Points]:
-    """The quadrilaterals that are worth refining: every strong one and a few `weak` ones, if they are not taken."""
-    rough = card_proposals(scales) + blob_proposals(scales[0])
+    """The quadrilaterals that are worth refining: every strong one and a few `weak` ones, if they are not taken.
+
+    Those that have been `tried` count, but are left out.
+    """
+    rough = blob_proposals(scales[0])
     rough += [Proposal(*each) for marks in scales for each in zip(marks.round_boxes, marks.round_scores, strict=True)]
     for shape in shapes:
         corners = quad_around(shape.outline)
         rough.append(Proposal(box_around(shape.outline) if corners is None else corners, shape.score))
     kept: list[Points] = []
-    for proposal in sorted(rough, key=lambda each: -each.score):
+    rough.sort(key=lambda each: -each.score)
+    for proposal in heapq.merge(card_proposals(scales, taken=taken), rough, key=lambda each: -each.score):
         if len(kept) == MOST_OUTLINES or (proposal.score < PLAIN and not weak):
             break
-        is_free = not (taken.owners and taken.is_taken(proposal.region, 1 - ALIKE))
-        if is_free and all(overlap(proposal.outline, other) < ALIKE for other in kept):
+        is_new = all(overlap(proposal.outline, other) < ALIKE for other in kept)
+        if is_new and not (taken.owners and taken.is_taken(proposal.region, 1 - ALIKE)):
             kept.append(proposal.outline)
             weak -= proposal.score < PLAIN
-    return kept
+    return [each for each in kept if all(overlap(each, other) < SAME for other in tried)]
 
 
 def each_pixel_once(proposals: Iterable[Proposal], size: tuple[int, int]) -> list[Proposal]:

@@ -4,7 +4,7 @@ It says whether an object is there, where its corners are, and what shows of it.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -21,8 +21,8 @@ from cardcam.stopwatch import stage
 SIDE = 96  # pixels of a crop
 FACE = 64  # of which the rough outline takes the middle ones
 CELLS = 24  # a side of the mask, which spans the crop
-PASSES = 3
-HOPELESS = 0.02  # a score
+HOPELESS = (0.02, 0.05, 0.08)  # the score that an outline needs after each pass
+BATCH = 4  # crops; more would leave the processor's cache
 SETTLED = 0.025  # of a side: an outline that moves less needs no further pass
 PRINTED = 6.0  # codes
 SAME_OUTLINE = 0.85  # intersection over union
@@ -49,9 +49,9 @@ class _Answer:
 def refined(pyramid: Pyramid, outlines: Sequence[Points]) -> list[Proposal]:
     """Move rough quadrilaterals onto the objects near them. Gives each object once, the surest first."""
     settled: list[_Answer] = []
-    for passes_left in reversed(range(PASSES)):
-        answers = _each_once([each for each in _answers(pyramid, outlines) if each.score > HOPELESS], settled)
-        settled += [each for each in answers if each.step < SETTLED or not passes_left]
+    for hopeless in HOPELESS:
+        answers = _each_once(list(_answers(pyramid, outlines, hopeless)), settled)
+        settled += [each for each in answers if each.step < SETTLED or hopeless == HOPELESS[-1]]
         outlines = [each.corners for each in answers if each not in settled]
     return [proposal for each in _each_once(settled, []) if (proposal := _proposal(each))]
 
@@ -72,22 +72,20 @@ def proportions(corners: Points) -> float:
     return math.log(length_of(corners))
 
 
-def _answers(pyramid: Pyramid, outlines: Sequence[Points]) -> list[_Answer]:
-    if not outlines:
-        return []
-    crops = np.array([crop_around(pyramid, each) for each in outlines]).transpose(0, 3, 1, 2)
-    logits, corners, masks = run_batch("refiner", crops=crops, proportions=np.c_[list(map(proportions, outlines))])
-    answers = []
-    for rough, crop, (score, cornerless), own, mask in zip(
-        outlines, crops, probability(logits).tolist(), corners, masks, strict=True
-    ):
-        to_frame = from_unit_square(rough)
-        if (cornerless < 0.5 or has_print(crop[:3].transpose(1, 2, 0)[_MIDDLE])) and is_plausible(
-            moved := mapped(own, to_frame)
+def _answers(pyramid: Pyramid, outlines: Sequence[Points], hopeless: float) -> Iterator[_Answer]:
+    for start in range(0, len(outlines), BATCH):
+        batch = outlines[start : start + BATCH]
+        crops = [crop_around(pyramid, each) for each in batch]
+        planes, lengths = np.array([cv2.split(each) for each in crops]), np.c_[list(map(proportions, batch))]
+        logits, corners, masks = run_batch("refiner", crops=planes, proportions=lengths)
+        for rough, crop, (score, cornerless), own, mask in zip(
+            batch, crops, probability(logits).tolist(), corners, masks, strict=True
         ):
-            step = float(np.abs(own - _SQUARE).max())
-            answers.append(_Answer(score, cornerless > 0.5, moved, step, mask, to_frame @ CROP_TO_FACE))
-    return answers
+            if score > hopeless and (cornerless < 0.5 or has_print(crop[_MIDDLE][..., :3])):
+                to_frame = from_unit_square(rough)
+                if is_plausible(moved := mapped(own, to_frame)):
+                    step = float(np.abs(own - _SQUARE).max())
+                    yield _Answer(score, cornerless > 0.5, moved, step, mask, to_frame @ CROP_TO_FACE)
 
 
 def _each_once(answers: list[_Answer], others: list[_Answer]) -> list[_Answer]:

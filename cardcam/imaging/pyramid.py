@@ -49,13 +49,15 @@ class Pyramid:
         level, matrix = self._level_for(to_picture, side)
         flags, shape = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, (side, side)
         colors = cv2.warpPerspective(level, matrix, shape, flags=flags)
-        return cv2.merge([colors, cv2.warpPerspective(_white(level.shape[:2]), matrix, shape, flags=flags)])
+        crop, reach = cv2.cvtColor(colors, cv2.COLOR_BGR2BGRA), _reach(matrix, side)
+        if reach.min() < 0 or (reach.max(axis=0) + 1 > level.shape[1::-1]).any():
+            cv2.insertChannel(cv2.warpPerspective(_white(level.shape[:2]), matrix, shape, flags=flags), crop, 3)
+        return crop
 
     def warped_later(self, to_picture: Floats, side: int) -> Callable[[], Picture]:
         """It keeps a copy of just the pixels that it will need."""
         level, matrix = self._level_for(to_picture, side)
-        reach = cv2.perspectiveTransform(np.array([[(0, 0), (side, 0), (side, side), (0, side)]], float), matrix)[0]
-        last = np.subtract(level.shape[1::-1], 1)
+        reach, last = _reach(matrix, side), np.subtract(level.shape[1::-1], 1)
         (left, top), (right, bottom) = np.clip([reach.min(axis=0) - 1, reach.max(axis=0) + 2], 0, last).astype(int)
         shift = np.array([[1, 0, -left], [0, 1, -top], [0, 0, 1]])
         return partial(_warped, level[top : bottom + 1, left : right + 1].copy(), shift @ matrix, side)
@@ -77,6 +79,10 @@ class Pyramid:
 def _warped(picture: Picture, matrix: Floats, side: int) -> Picture:
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return cv2.warpPerspective(picture, matrix, (side, side), None, flags, cv2.BORDER_REPLICATE)
+
+
+def _reach(matrix: Floats, side: int) -> Points:
+    return cv2.perspectiveTransform(np.array([[(0, 0), (side, 0), (side, side), (0, side)]], float), matrix)[0]
 
 
 @lru_cache(16)

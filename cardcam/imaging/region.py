@@ -34,8 +34,8 @@ class Region:
     @cached_property
     def places(self) -> Points:
         """The middles of its cells, in the frame."""
-        cells = np.argwhere(self.mask)[:, ::-1]
-        return mapped(cells, self.to_frame) if len(cells) else np.empty((0, 2), np.float32)
+        cells = cv2.findNonZero(self.mask)
+        return np.empty((0, 2), np.float32) if cells is None else mapped(cells.reshape(-1, 2), self.to_frame)
 
     @cached_property
     def area(self) -> float:
@@ -65,7 +65,7 @@ class OwnershipMap(Generic[Owner]):
         self.owners: list[Owner] = []
         self._areas: list[float] = []
         scale = MAP_SIDE / math.sqrt(size[0] * size[1])
-        self._cells = np.zeros([max(round(side * scale), 1) for side in size[::-1]], np.uint16)
+        self._cells = np.zeros([max(round(side * scale), 1) for side in size[::-1]], np.int16)
         across, down = np.divide(self._cells.shape[::-1], size)
         self._to_cells = np.array([[across, 0, across / 2 - 0.5], [0, down, down / 2 - 0.5], [0, 0, 1]])
 
@@ -75,10 +75,8 @@ class OwnershipMap(Generic[Owner]):
         self._areas.append(region.area)
         to_cells = self._to_cells @ region.to_frame
         reach = mapped(region.extent, to_cells)
-        (left, top), (right, bottom) = (
-            np.clip([reach.min(axis=0), reach.max(axis=0) + 2], 0, 2**15).astype(int).tolist()
-        )
-        if (cells := self._cells[top:bottom, left:right]).size:
+        left, top, width, height = cv2.boundingRect(np.minimum(np.maximum(reach, 0), 2**15))
+        if (cells := self._cells[top : top + height + 1, left : left + width + 1]).size:
             to_box = np.array([[1, 0, -left], [0, 1, -top], [0, 0, 1]]) @ to_cells
             wanted = cv2.warpPerspective(region.mask, to_box, cells.shape[::-1], flags=cv2.INTER_NEAREST)
             cells[(wanted > 0) & (cells == 0)] = len(self.owners)
@@ -97,7 +95,15 @@ class OwnershipMap(Generic[Owner]):
         counts = np.bincount(numbers, minlength=1)[1:]
         return {self.owners[place]: counts[place] / len(numbers) for place in np.flatnonzero(counts).tolist()}
 
+    def holds(self, places: Points) -> Mask:
+        """For rows × columns of points, whether each is owned."""
+        return np.asarray(self._cells_at(places) > 0)
+
     def _numbers_at(self, places: Points) -> Integers:
-        columns, rows = np.rint(places * self._to_cells.diagonal()[:2] + self._to_cells[:2, 2]).astype(np.intp).T
-        inside = (rows >= 0) & (columns >= 0) & (rows < len(self._cells)) & (columns < self._cells.shape[1])
-        return np.asarray(self._cells[rows[inside], columns[inside]])
+        numbers = self._cells_at(places[None])[0] if len(places) else np.empty(0, int)
+        return np.asarray(numbers[numbers >= 0])
+
+    def _cells_at(self, places: Points) -> Integers:
+        """−1 beyond the frame."""
+        cells = cv2.transform(np.asarray(places, np.float32), self._to_cells[:2])
+        return cv2.remap(self._cells, cells, None, cv2.INTER_NEAREST, borderValue=(-1,))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -23,13 +23,12 @@ from cardcam.matching.views import card_view
 from cardcam.matching.window import Sight
 from cardcam.stopwatch import stage
 
-NECK_AND_NECK = (
-    0.06  # ranking distance by which a rival may trail, and still be fitted although the leader fits closely
-)
-FAR = 0.7  # the same distance, beyond which neither a rival nor a mere guess is fitted
+# Ranking distances by which a rival may trail a leader that fits closely, and still be fitted:
+NECK_AND_NECK, WITHIN_REACH = 0.06, 0.12  # always, and if the judge is not sure of the leader
+FAR = 0.7  # a ranking distance, beyond which neither a rival nor a mere guess is fitted
 SURE = 4.0  # the judge's log odds
 UNLIKE = -1.0  # the same, of the best fit: unless it is close, the others are not judged
-HOPELESS = 0.62  # a card's rough fit that agrees less is not pursued
+HOPELESS, PIECE_HOPELESS = 0.62, 0.8  # a rough fit that agrees less is not pursued
 MOST_STRETCH = math.log(3)  # which a slant of 70 degrees gives
 NEARLY_SYMMETRIC = 0.4  # correlation with its own half turn
 MANY_KEYPOINTS = 20
@@ -68,6 +67,7 @@ class Matcher:
     original: Callable[[int], Original]
     outlined: Sequence[Proposal] = ()
     """What the refiner has found in the frame."""
+    _judged: dict[Fit, Candidate] = field(default_factory=dict)
 
     @property
     def sight(self) -> Sight:
@@ -98,12 +98,16 @@ class Matcher:
                     return Contest(shortlist, candidates, len(fits))
             shortlist = self.ranker.after_fit(best, first.corners)
             fits = [(replace(each, distance=shortlist.distance_to(each.template)), fit) for each, fit in fits]
-            fits = self._with_rivals(fits, [each for each in shortlist.hypotheses[:RIVALS] if each.distance < FAR])
+            reach = min(shortlist.distance_to(first.template) + WITHIN_REACH, FAR) if best.agreement > CLOSE else FAR
+            fits = self._with_rivals(fits, [each for each in shortlist.hypotheses[:RIVALS] if each.distance < reach])
         return Contest(shortlist, self._finalists(fits), len(fits))
 
     def candidates(self, fits: Sequence[Tried]) -> list[Candidate]:
-        """Finish these fits in color, and judge them."""
-        return [self._candidate(each, finished(rough)) for each, rough in fits]
+        """Finish these fits in color, and judge them, each once."""
+        for each, rough in fits:
+            if rough not in self._judged:
+                self._judged[rough] = self._candidate(each, finished(rough))
+        return [replace(self._judged[rough], hypothesis=each) for each, rough in fits]
 
     def rough(self, hypothesis: Hypothesis) -> Fit:
         fit = sharp_fit if hypothesis.keypoints else rough_fit
@@ -190,7 +194,7 @@ def _has_hope(hypothesis: Hypothesis, fit: Fit) -> bool:
     """No slant makes a phone of a ruler. Keypoints speak for a poor fit."""
     if not fit.template.part and fit.template.stretch(fit.pose.corners) > MOST_STRETCH:
         return False
-    return fit.agreement > HOPELESS - 0.2 * (hypothesis.keypoints > MANY_KEYPOINTS)
+    return fit.agreement > (PIECE_HOPELESS if fit.template.part else HOPELESS) - 0.2 * (hypothesis.keypoints > MANY_KEYPOINTS)
 
 
 def _agreement(pair: Tried) -> float:

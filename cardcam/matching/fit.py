@@ -17,7 +17,7 @@ from cardcam.matching.pose import ROUGH, SIDE, Pose
 from cardcam.matching.template import Template
 from cardcam.matching.window import MEAN, Sight, Window, everywhere, resized
 
-LOST = 0.2  # agreement after the first alignment, below which no more is tried
+LOST, PIECE_LOST = 0.35, 0.58  # agreements after the first alignment, below which no more is tried
 TRUSTED = 0.7  # a fit that agrees more lends its pose and blur to its rivals
 CLOSE, EXCELLENT = 0.9, 0.965
 OFF_CENTER = 0.05  # of the face: a pose that has moved by more gets a new window
@@ -99,12 +99,12 @@ def rough_fit(sight: Sight, template: Template, corners: Points) -> Fit:
         fit = _with_blur(fit, kernel)
     if fit.kernel.spread < SHARP:  # most sharp cards need no more than this
         quick = _aligned(fit, 1.0, 8, _stiffness(template))
-        if quick.agreement > EXCELLENT:
-            return quick
+        if quick.agreement > CLOSE:
+            return quick if quick.agreement > EXCELLENT else _aligned(quick, 0, 4, _stiffness(template))
     fit = _aligned(fit, 1.6, 6, RIGID)
     if not fit.kernel.is_none:
         fit = _with_simple_blur(fit)
-    if fit.agreement < LOST:
+    if fit.agreement < (PIECE_LOST if template.part else LOST):
         return fit
     if fit.agreement < CLOSE:
         fit = _aligned(fit, 1.0, 4, RIGID)

@@ -1,27 +1,21 @@
-"""Rank every template against a view, in every orientation, with one matrix product.
-
-Signatures are projected onto axes that `models/projection.py` found by linear discriminant analysis (LDA): those along
-which drawn objects differ most, for how little blur, light and a rough outline change each.
-"""
+"""Rank every template against a view, in every orientation, with one matrix product."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import cv2
 import numpy as np
 
-from cardcam.errors import CardcamError
-from cardcam.folders import MODELS
 from cardcam.imaging.arrays import Floats, Integers, Mask, Picture, Points
 from cardcam.imaging.geometry import UNIT_SQUARE, from_pixels, from_unit_square, length_of, mapped
 from cardcam.imaging.pyramid import Pyramid
+from cardcam.matching.byte_vectors import ByteVectors
 from cardcam.matching.kernel import Kernel
 from cardcam.matching.pose import ROUGH
+from cardcam.matching.projection import DIMENSIONS, PBTI_DIMENSIONS, PBTIS, WHOLE, projection
 from cardcam.matching.signature import COLOR, PRINT, SIZE, TILES, VIEW, in_each_orientation, signature_of, transfers
 from cardcam.matching.template import Form, face_corners, form_of, thumbs_on
 from cardcam.matching.views import ON_THE_DISC, card_view, round_view, shape_view
 
-DIMENSIONS, PBTI_DIMENSIONS = 192, 64  # of the whole signature's projection, and of the gray tiles' alone
 RERANKED = 300  # the nearest templates, whose prints are compared too under blur or without color
 PRINT_SHARE = 0.7  # of the distance then
 ALIKE_IN_GRAY, AS_NEAR, OTHER_COLOR = 0.04, 0.14, 0.05  # distances
@@ -67,7 +61,7 @@ def entry_of_view(view: Picture) -> Floats:
 
 
 def _entry(signature: Floats, view: Picture, form: Form, length: float, face: Points) -> Floats:
-    shares, projected = (_blank_share(view), _smooth_share(view)), _projected(signature[None])[0]
+    shares, projected = (_blank_share(view), _smooth_share(view)), projection()(signature[None])[0, 0]
     row = (form, length, *shares, face, projected, signature[PRINT], signature[COLOR])
     return np.array([row], ENTRY).view(np.float16)
 
@@ -81,25 +75,6 @@ def _blank_share(view: Picture) -> float:
 
 def _smooth_share(view: Picture) -> float:
     return float(np.mean(cv2.morphologyEx(view, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)).max(axis=2) < STEP))
-
-
-def _projected(signatures: Floats) -> Floats:
-    """Each row becomes two unit vectors, side by side: the whole signature's projection, and its PBTIs'."""
-    mean, axes = projection()
-    rows = (signatures - mean) @ axes
-    for part in (rows[:, :DIMENSIONS], rows[:, DIMENSIONS:]):
-        part /= np.sqrt(np.einsum("rn,rn->r", part, part))[:, None] + 1e-9
-    return np.asarray(rows)
-
-
-@cache
-def projection() -> tuple[Floats, Floats]:
-    path = MODELS / "projection.npz"
-    try:
-        with np.load(path) as file:
-            return file["mean"].astype(np.float32), file["axes"].astype(np.float32)
-    except (OSError, ValueError, KeyError) as error:
-        raise CardcamError(f"The projection {path} is missing or damaged; install cardcam again.") from error
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,9 +105,11 @@ class Index:
     def __init__(self, entries: Floats) -> None:
         self._entries = np.ascontiguousarray(entries).view(ENTRY)[:, 0]
         projected = self._entries["projected"]
-        self._whole, self._pbtis = (part.astype(np.float32) for part in np.split(projected, [DIMENSIONS], axis=1))
+        self._whole, self._pbtis = ByteVectors(projected[:, WHOLE]), ByteVectors(projected[:, PBTIS])
         self.forms, self.lengths = self._entries["form"].astype(np.uint8), self._entries["length"].astype(np.float32)
         self.has_solids, self.has_rounds = Form.SOLID in self.forms, Form.ROUND in self.forms
+        self.unlike = {form: np.flatnonzero(self.forms != form) for form in Form}
+        """The templates that have any other form."""
         self.usual_length = float(np.median(self.lengths[self.forms == self.forms.min()]))  # of its cards, if any
         self._blank = self._entries["blank"].astype(np.float32)
         self._typical_blank = float(self._blank.mean())
@@ -155,9 +132,9 @@ class Index:
 
     def without_pbtis(self) -> "Index":
         """The same index with every tile's PBTIs replaced by their mean, to show what they contribute."""
-        signatures, index = np.tile(projection()[0], (len(self.forms), 1)), Index(self._entries[:, None])
+        signatures, index = np.tile(projection().mean, (len(self.forms), 1)), Index(self._entries[:, None])
         signatures[:, PRINT], signatures[:, COLOR] = self._entries["print"], self._entries["color"]
-        index._whole, index._pbtis = np.split(_projected(signatures), [DIMENSIONS], axis=1)
+        index._whole, index._pbtis = (ByteVectors(projection()(signatures)[:, 0, part]) for part in (WHOLE, PBTIS))
         index._uses_pbtis = False
         return index
 
@@ -169,22 +146,22 @@ class Index:
         The projection knows of no particular blur, and counts on color. So with a `kernel`, or for a `colorless` view,
         the nearest templates' prints are compared as well, under that blur.
         """
-        turned = in_each_orientation(signatures, orientations)
         if not self._uses_pbtis:
-            turned[..., TILES] = projection()[0][TILES]
-        projected = _projected(turned.reshape(-1, SIZE))
-        whole, pbtis = projected[:, :DIMENSIONS], projected[:, DIMENSIONS:]
-        distances = 1 - (pbtis @ self._pbtis.T if colorless else whole @ self._whole.T)
-        distances = distances.reshape(len(signatures), orientations, -1)
+            signatures = signatures.copy()
+            signatures[:, TILES] = projection().mean[TILES]
+        projected = projection()(signatures, orientations).reshape(-1, DIMENSIONS + PBTI_DIMENSIONS)
+        whole, pbtis = projected[:, WHOLE], projected[:, PBTIS]
+        alike = self._pbtis.products(pbtis) if colorless else self._whole.products(whole)
+        distances = np.subtract(1, alike, out=alike).reshape(len(signatures), orientations, -1)
         if colorless or (kernel and not kernel.is_none):
-            for own, prints in zip(distances, turned[..., PRINT], strict=True):
+            for own, prints in zip(distances, in_each_orientation(signatures, orientations)[..., PRINT], strict=True):
                 near = np.argpartition(own.min(axis=0), min(RERANKED, len(self.forms)) - 1)[:RERANKED]
                 own[:, near] += PRINT_SHARE * (self._print_distances(prints, near, kernel) - own[:, near])
         return Ranking(distances, pbtis)
 
     def pbti_distances(self, pbtis: Floats) -> Floats:
         """Per template, from the nearest of some `Ranking.pbtis`."""
-        return np.asarray(1 - (pbtis @ self._pbtis.T).max(axis=0))
+        return np.asarray(1 - self._pbtis.products(pbtis).max(axis=0))
 
     def face(self, template: int, view_corners: Points) -> Points:
         """Where a template's face lies, if its view lies at these corners."""
@@ -236,6 +213,8 @@ class Index:
 
     def _spacing(self, template: int, classes: Integers, kin: tuple[int, ...] = ()) -> float:
         if (key := (template, kin)) not in self._spacings:
-            others = (1 - self._whole @ self._whole[template])[~np.isin(classes, [classes[template], *kin])]
-            self._spacings[key] = float(others.min(initial=1))
+            alike = self._whole.products(self._whole[template][None])[0]
+            for own in (classes[template], *kin):
+                alike[classes == own] = 0
+            self._spacings[key] = 1 - float(alike.max())
         return self._spacings[key]

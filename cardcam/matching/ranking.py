@@ -9,18 +9,18 @@ import cv2
 import numpy as np
 
 from cardcam.finding.proposal import Hypothesis, Proposal
-from cardcam.imaging.arrays import Floats, Points
-from cardcam.imaging.geometry import from_pixels, from_unit_square, is_round, oriented, signed_area
+from cardcam.imaging.arrays import Floats, Picture, Points
+from cardcam.imaging.geometry import box_around, is_round, oriented, signed_area
 from cardcam.imaging.light import to_light, to_picture
 from cardcam.imaging.region import Region
 from cardcam.matching.fit import CLOSE, Fit
 from cardcam.matching.index import Index
 from cardcam.matching.kernel import Kernel
-from cardcam.matching.pose import window_around
-from cardcam.matching.signature import VIEW, signature_of
+from cardcam.matching.pose import ROUGH, to_pixels, window_around
+from cardcam.matching.signature import VIEW, signatures_of
 from cardcam.matching.template import Form
 from cardcam.matching.views import ON_THE_DISC, card_view, in_view, round_view, shape_view
-from cardcam.matching.window import Sight, Window
+from cardcam.matching.window import Sight, Window, everywhere
 from cardcam.stopwatch import stage
 
 TURNS = 6  # of a shape, in a quarter turn
@@ -45,8 +45,9 @@ class Shortlist:
 
 
 class _View(NamedTuple):
-    signature: Floats
+    picture: Picture
     corners: Points
+    visible: Floats | None = None
     form: Form = Form.CARD
 
 
@@ -65,12 +66,12 @@ class Ranker:
         """Rank a card by what shows within its corners, and any other shape at many turns."""
         if not proposal.is_card:
             return self._shortlist(list(self._turns_of(proposal.outline, may_be_solid=proposal.mask is None)))
-        return self._shortlist([self._card_at(proposal.outline, proposal.mask)])
+        return self._shortlist(self._cards_at([proposal.outline], proposal.mask))
 
     @stage("rank")
     def at_one_of(self, places: Sequence[Points], shown: Region | None = None) -> Shortlist:
         """Rank a card that lies at one of these, by what is `shown` there."""
-        return self._shortlist([self._card_at(corners, shown) for corners in places])
+        return self._shortlist(self._cards_at(places, shown))
 
     @stage("rank")
     def after_fit(self, fit: Fit, proposed: Points) -> Shortlist:
@@ -80,43 +81,46 @@ class Ranker:
         share = in_view(own / (seen * np.maximum(fit.cover, FAINTEST_COVER) + 1e-6), window, corners)
         cleaned = to_picture(to_light(card_view(self.sight.pyramid, corners)) * share[..., None])
         shown = in_view(fit.visible * np.minimum(0.1 + 2 * fit.trust, 1), window, corners)
-        views = [_View(signature_of(cleaned, shown), corners)]
+        views = [_View(cleaned, corners, shown)]
         if fit.agreement < CLOSE:
-            as_proposed = card_view(self.sight.pyramid, proposed), in_view(fit.visible, window, proposed)
-            views.append(_View(signature_of(*as_proposed), proposed))
+            as_proposed = card_view(self.sight.pyramid, proposed)
+            views.append(_View(as_proposed, proposed, in_view(fit.visible, window, proposed)))
         return self._shortlist(views, fit.kernel)
 
-    def _card_at(self, corners: Points, shown: Region | None) -> _View:
-        """The signature of what lies in the frame, under no known cover, and within `shown` but for its very rim."""
-        pyramid, visible = self.sight.pyramid, None
-        if self.sight.covers or corners.min() < 0 or (corners > pyramid.size).any():
-            window = Window(self.sight, window_around(corners))
-            visible = in_view(window.visible, window.to_frame, corners)
+    def _cards_at(self, places: Sequence[Points], shown: Region | None) -> list[_View]:
+        """What lies in the frame at these nearby places, under no known cover, and within `shown` but for its rim."""
+        window = Window(self.sight, window_around(places[0] if len(places) == 1 else box_around(np.vstack(places))))
+        visible = window.visible
         if shown:
-            to_view = np.linalg.inv(from_unit_square(corners) @ from_pixels(VIEW)) @ shown.to_frame
-            own = cv2.warpPerspective(shown.mask.astype(np.float32), to_view, (VIEW, VIEW))
-            if (own := cv2.dilate(own, np.ones((3, 3), np.uint8))).mean() < UNCOVERED:
-                visible = own if visible is None else own * visible
-        return _View(signature_of(card_view(pyramid, corners), visible), corners)
+            to_window = to_pixels(ROUGH) @ cv2.invert(window.to_frame)[1] @ shown.to_frame
+            own = cv2.warpPerspective(shown.mask.astype(np.float32), to_window, (ROUGH, ROUGH))
+            visible = visible * cv2.dilate(own, np.ones((3, 3), np.uint8))
+
+        def visible_at(corners: Points) -> Floats | None:
+            own = None if visible is everywhere(ROUGH) else in_view(visible, window.to_frame, corners)
+            return None if own is None or cv2.mean(own)[0] > UNCOVERED else own
+
+        return [_View(card_view(self.sight.pyramid, corners), corners, visible_at(corners)) for corners in places]
 
     def _turns_of(self, outline: Points, *, may_be_solid: bool) -> Iterator[_View]:
-        """Signatures of a shape, for each form of template that it may have. The refiner outlines no solids."""
+        """Views of a shape, for each form of template that it may have. The refiner outlines no solids."""
         pyramid, as_round = self.sight.pyramid, self.index.has_rounds and (not may_be_solid or is_round(outline))
         for angle in np.arange(TURNS) * math.pi / 2 / TURNS:
             if as_round:
-                view, corners = round_view(pyramid, outline, angle)
-                yield _View(signature_of(view, ON_THE_DISC), corners, Form.ROUND)
+                yield _View(*round_view(pyramid, outline, angle), ON_THE_DISC, Form.ROUND)
             if (may_be_solid and self.index.has_solids) or not (as_round or angle):
-                view, corners = shape_view(pyramid, outline, angle)
-                yield _View(signature_of(view), corners, Form.SOLID if may_be_solid else Form.ROUND)
+                yield _View(*shape_view(pyramid, outline, angle), None, Form.SOLID if may_be_solid else Form.ROUND)
 
     def _shortlist(self, views: list[_View], kernel: Kernel | None = None) -> Shortlist:
-        signatures = np.array([view.signature for view in views])
+        visible = None
+        if any(view.visible is not None for view in views):
+            visible = np.array([everywhere(VIEW) if view.visible is None else view.visible for view in views])
+        signatures = signatures_of(np.array([view.picture for view in views]), visible)
         ranking = self.index.ranked(signatures, kernel, colorless=self.colorless, orientations=self.orientations)
         distances, measured = ranking.distances, ranking.distances.min(axis=(0, 1))
         distances[:, np.s_[4:] if signed_area(views[0].corners) > 0 else np.s_[:4]] += MIRROR_COST
         for own, view in zip(distances, views, strict=True):
-            own[:, self.index.forms != view.form] = np.inf
+            own[:, self.index.unlike[view.form]] = np.inf
         distances = distances.reshape(-1, distances.shape[2])
         nearest = distances.min(axis=0)
         hypotheses, within = [], np.flatnonzero(nearest < nearest.min() + SLACK)

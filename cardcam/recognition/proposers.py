@@ -34,7 +34,7 @@ HINT, WEAK_CORNER = 0.5, 0.3  # the finder's scores of a mark
 SURE_SPOT, LIKELY_CARD = 0.9, 0.7  # its probabilities of a card
 SPOT = (30 / STRIDE) ** 2  # cells of the coarse maps; a smaller card shows no corners there
 LEAST_LEFT = 0.06  # of a card's area
-FARTHEST_PIECE = 0.7  # by the ranking
+FARTHEST_PIECE = 0.62  # by the ranking
 NEIGHBORLY = 4  # sizes within which a whole card tells a covered one's size
 PILE_TURNS, PILE_COST = (-30, -15, 0, 15, 30), 15  # degrees, and units of work
 
@@ -70,7 +70,7 @@ def small_objects_and_shapes(scene: Scene) -> list[Proposal]:
         return []
     scene.spend(SHAPES_COST)
     shapes = shape_proposals(scene.pyramid, scene.coarse_marks.hand)
-    outlines = rough_outlines(scene.marks, shapes, scene.owned, weak=2 * scene.schedule.patience)
+    outlines = rough_outlines(scene.marks, shapes, scene.owned, 2 * scene.schedule.patience, scene.refined)
     needs_shapes = scene.verifier and (scene.verifier.index.has_solids or scene.verifier.index.has_rounds)
     refined = scene.refine(outlines[: max(int(scene.schedule.budget), 1)])
     return [*refined, *(each for each in shapes if needs_shapes or each.score > PLAIN), *blurred_cards(shapes)]

@@ -35,6 +35,8 @@ class Scene:
         """The readings of this frame, clutter among them."""
         self.outlined: list[Proposal] = []
         """What the refiner is sure of."""
+        self.refined: list[Points] = []
+        """The rough outlines that it has looked at."""
 
     @cached_property
     def owned(self) -> OwnershipMap[Detection]:
@@ -72,6 +74,7 @@ class Scene:
         if not outlines:
             return []
         self.spend(REFINER_COST * len(outlines))
+        self.refined += outlines
         # A frame that is outlined as a whole may be a scan, if it fits one, but it is no unknown object.
         proposals = [
             replace(each, score=min(each.score, PLAIN)) if fills_the_frame(each, self.pyramid.size) else each

@@ -1,0 +1,83 @@
+"""Write the finder and the refiner in 8 bits, which run twice as fast. From the repository's root:
+
+    python -m models.quantize
+
+It reads the trained networks in `float/`, and takes the range of each layer from drawn scenes. It also writes
+products.onnx, the 8-bit matrix product that ranks a gallery.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+import onnx
+from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
+
+from cardcam.finding.refiner import crop_around, proportions
+from cardcam.folders import MODELS
+from cardcam.imaging.arrays import Floats
+from cardcam.imaging.pyramid import Pyramid
+from models.drawing.layouts import FRAME
+from models.drawing.scenes import Scene, draw_scene
+
+SCENES = 150
+
+_PRODUCTS = """
+<ir_version: 8, opset_import: ["": 17]>
+products (uint8[n, d] rows, uint8 zero, int8[d, m] columns, float[m, 1] scales) => (float[m, n] products) {
+    exact = MatMulInteger(rows, columns, zero)
+    turned = Transpose(exact)
+    real = Cast<to = 1>(turned)
+    products = Mul(real, scales)
+}
+"""
+
+Inputs = dict[str, Floats]
+
+
+class Examples(CalibrationDataReader):
+    def __init__(self, examples: Iterator[Inputs]) -> None:
+        self._examples = examples
+
+    def get_next(self) -> Inputs | None:
+        return next(self._examples, None)
+
+
+def finder_inputs(scene: Scene) -> Inputs:
+    return {"pictures": np.float32(scene.picture.transpose(2, 0, 1)[None])}
+
+
+def refiner_inputs(scene: Scene) -> Inputs:
+    pyramid, outlines = Pyramid(np.ascontiguousarray(scene.picture)), [*scene.quads[-2:], FRAME]
+    crops = np.float32([crop_around(pyramid, each) for each in outlines]).transpose(0, 3, 1, 2)
+    return {"crops": crops, "proportions": np.float32([[proportions(each)] for each in outlines])}
+
+
+def quantize(name: str, examples: Iterator[Inputs]) -> None:
+    """The input's scaling stays in floats, and so does the head, whose outputs differ too much in range."""
+    source = MODELS / "float" / f"{name}.onnx"
+    nodes = list(onnx.load(source).graph.node)
+    kinds = [node.op_type for node in nodes]
+    head = 2 + max(place for place, pair in enumerate(pairwise(kinds)) if pair == ("Conv", "Relu"))
+    quantize_static(
+        source,
+        MODELS / f"{name}.onnx",
+        Examples(examples),
+        op_types_to_quantize=["Conv", "Add", "Relu", "Resize"],
+        nodes_to_exclude=[node.name for node in nodes[: kinds.index("Conv")] + nodes[head:]],
+        per_channel=True,
+        reduce_range=True,  # or the sums overflow on processors without VNNI
+        activation_type=QuantType.QUInt8,
+    )
+
+
+def main() -> None:
+    rng = np.random.default_rng(0)
+    scenes = [draw_scene(rng) for _ in range(SCENES)]
+    quantize("finder", map(finder_inputs, scenes))
+    quantize("refiner", map(refiner_inputs, scenes))
+    onnx.save(onnx.parser.parse_model(_PRODUCTS), MODELS / "products.onnx")
+
+
+if __name__ == "__main__":
+    main()
