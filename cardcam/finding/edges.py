@@ -4,11 +4,13 @@ The refiner's are a hundredth of a side off. A fit makes that good, but a snapsh
 differ by less.
 """
 
+from functools import cache
+
 import cv2
 import numpy as np
 
 from cardcam.imaging.arrays import Floats, Points
-from cardcam.imaging.geometry import UNIT_SQUARE, from_unit_square, is_plausible, mapped
+from cardcam.imaging.geometry import from_unit_square, is_plausible, mapped
 from cardcam.imaging.light import to_light
 from cardcam.imaging.pyramid import Pyramid
 
@@ -26,6 +28,7 @@ _ALONG = np.linspace(0.1, 0.9, 3 * STRETCHES, dtype=np.float32)
 _WIDE = np.linspace(-RAMP_REACH, RAMP_REACH, 3 * STEPS, dtype=np.float32)
 _WIDE_STRIP = np.dstack(np.meshgrid(_ALONG, _WIDE))
 _STRIP = np.dstack(np.meshgrid(_ALONG, _ACROSS))
+_LINE = np.array([np.ones(STRETCHES), np.linspace(0.125, 0.875, STRETCHES)])
 
 
 def on_edges(pyramid: Pyramid, corners: Points) -> Points:
@@ -33,12 +36,12 @@ def on_edges(pyramid: Pyramid, corners: Points) -> Points:
     sides = [from_unit_square(np.roll(corners, -side, axis=0)) for side in range(4)]
     strips = [to_light(pyramid.sample(mapped(_STRIP, to_frame))) for to_frame in sides]
     plainest = max(strips, key=_contrast)
-    lines = []
+    ends = []
     for to_frame, strip in zip(sides, strips, strict=True):
         ramp = _half_heights(to_light(pyramid.sample(mapped(_WIDE_STRIP, to_frame))))
         start, end = ramp or _own_edge(pyramid, to_frame, strip, plainest)
-        ends = mapped(UNIT_SQUARE[:2] + np.array([[0, start], [0, end]]), to_frame)
-        lines.append(np.cross(*np.c_[ends, (1, 1)]))
+        ends.append(np.array([[0, start, 1], [1, end, 1]]) @ to_frame.T)
+    lines = np.cross(*np.swapaxes(ends, 0, 1))
     meetings = np.cross(np.roll(lines, 1, axis=0), lines)
     better = (meetings[:, :2] / (meetings[:, 2:] + 1e-12)).astype(np.float32)
     return better if is_plausible(better) else corners
@@ -47,9 +50,9 @@ def on_edges(pyramid: Pyramid, corners: Points) -> Points:
 def _half_heights(strip: Floats) -> tuple[float, float] | None:
     """The middle of the edge's ramp, which symmetric blur does not move; None if the edge is sharp."""
     rises, middles = [], []
-    for half in np.split(strip.sum(axis=2), 2, axis=1):
-        profile = cv2.GaussianBlur(np.median(half, axis=1), (1, 3), 0).ravel()
-        slopes = np.gradient(profile)
+    halves, middle = np.sort((strip @ np.ones(3, np.float32)).reshape(len(_WIDE), 2, -1)), len(_ALONG) // 4
+    medians = (halves[..., middle - 1] + halves[..., middle]) / 2
+    for slopes in (_gradient(len(_WIDE)) @ cv2.GaussianBlur(medians, (1, 3), 0)).T:
         peak = int(np.argmax(np.abs(slopes) * (1 - np.abs(_WIDE) / RAMP_REACH)))
         steepest = abs(slopes[peak])
         slopes = slopes / (slopes[peak] or 1)
@@ -88,20 +91,27 @@ def _contrast(strip: Floats) -> float:
 
 def _best_line(strip: Floats) -> tuple[float, float]:
     strip = cv2.GaussianBlur(cv2.resize(strip, (STRETCHES, STEPS), interpolation=cv2.INTER_AREA), (1, 3), 0)
-    slopes = np.abs(np.gradient(strip, axis=0)).sum(axis=2)
+    slopes = np.abs(_gradient(STEPS) @ strip.reshape(STEPS, -1)).reshape(strip.shape) @ np.ones(3, np.float32)
     slopes /= slopes.max(axis=0) + 0.02 * strip.mean() + 1e-6
-    starts, ends = (
-        each.reshape(-1, 1) for each in np.meshgrid(*2 * [np.arange(2, STEPS - 2.5, 0.5, dtype=np.float32)])
-    )
-    rows = starts + (ends - starts) * np.linspace(0.1, 0.9, STRETCHES, dtype=np.float32)
-    columns = np.broadcast_to(np.arange(STRETCHES, dtype=np.float32), rows.shape).copy()
-    offsets = (np.c_[starts, ends] / (STEPS - 1) * 2 - 1) * REACH
-    support = cv2.remap(slopes, columns, rows, cv2.INTER_LINEAR).mean(axis=1) - 0.25 * np.square(offsets / REACH).sum(
-        axis=1
-    )
+    rows, columns, costs = _lines()
+    support = cv2.remap(slopes, columns, rows, cv2.INTER_LINEAR) @ np.full(STRETCHES, 1 / STRETCHES, np.float32) - costs
     # Between samples, the edge is where its slope is centered.
     near = slopes * (np.abs(np.arange(STEPS)[:, None] - rows[support.argmax()]) < 2.6) + 1e-6
-    lean, start = np.polyfit(
-        np.linspace(0.125, 0.875, STRETCHES), _ACROSS @ near / near.sum(axis=0), 1, w=near.max(axis=0)
-    )
-    return float(start), float(start + lean)
+    weighted = _LINE * np.square(near.max(axis=0))
+    start, lean = cv2.solve(weighted @ _LINE.T, weighted @ (_ACROSS @ near / near.sum(axis=0))[:, None].astype(float))[1]
+    return start.item(), (start + lean).item()
+
+
+@cache
+def _lines() -> tuple[Floats, Floats, Floats]:
+    """The rows and columns that each line passes in a strip, and what it costs to be so far from the middle."""
+    ends = np.dstack(np.meshgrid(*2 * [np.arange(2, STEPS - 2.5, 0.5, dtype=np.float32)])).reshape(-1, 2)
+    rows = np.ascontiguousarray(ends[:, :1] + np.diff(ends) * np.linspace(0.1, 0.9, STRETCHES, dtype=np.float32))
+    columns = np.broadcast_to(np.arange(STRETCHES, dtype=np.float32), rows.shape).copy()
+    return rows, columns, 0.25 * np.square(ends / (STEPS - 1) * 2 - 1).sum(axis=1)
+
+
+@cache
+def _gradient(steps: int) -> Floats:
+    """As a matrix."""
+    return np.asarray(np.gradient(np.eye(steps, dtype=np.float32), axis=0))

@@ -26,7 +26,8 @@ from cardcam.imaging.geometry import (
 from cardcam.imaging.pyramid import Pyramid
 
 SNAPSHOT_SIDE = 220  # pixels; an enrolled object is scaled to the area of this square
-FRAME_SIDE = int(__import__('os').environ.get('FS',400))
+OBJECT_SIDE = 115  # the same for one in a frame. SIFT doubles every picture, and its time goes with the area.
+FRAME_SIDES = (300, 640)  # the least and the most
 PER_SNAPSHOT = 350
 PER_FRAME = 2000
 NEIGHBORS = 8
@@ -62,14 +63,14 @@ class KeypointIndex:
         tree = cv2.flann.Index(table[:, 4:], {"algorithm": 1, "trees": 4}) if len(table) >= NEIGHBORS else None
         return tree, table[:, :4].reshape(-1, 2, 2), owners
 
-    def proposals(self, pyramid: Pyramid, where: Mask) -> list[Proposal]:
+    def proposals(self, pyramid: Pyramid, where: Mask, size: float) -> list[Proposal]:
         """A proposal per place, with a hypothesis for each template that fits there; most keypoints first.
 
-        `where` may have any size.
+        Objects are about as large as a square of this `size`, and `where` may have any size.
         """
         if not _is_busy(pyramid, where):
             return []
-        scale = min(FRAME_SIDE / math.sqrt(pyramid.size[0] * pyramid.size[1]), 1)
+        scale = min(np.clip(OBJECT_SIDE / size, *np.divide(FRAME_SIDES, math.sqrt(math.prod(pyramid.size)))), 1.3)
         seen, descriptors = _detected(pyramid, scale, where, PER_FRAME)
         if len(seen) < FEWEST or self._known[0] is None:
             return []

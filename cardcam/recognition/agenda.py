@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from cardcam.finding.outlines import DOUBTFUL
 from cardcam.finding.proposal import PLAIN, Proposal
 from cardcam.imaging.arrays import Mask
 from cardcam.recognition import checks
@@ -41,14 +42,10 @@ class Agenda:
         if detection.is_piece and detection.name is not None:
             self._queue.add(partial(checks.uncovered, self._scene, detection), UNCOVERED, needs=SECOND_LOOK)
         proposal = detection.proposal
-        if (
-            detection.contest
-            and detection.name is None
-            and proposal.is_card
-            and proposal.mask
-            and proposal.score > PLAIN
-        ):
-            self._queue.add(partial(checks.inset, self._scene, detection), INSET, needs=SECOND_LOOK)
+        if detection.contest and detection.name is None and proposal.is_card and proposal.mask:
+            looks = {checks.cut_by_the_frame: proposal.score > DOUBTFUL, checks.inset: proposal.score > PLAIN}
+            for look in filter(looks.get, looks):
+                self._queue.add(partial(look, self._scene, detection), INSET, needs=SECOND_LOOK)
 
     def carried_over(self) -> list[Detection]:
         """The objects that were not examined: they keep their earlier reading, or are only outlined for now."""

@@ -1,23 +1,26 @@
 """The proposers that start from an object which is already known."""
 
 import itertools
+import math
 from dataclasses import replace
 
 import numpy as np
 
 from cardcam.finding.proposal import Proposal
+from cardcam.imaging.arrays import Points
 from cardcam.imaging.found import apart
-from cardcam.imaging.geometry import UNIT_SQUARE, clockwise, from_unit_square, mapped
+from cardcam.imaging.geometry import UNIT_SQUARE, clockwise, from_unit_square, mapped, side_lengths
 from cardcam.matching.contest import FAR
 from cardcam.matching.template import Form, face_corners
 from cardcam.recognition.choice import COVERING
 from cardcam.recognition.detection import Detection
-from cardcam.recognition.scene import Scene
+from cardcam.recognition.scene import EXPLAINED, VIEW_COST, Scene
 from cardcam.recognition.track import NEARLY, ROUGHLY, Track
 
 UNREFINED = 0.6  # the highest score of an outline that is only carried along, so that the refiner's goes first
 CLEARLY = 0.03  # a ranking distance
-INSET = 0.15  # of a side
+INSET, AT_THE_EDGE, SLEEVES = 0.15, 0.08, (0, 0.025)  # of a side
+FORESHORTENINGS = (0.85, 0.91, 0.97, 1.03, 1.1)
 
 # One side, or two that meet, are moved in or out.
 _INSETS = [
@@ -69,9 +72,32 @@ def uncovered(scene: Scene, piece: Detection) -> list[Proposal]:
 
 def inset(scene: Scene, unnamed: Detection) -> list[Proposal]:
     """A part of an outline that ranks clearly nearer than all of it. A thick tile is often outlined with a side."""
+    return _clearly_nearer(scene, unnamed, [mapped(each, from_unit_square(unnamed.proposal.outline)) for each in _INSETS])
+
+
+def cut_by_the_frame(scene: Scene, unnamed: Detection) -> list[Proposal]:
+    """The whole of a card that runs out of the frame. The refiner ends such a one too soon."""
+    outline, usual = unnamed.proposal.outline, scene.matcher.ranker.index.usual_length
+    depths = np.minimum(outline, np.subtract(scene.pyramid.size, outline)).min(axis=1) / side_lengths(outline).min()
+    outer = int(np.maximum(depths, np.roll(depths, -1)).argmin())
+    if max(depths[outer], depths[(outer + 1) % 4]) > AT_THE_EDGE:
+        return []
+    corners = np.roll(outline, 2 - outer, axis=0)
+    sides = corners[[3, 2]] - corners[:2]
+    shown = np.hypot(*sides.T)[:, None]
+    lengths = math.dist(*corners[:2]) * np.outer((usual, 1 / usual), FORESHORTENINGS).ravel()
+    cards = [np.vstack([corners[:2], (corners[:2] + sides / shown * each)[::-1]]) for each in lengths if each > shown.mean()]
+    places = [mapped(UNIT_SQUARE + by * (1 - 2 * UNIT_SQUARE), from_unit_square(each)) for each in cards for by in SLEEVES]
+    return _clearly_nearer(scene, unnamed, places)
+
+
+def _clearly_nearer(scene: Scene, unnamed: Detection, places: list[Points]) -> list[Proposal]:
+    """The place that ranks nearest, if that is clearly nearer than the outline, and nothing has named it since."""
     assert unnamed.contest
-    scene.spend(len(_INSETS) / 2)
-    places = [mapped(each, from_unit_square(unnamed.proposal.outline)) for each in _INSETS]
+    owners = scene.owned.shares(unnamed.region.places)
+    if not places or sum(share for owner, share in owners.items() if owner.name is not None) > EXPLAINED:
+        return []
+    scene.spend(VIEW_COST * len(places))
     nearest = scene.matcher.ranker.at_one_of(places).hypotheses[:1]
     bound = min(float(unnamed.contest.shortlist.distances.min()) - CLEARLY, FAR)
     return [Proposal(clockwise(each.corners), 0) for each in nearest if each.distance < bound]

@@ -65,8 +65,6 @@ class Detection:
     @stage("refine")
     def exact(self, pyramid: Pyramid) -> "Detection":
         """With its outline on the edges, for an object that no template accounts for."""
-        if not self.is_object:
-            return self
         return replace(self, found=FoundObject.of(self.proposal.exact(pyramid).outline, self.size))
 
     def moved_to(self, face: Points) -> "Detection":

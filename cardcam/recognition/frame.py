@@ -38,11 +38,11 @@ def tracks_in(
 
     for proposal in agenda:  # propose and refine, while the budget lasts
         detection = _examined(scene, proposal, things)  # rank, fit and judge
-        detection = coins.named(tracker.with_evidence(detection), pyramid)
-        agenda.note(detection if detection.is_fitted else detection.exact(pyramid))
+        agenda.note(coins.named(tracker.with_evidence(detection), pyramid))
 
     detections = [*agenda.carried_over(), *scene.detections]
     chosen = choose(_with_things(detections, things, pyramid, tracker) if things else detections, pyramid.size)
+    chosen |= {each: chosen[each].exact(pyramid) for each in scene.detections if each in chosen and not each.is_fitted}
     if classifier and not verifier:
         chosen = {key: _classified(each, classifier, names, pyramid) for key, each in chosen.items()}
     agenda.close([each for each in chosen if not each.found.solid])

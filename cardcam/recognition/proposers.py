@@ -1,9 +1,9 @@
 """The proposers that search a frame, from the quickest to the slowest. Each looks only at what is not yet settled."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, product
 
 import cv2
 import numpy as np
@@ -20,13 +20,15 @@ from cardcam.imaging.geometry import (
     clockwise,
     filled,
     from_unit_square,
+    is_plausible,
     length_of,
     mapped,
+    overlap,
     side_lengths,
 )
 from cardcam.imaging.region import Region
 from cardcam.recognition.detection import Detection
-from cardcam.recognition.scene import Scene
+from cardcam.recognition.scene import VIEW_COST, Scene
 from cardcam.recognition.schedule import LIVE_PATIENCE
 
 SHAPES_COST, INK_COST, CORNER_COST, KEYPOINTS_COST = 4, 10, 3, 60  # units of work
@@ -35,10 +37,14 @@ SURE_SPOT, LIKELY_CARD = 0.9, 0.7  # its probabilities of a card
 SPOT = (30 / STRIDE) ** 2  # cells of the coarse maps; a smaller card shows no corners there
 LEAST_LEFT = 0.06  # of a card's area
 FARTHEST_PIECE = 0.62  # by the ranking
+USUAL_SHARE, MANY = 0.09, 4  # of a frame, which an object takes unless that many outlines say otherwise
+GAPS = (0.02, 0.08, 0.15)  # widths, between the cards of a row
+ON_CARDS, NEAR_NEIGHBOR = 0.6, 0.6  # the finder's probability, and a ranking distance
 NEIGHBORLY = 4  # sizes within which a whole card tells a covered one's size
 PILE_TURNS, PILE_COST = (-30, -15, 0, 15, 30), 15  # degrees, and units of work
 
-_PILE_SHIFTS = 0.1 * np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)], np.float32)  # widths
+_WAYS = np.array([(1, 0), (-1, 0), (0, 1), (0, -1)], np.float32)
+_PILE_SHIFTS = 0.1 * np.vstack([np.zeros(2, np.float32), _WAYS])  # widths
 
 
 @dataclass(frozen=True)
@@ -101,6 +107,24 @@ def _turn_of(corners: Points, degrees: float) -> Floats:
     return np.asarray(np.linalg.inv(stretch) @ turn @ stretch)
 
 
+def neighbors(scene: Scene) -> Iterator[Proposal]:
+    """The next card in a row or a binder's page, by the size and slant of a named one. Glare may hide its corners."""
+    named = [each for each in scene.owned.owners if each.name and each.found.corners is not None and not each.is_piece]
+    tried: list[Points] = []
+    for card, way in product(named if len(named) > 1 and _shows_more_cards(scene, for_pieces=False) else (), _WAYS):
+        steps = way * (1 + np.outer(GAPS, (1, 1 / length_of(card.face))))
+        places = [mapped(UNIT_SQUARE + step, from_unit_square(card.face)) for step in steps]
+        place, marks = places[len(places) // 2], scene.marks[-1]
+        if not is_plausible(place) or any(overlap(place, other) > PLAIN for other in tried):
+            continue
+        within = Region.within(place).places[None]
+        if (marks.at(marks.card, within) * ~scene.owned.holds(within)).mean() > ON_CARDS:
+            tried.append(place)
+            scene.spend(VIEW_COST * len(places))
+            nearest = scene.matcher.ranker.at_one_of(places).hypotheses[:1]
+            yield from (Proposal(clockwise(each.corners), 0) for each in nearest if each.distance < NEAR_NEIGHBOR)
+
+
 def ink_spots(scene: Scene) -> Iterable[Proposal]:
     """Covered cards, by the print of an index."""
     if not (scene.verifier and scene.verifier.pieces and _shows_more_cards(scene)):
@@ -138,7 +162,10 @@ def keypoints(scene: Scene) -> list[Proposal]:
     where = _free(scene, explained, marks.card.shape)
     if explained:
         where &= cv2.dilate(cv2.medianBlur(marks.card, 5), np.ones((5, 5), np.uint8)) > 0.5
-    return scene.verifier.keypoints.proposals(scene.pyramid, where)
+    areas = [each.found.area for each in _settled(scene)] or [USUAL_SHARE * math.prod(scene.pyramid.size)]
+    if len(scene.outlined) > MANY:
+        areas += [each.area for each in scene.outlined]
+    return scene.verifier.keypoints.proposals(scene.pyramid, where, math.sqrt(np.median(areas)))
 
 
 PROPOSERS = (
@@ -146,6 +173,7 @@ PROPOSERS = (
     Proposer(dealt_on_top, 0.49, 0.06, 5),
     Proposer(small_objects_and_shapes, 0.8, 0.19, 25),
     Proposer(ink_spots, 0.52, 0.19, 5),
+    Proposer(neighbors, 0.03, 0.46, 25),
     Proposer(lone_corners, 0.02, 0.46, 50),
     Proposer(keypoints, 0.01, 0.46, 70),
 )
