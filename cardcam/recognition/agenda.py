@@ -17,7 +17,7 @@ from cardcam.recognition.tracker import Tracker
 
 # Priorities. A track that could not be followed waits until it is known what may have come to lie on it.
 FOLLOWED, DISTURBED, COVERED, INSET, UNCOVERED = 2.0, 0.7, 0.6, 0.48, 0.25
-SECOND_LOOK = 40  # the budget that must be left for it
+SECOND_LOOK = 12  # the budget that must be left for it
 OVERDUE = 30  # frames that a proposer may be passed over, for each second that it rests
 NEXT = 1e-6
 
@@ -42,7 +42,7 @@ class Agenda:
         if detection.is_piece and detection.name is not None:
             self._queue.add(partial(checks.uncovered, self._scene, detection), UNCOVERED, needs=SECOND_LOOK)
         proposal = detection.proposal
-        if detection.contest and detection.name is None and proposal.is_card and proposal.mask:
+        if detection.contest and not detection.is_put_off and detection.name is None and proposal.is_card and proposal.mask:
             looks = {checks.cut_by_the_frame: proposal.score > DOUBTFUL, checks.inset: proposal.score > PLAIN}
             for look in filter(looks.get, looks):
                 self._queue.add(partial(look, self._scene, detection), INSET, needs=SECOND_LOOK)
@@ -60,7 +60,7 @@ class Agenda:
             last = self._scene.schedule.last_run(proposer.name)
             last.passed_over = 0 if batch.has_run else last.passed_over + 1
             if batch.has_run:
-                last.seconds = self._tracker.seconds
+                last.seconds, last.in_vain = self._tracker.seconds, 0 if batch.has_succeeded else last.in_vain + 1
             if not batch.waiting:
                 last.renew(self._scene.pyramid, self._beside_named(chosen))
 
@@ -73,7 +73,7 @@ class Agenda:
     def _add_search(self, proposer: Proposer) -> Batch:
         """One that has often been passed over goes first, or clutter could use up every frame's budget."""
         propose = partial(proposer.propose, self._scene)
-        if self._scene.schedule.last_run(proposer.name).passed_over > OVERDUE * proposer.seconds:
+        if self._scene.schedule.last_run(proposer.name).passed_over > OVERDUE * proposer.seconds[0]:
             return self._queue.add(propose, FOLLOWED - NEXT)
         return self._queue.add(propose, proposer.priority, needs=proposer.needs)
 
@@ -84,9 +84,8 @@ class Agenda:
         is_lost = any(each.name is not None and each not in self._followed for each in flat)
         for proposer in PROPOSERS:
             last = self._scene.schedule.last_run(proposer.name)
-            has_rested = self._tracker.seconds - last.seconds >= proposer.seconds or (
-                proposer is PROPOSERS[0] and not self._followed
-            )
+            rest = proposer.seconds[min(last.in_vain, len(proposer.seconds) - 1)]
+            has_rested = self._tracker.seconds - last.seconds >= rest or (proposer is PROPOSERS[0] and not self._followed)
             if (is_lost and proposer.priority > PLAIN) or (has_rested and last.is_outdated(self._scene.pyramid, where)):
                 yield proposer
 

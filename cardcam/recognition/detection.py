@@ -46,6 +46,8 @@ class Detection:
     """Whether its own frame spoke against its name, and only earlier ones for it."""
     is_examined: bool = True
     """False while it waits for a frame whose budget reaches it."""
+    is_put_off: bool = False
+    """Whether it has been ranked, and its fit is left to a later frame."""
     earlier_face: Points | None = None
     """That of a reading which has been forgotten."""
 

@@ -10,14 +10,14 @@ from cardcam.recognition.choice import choose
 from cardcam.recognition.coins import Coins
 from cardcam.recognition.detection import Detection
 from cardcam.recognition.method import Classifier, Sighting
-from cardcam.recognition.scene import Scene
+from cardcam.recognition.scene import VIEW_COST, Scene
 from cardcam.recognition.sleeves import ROOMS, may_be_sleeved, within_sleeve
 from cardcam.recognition.things import Things
 from cardcam.recognition.track import Track
 from cardcam.recognition.tracker import Tracker
 from cardcam.recognition.verifier import Verifier
 
-RANKING_COST, FIT_COST, JUDGE_COST = 1.0, 2.0, 2.0  # units of work
+RANKING_COST, FIT_COST, JUDGE_COST = 0.7, 2.0, 2.2  # units of work
 
 
 def tracks_in(
@@ -63,21 +63,27 @@ def _examined(scene: Scene, proposal: Proposal, things: Things | None) -> Detect
     if verifier is None or not (proposal.is_card or verifier.index.has_solids or verifier.index.has_rounds):
         return Detection.of(proposal, size)
     matcher = scene.matcher_at(proposal)
+    is_long_shot = False
     if proposal.is_piece and verifier.pieces:
         contest = verifier.pieces.contest(proposal, matcher)
     else:
         shortlist = matcher.ranker.shortlist(proposal)
         if may_be_sleeved(matcher, proposal, shortlist):
             shortlist = within_sleeve(matcher, proposal, shortlist)
-            scene.spend(RANKING_COST * len(ROOMS))
+            scene.spend(VIEW_COST * len(ROOMS))
         if things and all(things.is_solid[each.template] for each in shortlist.hypotheses):
             shortlist = replace(shortlist, hypotheses=[])  # the backbone names those
-        is_near = any(each.distance < FAR for each in shortlist.hypotheses)
-        is_promising = is_near or proposal.score >= PLAIN or proposal.hypotheses
-        contest = matcher.contest(proposal, shortlist) if is_promising else Contest(shortlist, [])
+        is_promising = proposal.hypotheses or any(each.distance < FAR for each in shortlist.hypotheses)
+        is_long_shot = not is_promising and proposal.score >= PLAIN and bool(shortlist.hypotheses)
+        if is_long_shot and not scene.schedule.allows_long_shots:
+            scene.spend(RANKING_COST)
+            return replace(Detection.of(proposal, size, Contest(shortlist, [])), is_put_off=True)
+        contest = matcher.contest(proposal, shortlist) if is_promising or is_long_shot else Contest(shortlist, [])
     fits, judged = (contest.fits, len(contest.candidates)) if contest else (1, 0)
     scene.spend(RANKING_COST + FIT_COST * fits + JUDGE_COST * judged)
     detection = Detection.of(proposal, size, verifier.reprints.merged(contest))
+    if is_long_shot and not detection.is_fitted:
+        scene.schedule.long_shot_failed = scene.schedule.frame
     return Detection.of(proposal, size) if things and things.knows_better(detection) else detection
 
 

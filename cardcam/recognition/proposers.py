@@ -28,10 +28,10 @@ from cardcam.imaging.geometry import (
 )
 from cardcam.imaging.region import Region
 from cardcam.recognition.detection import Detection
-from cardcam.recognition.scene import VIEW_COST, Scene
+from cardcam.recognition.scene import REFINER_COST, VIEW_COST, Scene
 from cardcam.recognition.schedule import LIVE_PATIENCE
 
-SHAPES_COST, INK_COST, CORNER_COST, KEYPOINTS_COST = 4, 10, 3, 60  # units of work
+SHAPES_COST, INK_COST, CORNER_COST, KEYPOINTS_COST = 2, 3, 1.5, 22  # units of work
 HINT, WEAK_CORNER = 0.5, 0.3  # the finder's scores of a mark
 SURE_SPOT, LIKELY_CARD = 0.9, 0.7  # its probabilities of a card
 SPOT = (30 / STRIDE) ** 2  # cells of the coarse maps; a smaller card shows no corners there
@@ -41,7 +41,7 @@ USUAL_SHARE, MANY = 0.09, 4  # of a frame, which an object takes unless that man
 GAPS = (0.02, 0.08, 0.15)  # widths, between the cards of a row
 ON_CARDS, NEAR_NEIGHBOR = 0.6, 0.6  # the finder's probability, and a ranking distance
 NEIGHBORLY = 4  # sizes within which a whole card tells a covered one's size
-PILE_TURNS, PILE_COST = (-30, -15, 0, 15, 30), 15  # degrees, and units of work
+PILE_TURNS = (-30, -15, 0, 15, 30)  # degrees
 
 _WAYS = np.array([(1, 0), (-1, 0), (0, 1), (0, -1)], np.float32)
 _PILE_SHIFTS = 0.1 * np.vstack([np.zeros(2, np.float32), _WAYS])  # widths
@@ -52,8 +52,8 @@ class Proposer:
     propose: Callable[[Scene], Iterable[Proposal]]
     priority: float
     """Its place in the queue, where a proposal's is its score."""
-    seconds: float
-    """From one run to the next on a moving source, at least."""
+    seconds: tuple[float, ...]
+    """From one run to the next on a moving source, at least: after none, one or more that named nothing."""
     needs: float
     """The budget for it and for some of its proposals. A slow one waits until quiet frames have saved that up."""
 
@@ -78,7 +78,7 @@ def small_objects_and_shapes(scene: Scene) -> list[Proposal]:
     shapes = shape_proposals(scene.pyramid, scene.coarse_marks.hand)
     outlines = rough_outlines(scene.marks, shapes, scene.owned, 2 * scene.schedule.patience, scene.refined)
     needs_shapes = scene.verifier and (scene.verifier.index.has_solids or scene.verifier.index.has_rounds)
-    refined = scene.refine(outlines[: max(int(scene.schedule.budget), 1)])
+    refined = scene.refine(outlines[: max(int(scene.schedule.budget / REFINER_COST), 1)])
     return [*refined, *(each for each in shapes if needs_shapes or each.score > PLAIN), *blurred_cards(shapes)]
 
 
@@ -89,7 +89,7 @@ def dealt_on_top(scene: Scene) -> list[Proposal]:
         return []
     places = [mapped(UNIT_SQUARE, from_unit_square(free[-1]) @ _turn_of(free[-1], turn)) for turn in PILE_TURNS]
     places = [place + shift * side_lengths(place).min() for place in places for shift in _PILE_SHIFTS]
-    scene.spend(PILE_COST)
+    scene.spend(VIEW_COST * len(places))
     nearest = scene.matcher.ranker.at_one_of(places, _beside_hands(scene.coarse_marks)).hypotheses
     return [Proposal(clockwise(each.corners), 0) for each in nearest[:1]]
 
@@ -169,13 +169,13 @@ def keypoints(scene: Scene) -> list[Proposal]:
 
 
 PROPOSERS = (
-    Proposer(large_objects, 1.5, 0.06, 0),
-    Proposer(dealt_on_top, 0.49, 0.06, 5),
-    Proposer(small_objects_and_shapes, 0.8, 0.19, 25),
-    Proposer(ink_spots, 0.52, 0.19, 5),
-    Proposer(neighbors, 0.03, 0.46, 25),
-    Proposer(lone_corners, 0.02, 0.46, 50),
-    Proposer(keypoints, 0.01, 0.46, 70),
+    Proposer(large_objects, 1.5, (0.06, 0.06, 0.12), 0),
+    Proposer(dealt_on_top, 0.82, (0.06,), 0),
+    Proposer(small_objects_and_shapes, 0.8, (0.19, 0.19, 0.39), 12),
+    Proposer(ink_spots, 0.52, (0.19,), 3),
+    Proposer(neighbors, 0.03, (0.46, 0.96), 12),
+    Proposer(lone_corners, 0.02, (0.46,), 12),
+    Proposer(keypoints, 0.01, (0.46, 0.96), 24),
 )
 
 

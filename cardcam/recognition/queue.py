@@ -27,6 +27,7 @@ class Batch:
     waiting: int = 1
     """Its entries in the queue."""
     has_run: bool = False
+    has_succeeded: bool = False
 
 
 class Queue:
@@ -69,6 +70,7 @@ class Queue:
     def report(self, proposal: Proposal, *, success: bool) -> None:
         """Say what came of the last proposal."""
         assert self._current
+        self._current.has_succeeded |= success
         self._current.patience += 1 if success else -(proposal.score < PLAIN)
 
     @property

@@ -19,8 +19,8 @@ from cardcam.recognition.detection import Detection
 from cardcam.recognition.tracker import Tracker
 from cardcam.recognition.verifier import Verifier
 
-FINDER_COST, REFINER_COST = 0.7e-3, 1.0  # units of work, for a cell of its maps and for an outline
-VIEW_COST = 0.5  # the same, for each of several places that are ranked together
+FINDER_COST, REFINER_COST = 0.35e-3, 0.45  # units of work, for a cell of its maps and for an outline
+VIEW_COST = 0.18  # the same, for each of several places that are ranked together
 SAME_OUTLINE = 0.92  # intersection over union
 SURELY_WHOLE, LIKE_PROPORTIONS = 0.93, 0.16  # a score, and a logarithm
 EXPLAINED = 0.7  # share of a proposal that others own

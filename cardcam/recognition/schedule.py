@@ -14,10 +14,11 @@ from cardcam.imaging.arrays import Mask, Picture, Points
 from cardcam.imaging.geometry import filled
 from cardcam.imaging.pyramid import Pyramid
 
-STILL_BUDGET = 2500
-FRAME_BUDGET = 33  # is added in every frame of a moving source,
-MOST_SAVED = 100  # and what quiet frames leave is saved up to this, for the next that needs it
+STILL_BUDGET = 2000
+FRAME_BUDGET = 18  # is added in every frame of a moving source,
+MOST_SAVED = 40  # and what quiet frames leave is saved up to this, for the next that needs it
 STILL_PATIENCE, LIVE_PATIENCE = 6, 3  # how many more of a proposer's guesses may fail than succeed
+LONG_SHOT_REST = 8  # frames without one, after one has failed
 THUMBNAIL = (80, 60)
 CHANGE = 12  # codes; noise is averaged away at that size
 
@@ -29,6 +30,8 @@ class LastRun:
     seconds: float = -math.inf
     passed_over: int = 0
     """In how many frames since then it was due, but the budget ran out."""
+    in_vain: int = 0
+    """How many runs in a row have named nothing."""
     picture: Picture = field(default_factory=lambda: np.zeros((*THUMBNAIL[::-1], 3), np.uint8))
     unseen: Mask = field(default_factory=lambda: np.ones(THUMBNAIL[::-1], np.uint8))
 
@@ -47,6 +50,9 @@ class Schedule:
     """The work that is left. A step that is begun is finished, so this may fall below zero."""
     patience: int = LIVE_PATIENCE
     last_runs: dict[str, LastRun] = field(default_factory=dict)
+    frame: int = 0
+    long_shot_failed: float = -math.inf
+    """The last frame in which one did."""
 
     @classmethod
     def for_a_still(cls) -> "Schedule":
@@ -55,6 +61,12 @@ class Schedule:
     def next_frame(self) -> None:
         """A debt is paid off, but leaves every frame enough to check one object."""
         self.budget = min(max(self.budget, 1 - FRAME_BUDGET) + FRAME_BUDGET, MOST_SAVED)
+        self.frame += 1
+
+    @property
+    def allows_long_shots(self) -> bool:
+        """Fits of an outline that ranks far from everything. It may be blurred, but is mostly a back or a stranger."""
+        return not 0 < self.frame - self.long_shot_failed < LONG_SHOT_REST
 
     def last_run(self, proposer: str) -> LastRun:
         return self.last_runs.setdefault(proposer, LastRun())

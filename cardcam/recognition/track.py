@@ -90,7 +90,8 @@ class Track:
     @property
     def is_drifting(self) -> bool:
         """Whether it should be examined when its turn comes."""
-        return (self.change > UNCHANGED or self.detection.leans_on_the_past) and self.unchecked >= CHECK_EVERY
+        is_in_doubt = self.detection.leans_on_the_past or self.detection.is_put_off
+        return (self.change > UNCHANGED or is_in_doubt) and self.unchecked >= CHECK_EVERY
 
     def follow(self, pyramid: Pyramid, guesses: Iterator[Points]) -> None:
         """Move it to where its look is found, or else to the first guess. A swap shows as a jump in the look."""
