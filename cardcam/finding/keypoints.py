@@ -70,7 +70,7 @@ class KeypointIndex:
         """
         if not _is_busy(pyramid, where):
             return []
-        scale = min(np.clip(OBJECT_SIDE / size, *np.divide(FRAME_SIDES, math.sqrt(math.prod(pyramid.size)))), 1.3)
+        scale = min(np.clip(OBJECT_SIDE / size, *np.divide(FRAME_SIDES, math.sqrt(math.prod(pyramid.size)))), 1)
         seen, descriptors = _detected(pyramid, scale, where, PER_FRAME)
         if len(seen) < FEWEST or self._known[0] is None:
             return []

@@ -1,6 +1,7 @@
 """Quadrilaterals and outlines. Corners run clockwise on screen, unless the object is seen in a mirror."""
 
 import math
+from functools import cache
 
 import cv2
 import numpy as np
@@ -24,6 +25,7 @@ def from_unit_square(corners: Points) -> Floats:
     return cv2.getPerspectiveTransform(UNIT_SQUARE, np.ascontiguousarray(corners, np.float32))
 
 
+@cache
 def from_pixels(side: int) -> Floats:
     """The matrix that takes the pixels of a square picture to the unit square."""
     return np.array([[1 / side, 0, 0.5 / side], [0, 1 / side, 0.5 / side], [0, 0, 1]])
@@ -60,8 +62,8 @@ def side_lengths(corners: Points) -> Floats:
 
 def length_of(corners: Points) -> float:
     """The second side over the first, each averaged with its opposite."""
-    lengths = side_lengths(corners)
-    return float(lengths[1::2].sum() / lengths[::2].sum())
+    a, b, c, d = corners.tolist()
+    return (math.dist(b, c) + math.dist(d, a)) / (math.dist(a, b) + math.dist(c, d) or math.nan)
 
 
 def upright(corners: Points) -> Points:
@@ -162,7 +164,7 @@ def is_round(outline: Points) -> bool:
 
 def filled(outline: Points, shape: tuple[int, ...]) -> Mask:
     """1 inside the outline."""
-    fixed = np.rint(np.clip(outline, -1e5, 1e5) * 16).astype(np.int32)
+    fixed = np.rint(np.minimum(np.maximum(outline, -1e5), 1e5) * 16).astype(np.int32)
     return cv2.fillPoly(np.zeros(shape[:2], np.uint8), [fixed], (1,), shift=4)
 
 

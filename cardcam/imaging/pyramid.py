@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 
 import cv2
 import numpy as np
@@ -63,13 +63,12 @@ class Pyramid:
         return partial(_warped, level[top : bottom + 1, left : right + 1].copy(), shift @ matrix, side)
 
     def _level_for(self, to_picture: Floats, side: int) -> tuple[Picture, Floats]:
-        (a, b, x), (c, d, y), (e, f, w) = (to_picture @ [[1, 0, side / 2], [0, 1, side / 2], [0, 0, 1]]).tolist()
+        (a, b, x), (c, d, y), (e, f, w) = to_picture.tolist()
+        x, y, w = x + (a + b) * side / 2, y + (c + d) * side / 2, w + (e + f) * side / 2  # of the middle
         halvings = _halvings(
             abs((a * w - e * x) * (d * w - f * y) - (b * w - f * x) * (c * w - e * y)) / (w**4 + 1e-12)
         )
-        scale = 0.5**halvings
-        to_level = np.array([[scale, 0, scale / 2 - 0.5], [0, scale, scale / 2 - 0.5], [0, 0, 1]])
-        return self.level(halvings), to_level @ to_picture
+        return self.level(halvings), _to_level(halvings) @ to_picture
 
     def within(self, places: Points) -> Mask:
         """255 at the places that the picture has, and 0 beyond."""
@@ -79,6 +78,12 @@ class Pyramid:
 def _warped(picture: Picture, matrix: Floats, side: int) -> Picture:
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return cv2.warpPerspective(picture, matrix, (side, side), None, flags, cv2.BORDER_REPLICATE)
+
+
+@cache
+def _to_level(halvings: int) -> Floats:
+    scale = 0.5**halvings
+    return np.array([[scale, 0, scale / 2 - 0.5], [0, scale, scale / 2 - 0.5], [0, 0, 1]])
 
 
 def _reach(matrix: Floats, side: int) -> Points:

@@ -165,7 +165,7 @@ class Index:
 
     def face(self, template: int, view_corners: Points) -> Points:
         """Where a template's face lies, if its view lies at these corners."""
-        if self.forms[template] == Form.CARD:
+        if self.forms.item(template) == Form.CARD:
             return view_corners
         return mapped(self._entries["face"][template], from_unit_square(view_corners))
 

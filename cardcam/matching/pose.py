@@ -22,6 +22,7 @@ ROUGH = SIDE // 2  # the size at which the fitting is done
 POWERS = np.array([(across, degree - across) for degree in range(4) for across in range(degree + 1)])
 FLAT = np.zeros((len(POWERS), 2), np.float32)
 
+_FACTORS = np.array([[1] * across + [2] * down + [0] * (3 - across - down) for across, down in POWERS]).T  # of 1, x and y
 _IDENTITY = np.vstack([[(0.5, 0.5), (0, 0.5), (0.5, 0)], FLAT[3:]]).astype(np.float32)
 _ORIENTED = np.array([oriented(UNIT_SQUARE, orientation) for orientation in range(8)])
 _SIDES_AND_ORIGIN = np.array([[-2, 2, 2, -2], [-2, -2, 2, 2], [3, 1, -1, 1]]) / 4
@@ -54,7 +55,7 @@ class Pose:
     def to_frame(self, points: Points) -> Points:
         """From the template's coordinates."""
         unbent = bent = mapped(points, cv2.invert(self.to_face)[1])
-        for _ in range(3):
+        for _ in range(0 if self.bend is FLAT else 3):
             unbent = bent - monomials(np.minimum(np.maximum(unbent, -0.2), 1.2)) @ self.bend
         return mapped(unbent, self.window)
 
@@ -98,5 +99,6 @@ def grid_monomials(side: int) -> Floats:
 
 
 def monomials(points: Points) -> Floats:
-    powers = np.power(2 * points[:, None] - 1, POWERS, dtype=np.float32)
-    return np.asarray(powers[..., 0] * powers[..., 1])
+    factors = np.ones((len(points), 3), np.float32)
+    factors[:, 1:] = 2 * points - 1
+    return np.asarray(np.multiply.reduce(factors.take(_FACTORS, axis=1), 1))

@@ -42,7 +42,8 @@ class Agenda:
         if detection.is_piece and detection.name is not None:
             self._queue.add(partial(checks.uncovered, self._scene, detection), UNCOVERED, needs=SECOND_LOOK)
         proposal = detection.proposal
-        if detection.contest and not detection.is_put_off and detection.name is None and proposal.is_card and proposal.mask:
+        was_tried = detection.contest and detection.contest.shortlist.hypotheses and not detection.is_put_off
+        if was_tried and detection.name is None and proposal.is_card and proposal.mask:
             looks = {checks.cut_by_the_frame: proposal.score > DOUBTFUL, checks.inset: proposal.score > PLAIN}
             for look in filter(looks.get, looks):
                 self._queue.add(partial(look, self._scene, detection), INSET, needs=SECOND_LOOK)

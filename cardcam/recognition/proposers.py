@@ -146,7 +146,8 @@ def lone_corners(scene: Scene) -> list[Proposal]:
     if not (scene.verifier and (pieces := scene.verifier.pieces) and _shows_more_cards(scene)):
         return []
     free = (each for each in single_corners(scene.marks) if not scene.owned.shares(each.inside[None]))
-    corners = list(islice(free, 2 * scene.schedule.patience))
+    in_a_fan = any(each.is_piece for each in scene.owned.owners)
+    corners = list(islice(free, scene.schedule.patience * (1 + in_a_fan)))
     scene.spend(CORNER_COST * len(corners))
     proposals = [pieces.at_corner(each, _size_near(scene, each), scene.matcher) for each in corners]
     near = (each for each in proposals if each.hypotheses[0].distance < FARTHEST_PIECE)

@@ -67,6 +67,7 @@ class Verifier:
         self.reprints: Reprints = Reprints(gallery, self.index, self.classes, self._starts)
         count = DETAILED_IN_A_CATALOG if is_large else DETAILED_SNAPSHOTS
         chosen = self._numbers[-count:] if searches else self._numbers[:0]
+        chosen = chosen[[not self.snapshots[i].solid for i in chosen]]  # the backbone names the others
         detailed, busy = [self.snapshots[i] for i in chosen], chosen[self.index.busy[chosen]].tolist()
         self._keypoints: FeatureTable = FeatureTable(
             [self.snapshots[i] for i in busy],
