@@ -1,9 +1,7 @@
-"""Write the finder and the refiner in 8 bits, which run twice as fast. From the repository's root:
+"""Write the 8-bit networks. From the repository's root: python -m models.quantize
 
-    python -m models.quantize
-
-It reads the trained networks in `float/`, and takes the range of each layer from drawn scenes. It also writes
-products.onnx, the 8-bit matrix product that ranks a gallery.
+refiner.onnx is refiner_float.onnx at twice the speed, with each layer's range taken from drawn scenes. products.onnx is
+the matrix product that ranks a gallery.
 """
 
 from collections.abc import Iterator
@@ -43,25 +41,21 @@ class Examples(CalibrationDataReader):
         return next(self._examples, None)
 
 
-def finder_inputs(scene: Scene) -> Inputs:
-    return {"pictures": np.float32(scene.picture.transpose(2, 0, 1)[None])}
-
-
 def refiner_inputs(scene: Scene) -> Inputs:
     pyramid, outlines = Pyramid(np.ascontiguousarray(scene.picture)), [*scene.quads[-2:], FRAME]
     crops = np.float32([crop_around(pyramid, each) for each in outlines]).transpose(0, 3, 1, 2)
     return {"crops": crops, "proportions": np.float32([[proportions(each)] for each in outlines])}
 
 
-def quantize(name: str, examples: Iterator[Inputs]) -> None:
+def quantize_refiner(examples: Iterator[Inputs]) -> None:
     """The input's scaling stays in floats, and so does the head, whose outputs differ too much in range."""
-    source = MODELS / "float" / f"{name}.onnx"
+    source = MODELS / "refiner_float.onnx"
     nodes = list(onnx.load(source).graph.node)
     kinds = [node.op_type for node in nodes]
     head = 2 + max(place for place, pair in enumerate(pairwise(kinds)) if pair == ("Conv", "Relu"))
     quantize_static(
         source,
-        MODELS / f"{name}.onnx",
+        MODELS / "refiner.onnx",
         Examples(examples),
         op_types_to_quantize=["Conv", "Add", "Relu", "Resize"],
         nodes_to_exclude=[node.name for node in nodes[: kinds.index("Conv")] + nodes[head:]],
@@ -73,9 +67,7 @@ def quantize(name: str, examples: Iterator[Inputs]) -> None:
 
 def main() -> None:
     rng = np.random.default_rng(0)
-    scenes = [draw_scene(rng) for _ in range(SCENES)]
-    quantize("finder", map(finder_inputs, scenes))
-    quantize("refiner", map(refiner_inputs, scenes))
+    quantize_refiner(refiner_inputs(draw_scene(rng)) for _ in range(SCENES))
     onnx.save(onnx.parser.parse_model(_PRODUCTS), MODELS / "products.onnx")
 
 

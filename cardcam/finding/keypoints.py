@@ -26,8 +26,8 @@ from cardcam.imaging.geometry import (
 from cardcam.imaging.pyramid import Pyramid
 
 SNAPSHOT_SIDE = 220  # pixels; an enrolled object is scaled to the area of this square
-OBJECT_SIDE = 115  # the same for one in a frame. SIFT doubles every picture, and its time goes with the area.
-FRAME_SIDES = (300, 640)  # the least and the most
+OBJECT_SIDE = 120  # the same for one in a frame. SIFT doubles every picture, and its time goes with the area.
+FRAME_SIDES = (400, 640)  # the least and the most
 PER_SNAPSHOT = 350
 PER_FRAME = 2000
 NEIGHBORS = 8
@@ -70,7 +70,7 @@ class KeypointIndex:
         """
         if not _is_busy(pyramid, where):
             return []
-        scale = min(np.clip(OBJECT_SIDE / size, *np.divide(FRAME_SIDES, math.sqrt(math.prod(pyramid.size)))), 1)
+        scale = min(np.clip(OBJECT_SIDE / size, *np.divide(FRAME_SIDES, math.sqrt(math.prod(pyramid.size)))), 1.3)
         seen, descriptors = _detected(pyramid, scale, where, PER_FRAME)
         if len(seen) < FEWEST or self._known[0] is None:
             return []

@@ -23,10 +23,10 @@ from cardcam.matching.views import card_view
 from cardcam.matching.window import Sight
 from cardcam.stopwatch import stage
 
-# Ranking distances by which a rival may trail a leader that fits closely, and still be fitted:
-NECK_AND_NECK, WITHIN_REACH = 0.06, 0.12  # always, and if the judge is not sure of the leader
+# Ranking distances by which a rival may trail a leader that fits closely, and be fitted although the judge finds one
+NECK_AND_NECK, WITHIN_REACH = 0.06, 0.12  # SURE, or LIKELY
 FAR = 0.7  # a ranking distance, beyond which neither a rival nor a mere guess is fitted
-SURE = 4.0  # the judge's log odds
+SURE, LIKELY = 4.0, 2.0  # the judge's log odds
 UNLIKE = -1.0  # the same, of the best fit: unless it is close, the others are not judged
 HOPELESS, PIECE_HOPELESS = 0.62, 0.8  # a rough fit that agrees less is not pursued
 MOST_STRETCH = math.log(3)  # which a slant of 70 degrees gives
@@ -85,22 +85,26 @@ class Matcher:
         ]
         fits = [(each, self.rough(each)) for each in leaders]
         first, best = max(fits, key=_agreement, default=(None, None))
-        if first and best and best.template.form == Form.CARD:
-            rivals = given[1:] if proposal.is_piece else shortlist.hypotheses
-            near = [each for each in rivals if each.distance < first.distance + NECK_AND_NECK]
-            if proposal.is_piece:
-                fits = self._with_rivals(fits, near if best.agreement > CLOSE else rivals)
-                return Contest(shortlist, self._finalists(fits), len(fits))
-            if not first.keypoints and best.agreement > CLOSE and (given or best.kernel.spread < SHARP):
-                fits = self._with_rivals(fits, near)
-                candidates = self.candidates(self._ahead(fits))
-                if candidates and max(each.opinion.same for each in candidates) > SURE:
-                    return Contest(shortlist, candidates, len(fits))
-            shortlist = self.ranker.after_fit(best, first.corners)
-            fits = [(replace(each, distance=shortlist.distance_to(each.template)), fit) for each, fit in fits]
-            reach = min(shortlist.distance_to(first.template) + WITHIN_REACH, FAR) if best.agreement > CLOSE else FAR
-            fits = self._with_rivals(fits, [each for each in shortlist.hypotheses[:RIVALS] if each.distance < reach])
-        return Contest(shortlist, self._finalists(fits), len(fits))
+        if not (first and best and best.template.form == Form.CARD):
+            return Contest(shortlist, self._finalists(fits), len(fits))
+        is_close, rivals = best.agreement > CLOSE, given[1:] if proposal.is_piece else shortlist.hypotheses
+        near = _nearer_than(first.distance + NECK_AND_NECK, rivals)
+        if proposal.is_piece:
+            fits = self._with_rivals(fits, near if is_close else rivals)
+            return Contest(shortlist, self._finalists(fits), len(fits))
+        if is_close and not first.keypoints and (given or best.kernel.spread < SHARP):
+            fits = self._with_rivals(fits, near)
+            if _surest(candidates := self.candidates(self._ahead(fits))) > SURE:
+                return Contest(shortlist, candidates, len(fits))
+
+        shortlist = self.ranker.after_fit(best, first.corners)
+        fits = [(replace(each, distance=shortlist.distance_to(each.template)), fit) for each, fit in fits]
+        rivals = _nearer_than(FAR, shortlist.hypotheses[:RIVALS])
+        near = _nearer_than(shortlist.distance_to(first.template) + WITHIN_REACH, rivals) if is_close else rivals
+        finalists = self._finalists(fits := self._with_rivals(fits, near))
+        if len(near) < len(rivals) and _surest(finalists) < LIKELY:
+            finalists = self._finalists(fits := self._with_rivals(fits, rivals[len(near) :]))
+        return Contest(shortlist, finalists, len(fits))
 
     def candidates(self, fits: Sequence[Tried]) -> list[Candidate]:
         """Finish these fits in color, and judge them, each once."""
@@ -146,7 +150,7 @@ class Matcher:
         finalists: list[Candidate] = []
         close, ahead = self._ahead(fits), self._ahead(fits, math.inf)
         for each, fit in ahead:
-            if finalists and (each, fit) not in close and max(other.opinion.same for other in finalists) > 0:
+            if finalists and (each, fit) not in close and _surest(finalists) > 0:
                 break
             finalists += self.candidates([(each, _right_way_up(fit))])
             by_print = not each.keypoints and fit.template.form == Form.CARD
@@ -195,6 +199,14 @@ def _has_hope(hypothesis: Hypothesis, fit: Fit) -> bool:
     if not fit.template.part and fit.template.stretch(fit.pose.corners) > MOST_STRETCH:
         return False
     return fit.agreement > (PIECE_HOPELESS if fit.template.part else HOPELESS) - 0.2 * (hypothesis.keypoints > MANY_KEYPOINTS)
+
+
+def _nearer_than(distance: float, hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:
+    return [each for each in hypotheses if each.distance < distance]
+
+
+def _surest(candidates: Sequence[Candidate]) -> float:
+    return max((each.opinion.same for each in candidates), default=-math.inf)
 
 
 def _agreement(pair: Tried) -> float:

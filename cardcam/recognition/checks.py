@@ -18,7 +18,7 @@ from cardcam.recognition.scene import EXPLAINED, VIEW_COST, Scene
 from cardcam.recognition.track import NEARLY, ROUGHLY, Track
 
 UNREFINED = 0.6  # the highest score of an outline that is only carried along, so that the refiner's goes first
-CLEARLY = 0.03  # a ranking distance
+CLEARLY = 0.02  # a ranking distance
 INSET, AT_THE_EDGE, SLEEVES = 0.15, 0.08, (0, 0.025)  # of a side
 FORESHORTENINGS = (0.85, 0.91, 0.97, 1.03, 1.1)
 

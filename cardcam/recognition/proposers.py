@@ -111,7 +111,7 @@ def neighbors(scene: Scene) -> Iterator[Proposal]:
     """The next card in a row or a binder's page, by the size and slant of a named one. Glare may hide its corners."""
     named = [each for each in scene.owned.owners if each.name and each.found.corners is not None and not each.is_piece]
     tried: list[Points] = []
-    for card, way in product(named if len(named) > 1 and _shows_more_cards(scene, for_pieces=False) else (), _WAYS):
+    for card, way in product(named if len(named) > 1 and _shows_more_cards(scene) else (), _WAYS):
         steps = way * (1 + np.outer(GAPS, (1, 1 / length_of(card.face))))
         places = [mapped(UNIT_SQUARE + step, from_unit_square(card.face)) for step in steps]
         place, marks = places[len(places) // 2], scene.marks[-1]
@@ -146,8 +146,7 @@ def lone_corners(scene: Scene) -> list[Proposal]:
     if not (scene.verifier and (pieces := scene.verifier.pieces) and _shows_more_cards(scene)):
         return []
     free = (each for each in single_corners(scene.marks) if not scene.owned.shares(each.inside[None]))
-    in_a_fan = any(each.is_piece for each in scene.owned.owners)
-    corners = list(islice(free, scene.schedule.patience * (1 + in_a_fan)))
+    corners = list(islice(free, 2 * scene.schedule.patience))
     scene.spend(CORNER_COST * len(corners))
     proposals = [pieces.at_corner(each, _size_near(scene, each), scene.matcher) for each in corners]
     near = (each for each in proposals if each.hypotheses[0].distance < FARTHEST_PIECE)
@@ -156,10 +155,10 @@ def lone_corners(scene: Scene) -> list[Proposal]:
 
 def keypoints(scene: Scene) -> list[Proposal]:
     """Busy prints that show no corners, by their SIFT keypoints."""
-    if not (scene.verifier and scene.verifier.keypoints and _shows_more_cards(scene, for_pieces=False)):
+    if not (scene.verifier and scene.verifier.keypoints and _shows_more_cards(scene)):
         return []
     scene.spend(KEYPOINTS_COST)
-    marks, explained = scene.marks[-1], [each.found.outline for each in _settled(scene)]
+    marks, explained = scene.marks[-1], _known(scene)
     where = _free(scene, explained, marks.card.shape)
     if explained:
         where &= cv2.dilate(cv2.medianBlur(marks.card, 5), np.ones((5, 5), np.uint8)) > 0.5
@@ -183,6 +182,11 @@ PROPOSERS = (
 def _settled(scene: Scene) -> list[Detection]:
     """The named objects, and those that a fit has shown to be the twins of enrolled ones."""
     return [each for each in scene.owned.owners if each.name is not None or each.is_whole]
+
+
+def _known(scene: Scene) -> list[Points]:
+    """The outlines within which there is nothing more to find."""
+    return [each.found.outline for each in _settled(scene)] + [each.outline for each in scene.whole_cards]
 
 
 def _whole_cards(scene: Scene) -> list[Detection]:
@@ -214,9 +218,9 @@ def _hints_at_more(scene: Scene) -> bool:
     return bool((boxes[sure, cv2.CC_STAT_AREA] < SPOT).any()) or stands_out(scene.pyramid, free)
 
 
-def _shows_more_cards(scene: Scene, *, for_pieces: bool = True) -> bool:
+def _shows_more_cards(scene: Scene) -> bool:
     """Whether the finder sees part of a card beside the settled ones. Clutter has such parts too, but no corners."""
-    known = [each.found.outline for each in _settled(scene)] + [each.outline for each in scene.whole_cards] * for_pieces
+    known = _known(scene)
     scales = scene.marks if "marks" in vars(scene) else [scene.coarse_marks]
     free = [_shrunk(_free(scene, known, marks.card.shape), 3) for marks in scales]
     left = np.count_nonzero((scales[-1].card > LIKELY_CARD) & free[-1]) * scales[-1].cell.prod()
