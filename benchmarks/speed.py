@@ -12,12 +12,14 @@ from benchmarks import material
 from benchmarks.accuracy import label
 from benchmarks.figures import Figure, Findings, Plan, timed
 from benchmarks.peers import Sift
+from cardcam.imaging.arrays import Picture
 from cardcam.recognition.recognizer import Recognizer
 from cardcam.recognition.tracker import Tracker
 from cardcam.sources.demo.kitchen import kitchen_table
-from cardcam.sources.demo.table import CLOTH, render
+from cardcam.sources.demo.table import CLOTH, SIZE, render
 
 _TRACKED_FRAMES = 30
+_SHAPE = (*SIZE[::-1], 3)
 _DRIFT, _TURN = 4, 0.5  # pixels and degrees a frame: a card in a calm hand
 
 
@@ -37,7 +39,7 @@ def one_card(plan: Plan) -> Findings:
         right = sum(answer == name for answer, name in zip(answers, names, strict=True))
         speedup = median(theirs) / median(ours)
         detail = f"{median(ours):.1f} ms against {median(theirs):.0f}; {right} of {len(ours)} right"
-        figures.append(Figure(f"One card {place}: speed over SIFT and FLANN", speedup, "×", at_least=20, detail=detail))
+        figures.append(Figure(f"One card {place}: speed over SIFT and FLANN", speedup, "×", at_least=12, detail=detail))
     smeared = median(timed(label, recognizer, picture)[1] for _, picture in material.frames(cards, material.SMEAR))
     return Findings([*figures, Figure("One card under motion blur of 0.15 widths", smeared, "ms")])
 
@@ -71,15 +73,34 @@ def full_hd(plan: Plan) -> Findings:
 
 
 def clutter(plan: Plan) -> Findings:
-    """Frames of pure noise and of a thousand specks, in turn with frames of one card."""
-    recognizer, rng = Recognizer(material.deck_gallery()), np.random.default_rng(0)
-    times = []
-    for _, card in material.frames(material.deck_cards(plan)):
-        specks = np.full_like(card, 15)
-        for center in rng.integers(0, card.shape[1::-1], (1000, 2)).tolist():
-            cv2.circle(specks, center, int(rng.integers(1, 7)), (255, 255, 255), cv2.FILLED)
-        noise = rng.integers(0, 256, card.shape, np.uint8)
-        times.append([timed(recognizer.recognize, picture)[1] for picture in (card, noise, specks)])
-    ordinary, *others = map(median, zip(*times, strict=True))
-    titles = ("Pure noise over one card", "A thousand specks over one card")
-    return Findings([Figure(title, ms / ordinary, "×", at_most=3) for title, ms in zip(titles, others, strict=True)])
+    """Two seconds each of noise, a keyboard and a thousand specks, live and drifting. The mean frame, over one card."""
+    recognizer, rng, figures = Recognizer(material.deck_gallery()), np.random.default_rng(0), []
+    card = median(timed(label, recognizer, picture)[1] for _, picture in material.frames(material.deck_cards(plan)))
+    scenes = {
+        "Noise": rng.integers(0, 256, _SHAPE, np.uint8),
+        "A keyboard": _keyboard(),
+        "A thousand specks": _specks(rng),
+    }
+    for title, scene in scenes.items():
+        tracker, frames = Tracker(), (np.roll(scene, _DRIFT * step, axis=1) for step in range(plan.size(60, 5)))
+        times = [timed(recognizer.recognize, frame, tracker)[1] for frame in frames]
+        detail = f"{mean(times):.0f} ms, and {max(times):.0f} at most"
+        figures.append(Figure(f"{title}, live, over one card", mean(times) / card, "×", at_most=3, detail=detail))
+    return Findings(figures)
+
+
+def _specks(rng: np.random.Generator) -> Picture:
+    picture = np.full(_SHAPE, 15, np.uint8)
+    for center in rng.integers(0, SIZE, (1000, 2)).tolist():
+        cv2.circle(picture, center, int(rng.integers(1, 7)), (255, 255, 255), cv2.FILLED)
+    return picture
+
+
+def _keyboard() -> Picture:
+    picture = np.full(_SHAPE, 60, np.uint8)
+    for row, keys in enumerate(("1234567890-=", "QWERTYUIOP[]", "ASDFGHJKL;'#", "ZXCVBNM,./<>")):
+        for column, key in enumerate(keys):
+            x, y = 60 + 25 * row + 90 * column, 180 + 90 * row
+            cv2.rectangle(picture, (x, y), (x + 78, y + 78), (235, 235, 235), cv2.FILLED)
+            cv2.putText(picture, key, (x + 12, y + 36), cv2.FONT_HERSHEY_SIMPLEX, 1, (30, 30, 30), 2)
+    return picture

@@ -98,7 +98,9 @@ def _best_line(strip: Floats) -> tuple[float, float]:
     # Between samples, the edge is where its slope is centered.
     near = slopes * (np.abs(np.arange(STEPS)[:, None] - rows[support.argmax()]) < 2.6) + 1e-6
     weighted = _LINE * np.square(near.max(axis=0))
-    start, lean = cv2.solve(weighted @ _LINE.T, weighted @ (_ACROSS @ near / near.sum(axis=0))[:, None].astype(float))[1]
+    start, lean = cv2.solve(weighted @ _LINE.T, weighted @ (_ACROSS @ near / near.sum(axis=0))[:, None].astype(float))[
+        1
+    ]
     return start.item(), (start + lean).item()
 
 

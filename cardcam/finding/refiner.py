@@ -76,7 +76,10 @@ def _answers(pyramid: Pyramid, outlines: Sequence[Points], hopeless: float) -> I
     for start in range(0, len(outlines), BATCH):
         batch = outlines[start : start + BATCH]
         crops = [crop_around(pyramid, each) for each in batch]
-        planes, lengths = np.array([cv2.split(each) for each in crops]), np.array([[proportions(each)] for each in batch])
+        planes, lengths = (
+            np.array([cv2.split(each) for each in crops]),
+            np.array([[proportions(each)] for each in batch]),
+        )
         logits, corners, masks = run_batch("refiner", crops=planes, proportions=lengths)
         for rough, crop, (score, cornerless), own, mask in zip(
             batch, crops, probability(logits).tolist(), corners, masks, strict=True

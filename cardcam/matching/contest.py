@@ -198,7 +198,9 @@ def _has_hope(hypothesis: Hypothesis, fit: Fit) -> bool:
     """No slant makes a phone of a ruler. Keypoints speak for a poor fit."""
     if not fit.template.part and fit.template.stretch(fit.pose.corners) > MOST_STRETCH:
         return False
-    return fit.agreement > (PIECE_HOPELESS if fit.template.part else HOPELESS) - 0.2 * (hypothesis.keypoints > MANY_KEYPOINTS)
+    return fit.agreement > (PIECE_HOPELESS if fit.template.part else HOPELESS) - 0.2 * (
+        hypothesis.keypoints > MANY_KEYPOINTS
+    )
 
 
 def _nearer_than(distance: float, hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:

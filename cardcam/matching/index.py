@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from cardcam.gallery.row_file import RowFile
 from cardcam.imaging.arrays import Floats, Integers, Mask, Picture, Points
 from cardcam.imaging.geometry import UNIT_SQUARE, from_pixels, from_unit_square, length_of, mapped
 from cardcam.imaging.pyramid import Pyramid
@@ -102,8 +103,8 @@ class Kinship:
 
 
 class Index:
-    def __init__(self, entries: Floats) -> None:
-        self._entries = np.ascontiguousarray(entries).view(ENTRY)[:, 0]
+    def __init__(self, entries: Floats | RowFile) -> None:
+        self._entries = entries if isinstance(entries, RowFile) else np.ascontiguousarray(entries).view(ENTRY)[:, 0]
         projected = self._entries["projected"]
         self._whole, self._pbtis = ByteVectors(projected[:, WHOLE]), ByteVectors(projected[:, PBTIS])
         self.forms, self.lengths = self._entries["form"].astype(np.uint8), self._entries["length"].astype(np.float32)
@@ -132,7 +133,10 @@ class Index:
 
     def without_pbtis(self) -> "Index":
         """The same index with every tile's PBTIs replaced by their mean, to show what they contribute."""
-        signatures, index = np.tile(projection().mean, (len(self.forms), 1)), Index(self._entries[:, None])
+        signatures, index = (
+            np.tile(projection().mean, (len(self.forms), 1)),
+            Index(np.asarray(self._entries).reshape(-1, 1)),
+        )
         signatures[:, PRINT], signatures[:, COLOR] = self._entries["print"], self._entries["color"]
         index._whole, index._pbtis = (ByteVectors(projection()(signatures)[:, 0, part]) for part in (WHOLE, PBTIS))
         index._uses_pbtis = False
@@ -167,7 +171,7 @@ class Index:
         """Where a template's face lies, if its view lies at these corners."""
         if self.forms.item(template) == Form.CARD:
             return view_corners
-        return mapped(self._entries["face"][template], from_unit_square(view_corners))
+        return mapped(self._entries[template]["face"], from_unit_square(view_corners))
 
     def kinship(self, template: int, classes: Integers, kin: tuple[int, ...] = ()) -> Kinship:
         """How like the other classes a template is. Those in `kin` count as its own."""
@@ -195,17 +199,17 @@ class Index:
         )
 
     def _has_another_color(self, template: int, others: Integers, classes: Integers) -> bool:
-        colors = self._entries["color"][[template, *others[classes[others] != classes[template]]]].astype(np.float32)
+        colors = self._entries[[template, *others[classes[others] != classes[template]]]]["color"].astype(np.float32)
         return bool((1 - colors[1:] @ colors[0] > OTHER_COLOR).any())
 
     def _alike_in_gray(self, template: int, others: Integers) -> Integers:
         signature = np.zeros(SIZE, np.float32)
-        signature[PRINT] = self._entries["print"][template]
+        signature[PRINT] = self._entries[template]["print"]
         distances = self._print_distances(in_each_orientation(signature)[:, PRINT], others, None)
         return np.asarray(others[distances.min(axis=0) < ALIKE_IN_GRAY])
 
     def _print_distances(self, prints: Floats, templates: Integers, kernel: Kernel | None) -> Floats:
-        known = self._entries["print"][templates].astype(np.float32)
+        known = self._entries[templates]["print"].astype(np.float32)
         if kernel is None or kernel.is_none:
             return np.asarray(1 - prints @ known.T)
         transfer = transfers(kernel.weights(ROUGH))[: len(prints)].repeat(2, axis=1)

@@ -22,7 +22,9 @@ ROUGH = SIDE // 2  # the size at which the fitting is done
 POWERS = np.array([(across, degree - across) for degree in range(4) for across in range(degree + 1)])
 FLAT = np.zeros((len(POWERS), 2), np.float32)
 
-_FACTORS = np.array([[1] * across + [2] * down + [0] * (3 - across - down) for across, down in POWERS]).T  # of 1, x and y
+_FACTORS = np.array(
+    [[1] * across + [2] * down + [0] * (3 - across - down) for across, down in POWERS]
+).T  # of 1, x and y
 _IDENTITY = np.vstack([[(0.5, 0.5), (0, 0.5), (0.5, 0)], FLAT[3:]]).astype(np.float32)
 _ORIENTED = np.array([oriented(UNIT_SQUARE, orientation) for orientation in range(8)])
 _SIDES_AND_ORIGIN = np.array([[-2, 2, 2, -2], [-2, -2, 2, 2], [3, 1, -1, 1]]) / 4

@@ -86,7 +86,9 @@ class Agenda:
         for proposer in PROPOSERS:
             last = self._scene.schedule.last_run(proposer.name)
             rest = proposer.seconds[min(last.in_vain, len(proposer.seconds) - 1)]
-            has_rested = self._tracker.seconds - last.seconds >= rest or (proposer is PROPOSERS[0] and not self._followed)
+            has_rested = self._tracker.seconds - last.seconds >= rest or (
+                proposer is PROPOSERS[0] and not self._followed
+            )
             if (is_lost and proposer.priority > PLAIN) or (has_rested and last.is_outdated(self._scene.pyramid, where)):
                 yield proposer
 

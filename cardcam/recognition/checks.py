@@ -72,7 +72,9 @@ def uncovered(scene: Scene, piece: Detection) -> list[Proposal]:
 
 def inset(scene: Scene, unnamed: Detection) -> list[Proposal]:
     """A part of an outline that ranks clearly nearer than all of it. A thick tile is often outlined with a side."""
-    return _clearly_nearer(scene, unnamed, [mapped(each, from_unit_square(unnamed.proposal.outline)) for each in _INSETS])
+    return _clearly_nearer(
+        scene, unnamed, [mapped(each, from_unit_square(unnamed.proposal.outline)) for each in _INSETS]
+    )
 
 
 def cut_by_the_frame(scene: Scene, unnamed: Detection) -> list[Proposal]:
@@ -86,8 +88,12 @@ def cut_by_the_frame(scene: Scene, unnamed: Detection) -> list[Proposal]:
     sides = corners[[3, 2]] - corners[:2]
     shown = np.hypot(*sides.T)[:, None]
     lengths = math.dist(*corners[:2]) * np.outer((usual, 1 / usual), FORESHORTENINGS).ravel()
-    cards = [np.vstack([corners[:2], (corners[:2] + sides / shown * each)[::-1]]) for each in lengths if each > shown.mean()]
-    places = [mapped(UNIT_SQUARE + by * (1 - 2 * UNIT_SQUARE), from_unit_square(each)) for each in cards for by in SLEEVES]
+    cards = [
+        np.vstack([corners[:2], (corners[:2] + sides / shown * each)[::-1]]) for each in lengths if each > shown.mean()
+    ]
+    places = [
+        mapped(UNIT_SQUARE + by * (1 - 2 * UNIT_SQUARE), from_unit_square(each)) for each in cards for by in SLEEVES
+    ]
     return _clearly_nearer(scene, unnamed, places)
 
 

@@ -63,7 +63,7 @@ class Verifier:
                 self.snapshots, ENTRY_RECIPE, entry_in, progress, before._table if before else None
             )
             self.entries = self._table.rows
-        self.index = Index(np.asarray(self.entries))
+        self.index = Index(self.entries)
         self.reprints: Reprints = Reprints(gallery, self.index, self.classes, self._starts)
         count = DETAILED_IN_A_CATALOG if is_large else DETAILED_SNAPSHOTS
         chosen = self._numbers[-count:] if searches else self._numbers[:0]
