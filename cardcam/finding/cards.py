@@ -1,6 +1,7 @@
 """Link the finder's corners into quadrilaterals, from four, three or two of them."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 import cv2
@@ -65,6 +66,7 @@ def blob_proposals(marks: Marks) -> list[Proposal]:
     return proposals
 
 
+@lru_cache(4)
 def _linked(marks: Marks) -> tuple[Floats, Spectrum]:
     """Strengths, and corners as complex numbers."""
     at, ahead, behind = (each @ (1, 1j) for each in (marks.corners, marks.ahead, marks.behind))

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from cardcam.imaging.arrays import Floats, Mask, Picture, Points
+from cardcam.imaging.geometry import UNIT_SQUARE, mapped
 
 
 class Pyramid:
@@ -17,6 +18,7 @@ class Pyramid:
         self.picture = picture
         self.size = (picture.shape[1], picture.shape[0])
         self._levels = [picture]
+        self._resized: dict[tuple[int, int], Picture] = {}
 
     def level(self, halvings: int) -> Picture:
         while len(self._levels) <= halvings:
@@ -28,8 +30,11 @@ class Pyramid:
         return self._levels[halvings]
 
     def resized(self, size: tuple[int, int]) -> Picture:
-        step = min(self.size[0] / size[0], self.size[1] / size[1])
-        return cv2.resize(self.level(max(math.floor(math.log2(step) + 0.15), 0)), size)
+        """Every caller gets the same copy."""
+        if size not in self._resized:
+            step = min(self.size[0] / size[0], self.size[1] / size[1])
+            self._resized[size] = cv2.resize(self.level(max(math.floor(math.log2(step) + 0.15), 0)), size)
+        return self._resized[size]
 
     def sample(self, places: Points) -> Picture:
         """The picture at a grid of places. Beyond its edge, the edge is repeated."""
@@ -87,7 +92,7 @@ def _to_level(halvings: int) -> Floats:
 
 
 def _reach(matrix: Floats, side: int) -> Points:
-    return cv2.perspectiveTransform(np.array([[(0, 0), (side, 0), (side, side), (0, side)]], float), matrix)[0]
+    return mapped(UNIT_SQUARE * side, matrix)
 
 
 @lru_cache(16)

@@ -67,7 +67,7 @@ def each_turn(square: Floats) -> Floats:
 
 def _view(pyramid: Pyramid, found: FoundObject, corners: Points) -> View:
     to_frame = from_unit_square(corners)
-    outline = mapped(found.outline, np.linalg.inv(to_frame)) * CARD + MARGIN - 0.5
+    outline = mapped(found.outline, cv2.invert(to_frame)[1]) * CARD + MARGIN - 0.5
     sides = corners[[1, 2, 3, 0]] - corners
     steps = np.stack([sides[0] - sides[2], sides[1] - sides[3]], axis=1) / (2 * CARD)
     return View(partial(_developed, pyramid.warped_later(to_frame @ _FROM_SAMPLES, 2 * SIDE), outline), steps)

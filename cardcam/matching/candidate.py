@@ -86,7 +86,7 @@ class Candidate:
         A 7 fits four fifths of a 9, a 3 the half of a 7 that is in the frame, and
         the frame of a series fits a corner of each of its cards.
         """
-        least, to_face = ALIKE_OUTLINES[self.fit.template.part], np.linalg.inv(from_unit_square(self.fit.pose.corners))
+        least, to_face = ALIKE_OUTLINES[self.fit.template.part], cv2.invert(from_unit_square(self.fit.pose.corners))[1]
         shares = [
             each.score
             * each.visible

@@ -257,6 +257,5 @@ def _card() -> Mask:
 
 def is_colorless(picture: Picture) -> bool:
     """Whether it is a black-and-white picture, which says nothing of color."""
-    step = max(min(picture.shape[:2]) // 48, 1)
-    blue, green, red = cv2.split(picture[::step, ::step])
+    blue, green, red = cv2.split(cv2.resize(picture, (48, 48), interpolation=cv2.INTER_NEAREST))
     return max(cv2.norm(blue, green, cv2.NORM_INF), cv2.norm(red, green, cv2.NORM_INF)) <= 1

@@ -8,7 +8,7 @@ from cardcam.finding.proposal import PLAIN, Proposal
 from cardcam.imaging.arrays import Mask
 from cardcam.recognition import checks
 from cardcam.recognition.detection import Detection
-from cardcam.recognition.proposers import PROPOSERS, Proposer
+from cardcam.recognition.proposers import LARGE, PROPOSERS, Proposer
 from cardcam.recognition.queue import Batch, Queue
 from cardcam.recognition.scene import Scene
 from cardcam.recognition.schedule import beside
@@ -57,13 +57,14 @@ class Agenda:
 
     def close(self, chosen: Sequence[Detection]) -> None:
         """Remember what the searches have seen. One that did not finish is due again, once it has rested."""
+        where = self._beside_named(chosen)
         for proposer, batch in self._searches.items():
-            last = self._scene.schedule.last_run(proposer.name)
+            last = self._scene.schedule.last_runs[proposer.name]
             last.passed_over = 0 if batch.has_run else last.passed_over + 1
             if batch.has_run:
                 last.seconds, last.in_vain = self._tracker.seconds, 0 if batch.has_succeeded else last.in_vain + 1
             if not batch.waiting:
-                last.renew(self._scene.pyramid, self._beside_named(chosen))
+                last.renew(self._scene.pyramid, where)
 
     def _add_checks(self, track: Track) -> list[Batch]:
         """Queue the ways of confirming a track, each for the case that the one before fails."""
@@ -74,7 +75,7 @@ class Agenda:
     def _add_search(self, proposer: Proposer) -> Batch:
         """One that has often been passed over goes first, or clutter could use up every frame's budget."""
         propose = partial(proposer.propose, self._scene)
-        if self._scene.schedule.last_run(proposer.name).passed_over > OVERDUE * proposer.seconds[0]:
+        if self._scene.schedule.last_runs[proposer.name].passed_over > OVERDUE * proposer.seconds[0]:
             return self._queue.add(propose, FOLLOWED - NEXT)
         return self._queue.add(propose, proposer.priority, needs=proposer.needs)
 
@@ -84,11 +85,9 @@ class Agenda:
         flat = (each for each in self._tracker.in_view if not each.place.solid)
         is_lost = any(each.name is not None and each not in self._followed for each in flat)
         for proposer in PROPOSERS:
-            last = self._scene.schedule.last_run(proposer.name)
+            last = self._scene.schedule.last_runs[proposer.name]
             rest = proposer.seconds[min(last.in_vain, len(proposer.seconds) - 1)]
-            has_rested = self._tracker.seconds - last.seconds >= rest or (
-                proposer is PROPOSERS[0] and not self._followed
-            )
+            has_rested = self._tracker.seconds - last.seconds >= rest or (proposer in LARGE and not self._followed)
             if (is_lost and proposer.priority > PLAIN) or (has_rested and last.is_outdated(self._scene.pyramid, where)):
                 yield proposer
 

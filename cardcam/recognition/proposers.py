@@ -8,6 +8,7 @@ from itertools import islice, product
 import cv2
 import numpy as np
 
+from cardcam.finding.cards import card_proposals
 from cardcam.finding.corners import Corner, single_corners
 from cardcam.finding.finder import STRIDE, Marks
 from cardcam.finding.outlines import rough_outlines
@@ -40,6 +41,7 @@ FARTHEST_PIECE = 0.62  # by the ranking
 USUAL_SHARE, MANY = 0.09, 4  # of a frame, which an object takes unless that many outlines say otherwise
 GAPS = (0.02, 0.08, 0.15)  # widths, between the cards of a row
 ON_CARDS, NEAR_NEIGHBOR = 0.6, 0.6  # the finder's probability, and a ranking distance
+LIKE_SIZES = (0.4, 2)  # what the finder may take a card's size for, over its true one
 NEIGHBORLY = 4  # sizes within which a whole card tells a covered one's size
 PILE_TURNS = (-30, -15, 0, 15, 30)  # degrees
 
@@ -62,11 +64,19 @@ class Proposer:
         return self.propose.__name__
 
 
+def plainest_card(scene: Scene) -> list[Proposal]:
+    """The strongest outline that the finder sees in a tiny copy. Most frames show nothing else."""
+    strongest = islice(card_proposals([scene.coarse_marks], PLAIN, scene.owned), 1)
+    return scene.refine([each.outline for each in strongest])
+
+
 def large_objects(scene: Scene) -> list[Proposal]:
-    """What the finder sees in a tiny copy. Most frames show nothing else."""
-    marks = scene.coarse_marks
-    outlines = rough_outlines([marks], [], scene.owned, weak=LIVE_PATIENCE)
-    may_be_scan = marks.card.mean() > PLAIN and not scene.owned.owners
+    """The others that it sees there."""
+    marks, fitted = scene.coarse_marks, [each.found.outline for each in scene.owned.owners]
+    if fitted and not (marks.card[_shrunk(_free(scene, fitted, marks.card.shape), 3)] > PLAIN).any():
+        return []
+    outlines = rough_outlines([marks], [], scene.owned, LIVE_PATIENCE, scene.refined)
+    may_be_scan = marks.card.mean() > PLAIN and not fitted
     return scene.refine(outlines + [UNIT_SQUARE * scene.pyramid.size - 0.5] * bool(may_be_scan))
 
 
@@ -145,7 +155,7 @@ def lone_corners(scene: Scene) -> list[Proposal]:
     """Covered cards, by a corner that the finder has marked."""
     if not (scene.verifier and (pieces := scene.verifier.pieces) and _shows_more_cards(scene)):
         return []
-    free = (each for each in single_corners(scene.marks) if not scene.owned.shares(each.inside[None]))
+    free = (each for each in single_corners(scene.marks) if _may_be_a_new_card(scene, each))
     corners = list(islice(free, 2 * scene.schedule.patience))
     scene.spend(CORNER_COST * len(corners))
     proposals = [pieces.at_corner(each, _size_near(scene, each), scene.matcher) for each in corners]
@@ -168,8 +178,9 @@ def keypoints(scene: Scene) -> list[Proposal]:
     return scene.verifier.keypoints.proposals(scene.pyramid, where, math.sqrt(np.median(areas)))
 
 
+LARGE = Proposer(plainest_card, 1.5, (0.06, 0.06, 0.12), 0), Proposer(large_objects, 0.95, (0.06, 0.06, 0.12), 0)
 PROPOSERS = (
-    Proposer(large_objects, 1.5, (0.06, 0.06, 0.12), 0),
+    *LARGE,
     Proposer(dealt_on_top, 0.82, (0.06,), 0),
     Proposer(small_objects_and_shapes, 0.8, (0.19, 0.19, 0.39), 12),
     Proposer(ink_spots, 0.52, (0.19,), 3),
@@ -230,6 +241,14 @@ def _shows_more_cards(scene: Scene) -> bool:
     return cornered and bool(left > LEAST_LEFT * np.mean([area(each) for each in known]))
 
 
+def _may_be_a_new_card(scene: Scene, corner: Corner) -> bool:
+    """Whether a corner is free, and not far smaller than those of the whole cards."""
+    smallest = min((math.sqrt(each.found.area) for each in _whole_cards(scene)), default=0)
+    inside = corner.inside[None]
+    is_taken = scene.owned.shares(inside) or any(each.region.holds(inside)[0] for each in scene.whole_cards)
+    return corner.size > LIKE_SIZES[0] * smallest and not is_taken
+
+
 def _size_near(scene: Scene, corner: Corner) -> float | None:
     """The size of the nearest whole card, if the corner's card may be like it, as those of a fan or a column are."""
     nearest = min(_whole_cards(scene), key=lambda each: math.dist(each.found.center, corner.at), default=None)
@@ -237,4 +256,4 @@ def _size_near(scene: Scene, corner: Corner) -> float | None:
         return None
     size = math.sqrt(nearest.found.area)
     is_near = math.dist(nearest.found.center, corner.at) < NEIGHBORLY * size
-    return size if is_near and 0.4 < corner.size / size < 2 else None
+    return size if is_near and LIKE_SIZES[0] < corner.size / size < LIKE_SIZES[1] else None

@@ -4,6 +4,7 @@ Work is counted, not timed, so a video gives the same answers on any computer. A
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -36,8 +37,8 @@ class LastRun:
     unseen: Mask = field(default_factory=lambda: np.ones(THUMBNAIL[::-1], np.uint8))
 
     def is_outdated(self, pyramid: Pyramid, where: Mask) -> bool:
-        changed = cv2.norm(pyramid.resized(THUMBNAIL), self.picture, cv2.NORM_INF, where) > CHANGE
-        return changed or bool((where & self.unseen).any())
+        is_new = cv2.hasNonZero(where & self.unseen)
+        return is_new or cv2.norm(pyramid.resized(THUMBNAIL), self.picture, cv2.NORM_INF, where) > CHANGE
 
     def renew(self, pyramid: Pyramid, where: Mask) -> None:
         cv2.copyTo(pyramid.resized(THUMBNAIL), where, self.picture)
@@ -49,7 +50,7 @@ class Schedule:
     budget: float = MOST_SAVED
     """The work that is left. A step that is begun is finished, so this may fall below zero."""
     patience: int = LIVE_PATIENCE
-    last_runs: dict[str, LastRun] = field(default_factory=dict)
+    last_runs: dict[str, LastRun] = field(default_factory=lambda: defaultdict(LastRun))
     frame: int = 0
     long_shot_failed: float = -math.inf
     """The last frame in which one did."""
@@ -67,9 +68,6 @@ class Schedule:
     def allows_long_shots(self) -> bool:
         """Fits of an outline that ranks far from everything. It may be blurred, but is mostly a back or a stranger."""
         return not 0 < self.frame - self.long_shot_failed < LONG_SHOT_REST
-
-    def last_run(self, proposer: str) -> LastRun:
-        return self.last_runs.setdefault(proposer, LastRun())
 
 
 def beside(outlines: Sequence[Points], size: tuple[int, int]) -> Mask:
