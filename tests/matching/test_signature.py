@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from cardcam.matching import index
 from cardcam.matching.index import Index, entry_of
 from cardcam.matching.kernel import Kernel
 from cardcam.matching.pose import window_around
+from cardcam.matching.projection import projection
 from cardcam.matching.signature import GRAY_TILES, TILES, in_each_orientation, signature_of
 from cardcam.matching.views import card_view
 from cardcam.sources.demo import art
@@ -64,10 +67,9 @@ def test_pbtis_put_the_true_card_first_more_often_under_blur_and_rough_corners(m
         ranked = gallery().ranked
         return sum(NAMES[ranked(each[None]).distances[0].min(axis=0).argmin()] == name for name, each in signatures)
 
-    with_pbtis, (mean, axes) = firsts(), index.projection()
-    without = axes.copy()
-    without[TILES] = 0
-    monkeypatch.setattr(index, "projection", lambda: (mean, without))
+    with_pbtis, without = firsts(), replace(projection(), axes=projection().axes.copy())
+    without.axes[TILES] = 0
+    monkeypatch.setattr(index, "projection", lambda: without)
     assert with_pbtis > firsts()
 
 
