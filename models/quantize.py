@@ -1,11 +1,11 @@
-"""Write the 8-bit networks. From the repository's root: python -m models.quantize
+"""Write the networks in 8 bits, which run twice as fast. From the repository's root: python -m models.quantize
 
-refiner.onnx is refiner_float.onnx at twice the speed, with each layer's range taken from drawn scenes. products.onnx is
+It reads the trained ones in `float/`, and takes each layer's range from drawn examples. It also writes products.onnx,
 the matrix product that ranks a gallery.
 """
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import count, islice
 
 import numpy as np
 import onnx
@@ -15,10 +15,13 @@ from cardcam.finding.refiner import crop_around, proportions
 from cardcam.folders import MODELS
 from cardcam.imaging.arrays import Floats
 from cardcam.imaging.pyramid import Pyramid
+from cardcam.matching.judge import inputs
+from cardcam.matching.residual import Residual
 from models.drawing.layouts import FRAME
+from models.drawing.pairs import Example, draw_examples
 from models.drawing.scenes import Scene, draw_scene
 
-SCENES = 150
+EXAMPLES = 150
 
 _PRODUCTS = """
 <ir_version: 8, opset_import: ["": 17]>
@@ -41,24 +44,34 @@ class Examples(CalibrationDataReader):
         return next(self._examples, None)
 
 
+def finder_inputs(scene: Scene) -> Inputs:
+    return {"pictures": np.float32(scene.picture.transpose(2, 0, 1)[None])}
+
+
 def refiner_inputs(scene: Scene) -> Inputs:
     pyramid, outlines = Pyramid(np.ascontiguousarray(scene.picture)), [*scene.quads[-2:], FRAME]
     crops = np.float32([crop_around(pyramid, each) for each in outlines]).transpose(0, 3, 1, 2)
     return {"crops": crops, "proportions": np.float32([[proportions(each)] for each in outlines])}
 
 
-def quantize_refiner(examples: Iterator[Inputs]) -> None:
-    """The input's scaling stays in floats, and so does the head, whose outputs differ too much in range."""
-    source = MODELS / "refiner_float.onnx"
-    nodes = list(onnx.load(source).graph.node)
-    kinds = [node.op_type for node in nodes]
-    head = 2 + max(place for place, pair in enumerate(pairwise(kinds)) if pair == ("Conv", "Relu"))
+def judge_inputs(example: Example) -> Inputs:
+    planes = example.exhibit / np.float32(255)
+    return {"pictures": inputs(planes, Residual.of(planes))[None], "numbers": example.circumstances[None]}
+
+
+def quantize(name: str, examples: Iterator[Inputs]) -> None:
+    """Only the 3 × 3 and larger convolutions, and what lies between them. Inputs and outputs differ too much in range."""
+    source = MODELS / "float" / f"{name}.onnx"
+    graph = onnx.load(source).graph
+    nodes, widths = list(graph.node), {each.name: each.dims[-1] for each in graph.initializer if each.dims}
+    wide = [place for place, node in enumerate(nodes) if node.op_type == "Conv" and widths[node.input[1]] > 2]
+    first, after = wide[0], wide[-1] + 2  # a rectifier follows each
     quantize_static(
         source,
-        MODELS / "refiner.onnx",
+        MODELS / f"{name}.onnx",
         Examples(examples),
         op_types_to_quantize=["Conv", "Add", "Relu", "Resize"],
-        nodes_to_exclude=[node.name for node in nodes[: kinds.index("Conv")] + nodes[head:]],
+        nodes_to_exclude=[node.name for node in nodes[:first] + nodes[after:]],
         per_channel=True,
         reduce_range=True,  # or the sums overflow on processors without VNNI
         activation_type=QuantType.QUInt8,
@@ -67,7 +80,10 @@ def quantize_refiner(examples: Iterator[Inputs]) -> None:
 
 def main() -> None:
     rng = np.random.default_rng(0)
-    quantize_refiner(refiner_inputs(draw_scene(rng)) for _ in range(SCENES))
+    scenes = [draw_scene(rng) for _ in range(EXAMPLES)]
+    quantize("finder", map(finder_inputs, scenes))
+    quantize("refiner", map(refiner_inputs, scenes))
+    quantize("judge", map(judge_inputs, islice((each for _ in count() for each in draw_examples(rng)), EXAMPLES)))
     onnx.save(onnx.parser.parse_model(_PRODUCTS), MODELS / "products.onnx")
 
 

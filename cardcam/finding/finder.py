@@ -44,7 +44,8 @@ class Marks:
 
     def at(self, chart: Floats, points: Points, outside: float = 0) -> Floats:
         """One of the maps, at rows × columns of points."""
-        to_cells = np.column_stack([np.diag(1 / self.cell), 0.5 / self.cell - 0.5])
+        width, height = self.cell.tolist()
+        to_cells = np.array([[1 / width, 0, 0.5 / width - 0.5], [0, 1 / height, 0.5 / height - 0.5]])
         places = cv2.transform(np.asarray(points, np.float32), to_cells)
         return cv2.remap(chart, places, None, cv2.INTER_LINEAR, borderValue=(outside,))
 

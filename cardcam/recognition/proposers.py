@@ -233,12 +233,15 @@ def _shows_more_cards(scene: Scene) -> bool:
     """Whether the finder sees part of a card beside the settled ones. Clutter has such parts too, but no corners."""
     known = _known(scene)
     scales = scene.marks if "marks" in vars(scene) else [scene.coarse_marks]
-    free = [_shrunk(_free(scene, known, marks.card.shape), 3) for marks in scales]
-    left = np.count_nonzero((scales[-1].card > LIKELY_CARD) & free[-1]) * scales[-1].cell.prod()
-    if not known:
+
+    def free(marks: Marks) -> Mask:
+        return _shrunk(_free(scene, known, marks.card.shape), 3)
+
+    left = np.count_nonzero(scales[-1].card[free(scales[-1])] > LIKELY_CARD) * scales[-1].cell.prod()
+    if not (known and left):
         return bool(left)
-    cornered = any(marks.strongest_mark(where) > WEAK_CORNER for marks, where in zip(scales, free, strict=True))
-    return cornered and bool(left > LEAST_LEFT * np.mean([area(each) for each in known]))
+    is_enough = left > LEAST_LEFT * np.mean([area(each) for each in known])
+    return is_enough and any(marks.strongest_mark(free(marks)) > WEAK_CORNER for marks in scales)
 
 
 def _may_be_a_new_card(scene: Scene, corner: Corner) -> bool:
