@@ -60,7 +60,7 @@ def judge_inputs(example: Example) -> Inputs:
 
 
 def quantize(name: str, examples: Iterator[Inputs]) -> None:
-    """Only the 3 × 3 and larger convolutions, and what lies between them. Inputs and outputs differ too much in range."""
+    """From the first wide convolution to the last. The channels of inputs and outputs differ too much in range."""
     source = MODELS / "float" / f"{name}.onnx"
     graph = onnx.load(source).graph
     nodes, widths = list(graph.node), {each.name: each.dims[-1] for each in graph.initializer if each.dims}

@@ -27,7 +27,8 @@ from cardcam.stopwatch import stage
 NECK_AND_NECK, WITHIN_REACH = 0.06, 0.12  # SURE, or LIKELY
 FAR = 0.7  # a ranking distance, beyond which neither a rival nor a mere guess is fitted
 SURE, LIKELY = 4.0, 2.0  # the judge's log odds
-UNLIKE = -1.0  # the same, of the best fit: unless it is close, the others are not judged
+UNLIKE = -1.0  # the same, of the best fit: the others are then not judged,
+TWIN = 0.8  # unless it agrees as well as this, as a twin in another color does
 HOPELESS, PIECE_HOPELESS = 0.62, 0.8  # a rough fit that agrees less is not pursued
 MOST_STRETCH = math.log(3)  # which a slant of 70 degrees gives
 NEARLY_SYMMETRIC = 0.4  # correlation with its own half turn
@@ -154,7 +155,7 @@ class Matcher:
                 break
             finalists += self.candidates([(each, _right_way_up(fit))])
             by_print = not each.keypoints and fit.template.form == Form.CARD
-            if by_print and fit.agreement < CLOSE and finalists[0].opinion.same < UNLIKE:
+            if by_print and fit.agreement < TWIN and finalists[0].opinion.same < UNLIKE:
                 break
         return finalists
 

@@ -17,7 +17,7 @@ from cardcam.recognition.result import RecognizedObject
 from cardcam.recognition.thing_following import ThingLook, small_copy
 
 CONTRADICTED = -1.5  # log odds in one frame, below which earlier frames count for nothing
-CHECK_EVERY = 3  # frames, for an object whose look drifts
+CHECK_EVERY = 5  # frames, for an object whose look drifts
 AT_REST = 0.25  # object widths a second
 OTHER_SIZE = 2.0  # times its area
 # Changes of its look:
@@ -99,7 +99,7 @@ class Track:
         expected = next(guesses)
         now = self.look.found_in(pyramid, itertools.chain([expected], guesses))
         jump, self.change = now.change - self.change, now.change
-        self.is_due |= jump > UNCHANGED + 3 * self.unrest or not self.is_followed
+        self.is_due |= jump > min(UNCHANGED + 3 * self.unrest, CHANGED) or not self.is_followed
         self.unrest, self.unchecked = max(min(jump, CHANGED), 0.8 * self.unrest), self.unchecked + 1
         self.detection = self.detection.moved_to(now.corners if self.is_followed else expected)
 

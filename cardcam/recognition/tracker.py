@@ -20,7 +20,7 @@ from cardcam.recognition.detection import Detection
 from cardcam.recognition.schedule import STILL_BUDGET, Schedule
 from cardcam.recognition.thing_search import ThingSearch
 from cardcam.recognition.things import ThingDetection, Things, without_parts
-from cardcam.recognition.track import CHANGED, COASTS_FOR, CONTRADICTED, UNCHANGED, Track
+from cardcam.recognition.track import CHANGED, COASTS_FOR, CONTRADICTED, LOST, UNCHANGED, Track
 from cardcam.stopwatch import stage
 
 USUAL_STEP, LONGEST_STEP = 1 / 30, 0.5  # seconds; the rest of a gap between two frames is a pause
@@ -127,14 +127,16 @@ class Tracker:
     def with_evidence(self, detection: Detection) -> Detection:
         """Add to a detection's log odds what earlier frames said of the object in its place.
 
-        So several weak looks can name a card. What this frame contradicts gains nothing.
+        So several weak looks can name a card. What this frame contradicts gains nothing, and the more its look has
+        changed, the less it gains.
         """
         carried: dict[str, float] = {}
         for track in (*self.in_view, *self._out_of_sight) if detection.candidates else ():
             before = track.detection
             if before.candidates and overlap(before.found.hull, detection.found.hull) > SAME_PLACE:
+                alike = max(1 - track.change / LOST, 0) if track.look else 1
                 for each, odds in zip(before.candidates, before.odds.tolist(), strict=True):
-                    carried[each.name] = max(carried.get(each.name, 0), min(CARRIED * odds, MOST_CARRIED))
+                    carried[each.name] = max(carried.get(each.name, 0), alike * min(CARRIED * odds, MOST_CARRIED))
         if not carried:
             return detection
         gains = np.array([carried.get(each.name, 0) for each in detection.candidates])
