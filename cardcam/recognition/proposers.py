@@ -30,7 +30,6 @@ from cardcam.imaging.geometry import (
 from cardcam.imaging.region import Region
 from cardcam.recognition.detection import Detection
 from cardcam.recognition.scene import REFINER_COST, VIEW_COST, Scene
-from cardcam.recognition.schedule import LIVE_PATIENCE
 
 SHAPES_COST, INK_COST, CORNER_COST, KEYPOINTS_COST = 2, 3, 1.5, 22  # units of work
 HINT, WEAK_CORNER = 0.5, 0.3  # the finder's scores of a mark
@@ -75,7 +74,7 @@ def large_objects(scene: Scene) -> list[Proposal]:
     marks, fitted = scene.coarse_marks, [each.found.outline for each in scene.owned.owners]
     if fitted and not (marks.card[_shrunk(_free(scene, fitted, marks.card.shape), 3)] > PLAIN).any():
         return []
-    outlines = rough_outlines([marks], [], scene.owned, LIVE_PATIENCE, scene.refined)
+    outlines = rough_outlines([marks], [], scene.owned, scene.schedule.patience // 2, scene.refined)
     may_be_scan = marks.card.mean() > PLAIN and not fitted
     return scene.refine(outlines + [UNIT_SQUARE * scene.pyramid.size - 0.5] * bool(may_be_scan))
 
