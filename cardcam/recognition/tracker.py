@@ -128,13 +128,13 @@ class Tracker:
         """Add to a detection's log odds what earlier frames said of the object in its place.
 
         So several weak looks can name a card. What this frame contradicts gains nothing, and the more its look has
-        changed, the less it gains.
+        changed, the less it gains, unless a cover explains that.
         """
         carried: dict[str, float] = {}
         for track in (*self.in_view, *self._out_of_sight) if detection.candidates else ():
             before = track.detection
             if before.candidates and overlap(before.found.hull, detection.found.hull) > SAME_PLACE:
-                alike = max(1 - track.change / LOST, 0) if track.look else 1
+                alike = max(1 - track.change / LOST, 0) if track.look and not detection.is_piece else 1
                 for each, odds in zip(before.candidates, before.odds.tolist(), strict=True):
                     carried[each.name] = max(carried.get(each.name, 0), alike * min(CARRIED * odds, MOST_CARRIED))
         if not carried:
