@@ -1,4 +1,4 @@
-"""Train the finder, and write float/finder.onnx. From the repository's root: python -m models.finder"""
+"""Train the finder, and write finder.onnx. From the repository's root: python -m models.finder"""
 
 import cv2
 import numpy as np
@@ -149,7 +149,7 @@ def main() -> None:
 
     training.train(network, losses, chosen.steps, chosen.work / "finder.pt", 4e-3)
     pictures = {"pictures": torch.zeros(1, 3, *SIZE)}
-    training.export(network, pictures, training.FLOAT_MODELS / "finder.onnx", ["maps"], free=[2, 3])
+    training.export(network, pictures, training.MODELS / "finder.onnx", ["maps"], free=[2, 3])
 
 
 if __name__ == "__main__":

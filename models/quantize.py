@@ -1,7 +1,9 @@
-"""Write the networks in 8 bits, which run twice as fast. From the repository's root: python -m models.quantize
+"""Write the refiner and the judge in 8 bits, which run twice as fast. From the repository's root:
+
+    python -m models.quantize
 
 It reads the trained ones in `float/`, and takes each layer's range from drawn examples. It also writes products.onnx,
-the matrix product that ranks a gallery.
+the matrix product that ranks a gallery. The finder stays in floats, since in 8 bits it finds fewer covered cards.
 """
 
 from collections.abc import Iterator
@@ -44,10 +46,6 @@ class Examples(CalibrationDataReader):
         return next(self._examples, None)
 
 
-def finder_inputs(scene: Scene) -> Inputs:
-    return {"pictures": np.float32(scene.picture.transpose(2, 0, 1)[None])}
-
-
 def refiner_inputs(scene: Scene) -> Inputs:
     pyramid, outlines = Pyramid(np.ascontiguousarray(scene.picture)), [*scene.quads[-2:], FRAME]
     crops = np.float32([crop_around(pyramid, each) for each in outlines]).transpose(0, 3, 1, 2)
@@ -80,9 +78,7 @@ def quantize(name: str, examples: Iterator[Inputs]) -> None:
 
 def main() -> None:
     rng = np.random.default_rng(0)
-    scenes = [draw_scene(rng) for _ in range(EXAMPLES)]
-    quantize("finder", map(finder_inputs, scenes))
-    quantize("refiner", map(refiner_inputs, scenes))
+    quantize("refiner", (refiner_inputs(draw_scene(rng)) for _ in range(EXAMPLES)))
     quantize("judge", map(judge_inputs, islice((each for _ in count() for each in draw_examples(rng)), EXAMPLES)))
     onnx.save(onnx.parser.parse_model(_PRODUCTS), MODELS / "products.onnx")
 

@@ -37,6 +37,7 @@ FEW_SIGNS = 0.25  # share of a face that is bare, from which one sign may be all
 SAME_CARD = 0.8  # intersection over union
 SAME_POSE = 0.08  # of a side
 RIVALS, FINE_FITS = 5, 3  # the most that are fitted after the leader, and the most that are judged
+SUITS = 4  # are judged while none is the same; heavy blur makes all of them fit alike
 MISFIT_SLACK = 2.0  # times the best rough fit's disagreement
 
 Tried = tuple[Hypothesis, Fit]
@@ -149,7 +150,7 @@ class Matcher:
         It stops if the first shows that there is nothing alike here.
         """
         finalists: list[Candidate] = []
-        close, ahead = self._ahead(fits), self._ahead(fits, math.inf)
+        close, ahead = self._ahead(fits), self._ahead(fits, math.inf, SUITS)
         for each, fit in ahead:
             if finalists and (each, fit) not in close and _surest(finalists) > 0:
                 break
@@ -159,7 +160,7 @@ class Matcher:
                 break
         return finalists
 
-    def _ahead(self, fits: list[Tried], slack: float = MISFIT_SLACK) -> list[Tried]:
+    def _ahead(self, fits: list[Tried], slack: float = MISFIT_SLACK, count: int = FINE_FITS) -> list[Tried]:
         """The best fit of each class that can still win, best first."""
         most = max([1, *(each.keypoints for each, _ in fits)])
         nearest = min((each.distance for each, _ in fits), default=0)
@@ -174,7 +175,7 @@ class Matcher:
         best: dict[int, Tried] = {}
         for pair in sorted((pair for pair in fits if not self._slid_under(pair[1])), key=misfit):
             best.setdefault(int(self.classes[pair[0].template]), pair)
-        ahead = [pair for pair in best.values() if _has_hope(*pair)][:FINE_FITS]
+        ahead = [pair for pair in best.values() if _has_hope(*pair)][:count]
         return [pair for pair in ahead if misfit(pair) < slack * misfit(ahead[0])]
 
     def _slid_under(self, fit: Fit) -> bool:

@@ -115,7 +115,9 @@ def test_work_that_a_frame_has_no_budget_for_is_done_in_the_next_ones(monkeypatc
     assert named == sorted(named)
     assert named[0] < len(HAND) / 2
     assert named[-1] == len(HAND)
-    assert max(np.diff([0, *work])) <= 2 * schedule.FRAME_BUDGET / (frame.FIT_COST + frame.JUDGE_COST)  # checks overdraw
+    assert max(np.diff([0, *work])) <= 2 * schedule.FRAME_BUDGET / (
+        frame.FIT_COST + frame.JUDGE_COST
+    )  # checks overdraw
 
 
 def test_weak_looks_add_up_to_a_name_and_one_that_contradicts_drops_it(monkeypatch):
