@@ -24,7 +24,6 @@ CELLS = 24  # a side of the mask, which spans the crop
 HOPELESS = (0.02, 0.05, 0.08)  # the score that an outline needs after each pass
 BATCH = 4  # crops; more would leave the processor's cache
 SETTLED = 0.025  # of a side: an outline that moves less needs no further pass
-CERTAIN = 0.97  # a score, with which it may have moved twice as far
 PRINTED = 6.0  # codes
 SAME_OUTLINE = 0.85  # intersection over union
 
@@ -52,9 +51,7 @@ def refined(pyramid: Pyramid, outlines: Sequence[Points]) -> list[Proposal]:
     settled: list[_Answer] = []
     for hopeless in HOPELESS:
         answers = _each_once(list(_answers(pyramid, outlines, hopeless)), settled)
-        settled += [
-            each for each in answers if each.step < SETTLED * (1 + (each.score > CERTAIN)) or hopeless == HOPELESS[-1]
-        ]
+        settled += [each for each in answers if each.step < SETTLED or hopeless == HOPELESS[-1]]
         outlines = [each.corners for each in answers if each not in settled]
     return [proposal for each in _each_once(settled, []) if (proposal := _proposal(each))]
 
