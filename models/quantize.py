@@ -1,9 +1,7 @@
-"""Write the refiner and the judge in 8 bits, which run twice as fast. From the repository's root:
+"""Write the 8-bit networks. From the repository's root: python -m models.quantize
 
-    python -m models.quantize
-
-It reads the trained ones in `float/`, and takes each layer's range from drawn examples. It also writes products.onnx,
-the matrix product that ranks a gallery. The finder stays in floats, since in 8 bits it finds fewer covered cards.
+judge.onnx is judge_float.onnx at twice the speed, with each layer's range taken from drawn pairs. products.onnx is the
+matrix product that ranks a gallery. The finder and the refiner stay in floats: in 8 bits they outline a little worse.
 """
 
 from collections.abc import Iterator
@@ -13,15 +11,11 @@ import numpy as np
 import onnx
 from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
 
-from cardcam.finding.refiner import crop_around, proportions
 from cardcam.folders import MODELS
 from cardcam.imaging.arrays import Floats
-from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.judge import inputs
 from cardcam.matching.residual import Residual
-from models.drawing.layouts import FRAME
 from models.drawing.pairs import Example, draw_examples
-from models.drawing.scenes import Scene, draw_scene
 
 EXAMPLES = 150
 
@@ -46,27 +40,21 @@ class Examples(CalibrationDataReader):
         return next(self._examples, None)
 
 
-def refiner_inputs(scene: Scene) -> Inputs:
-    pyramid, outlines = Pyramid(np.ascontiguousarray(scene.picture)), [*scene.quads[-2:], FRAME]
-    crops = np.float32([crop_around(pyramid, each) for each in outlines]).transpose(0, 3, 1, 2)
-    return {"crops": crops, "proportions": np.float32([[proportions(each)] for each in outlines])}
-
-
 def judge_inputs(example: Example) -> Inputs:
     planes = example.exhibit / np.float32(255)
     return {"pictures": inputs(planes, Residual.of(planes))[None], "numbers": example.circumstances[None]}
 
 
-def quantize(name: str, examples: Iterator[Inputs]) -> None:
+def quantize_judge(examples: Iterator[Inputs]) -> None:
     """From the first wide convolution to the last. The channels of inputs and outputs differ too much in range."""
-    source = MODELS / "float" / f"{name}.onnx"
+    source = MODELS / "judge_float.onnx"
     graph = onnx.load(source).graph
     nodes, widths = list(graph.node), {each.name: each.dims[-1] for each in graph.initializer if each.dims}
     wide = [place for place, node in enumerate(nodes) if node.op_type == "Conv" and widths[node.input[1]] > 2]
     first, after = wide[0], wide[-1] + 2  # a rectifier follows each
     quantize_static(
         source,
-        MODELS / f"{name}.onnx",
+        MODELS / "judge.onnx",
         Examples(examples),
         op_types_to_quantize=["Conv", "Add", "Relu", "Resize"],
         nodes_to_exclude=[node.name for node in nodes[:first] + nodes[after:]],
@@ -78,8 +66,7 @@ def quantize(name: str, examples: Iterator[Inputs]) -> None:
 
 def main() -> None:
     rng = np.random.default_rng(0)
-    quantize("refiner", (refiner_inputs(draw_scene(rng)) for _ in range(EXAMPLES)))
-    quantize("judge", map(judge_inputs, islice((each for _ in count() for each in draw_examples(rng)), EXAMPLES)))
+    quantize_judge(map(judge_inputs, islice((each for _ in count() for each in draw_examples(rng)), EXAMPLES)))
     onnx.save(onnx.parser.parse_model(_PRODUCTS), MODELS / "products.onnx")
 
 

@@ -1,4 +1,4 @@
-"""Train the refiner, and write float/refiner.onnx. From the repository's root: python -m models.refiner"""
+"""Train the refiner, and write refiner.onnx. From the repository's root: python -m models.refiner"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -201,7 +201,7 @@ def main() -> None:
 
     training.train(network, losses, chosen.steps, chosen.work / "refiner.pt", 3e-3)
     inputs = {"crops": torch.zeros(2, 4, SIDE, SIDE), "proportions": torch.zeros(2, 1)}
-    training.export(network, inputs, training.FLOAT_MODELS / "refiner.onnx", ["logits", "corners", "masks"], free=[0])
+    training.export(network, inputs, training.MODELS / "refiner.onnx", ["logits", "corners", "masks"], free=[0])
 
 
 if __name__ == "__main__":

@@ -12,7 +12,6 @@ import torch
 from torch import Tensor, nn
 
 MODELS = Path(__file__).parent
-FLOAT_MODELS = MODELS / "float"  # of which `quantize.py` makes the shipped ones
 REPORT_EVERY = 200  # steps
 
 

@@ -19,7 +19,7 @@ from cardcam.recognition.detection import Detection
 from cardcam.recognition.tracker import Tracker
 from cardcam.recognition.verifier import Verifier
 
-FINDER_COST, REFINER_COST = 0.5e-3, 0.45  # units of work, for a cell of its maps and for an outline
+FINDER_COST, REFINER_COST = 0.5e-3, 0.55  # units of work, for a cell of its maps and for an outline
 VIEW_COST = 0.18  # the same, for each of several places that are ranked together
 SAME_OUTLINE = 0.92  # intersection over union
 SURELY_WHOLE, LIKE_PROPORTIONS = 0.93, 0.16  # a score, and a logarithm
