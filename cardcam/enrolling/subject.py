@@ -40,6 +40,7 @@ PLAIN_SCAN, LIKELY_SCAN, POSSIBLE_SCAN = 0.65, 0.3, 0.08  # scores of the whole 
 SIZABLE = 0.1  # share of a picture
 WIDEST_BORDER, EVEN = 0.075, 0.012  # of a picture's width
 FLAT = 3  # codes; a table has grain or shading
+CRISP = 0.98  # the refiner's score; a thick tile gets less, and a better outline from the finer search
 PLAIN_SHARE, ALONE = 0.04, 0.7  # shares of a picture, and of all the card that the finder sees in it
 TINY = 0.01  # share of a picture; what is smaller, and has too few pixels, is a letter or a button
 PAGE = 3  # cards
@@ -163,7 +164,7 @@ def _plain_card(pyramid: Pyramid, marks: Marks, as_scan: float) -> list[Proposal
     if len(objects) != 1 or not (card := objects[0]).is_card or fills_the_frame(card, pyramid.size):
         return []
     share = card.area / math.prod(pyramid.size)
-    is_plain = card.score > SURELY_FLAT and card.visible > WHOLE and share > max(PLAIN_SHARE, ALONE * marks.card.mean())
+    is_plain = card.score > CRISP and card.visible > WHOLE and share > max(PLAIN_SHARE, ALONE * marks.card.mean())
     return objects if is_plain else []
 
 

@@ -26,7 +26,7 @@ from cardcam.imaging.geometry import (
 from cardcam.imaging.pyramid import Pyramid
 
 SNAPSHOT_SIDE = 220  # pixels; an enrolled object is scaled to the area of this square
-OBJECT_SIDE = 120  # the same for one in a frame. SIFT doubles every picture, and its time goes with the area.
+OBJECT_SIDE = 140  # the same for one in a frame. SIFT doubles every picture, and its time goes with the area.
 FRAME_SIDES = (400, 640)  # the least and the most
 PER_SNAPSHOT = 350
 PER_FRAME = 2000

@@ -97,19 +97,27 @@ def rough_fit(sight: Sight, template: Template, corners: Points) -> Fit:
         fit = _with_simple_blur(_compared(fit.window, template, fit.pose, kernel, sharp=fit.sharp))
     elif kernel.spread > SHARP:
         fit = _with_blur(fit, kernel)
-    if fit.kernel.spread < SHARP:  # most sharp cards need no more than this
-        quick = _aligned(fit, 1.0, 8, _stiffness(template))
-        if quick.agreement > CLOSE:
-            return quick if quick.agreement > EXCELLENT else _aligned(quick, 0, 4, _stiffness(template))
+    if fit.kernel.spread >= SHARP:
+        return _from_coarse_to_fine(fit)
+    quick = _aligned(fit, 1.0, 8, _stiffness(template))  # most sharp cards need no more than this
+    if quick.agreement > EXCELLENT:
+        return quick
+    # A soft view reaches farther, but it may also lead to a neighbor's edge.
+    if quick.agreement < CLOSE and (slow := _from_coarse_to_fine(fit)).agreement > quick.agreement:
+        return slow
+    return _aligned(quick, 0, 4, _stiffness(template))
+
+
+def _from_coarse_to_fine(fit: Fit) -> Fit:
     fit = _aligned(fit, 1.6, 6, RIGID)
     if not fit.kernel.is_none:
         fit = _with_simple_blur(fit)
-    if fit.agreement < (PIECE_LOST if template.part else LOST):
+    if fit.agreement < (PIECE_LOST if fit.template.part else LOST):
         return fit
     if fit.agreement < CLOSE:
         fit = _aligned(fit, 1.0, 4, RIGID)
         fit = max(_with_simple_blur(fit), _with_blur_of_detail(fit), key=lambda each: each.agreement)
-    return _aligned(fit, 0, 4, _stiffness(template))
+    return _aligned(fit, 0, 4, _stiffness(fit.template))
 
 
 def sharp_fit(sight: Sight, template: Template, corners: Points) -> Fit:

@@ -164,10 +164,10 @@ def lone_corners(scene: Scene) -> list[Proposal]:
 
 def keypoints(scene: Scene) -> list[Proposal]:
     """Busy prints that show no corners, by their SIFT keypoints."""
-    if not (scene.verifier and scene.verifier.keypoints and _shows_more_cards(scene)):
+    if not (scene.verifier and scene.verifier.keypoints and _shows_more_cards(scene, for_pieces=False)):
         return []
     scene.spend(KEYPOINTS_COST)
-    marks, explained = scene.marks[-1], _known(scene)
+    marks, explained = scene.marks[-1], [each.found.outline for each in _settled(scene)]
     where = _free(scene, explained, marks.card.shape)
     if explained:
         where &= cv2.dilate(cv2.medianBlur(marks.card, 5), np.ones((5, 5), np.uint8)) > 0.5
@@ -192,11 +192,6 @@ PROPOSERS = (
 def _settled(scene: Scene) -> list[Detection]:
     """The named objects, and those that a fit has shown to be the twins of enrolled ones."""
     return [each for each in scene.owned.owners if each.name is not None or each.is_whole]
-
-
-def _known(scene: Scene) -> list[Points]:
-    """The outlines within which there is nothing more to find."""
-    return [each.found.outline for each in _settled(scene)] + [each.outline for each in scene.whole_cards]
 
 
 def _whole_cards(scene: Scene) -> list[Detection]:
@@ -228,9 +223,9 @@ def _hints_at_more(scene: Scene) -> bool:
     return bool((boxes[sure, cv2.CC_STAT_AREA] < SPOT).any()) or stands_out(scene.pyramid, free)
 
 
-def _shows_more_cards(scene: Scene) -> bool:
+def _shows_more_cards(scene: Scene, *, for_pieces: bool = True) -> bool:
     """Whether the finder sees part of a card beside the settled ones. Clutter has such parts too, but no corners."""
-    known = _known(scene)
+    known = [each.found.outline for each in _settled(scene)] + [each.outline for each in scene.whole_cards] * for_pieces
     scales = scene.marks if "marks" in vars(scene) else [scene.coarse_marks]
 
     def free(marks: Marks) -> Mask:
