@@ -1,4 +1,4 @@
-"""Train the judge, and write judge_float.onnx. From the repository's root: python -m models.judge
+"""Train the judge, and write judge.onnx. From the repository's root: python -m models.judge
 
 It first draws its examples into the work folder, about 11 GB, and keeps those that are already there.
 """
@@ -95,7 +95,7 @@ def fit_to(network: Judge, shards: list[np.ndarray], steps: int, seed: int, work
 
 def export(network: Judge) -> None:
     examples = {"pictures": torch.zeros(1, INPUTS, *2 * [SIDE - 2 * RIM]), "numbers": torch.zeros(1, NUMBERS, 1, 1)}
-    training.export(network, examples, training.MODELS / "judge_float.onnx", ["same", "maps"], free=[])
+    training.export(network, examples, training.MODELS / "judge.onnx", ["same", "maps"], free=[])
 
 
 if __name__ == "__main__":
