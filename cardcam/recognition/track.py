@@ -17,7 +17,7 @@ from cardcam.recognition.result import RecognizedObject
 from cardcam.recognition.thing_following import ThingLook, small_copy
 
 CONTRADICTED = -1.5  # log odds in one frame, below which earlier frames count for nothing
-CHECK_EVERY = 5  # frames, for an object whose look drifts
+CHECK_EVERY = 3  # frames, for an object whose look drifts
 AT_REST = 0.25  # object widths a second
 OTHER_SIZE = 2.0  # times its area
 # Changes of its look:

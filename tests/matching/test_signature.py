@@ -9,11 +9,12 @@ from cardcam.imaging.geometry import UNIT_SQUARE, oriented, turned
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.invariants.phase import pbti
 from cardcam.matching import index
+from cardcam.matching.byte_vectors import ByteVectors
 from cardcam.matching.index import Index, entry_of
 from cardcam.matching.kernel import Kernel
 from cardcam.matching.pose import window_around
-from cardcam.matching.projection import projection
-from cardcam.matching.signature import GRAY_TILES, TILES, in_each_orientation, signature_of
+from cardcam.matching.projection import WHOLE, projection
+from cardcam.matching.signature import GRAY_TILES, TILES, in_each_orientation, signature_of, signatures_of
 from cardcam.matching.views import card_view
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import PlacedCard
@@ -80,3 +81,21 @@ def test_a_known_blur_brings_the_true_card_nearer():
     plain, knowing = (gallery().ranked(signature[None], each).distances[0].min(axis=0) for each in (None, kernel))
     assert knowing.argmin() == NAMES.index("8S")
     assert knowing.min() < plain[NAMES.index("8S")]
+
+
+def test_a_stack_of_views_gives_each_its_own_signature():
+    views, visible = np.array([view("QH"), view("Alba")]), np.ones((2, 48, 48), np.float32)
+    visible[1, 20:, 10:] = 0
+    alone = [signature_of(views[0]), signature_of(views[1], visible[1])]
+    assert signatures_of(views, visible) == pytest.approx(np.array(alone), abs=1e-4)
+
+
+def test_turning_the_projection_is_projecting_the_turned_signature():
+    signature = signature_of(view("Alba"))
+    direct = projection()(in_each_orientation(signature))[:, 0]
+    assert projection()(signature[None], 8)[0] == pytest.approx(direct, abs=3e-3)
+
+
+def test_products_in_bytes_are_nearly_exact():
+    rows = projection()(np.array([signature_of(view(name)) for name in NAMES]))[:, 0, WHOLE]
+    assert ByteVectors(rows).products(rows) == pytest.approx(rows @ rows.T, abs=0.01)

@@ -9,7 +9,7 @@ import pytest
 
 from cardcam.finding.proposal import Hypothesis, Proposal
 from cardcam.imaging.blur import Blur
-from cardcam.imaging.geometry import UNIT_SQUARE
+from cardcam.imaging.geometry import UNIT_SQUARE, overlap
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.matching.window import Sight
 from cardcam.recognition import checks
@@ -17,10 +17,12 @@ from cardcam.recognition.agenda import Agenda
 from cardcam.recognition.choice import choose
 from cardcam.recognition.detection import Detection
 from cardcam.recognition.frame import _examined
-from cardcam.recognition.proposers import dealt_on_top, small_objects_and_shapes
+from cardcam.recognition.proposers import dealt_on_top, neighbors, small_objects_and_shapes
 from cardcam.recognition.scene import Scene
+from cardcam.recognition.schedule import LONG_SHOT_REST
 from cardcam.recognition.tracker import Tracker
 from cardcam.sources.demo import art
+from cardcam.sources.demo.table import PlacedCard, render
 from tests.recognition.decks import deck, knowing, labels, oval
 from tests.recognition.test_strangers import series
 from tests.scenes import LIGHT_TABLE, SIZE, shot
@@ -188,3 +190,29 @@ def test_a_card_that_is_too_blurred_for_the_refiner_is_proposed_by_its_shape(mon
     )
     monkeypatch.setattr(scene, "refine", lambda outlines: [])
     assert any(each.is_card for each in small_objects_and_shapes(scene))
+
+
+def test_an_outline_that_ends_with_the_frame_is_tried_as_a_whole_card():
+    card = PlacedCard(art.card("KC"), (320, 430), 200)
+    scene = Scene(Pyramid(render([card], SIZE)), deck().classifier, Tracker(), [])
+    too_short = examined(scene, Proposal(np.float32(np.minimum(card.corners, (640, 485))), 0.6))
+    (whole,) = checks.cut_by_the_frame(scene, too_short)
+    assert overlap(whole.outline, card.corners) > 0.88
+    assert checks.cut_by_the_frame(scene := scene_of(), examined(scene, Proposal(CARD, 0.6))) == []
+
+
+def test_the_next_card_in_a_row_is_sought_beside_the_named_ones():
+    row = [PlacedCard(art.card(name), (150 + 160 * place, 240), 148) for place, name in enumerate(("KC", "QH", "6S"))]
+    scene = Scene(Pyramid(render(row, SIZE)), deck().classifier, Tracker(), [])
+    for card in row[:2]:
+        scene.add(examined(scene, Proposal(np.float32(card.corners), 1)))
+    assert [examined(scene, each).name for each in neighbors(scene)] == ["6S"]
+
+
+def test_after_a_long_shot_has_failed_the_next_waits_for_some_frames():
+    back = np.random.default_rng(0).integers(0, 256, (28, 20, 3), np.uint8).repeat(10, 0).repeat(10, 1)
+    scene, put_off = Scene(Pyramid(shot(back, width=200)), deck().classifier, Tracker(), []), []
+    for _ in range(LONG_SHOT_REST + 1):
+        put_off.append(_examined(scene, Proposal(CARD, 1), None).is_put_off)
+        scene.schedule.next_frame()
+    assert put_off == [False, *(LONG_SHOT_REST - 1) * [True], False]
