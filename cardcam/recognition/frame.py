@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from cardcam.finding.proposal import PLAIN, Proposal
 from cardcam.imaging.pyramid import Pyramid
-from cardcam.matching.contest import FAR, Contest
+from cardcam.matching.contest import FAR, Contest, Matcher
+from cardcam.matching.ranking import Shortlist
 from cardcam.recognition.agenda import Agenda
 from cardcam.recognition.choice import choose
 from cardcam.recognition.coins import Coins
@@ -62,29 +63,33 @@ def _examined(scene: Scene, proposal: Proposal, things: Things | None) -> Detect
     verifier, size = scene.verifier, scene.pyramid.size
     if verifier is None or not (proposal.is_card or verifier.index.has_solids or verifier.index.has_rounds):
         return Detection.of(proposal, size)
-    matcher = scene.matcher_at(proposal)
-    is_long_shot = False
+    matcher, is_long_shot = scene.matcher_at(proposal), False
+    scene.spend(RANKING_COST)
     if proposal.is_piece and verifier.pieces:
         contest = verifier.pieces.contest(proposal, matcher)
     else:
-        shortlist = matcher.ranker.shortlist(proposal)
-        if may_be_sleeved(matcher, proposal, shortlist):
-            shortlist = within_sleeve(matcher, proposal, shortlist)
-            scene.spend(VIEW_COST * len(ROOMS))
-        if things and all(things.is_solid[each.template] for each in shortlist.hypotheses):
-            shortlist = replace(shortlist, hypotheses=[])  # the backbone names those
+        contest = Contest(shortlist := _shortlist(scene, matcher, proposal, things), [])
         is_promising = proposal.hypotheses or any(each.distance < FAR for each in shortlist.hypotheses)
         is_long_shot = not is_promising and proposal.score >= PLAIN and bool(shortlist.hypotheses)
         if is_long_shot and not scene.schedule.allows_long_shots:
-            scene.spend(RANKING_COST)
-            return replace(Detection.of(proposal, size, Contest(shortlist, [])), is_put_off=True)
-        contest = matcher.contest(proposal, shortlist) if is_promising or is_long_shot else Contest(shortlist, [])
-    fits, judged = (contest.fits, len(contest.candidates)) if contest else (1, 0)
-    scene.spend(RANKING_COST + FIT_COST * fits + JUDGE_COST * judged)
+            return replace(Detection.of(proposal, size, contest), is_put_off=True)
+        if is_promising or is_long_shot:
+            contest = matcher.contest(proposal, shortlist)
+    scene.spend(FIT_COST * contest.fits + JUDGE_COST * len(contest.candidates) if contest else FIT_COST)
     detection = Detection.of(proposal, size, verifier.reprints.merged(contest))
     if is_long_shot and not detection.is_fitted:
         scene.schedule.long_shot_failed = scene.schedule.frame
     return Detection.of(proposal, size) if things and things.knows_better(detection) else detection
+
+
+def _shortlist(scene: Scene, matcher: Matcher, proposal: Proposal, things: Things | None) -> Shortlist:
+    shortlist = matcher.ranker.shortlist(proposal)
+    if may_be_sleeved(matcher, proposal, shortlist):
+        shortlist = within_sleeve(matcher, proposal, shortlist)
+        scene.spend(VIEW_COST * len(ROOMS))
+    if things and all(things.is_solid[each.template] for each in shortlist.hypotheses):
+        return replace(shortlist, hypotheses=[])  # the backbone names those
+    return shortlist
 
 
 def _classified(detection: Detection, classifier: Classifier, names: tuple[str, ...], pyramid: Pyramid) -> Detection:

@@ -10,16 +10,14 @@ import numpy as np
 
 from cardcam.finding.cards import card_proposals
 from cardcam.finding.corners import Corner, single_corners
-from cardcam.finding.finder import STRIDE, Marks
+from cardcam.finding.finder import Marks
 from cardcam.finding.outlines import rough_outlines
 from cardcam.finding.proposal import PLAIN, Proposal
-from cardcam.finding.shapes import blurred_cards, shape_proposals, stands_out
-from cardcam.imaging.arrays import Floats, Mask, Points
+from cardcam.finding.shapes import blurred_cards, shape_proposals
+from cardcam.imaging.arrays import Floats, Points
 from cardcam.imaging.geometry import (
     UNIT_SQUARE,
-    area,
     clockwise,
-    filled,
     from_unit_square,
     is_plausible,
     length_of,
@@ -28,14 +26,10 @@ from cardcam.imaging.geometry import (
     side_lengths,
 )
 from cardcam.imaging.region import Region
-from cardcam.recognition.detection import Detection
+from cardcam.recognition.leftovers import clear_of, hints_at_more, settled, shows_more_cards, shrunk, whole_cards
 from cardcam.recognition.scene import REFINER_COST, VIEW_COST, Scene
 
 SHAPES_COST, INK_COST, CORNER_COST, KEYPOINTS_COST = 2, 3, 1.5, 22  # units of work
-HINT, WEAK_CORNER = 0.5, 0.3  # the finder's scores of a mark
-SURE_SPOT, LIKELY_CARD = 0.9, 0.7  # its probabilities of a card
-SPOT = (30 / STRIDE) ** 2  # cells of the coarse maps; a smaller card shows no corners there
-LEAST_LEFT = 0.06  # of a card's area
 FARTHEST_PIECE = 0.62  # by the ranking
 USUAL_SHARE, MANY = 0.09, 4  # of a frame, which an object takes unless that many outlines say otherwise
 GAPS = (0.02, 0.08, 0.15)  # widths, between the cards of a row
@@ -72,7 +66,7 @@ def plainest_card(scene: Scene) -> list[Proposal]:
 def large_objects(scene: Scene) -> list[Proposal]:
     """The others that it sees there."""
     marks, fitted = scene.coarse_marks, [each.found.outline for each in scene.owned.owners]
-    if fitted and not (marks.card[_shrunk(_free(scene, fitted, marks.card.shape), 3)] > PLAIN).any():
+    if fitted and not (marks.card[shrunk(clear_of(scene, fitted, marks.card.shape), 3)] > PLAIN).any():
         return []
     outlines = rough_outlines([marks], [], scene.owned, scene.schedule.patience // 2, scene.refined)
     may_be_scan = marks.card.mean() > PLAIN and not fitted
@@ -81,7 +75,7 @@ def large_objects(scene: Scene) -> list[Proposal]:
 
 def small_objects_and_shapes(scene: Scene) -> list[Proposal]:
     """What the finder sees in finer copies, and whatever differs from a plain background."""
-    if not _hints_at_more(scene):
+    if not hints_at_more(scene):
         return []
     scene.spend(SHAPES_COST)
     shapes = shape_proposals(scene.pyramid, scene.coarse_marks.hand)
@@ -120,11 +114,11 @@ def neighbors(scene: Scene) -> Iterator[Proposal]:
     """The next card in a row or a binder's page, by the size and slant of a named one. Glare may hide its corners."""
     named = [each for each in scene.owned.owners if each.name and each.found.corners is not None and not each.is_piece]
     tried: list[Points] = []
-    for card, way in product(named if len(named) > 1 and _shows_more_cards(scene) else (), _WAYS):
+    for card, way in product(named if len(named) > 1 and shows_more_cards(scene) else (), _WAYS):
         steps = way * (1 + np.outer(GAPS, (1, 1 / length_of(card.face))))
         places = [mapped(UNIT_SQUARE + step, from_unit_square(card.face)) for step in steps]
         place, marks = places[len(places) // 2], scene.marks[-1]
-        if not is_plausible(place) or any(overlap(place, other) > PLAIN for other in tried):
+        if not is_plausible(place) or any(overlap(place, other) > 0.5 for other in tried):
             continue
         within = Region.within(place).places[None]
         if (marks.at(marks.card, within) * ~scene.owned.holds(within)).mean() > ON_CARDS:
@@ -136,23 +130,22 @@ def neighbors(scene: Scene) -> Iterator[Proposal]:
 
 def ink_spots(scene: Scene) -> Iterable[Proposal]:
     """Covered cards, by the print of an index."""
-    if not (scene.verifier and scene.verifier.pieces and _shows_more_cards(scene)):
+    if not (scene.verifier and scene.verifier.pieces and shows_more_cards(scene)):
         return []
-    sizes = [math.sqrt(each.found.area) for each in _whole_cards(scene)]
+    sizes = [math.sqrt(each.found.area) for each in whole_cards(scene)]
     sizes = sizes or [each.size for each in islice(single_corners(scene.marks), 9)]
     if not sizes:
         return []
     scene.spend(INK_COST)
     marks = scene.marks[-1]
-    where = (cv2.dilate(marks.card, np.ones((3, 3), np.uint8)) > 0.5) & _free(
-        scene, [each.found.outline for each in _whole_cards(scene)], marks.card.shape
-    )
+    where = clear_of(scene, [each.found.outline for each in whole_cards(scene)], marks.card.shape)
+    where &= cv2.dilate(marks.card, np.ones((3, 3), np.uint8)) > 0.5
     return scene.verifier.pieces.by_ink(scene.pyramid, marks, where, float(np.median(sizes)))
 
 
 def lone_corners(scene: Scene) -> list[Proposal]:
     """Covered cards, by a corner that the finder has marked."""
-    if not (scene.verifier and (pieces := scene.verifier.pieces) and _shows_more_cards(scene)):
+    if not (scene.verifier and (pieces := scene.verifier.pieces) and shows_more_cards(scene)):
         return []
     free = (each for each in single_corners(scene.marks) if _may_be_a_new_card(scene, each))
     corners = list(islice(free, 2 * scene.schedule.patience))
@@ -164,14 +157,14 @@ def lone_corners(scene: Scene) -> list[Proposal]:
 
 def keypoints(scene: Scene) -> list[Proposal]:
     """Busy prints that show no corners, by their SIFT keypoints."""
-    if not (scene.verifier and scene.verifier.keypoints and _shows_more_cards(scene, for_pieces=False)):
+    if not (scene.verifier and scene.verifier.keypoints and shows_more_cards(scene, for_pieces=False)):
         return []
     scene.spend(KEYPOINTS_COST)
-    marks, explained = scene.marks[-1], [each.found.outline for each in _settled(scene)]
-    where = _free(scene, explained, marks.card.shape)
+    marks, explained = scene.marks[-1], [each.found.outline for each in settled(scene)]
+    where = clear_of(scene, explained, marks.card.shape)
     if explained:
         where &= cv2.dilate(cv2.medianBlur(marks.card, 5), np.ones((5, 5), np.uint8)) > 0.5
-    areas = [each.found.area for each in _settled(scene)] or [USUAL_SHARE * math.prod(scene.pyramid.size)]
+    areas = [each.found.area for each in settled(scene)] or [USUAL_SHARE * math.prod(scene.pyramid.size)]
     if len(scene.outlined) > MANY:
         areas += [each.area for each in scene.outlined]
     return scene.verifier.keypoints.proposals(scene.pyramid, where, math.sqrt(np.median(areas)))
@@ -189,58 +182,9 @@ PROPOSERS = (
 )
 
 
-def _settled(scene: Scene) -> list[Detection]:
-    """The named objects, and those that a fit has shown to be the twins of enrolled ones."""
-    return [each for each in scene.owned.owners if each.name is not None or each.is_whole]
-
-
-def _whole_cards(scene: Scene) -> list[Detection]:
-    return [each for each in scene.owned.owners if each.is_whole and each.found.corners is not None]
-
-
-def _free(scene: Scene, outlines: list[Points], shape: tuple[int, ...]) -> Mask:
-    """A mask of the frame, of this shape: where it is clear of these outlines."""
-    taken = np.zeros(shape, np.uint8)
-    for outline in outlines:
-        taken |= filled((outline + 0.5) * shape[::-1] / scene.pyramid.size - 0.5, shape)
-    return np.asarray(taken == 0)
-
-
-def _shrunk(mask: Mask, side: int) -> Mask:
-    return np.asarray(cv2.erode(mask.view(np.uint8), np.ones((side, side), np.uint8)) > 0)
-
-
-def _hints_at_more(scene: Scene) -> bool:
-    """Whether the coarse copy shows anything beside the objects that are fitted or followed."""
-    marks, fitted = scene.coarse_marks, [*scene.owned.owners, *(each for each in scene.followed if not each.is_fitted)]
-    if not fitted or (scene.verifier and scene.verifier.index.has_solids):
-        return True
-    free = _free(scene, [each.found.outline for each in fitted], marks.card.shape)
-    if marks.strongest_mark(_shrunk(free, 3)) > HINT:
-        return True
-    _, spots, boxes, _ = cv2.connectedComponentsWithStats((marks.card > 0.5).view(np.uint8))
-    sure = np.unique(spots[(marks.card > SURE_SPOT) & (free := _shrunk(free, 5))]).astype(np.intp)
-    return bool((boxes[sure, cv2.CC_STAT_AREA] < SPOT).any()) or stands_out(scene.pyramid, free)
-
-
-def _shows_more_cards(scene: Scene, *, for_pieces: bool = True) -> bool:
-    """Whether the finder sees part of a card beside the settled ones. Clutter has such parts too, but no corners."""
-    known = [each.found.outline for each in _settled(scene)] + [each.outline for each in scene.whole_cards] * for_pieces
-    scales = scene.marks if "marks" in vars(scene) else [scene.coarse_marks]
-
-    def free(marks: Marks) -> Mask:
-        return _shrunk(_free(scene, known, marks.card.shape), 3)
-
-    left = np.count_nonzero(scales[-1].card[free(scales[-1])] > LIKELY_CARD) * scales[-1].cell.prod()
-    if not (known and left):
-        return bool(left)
-    is_enough = left > LEAST_LEFT * np.mean([area(each) for each in known])
-    return is_enough and any(marks.strongest_mark(free(marks)) > WEAK_CORNER for marks in scales)
-
-
 def _may_be_a_new_card(scene: Scene, corner: Corner) -> bool:
     """Whether a corner is free, and not far smaller than those of the whole cards."""
-    smallest = min((math.sqrt(each.found.area) for each in _whole_cards(scene)), default=0)
+    smallest = min((math.sqrt(each.found.area) for each in whole_cards(scene)), default=0)
     inside = corner.inside[None]
     is_taken = scene.owned.shares(inside) or any(each.region.holds(inside)[0] for each in scene.whole_cards)
     return corner.size > LIKE_SIZES[0] * smallest and not is_taken
@@ -248,7 +192,7 @@ def _may_be_a_new_card(scene: Scene, corner: Corner) -> bool:
 
 def _size_near(scene: Scene, corner: Corner) -> float | None:
     """The size of the nearest whole card, if the corner's card may be like it, as those of a fan or a column are."""
-    nearest = min(_whole_cards(scene), key=lambda each: math.dist(each.found.center, corner.at), default=None)
+    nearest = min(whole_cards(scene), key=lambda each: math.dist(each.found.center, corner.at), default=None)
     if nearest is None:
         return None
     size = math.sqrt(nearest.found.area)

@@ -198,7 +198,8 @@ def test_an_outline_that_ends_with_the_frame_is_tried_as_a_whole_card():
     too_short = examined(scene, Proposal(np.float32(np.minimum(card.corners, (640, 485))), 0.6))
     (whole,) = checks.cut_by_the_frame(scene, too_short)
     assert overlap(whole.outline, card.corners) > 0.88
-    assert checks.cut_by_the_frame(scene := scene_of(), examined(scene, Proposal(CARD, 0.6))) == []
+    scene = scene_of()
+    assert checks.cut_by_the_frame(scene, examined(scene, Proposal(CARD, 0.6))) == []
 
 
 def test_the_next_card_in_a_row_is_sought_beside_the_named_ones():
