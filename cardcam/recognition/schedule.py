@@ -37,7 +37,7 @@ class LastRun:
     unseen: Mask = field(default_factory=lambda: np.ones(THUMBNAIL[::-1], np.uint8))
 
     def is_outdated(self, pyramid: Pyramid, where: Mask) -> bool:
-        is_new = cv2.hasNonZero(where & self.unseen)
+        is_new = cv2.hasNonZero(cv2.bitwise_and(where, self.unseen))
         return is_new or cv2.norm(pyramid.resized(THUMBNAIL), self.picture, cv2.NORM_INF, where) > CHANGE
 
     def renew(self, pyramid: Pyramid, where: Mask) -> None:
