@@ -22,6 +22,7 @@ from cardcam.matching.template import Form, Template, face_corners
 
 ORIGINAL = 3 * SIDE  # pixels a side
 DOUBTFUL = (-1.0, 3.5)  # the judge's log odds for the whole
+NO_DOUBT = 0.1  # where the judge has less, the part that differs most in light is taken
 MUCH_LEFT = -1.0  # the logarithm of the share of the print that a fit leaves
 
 
@@ -56,7 +57,10 @@ def closer_look(fit: Fit, opinion: Opinion, original: Original, *, colorless: bo
 
 def _worst_part(fit: Fit, opinion: Opinion) -> Points:
     """The part of the face around the cell that the judge doubts most, in the face's coordinates."""
-    doubt = cv2.GaussianBlur(opinion.differs * (1 - opinion.hidden), (3, 3), 0.6)
+    left = cv2.absdiff(opinion.exhibit[1], opinion.exhibit[4]) * opinion.exhibit[6].astype(np.float32)
+    left = cv2.resize(left, opinion.differs.shape, interpolation=cv2.INTER_AREA)
+    doubt = opinion.differs + NO_DOUBT * left / (left.max() + 1)
+    doubt = cv2.GaussianBlur(doubt * (1 - opinion.hidden), (3, 3), 0.6)
     row, column = CELL * np.array(np.unravel_index(doubt.argmax(), doubt.shape)) + RIM + CELL // 2
     return part_around((fit.pose.sources(SIDE)[row, column] + 0.5 - MARGIN) / FACE)
 

@@ -15,7 +15,7 @@ from cardcam.matching.closeup import Original, closer_look, is_worth_a_closer_lo
 from cardcam.matching.fit import CLOSE, TRUSTED, Fit, fine_fit, finished, rival_fit, rough_fit, sharp_fit
 from cardcam.matching.index import Kinship
 from cardcam.matching.judge import judged
-from cardcam.matching.kernel import SHARP
+from cardcam.matching.kernel import BLURRED, SHARP
 from cardcam.matching.ranking import Ranker, Shortlist
 from cardcam.matching.signature import signature_of
 from cardcam.matching.template import Form, Template
@@ -32,6 +32,7 @@ TWIN = 0.8  # unless it agrees as well as this, as a twin in another color does
 HOPELESS, PIECE_HOPELESS = 0.62, 0.8  # a rough fit that agrees less is not pursued
 MOST_STRETCH = math.log(3)  # which a slant of 70 degrees gives
 NEARLY_SYMMETRIC = 0.4  # correlation with its own half turn
+EITHER_WAY = 0.002  # of agreement
 MANY_KEYPOINTS = 20
 FEW_SIGNS = 0.25  # share of a face that is bare, from which one sign may be all that sets its class apart
 SAME_CARD = 0.8  # intersection over union
@@ -158,7 +159,16 @@ class Matcher:
             by_print = not each.keypoints and fit.template.form == Form.CARD
             if by_print and fit.agreement < TWIN and finalists[0].opinion.same < UNLIKE:
                 break
-        return finalists
+        return [self._either_way_up(finalists[0])] if len(finalists) == 1 else finalists
+
+    def _either_way_up(self, lone: Candidate) -> Candidate:
+        """A blurred print that fits alike either way up, and has beaten no rival, must pass the judge both ways."""
+        rough = lone.rough
+        if rough.kernel.spread < BLURRED or not (0 < lone.opinion.same < LIKELY and _is_nearly_symmetric(rough)):
+            return lone
+        turned = self.rough(replace(lone.hypothesis, corners=oriented(rough.pose.corners, 2)))
+        others = self.candidates([(lone.hypothesis, turned)] * (turned.agreement > rough.agreement - EITHER_WAY))
+        return min([lone, *others], key=lambda each: each.opinion.same)
 
     def _ahead(self, fits: list[Tried], slack: float = MISFIT_SLACK, count: int = FINE_FITS) -> list[Tried]:
         """The best fit of each class that can still win, best first."""
@@ -184,9 +194,13 @@ class Matcher:
 
 def _right_way_up(fit: Fit) -> Fit:
     """Try a nearly symmetric print upside down too. Only a fit can tell which way up it lies."""
-    if fit.template.part or fit.template.symmetry < NEARLY_SYMMETRIC:
+    if not _is_nearly_symmetric(fit):
         return fit
     return max(fit, rival_fit(fit, fit.template, oriented(UNIT_SQUARE, 2)), key=lambda each: each.agreement)
+
+
+def _is_nearly_symmetric(fit: Fit) -> bool:
+    return not fit.template.part and fit.template.symmetry >= NEARLY_SYMMETRIC
 
 
 def _shared(lead: Fit, template: Template, corners: Points) -> Fit | None:
