@@ -148,7 +148,8 @@ class Matcher:
     def _finalists(self, fits: list[Tried]) -> list[Candidate]:
         """Judge the fits that are ahead, and those behind them too while the judge finds none the same.
 
-        It stops if the first shows that there is nothing alike here.
+        It stops if the first shows that there is nothing alike here. What is also loose, as a blank card is on an arm,
+        is then no candidate.
         """
         finalists: list[Candidate] = []
         close, ahead = self._ahead(fits), self._ahead(fits, math.inf, SUITS)
@@ -158,6 +159,7 @@ class Matcher:
             finalists += self.candidates([(each, _right_way_up(fit))])
             by_print = not each.keypoints and fit.template.form == Form.CARD
             if by_print and fit.agreement < TWIN and finalists[0].opinion.same < UNLIKE:
+                finalists = [each for each in finalists if each.agreement > TRUSTED or each.opinion.same > UNLIKE]
                 break
         return [self._either_way_up(finalists[0])] if len(finalists) == 1 else finalists
 

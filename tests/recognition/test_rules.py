@@ -11,6 +11,7 @@ from cardcam.finding.proposal import Hypothesis, Proposal
 from cardcam.imaging.blur import Blur
 from cardcam.imaging.geometry import UNIT_SQUARE, overlap
 from cardcam.imaging.pyramid import Pyramid
+from cardcam.matching.contest import Matcher
 from cardcam.matching.window import Sight
 from cardcam.recognition import checks
 from cardcam.recognition.agenda import Agenda
@@ -217,3 +218,16 @@ def test_after_a_long_shot_has_failed_the_next_waits_for_some_frames():
         put_off.append(_examined(scene, Proposal(CARD, 1), None).is_put_off)
         scene.schedule.next_frame()
     assert put_off == [False, *(LONG_SHOT_REST - 1) * [True], False]
+
+
+def test_a_loose_fit_that_the_judge_dislikes_is_no_candidate(monkeypatch):
+    matcher, pair = scene_of().matcher, tried(0, 0.66)
+
+    def finalists(same):
+        judged = SimpleNamespace(agreement=0.66, opinion=SimpleNamespace(same=same), rough=pair[1])
+        monkeypatch.setattr(Matcher, "candidates", lambda *_: [judged])
+        return len(matcher._finalists([pair]))
+
+    pair[1].kernel = SimpleNamespace(spread=0)
+    monkeypatch.setattr("cardcam.matching.contest._right_way_up", lambda fit: fit)
+    assert (finalists(-2), finalists(1)) == (0, 1)
