@@ -1,5 +1,7 @@
 """The one place that says which objects a frame shows."""
 
+import cmath
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -16,6 +18,7 @@ MAX_OBJECTS = 64  # per frame; the surest are kept
 LEAST_FREE = 0.3  # share of what a named object shows, which no surer one may own
 ONE_CARD = 0.55  # intersection over union of two readings of one card; half that for the two ends of one smear
 AT_A_CORNER = 0.4  # widths; a fit to a card that is partly covered may be so far off
+SAME_WAY = math.pi / 4  # between the first sides of two pieces; a card's next corner turns by twice that
 ABUTTING = 0.08  # share of a card by which it is grown, and of a shape that it then covers
 COVERING = 0.03  # share of an outline that another owns, if that one lies on it
 
@@ -57,8 +60,8 @@ def _is_same(new: Detection, chosen: Detection) -> bool:
     if new.name != chosen.name:
         return False
     if new.is_piece and chosen.is_piece:  # the same corner twice is two copies in a fan
-        ours, theirs = (each.face[2] - each.face[0] for each in (new, chosen))
-        return shared > ONE_CARD / 2 and bool(ours @ theirs < 0.8 * (ours @ ours))
+        ours, theirs = (complex(*each.face[1] - each.face[0]) for each in (new, chosen))
+        return shared > ONE_CARD / 2 and abs(cmath.phase(ours / theirs)) > SAME_WAY
     if new.is_piece:  # away from that card's corners, it belongs to a copy that lies on it
         is_at_a_corner = np.hypot(*(chosen.face - new.face[0]).T).min() < AT_A_CORNER * chosen.found.width
         has_shrunk = shared_area(new.found.hull, chosen.found.hull) > SURROUNDED * chosen.found.area
