@@ -20,6 +20,7 @@ from cardcam.matching.candidate import Candidate
 from cardcam.recognition.measurements import Measurements, measurements
 
 NAMING_CONFIDENCE = 0.7  # the one threshold
+ANOTHER_MARK = -2.0  # the judge's log odds, on a closer look
 
 # Each measurement counts within a range, given from its worst end to its best. Beyond it, no more is learned.
 EVIDENCE = {
@@ -78,7 +79,10 @@ class Calibration:
 
 
 def log_odds(candidates: Sequence[Candidate]) -> Floats:
-    return calibration().log_odds(*terms([measurements(candidate) for candidate in candidates]))
+    """Two findings forbid a name outright. They are too rare among the contests for their weights to be learned."""
+    odds = calibration().log_odds(*terms([measurements(candidate) for candidate in candidates]))
+    is_forbidden = [each.needs_color or (each.closer or 0) < ANOTHER_MARK for each in candidates]
+    return np.where(is_forbidden, np.minimum(odds, 0), odds)
 
 
 def probabilities(odds: Floats) -> Floats:

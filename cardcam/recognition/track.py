@@ -187,8 +187,10 @@ class Track:
         """How far off a detection may be, `gap` seconds after this object was last seen."""
         has_its_name, was_in_view = self._is_named_by(detection), self.look is not None
         by_a_corner = detection.is_piece or self.detection.is_piece
-        if has_its_name and detection.covers:  # what lies under others was not just dealt
+        if has_its_name and (detection.covers or detection.is_piece):  # what lies under others was not just dealt
             return ROUGHLY if was_in_view or gap < AT_ONCE else NEARLY
+        if has_its_name and by_a_corner and gap < COASTS_FOR:  # a corner comes and goes while its card is put down
+            return ROUGHLY
         if self.under or gap > (AT_ONCE if self._has_left() else RETURNS_WITHIN):
             return EXACTLY * (has_its_name and by_a_corner)
         if (was_in_view and not self.is_resting) or (has_its_name and (was_in_view or gap < AT_ONCE)):
