@@ -20,7 +20,8 @@ from cardcam.matching.candidate import Candidate
 from cardcam.recognition.measurements import Measurements, measurements
 
 NAMING_CONFIDENCE = 0.7  # the one threshold
-ANOTHER_MARK = -2.0  # the judge's log odds, on a closer look
+ANOTHER_MARK = -1.5  # the judge's log odds, on a closer look
+MUCH_UNEXPLAINED = 0.25  # of an outline
 
 # Each measurement counts within a range, given from its worst end to its best. Beyond it, no more is learned.
 EVIDENCE = {
@@ -79,10 +80,15 @@ class Calibration:
 
 
 def log_odds(candidates: Sequence[Candidate]) -> Floats:
-    """Two findings forbid a name outright. They are too rare among the contests for their weights to be learned."""
+    """A few findings forbid a name outright. They are too rare among the contests for their weights to be learned."""
     odds = calibration().log_odds(*terms([measurements(candidate) for candidate in candidates]))
-    is_forbidden = [each.needs_color or (each.closer or 0) < ANOTHER_MARK for each in candidates]
-    return np.where(is_forbidden, np.minimum(odds, 0), odds)
+    return np.where([_is_ruled_out(each) for each in candidates], np.minimum(odds, 0), odds)
+
+
+def _is_ruled_out(candidate: Candidate) -> bool:
+    """Whether only color would tell and there is none, a closer look shows another mark, or only a part is alike."""
+    is_only_a_part = candidate.unexplained > MUCH_UNEXPLAINED and candidate.opinion.same < 0
+    return candidate.needs_color or (candidate.closer or 0) < ANOTHER_MARK or is_only_a_part
 
 
 def probabilities(odds: Floats) -> Floats:

@@ -16,6 +16,7 @@ from cardcam.matching.window import Sight
 from cardcam.recognition import checks
 from cardcam.recognition.agenda import Agenda
 from cardcam.recognition.choice import choose
+from cardcam.recognition.confidence import log_odds
 from cardcam.recognition.detection import Detection
 from cardcam.recognition.frame import _examined
 from cardcam.recognition.proposers import dealt_on_top, neighbors, small_objects_and_shapes
@@ -231,3 +232,10 @@ def test_a_loose_fit_that_the_judge_dislikes_is_no_candidate(monkeypatch):
     pair[1].kernel = SimpleNamespace(spread=0)
     monkeypatch.setattr("cardcam.matching.contest._right_way_up", lambda fit: fit)
     assert (finalists(-2), finalists(1)) == (0, 1)
+
+
+@pytest.mark.parametrize("finding", [{"needs_color": True}, {"closer": -3.0}], ids=str)
+def test_some_findings_forbid_a_name_however_good_the_rest(finding):
+    (named,) = examined(scene_of(), Proposal(CARD, 1)).candidates
+    assert log_odds([named])[0] > 3
+    assert log_odds([replace(named, **finding)])[0] <= 0
