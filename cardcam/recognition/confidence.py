@@ -17,10 +17,13 @@ from cardcam.errors import CardcamError
 from cardcam.folders import MODELS
 from cardcam.imaging.arrays import Floats
 from cardcam.matching.candidate import Candidate
+from cardcam.matching.closeup import MUCH_LEFT
+from cardcam.matching.contest import LIKELY
 from cardcam.recognition.measurements import Measurements, measurements
 
 NAMING_CONFIDENCE = 0.7  # the one threshold
 ANOTHER_MARK = -1.5  # the judge's log odds, on a closer look
+NO_TWIN = 0.55  # the distance to the nearest other class
 MUCH_UNEXPLAINED = 0.25  # of an outline
 
 # Each measurement counts within a range, given from its worst end to its best. Beyond it, no more is learned.
@@ -86,9 +89,15 @@ def log_odds(candidates: Sequence[Candidate]) -> Floats:
 
 
 def _is_ruled_out(candidate: Candidate) -> bool:
-    """Whether only color would tell and there is none, a closer look shows another mark, or only a part is alike."""
-    is_only_a_part = candidate.unexplained > MUCH_UNEXPLAINED and candidate.opinion.same < 0
-    return candidate.needs_color or (candidate.closer or 0) < ANOTHER_MARK or is_only_a_part
+    """Whether only color would tell and there is none, a mark is another's, or keypoints match only a part.
+
+    A closer look often errs, so it decides only where the mark plainly differs and no enrolled twin could have won.
+    """
+    opinion = candidate.opinion
+    has_no_twin, is_plain = candidate.kinship.spacing > NO_TWIN, opinion.difference.peak > MUCH_LEFT
+    is_another = (candidate.closer or 0) < ANOTHER_MARK and has_no_twin and is_plain and opinion.same < LIKELY
+    is_a_part = candidate.hypothesis.keypoints > 0 and candidate.unexplained > MUCH_UNEXPLAINED and opinion.same < 0
+    return candidate.needs_color or is_another or is_a_part
 
 
 def probabilities(odds: Floats) -> Floats:

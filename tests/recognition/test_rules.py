@@ -16,7 +16,7 @@ from cardcam.matching.window import Sight
 from cardcam.recognition import checks
 from cardcam.recognition.agenda import Agenda
 from cardcam.recognition.choice import choose
-from cardcam.recognition.confidence import log_odds
+from cardcam.recognition.confidence import Calibration, log_odds
 from cardcam.recognition.detection import Detection
 from cardcam.recognition.frame import _examined
 from cardcam.recognition.proposers import dealt_on_top, neighbors, small_objects_and_shapes
@@ -234,8 +234,16 @@ def test_a_loose_fit_that_the_judge_dislikes_is_no_candidate(monkeypatch):
     assert (finalists(-2), finalists(1)) == (0, 1)
 
 
-@pytest.mark.parametrize("finding", [{"needs_color": True}, {"closer": -3.0}], ids=str)
-def test_some_findings_forbid_a_name_however_good_the_rest(finding):
+def test_a_gray_view_of_a_twin_in_color_is_not_named_however_good_the_rest():
     (named,) = examined(scene_of(), Proposal(CARD, 1)).candidates
     assert log_odds([named])[0] > 3
-    assert log_odds([replace(named, **finding)])[0] <= 0
+    assert log_odds([replace(named, needs_color=True)])[0] <= 0
+
+
+@pytest.mark.parametrize(("spacing", "is_named"), [(0.8, False), (0.2, True)])
+def test_a_closer_look_forbids_a_name_only_where_no_twin_is_enrolled(monkeypatch, spacing, is_named):
+    (own,) = examined(scene_of(), Proposal(CARD, 1)).candidates
+    opinion = replace(own.opinion, same=1.5, difference=replace(own.opinion.difference, peak=-0.5))
+    monkeypatch.setattr(Calibration, "log_odds", lambda *_: np.array([3.0]))
+    doubted = replace(own, closer=-3.0, opinion=opinion, kinship=replace(own.kinship, spacing=spacing))
+    assert (log_odds([doubted])[0] > 0) == is_named
