@@ -91,10 +91,11 @@ def log_odds(candidates: Sequence[Candidate]) -> Floats:
 def _is_ruled_out(candidate: Candidate) -> bool:
     """Whether only color would tell and there is none, a mark is another's, or keypoints match only a part.
 
-    A closer look often errs, so it decides only where the mark plainly differs and no enrolled twin could have won.
+    A closer look often errs, so it decides only where the mark plainly differs and a small gallery holds no twin.
     """
     opinion = candidate.opinion
-    has_no_twin, is_plain = candidate.kinship.spacing > NO_TWIN, opinion.difference.peak > MUCH_LEFT
+    has_no_twin = candidate.kinship.spacing > NO_TWIN and candidate.kinship.classes < CIRCUMSTANCES["deck"][0]
+    is_plain = opinion.difference.peak > MUCH_LEFT
     is_another = (candidate.closer or 0) < ANOTHER_MARK and has_no_twin and is_plain and opinion.same < LIKELY
     is_a_part = candidate.hypothesis.keypoints > 0 and candidate.unexplained > MUCH_UNEXPLAINED and opinion.same < 0
     return candidate.needs_color or is_another or is_a_part

@@ -245,5 +245,5 @@ def test_a_closer_look_forbids_a_name_only_where_no_twin_is_enrolled(monkeypatch
     (own,) = examined(scene_of(), Proposal(CARD, 1)).candidates
     opinion = replace(own.opinion, same=1.5, difference=replace(own.opinion.difference, peak=-0.5))
     monkeypatch.setattr(Calibration, "log_odds", lambda *_: np.array([3.0]))
-    doubted = replace(own, closer=-3.0, opinion=opinion, kinship=replace(own.kinship, spacing=spacing))
+    doubted = replace(own, closer=-3.0, opinion=opinion, kinship=replace(own.kinship, spacing=spacing, classes=10))
     assert (log_odds([doubted])[0] > 0) == is_named
