@@ -17,7 +17,7 @@ from cardcam.imaging.arrays import Points
 from cardcam.imaging.geometry import overlap
 from cardcam.imaging.pyramid import Pyramid
 from cardcam.recognition.detection import Detection
-from cardcam.recognition.schedule import STILL_BUDGET, Schedule
+from cardcam.recognition.schedule import MOST_SAVED, STILL_BUDGET, Schedule
 from cardcam.recognition.thing_search import ThingSearch
 from cardcam.recognition.things import ThingDetection, Things, without_parts
 from cardcam.recognition.track import CHANGED, COASTS_FOR, CONTRADICTED, LOST, UNCHANGED, Track
@@ -26,6 +26,7 @@ from cardcam.stopwatch import stage
 USUAL_STEP, LONGEST_STEP = 1 / 30, 0.5  # seconds; the rest of a gap between two frames is a pause
 CARRIED, MOST_CARRIED = 0.65, 3.0  # the share of its log odds that an object takes into its next check, and the most
 SAME_PLACE = 0.6  # intersection over union
+NOTABLE = 0.02  # a change of look that a twin could make
 DEALT_WITHIN = 2.0  # seconds after a card is covered, in which the next is looked for in its place
 REMEMBERED = 200  # objects that are out of sight
 
@@ -92,6 +93,8 @@ class Tracker:
                 shifts.append((before[0], (track.detection.face - before).mean(axis=0)))
         flat = [each for each in self.in_view if not each.place.solid]
         drifting = sorted((each for each in flat if each.is_drifting), key=lambda each: -each.unchecked)
+        if self.schedule.budget >= MOST_SAVED:  # with nothing else to do, a doubt need not wait for its turn
+            drifting += (each for each in flat if each.change > NOTABLE)
         due = [each for each in flat if each.is_due or each in drifting[:1]]
         return [each for each in flat if each.is_followed], due
 
