@@ -16,7 +16,7 @@ PLATFORMS = {
     "Linux x64": ("x86_64-manylinux_2_34", ""),
     "Linux arm64": ("aarch64-manylinux_2_39", ""),
 }
-UNSERVED = {("x86_64-apple-darwin", "3.14")}  # onnxruntime and numba have no wheel; the README says so
+UNSERVED = {("x86_64-apple-darwin", "3.14")}  # onnxruntime has no wheel; the README says so
 
 
 def allowed_pythons() -> list[str]:

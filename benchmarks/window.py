@@ -283,7 +283,7 @@ def launch(plan: Plan) -> Findings:
     full ones.
     """
     with tempfile.TemporaryDirectory(dir=plan.scratch) as home:
-        untouched = os.environ | {"CARDCAM_HOME": home, "NUMBA_CACHE_DIR": str(Path(home, "compiled"))}
+        untouched = os.environ | {"CARDCAM_HOME": home}
         first, *later = (_launch(untouched) for _ in range(1 + plan.size(5, 1)))
     shown, said = first.pop("shown"), [line for line in first if line.endswith("…")]
     detail = f"the window is up after {shown:.1f} s, and says “{said[-1] if said else ''}”"

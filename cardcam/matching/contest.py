@@ -23,21 +23,21 @@ from cardcam.matching.views import card_view
 from cardcam.matching.window import Sight
 from cardcam.stopwatch import stage
 
-# Ranking distances by which a rival may trail a leader that fits closely, and be fitted although the judge finds one
-NECK_AND_NECK, WITHIN_REACH = 0.06, 0.12  # SURE, or LIKELY
+# A rival is fitted if it trails a closely fitting leader, in the ranking, by less than:
+NECK_AND_NECK = 0.06  # always
+WITHIN_REACH = 0.12  # unless the judge is SURE of one
 FAR = 0.7  # a ranking distance, beyond which neither a rival nor a mere guess is fitted
-SURE, LIKELY = 4.0, 2.0  # the judge's log odds
-UNLIKE = -1.0  # the same, of the best fit: the others are then not judged,
-TWIN = 0.8  # unless it agrees as well as this, as a twin in another color does
+SURE, LIKELY, UNLIKE = 4.0, 2.0, -1.0  # the judge's log odds; while none is LIKELY, all rivals are fitted
+TWIN = 0.8  # a fit that agrees so well may be a twin in another color, so the next is judged even if it is UNLIKE
 HOPELESS, PIECE_HOPELESS = 0.62, 0.8  # a rough fit that agrees less is not pursued
 MOST_STRETCH = math.log(3)  # which a slant of 70 degrees gives
 NEARLY_SYMMETRIC = 0.4  # correlation with its own half turn
-EITHER_WAY = 0.002  # of agreement
+EITHER_WAY = 0.002  # agreements that differ by less cannot tell which way up a print lies
 MANY_KEYPOINTS = 20
 FEW_SIGNS = 0.25  # share of a face that is bare, from which one sign may be all that sets its class apart
 SAME_CARD = 0.8  # intersection over union
 SAME_POSE = 0.08  # of a side
-RIVALS, FINE_FITS = 5, 3  # the most that are fitted after the leader, and the most that are judged
+RIVALS, FINE_FITS = 5, 3  # the most that are fitted after the leader, and that are judged once one is the same
 SUITS = 4  # are judged while none is the same; heavy blur makes all of them fit alike
 MISFIT_SLACK = 2.0  # times the best rough fit's disagreement
 
@@ -216,9 +216,8 @@ def _has_hope(hypothesis: Hypothesis, fit: Fit) -> bool:
     """No slant makes a phone of a ruler. Keypoints speak for a poor fit."""
     if not fit.template.part and fit.template.stretch(fit.pose.corners) > MOST_STRETCH:
         return False
-    return fit.agreement > (PIECE_HOPELESS if fit.template.part else HOPELESS) - 0.2 * (
-        hypothesis.keypoints > MANY_KEYPOINTS
-    )
+    hopeless = PIECE_HOPELESS if fit.template.part else HOPELESS
+    return fit.agreement > hopeless - 0.2 * (hypothesis.keypoints > MANY_KEYPOINTS)
 
 
 def _nearer_than(distance: float, hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:

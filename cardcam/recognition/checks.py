@@ -19,8 +19,9 @@ from cardcam.recognition.track import NEARLY, ROUGHLY, Track
 
 UNREFINED = 0.6  # the highest score of an outline that is only carried along, so that the refiner's goes first
 CLEARLY = 0.02  # a ranking distance
-INSET, AT_THE_EDGE, SLEEVES = 0.15, 0.08, (0, 0.025)  # of a side
-FORESHORTENINGS = (0.85, 0.91, 0.97, 1.03, 1.1)
+INSET, AT_THE_EDGE = 0.15, 0.08  # of a side
+SLEEVES = (0, 0.025)  # the room around a card, of a side
+FORESHORTENINGS = (0.85, 0.91, 0.97, 1.03, 1.1)  # what a slant may make of a card's length
 
 # One side, or two that meet, are moved in or out.
 _INSETS = [

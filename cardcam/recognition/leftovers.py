@@ -21,7 +21,8 @@ def settled(scene: Scene) -> list[Detection]:
     return [each for each in scene.owned.owners if each.name is not None or each.is_whole]
 
 
-def whole_cards(scene: Scene) -> list[Detection]:
+def fitted_cards(scene: Scene) -> list[Detection]:
+    """The cards that a template accounts for, and that show whole."""
     return [each for each in scene.owned.owners if each.is_whole and each.found.corners is not None]
 
 
@@ -34,6 +35,7 @@ def clear_of(scene: Scene, outlines: list[Points], shape: tuple[int, ...]) -> Ma
 
 
 def shrunk(mask: Mask, side: int) -> Mask:
+    """The mask, eroded by a square of so many cells a side."""
     return np.asarray(cv2.erode(mask.view(np.uint8), np.ones((side, side), np.uint8)) > 0)
 
 

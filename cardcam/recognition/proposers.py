@@ -26,7 +26,7 @@ from cardcam.imaging.geometry import (
     side_lengths,
 )
 from cardcam.imaging.region import Region
-from cardcam.recognition.leftovers import clear_of, hints_at_more, settled, shows_more_cards, shrunk, whole_cards
+from cardcam.recognition.leftovers import clear_of, fitted_cards, hints_at_more, settled, shows_more_cards, shrunk
 from cardcam.recognition.scene import REFINER_COST, VIEW_COST, Scene
 
 SHAPES_COST, INK_COST, CORNER_COST, KEYPOINTS_COST = 2, 3, 1.5, 22  # units of work
@@ -132,13 +132,13 @@ def ink_spots(scene: Scene) -> Iterable[Proposal]:
     """Covered cards, by the print of an index."""
     if not (scene.verifier and scene.verifier.pieces and shows_more_cards(scene)):
         return []
-    sizes = [math.sqrt(each.found.area) for each in whole_cards(scene)]
+    sizes = [math.sqrt(each.found.area) for each in fitted_cards(scene)]
     sizes = sizes or [each.size for each in islice(single_corners(scene.marks), 9)]
     if not sizes:
         return []
     scene.spend(INK_COST)
     marks = scene.marks[-1]
-    where = clear_of(scene, [each.found.outline for each in whole_cards(scene)], marks.card.shape)
+    where = clear_of(scene, [each.found.outline for each in fitted_cards(scene)], marks.card.shape)
     where &= cv2.dilate(marks.card, np.ones((3, 3), np.uint8)) > 0.5
     return scene.verifier.pieces.by_ink(scene.pyramid, marks, where, float(np.median(sizes)))
 
@@ -184,7 +184,7 @@ PROPOSERS = (
 
 def _may_be_a_new_card(scene: Scene, corner: Corner) -> bool:
     """Whether a corner is free, and not far smaller than those of the whole cards."""
-    smallest = min((math.sqrt(each.found.area) for each in whole_cards(scene)), default=0)
+    smallest = min((math.sqrt(each.found.area) for each in fitted_cards(scene)), default=0)
     inside = corner.inside[None]
     is_taken = scene.owned.shares(inside) or any(each.region.holds(inside)[0] for each in scene.whole_cards)
     return corner.size > LIKE_SIZES[0] * smallest and not is_taken
@@ -192,7 +192,7 @@ def _may_be_a_new_card(scene: Scene, corner: Corner) -> bool:
 
 def _size_near(scene: Scene, corner: Corner) -> float | None:
     """The size of the nearest whole card, if the corner's card may be like it, as those of a fan or a column are."""
-    nearest = min(whole_cards(scene), key=lambda each: math.dist(each.found.center, corner.at), default=None)
+    nearest = min(fitted_cards(scene), key=lambda each: math.dist(each.found.center, corner.at), default=None)
     if nearest is None:
         return None
     size = math.sqrt(nearest.found.area)

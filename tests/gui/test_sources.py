@@ -142,9 +142,10 @@ def test_no_password_is_shown_or_saved(window, session, camera, command, shown, 
     shown(FIRST)
     assert "s3cret" not in session.feed.title + session.feed.spec
     window.close()
-    saved = data_folder() / "settings.json"
-    wait(lambda: saved.exists() and json.loads(saved.read_text())["geometry"])
-    assert "s3cret" not in saved.read_text()
+    # On Windows, reading the file as it is replaced would leave the settings in their draft.
+    session.settings._writer.shutdown()
+    saved = (data_folder() / "settings.json").read_text()
+    assert json.loads(saved)["geometry"] and "s3cret" not in saved
     assert Settings().now.source == ""
 
 
