@@ -143,7 +143,7 @@ class Matcher:
             if len(fits) > 1 and lead.agreement < TRUSTED:
                 break
             fits.append((each, _shared(lead, self.template(each.template), each.corners) or self.rough(each)))
-        return fits
+        return _on_equal_terms(fits)
 
     def _finalists(self, fits: list[Tried]) -> list[Candidate]:
         """Judge the fits that are ahead, and those behind them too while the judge finds none the same.
@@ -210,6 +210,19 @@ def _shared(lead: Fit, template: Template, corners: Points) -> Fit | None:
     in_lead = mapped(corners, cv2.invert(from_unit_square(lead.pose.corners))[1])
     near = np.abs(np.abs(in_lead - 0.5) - 0.5).max() < SAME_POSE
     return rival_fit(lead, template, in_lead.round()) if near and lead.agreement > TRUSTED else None
+
+
+def _on_equal_terms(fits: list[Tried]) -> list[Tried]:
+    """Fit again, from the lead's pose, what started from a poorer one and trails by far although it ranks ahead."""
+    place = int(np.argmax([fit.agreement for _, fit in fits]))
+    leader, lead = fits[place]
+
+    def best_fit(each: Hypothesis, fit: Fit) -> Fit:
+        trails = lead.agreement > CLOSE and 1 - fit.agreement > MISFIT_SLACK * (1 - lead.agreement)
+        again = _shared(lead, fit.template, fit.pose.corners) if trails and each.distance < leader.distance else None
+        return again if again and again.agreement > fit.agreement else fit
+
+    return [(each, best_fit(each, fit)) for each, fit in fits[:place]] + fits[place:]
 
 
 def _has_hope(hypothesis: Hypothesis, fit: Fit) -> bool:
