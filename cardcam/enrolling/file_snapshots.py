@@ -12,7 +12,7 @@ from cardcam.enrolling.exported import Sample, read_sample
 from cardcam.enrolling.jpeg import as_jpeg
 from cardcam.enrolling.labelled import ListedPicture
 from cardcam.enrolling.quality import Flaw
-from cardcam.enrolling.subject import Doubt, each_object, flat_guess, required, whole_picture
+from cardcam.enrolling.subject import Doubt, Guess, each_object, flat_guess, required, whole_picture
 from cardcam.enrolling.transparent import flaws_in, snapshot_in
 from cardcam.errors import CardcamError, unopenable
 from cardcam.gallery.crops import StoredCrop
@@ -25,6 +25,8 @@ from cardcam.recognition.verifier import entry_in
 
 Subject = Literal["main", "whole", "each"]
 """What to enroll of a picture: its main object, all of it, or each object as a class of its own."""
+
+InDoubt = Literal["tell", "scan", "product", "look"]
 
 Size = tuple[int, ...]
 
@@ -46,6 +48,8 @@ class Taken:
     is_export: bool
     left_out: str | None
     details: Details
+    is_on_white: bool
+    """Whether it was taken for a flat thing on painted white. A box that is seen from the front looks so too."""
 
 
 Outcome = Taken | CardcamError
@@ -64,24 +68,29 @@ def take(
     known: Collection[str],
     subject: Subject,
     scan_sizes: Collection[Size],
-    in_doubt: Literal["tell", "scan", "look"] = "tell",
+    in_doubt: InDoubt = "tell",
 ) -> Outcome:
     """`known` are the digests that its class has already. Pictures of the `scan_sizes` are taken whole.
 
-    What may be a solid thing is told as `Doubtful`, taken for a scan, or looked at by the backbone.
+    What may be a solid thing is told as `Doubtful`, taken for a scan or a product, or looked at by the backbone.
     """
     try:
-        sample = read_sample(file)
+        sample, guess = read_sample(file), Guess(None)
         if sample.snapshot and subject == "main":
             shots = [Shot(StoredCrop.of(sample.snapshot).snapshot())]
+        elif subject == "each":
+            shots = [_shot(sample, found, known) for found in each_object(sample.picture, file.origin, sample.opaque)]
+        elif subject == "whole" or (sample.opaque is None and sample.picture.shape in scan_sizes):
+            shots = [_shot(sample, whole_picture(sample.picture), known)]
         else:
-            objects = _objects(sample, file.origin, subject, scan_sizes, in_doubt)
-            shots = [_shot(sample, found, known) for found in objects]
+            guess = flat_guess(sample.picture, sample.opaque)
+            shots = [_shot(sample, required(_settled(guess, sample.picture, in_doubt), file.origin), known)]
     except CardcamError as error:
         return error
     except OSError as error:
         return unopenable(file.origin, error)
-    return Taken(shots, sample.exported_as, sample.snapshot is not None, sample.left_out, sample.details)
+    is_export = sample.snapshot is not None
+    return Taken(shots, sample.exported_as, is_export, sample.left_out, sample.details, guess.is_on_white)
 
 
 def seconds_to_take(file: ListedPicture) -> float:
@@ -93,20 +102,15 @@ def seconds_to_take(file: ListedPicture) -> float:
     return _SECONDS_A_PICTURE + min(size / 1e6, 2) * _SECONDS_A_MEGABYTE
 
 
-def _objects(
-    sample: Sample, origin: str, subject: Subject, scan_sizes: Collection[Size], in_doubt: str
-) -> list[FoundObject]:
-    if subject == "each":
-        return each_object(sample.picture, origin, sample.opaque)
-    if subject == "whole" or (sample.opaque is None and sample.picture.shape in scan_sizes):
-        return [whole_picture(sample.picture)]
-    guess = flat_guess(sample.picture, sample.opaque)
+def _settled(guess: Guess, picture: Picture, in_doubt: InDoubt) -> FoundObject | None:
     is_solid = guess.found is not None and guess.found.solid
     if in_doubt == "tell" and (guess.needs_a_look or is_solid):
-        raise Doubtful(sample.picture.shape, guess.needs_a_look)
+        raise Doubtful(picture.shape, guess.needs_a_look)
     if in_doubt == "scan" and (guess.doubt is Doubt.GRAVE or is_solid):
-        return [whole_picture(sample.picture)]
-    return [required(guess.settled(sample.picture) if in_doubt == "look" else guess.found, origin)]
+        return whole_picture(picture)
+    if in_doubt == "product" and guess.found:
+        return FoundObject.of(guess.found.outline, solid=True)
+    return guess.settled(picture) if in_doubt == "look" else guess.found
 
 
 def _shot(sample: Sample, found: FoundObject, known: Collection[str]) -> Shot:

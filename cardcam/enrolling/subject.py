@@ -69,6 +69,8 @@ class Doubt(Enum):
 class Guess:
     found: FoundObject | None
     doubt: Doubt = Doubt.NONE
+    is_on_white: bool = False
+    """Whether it is one lump on painted white, as in a shop's picture."""
 
     @property
     def needs_a_look(self) -> bool:
@@ -135,7 +137,7 @@ def flat_guess(picture: Picture, opaque: Mask | None = None, *, scan_possible: b
     if opaque is not None:
         return Guess(cut_out_object(opaque))
     if scan_possible and (outline := _cut_out(pyramid)) is not None:
-        return Guess(FoundObject.of(outline, solid=_is_a_product(picture, outline)))
+        return Guess(FoundObject.of(outline, solid=_is_a_product(picture, outline)), is_on_white=True)
     marks = marks_in(pyramid, COARSE)
     filling = refined_with(marks, pyramid, [whole.outline])
     as_scan = max((each.score for each in filling if fills_the_frame(each, pyramid.size) and scan_possible), default=0)

@@ -13,7 +13,7 @@ from cardcam.enrolling.company import Company
 from cardcam.enrolling.describing import Descriptions
 from cardcam.enrolling.duplicates import MOST_CHECKED, enrolled_twice
 from cardcam.enrolling.exported import class_name_for
-from cardcam.enrolling.file_snapshots import Doubtful, Outcome, Subject, seconds_to_take, take
+from cardcam.enrolling.file_snapshots import Doubtful, InDoubt, Outcome, Subject, Taken, seconds_to_take, take
 from cardcam.enrolling.labelled import ListedPicture, labelled_pictures
 from cardcam.enrolling.layout import UNASKED, Doubt, Filing, Reading, could_be_filed_as
 from cardcam.enrolling.numbering import SheetNumbers
@@ -218,13 +218,17 @@ def _taken(
 
     def rest_of(listed: tuple[ListedPicture, Filing], taken: Outcome) -> Outcome | Callable[[], Outcome]:
         """A picture's outcome, or what is left to do for it. The thread that reports progress downloads."""
+
+        def again(in_doubt: InDoubt) -> Callable[[], Outcome]:
+            return partial(take, listed[0].unpacked(), digests_in(name or listed[1].label), subject, sizes, in_doubt)
+
+        if isinstance(taken, Taken) and taken.is_on_white and company.is_a_shops:
+            return again("product")
         if not isinstance(taken, Doubtful):
             return taken
-        is_scan = company.has_scans_like(taken.size)
-        if not is_scan and taken.needs_a_look and (failure := fetch()):
-            return failure
-        picture, known = listed[0].unpacked(), digests_in(name or listed[1].label)
-        return partial(take, picture, known, subject, sizes, "scan" if is_scan else "look")
+        if company.has_scans_like(taken.size):
+            return again("scan")
+        return (fetch() if taken.needs_a_look else None) or again("look")
 
     settled: Iterator[Outcome] = finished_on_threads(map(rest_of, pictures, outcomes))
     for done, ((picture, filing), taken) in enumerate(zip(pictures, settled, strict=True), 1):

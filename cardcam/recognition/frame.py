@@ -61,7 +61,9 @@ def _with_things(flat: list[Detection], things: Things, pyramid: Pyramid, tracke
 def _examined(scene: Scene, proposal: Proposal, things: Things | None) -> Detection:
     """Rank the gallery against a proposal, fit the leaders, and judge them."""
     verifier, size = scene.verifier, scene.pyramid.size
-    if verifier is None or not (proposal.is_card or verifier.index.has_solids or verifier.index.has_rounds):
+    if verifier is None or (things and things.are_all_solid):
+        return Detection.of(proposal, size)
+    if not (proposal.is_card or verifier.index.has_solids or verifier.index.has_rounds):
         return Detection.of(proposal, size)
     matcher, is_long_shot = scene.matcher_at(proposal), False
     scene.spend(RANKING_COST)

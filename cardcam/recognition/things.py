@@ -105,6 +105,7 @@ class Things:
         self._is_needed = gallery.needs_model
         self.is_solid = [each.solid for each in gallery.snapshots]
         """For each snapshot, whether only the backbone names it."""
+        self.are_all_solid = all(self.is_solid)
         snapshots = [gallery.snapshots[place] for place in served]
         self._sides: dict[str, Appearance] = _sides_of(snapshots, earlier._sides if earlier else {}, progress)
         self._class_count = len(gallery.classes)

@@ -196,3 +196,28 @@ def test_a_doubtful_picture_among_scans_is_one_more_scan(hub, tmp_path):
         assert import_pictures(file, tmp_path / "cover.png").needs_model
         imported = import_pictures(file, sorted(tmp_path.glob("*.png")))
         assert (len(imported.added), imported.needs_model, file.gallery.needs_model) == (6, False, False)
+
+
+def on_white(seed, *, slanted):
+    """A shop's picture of a box: seen from the front it is square, like a scan."""
+    picture, face = np.full((300, 300, 3), 255, np.uint8), cv2.resize(np.roll(garden(), 90 * seed, axis=1), (150, 220))
+    picture[40:260, 75:225] = np.minimum(face, 220)
+    if slanted:
+        cv2.fillConvexPoly(picture, np.int32([(75, 40), (150, 40), (75, 110)]), (255, 255, 255))
+    return picture
+
+
+@pytest.mark.parametrize("products", [0, 5])
+def test_a_square_picture_on_white_is_a_box_only_among_a_shops_products(hub, tmp_path, products):
+    hub.go_offline()
+    for seed in range(6):
+        write_picture(tmp_path / f"{seed}.png", on_white(seed, slanted=seed < products))
+    with GalleryFile(tmp_path / "g.cardcam", create=True) as file:
+        import_pictures(file, sorted(tmp_path.glob("*.png")))
+        assert [each.solid for each in file.gallery.snapshots] == [bool(products)] * 6
+
+
+def test_no_template_is_fitted_for_a_gallery_of_solid_things_alone(real_model, monkeypatch):
+    solid = Recognizer(Gallery((GalleryClass("blue", (snapshot_of(with_mug(garden())),)),)))
+    monkeypatch.setattr("cardcam.recognition.frame._shortlist", None)
+    assert names(solid.recognize(with_card(with_mug(garden())))).count("blue") == 1
