@@ -4,7 +4,9 @@ They are slow and die under blur, so they are asked only about what is left unex
 """
 
 import math
+import weakref
 from collections.abc import Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 from typing import Any
 
@@ -41,6 +43,8 @@ COPIES = 3
 BUSY = 0.004  # share of a frame that must be edges, for keypoints to be worth their time
 CONTEXT = 16  # pixels
 
+_BUILDER = ThreadPoolExecutor(1, "keypoints")
+
 
 def keypoints_of(crop: Picture, outline: Points, corners: Points) -> Floats:
     """n × 132: the place in the face's coordinates, the size and direction there as a step, and the descriptor."""
@@ -55,13 +59,15 @@ class KeypointIndex:
         """`keypoints_of` some templates by their numbers, and each face's height over its width."""
         self._tables, self._lengths = tables, lengths
 
+    def is_ready(self) -> bool:
+        """Whether `proposals` need not wait for the search tree. The first question starts it, on another thread."""
+        return self._known.done()
+
     @cached_property
-    def _known(self) -> tuple[Any, Points, Integers]:
-        table = np.concatenate(list(self._tables.values())).astype(np.float32)
-        owners = np.repeat(list(self._tables), [len(each) for each in self._tables.values()])
-        cv2.setRNGSeed(0)
-        tree = cv2.flann.Index(table[:, 4:], {"algorithm": 1, "trees": 4}) if len(table) >= NEIGHBORS else None
-        return tree, table[:, :4].reshape(-1, 2, 2), owners
+    def _known(self) -> Future[tuple[Any, Points, Integers]]:
+        known = _BUILDER.submit(_search_tree, self._tables)
+        weakref.finalize(self, known.cancel)  # each edit of the gallery makes a new index
+        return known
 
     def proposals(self, pyramid: Pyramid, where: Mask, size: float) -> list[Proposal]:
         """A proposal per place, with a hypothesis for each template that fits there; most keypoints first.
@@ -70,11 +76,12 @@ class KeypointIndex:
         """
         if not _is_busy(pyramid, where):
             return []
+        building = self._known
         scale = min(np.clip(OBJECT_SIDE / size, *np.divide(FRAME_SIDES, math.sqrt(math.prod(pyramid.size)))), 1.3)
         seen, descriptors = _detected(pyramid, scale, where, PER_FRAME)
-        if len(seen) < FEWEST or self._known[0] is None:
+        tree, known, owners = building.result()
+        if len(seen) < FEWEST or tree is None:
             return []
-        tree, known, owners = self._known
         near, apart = tree.knnSearch(descriptors, NEIGHBORS, params={"checks": 48})
         rows, columns = np.nonzero(apart < STANDS_OUT * apart[:, -1:])
         matches = near[rows, columns]
@@ -105,6 +112,15 @@ class KeypointIndex:
         expected = turn[:, None] * (source[:, 0] - source[:, :1])
         close = np.abs(target[:, 0] - target[:, :1] - expected) < 0.45 * np.abs(expected) + 0.05 * np.abs(turn[:, None])
         return np.asarray(close & (np.square(np.abs(turn - turn[:, None])) < 0.42 * np.abs(turn * turn[:, None])))
+
+
+def _search_tree(tables: Mapping[int, Floats]) -> tuple[Any, Points, Integers]:
+    """Also gives each keypoint's place and template. It takes seconds for hundreds of templates."""
+    table = np.concatenate(list(tables.values())).astype(np.float32)
+    owners = np.repeat(list(tables), [len(each) for each in tables.values()])
+    cv2.setRNGSeed(0)
+    tree = cv2.flann.Index(table[:, 4:], {"algorithm": 1, "trees": 4}) if len(table) >= NEIGHBORS else None
+    return tree, table[:, :4].reshape(-1, 2, 2), owners
 
 
 def _is_busy(pyramid: Pyramid, where: Mask) -> bool:

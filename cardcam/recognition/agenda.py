@@ -84,7 +84,8 @@ class Agenda:
         where = self._beside_named([each.detection for each in self._followed])
         flat = (each for each in self._tracker.in_view if not each.place.solid)
         is_lost = any(each.name is not None and each not in self._followed for each in flat)
-        for proposer in PROPOSERS:
+        may_wait = not self._tracker.live or self._tracker.is_frozen
+        for proposer in (each for each in PROPOSERS if may_wait or each.is_ready(self._scene)):
             last = self._scene.schedule.last_runs[proposer.name]
             rest = proposer.seconds[min(last.in_vain, len(proposer.seconds) - 1)]
             has_rested = self._tracker.seconds - last.seconds >= rest or (proposer in LARGE and not self._followed)

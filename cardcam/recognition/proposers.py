@@ -51,6 +51,8 @@ class Proposer:
     """From one run to the next on a moving source, at least: after none, one or more that named nothing."""
     needs: float
     """The budget for it and for some of its proposals. A slow one waits until quiet frames have saved that up."""
+    is_ready: Callable[[Scene], bool] = lambda _: True
+    """Whether it can run without waiting, which a camera's frame must not."""
 
     @property
     def name(self) -> str:
@@ -170,6 +172,10 @@ def keypoints(scene: Scene) -> list[Proposal]:
     return scene.verifier.keypoints.proposals(scene.pyramid, where, math.sqrt(np.median(areas)))
 
 
+def _has_its_tree(scene: Scene) -> bool:
+    return not (scene.verifier and scene.verifier.keypoints) or scene.verifier.keypoints.is_ready()
+
+
 LARGE = Proposer(plainest_card, 1.5, (0.06, 0.06, 0.12), 0), Proposer(large_objects, 0.95, (0.06, 0.06, 0.12), 0)
 PROPOSERS = (
     *LARGE,
@@ -178,7 +184,7 @@ PROPOSERS = (
     Proposer(ink_spots, 0.52, (0.19,), 3),
     Proposer(neighbors, 0.03, (0.46, 0.96), 12),
     Proposer(lone_corners, 0.02, (0.46,), 12),
-    Proposer(keypoints, 0.01, (0.46, 0.96), 24),
+    Proposer(keypoints, 0.01, (0.46, 0.96), 24, _has_its_tree),
 )
 
 

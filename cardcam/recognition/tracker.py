@@ -38,7 +38,7 @@ class Tracker:
     """What is remembered from frame to frame of one moving source. Make a new one after a cut or a seek."""
 
     def __init__(self, schedule: Schedule | None = None, *, live: bool = False) -> None:
-        """The frames of a `live` source never wait for the backbone, which names solid things."""
+        """The frames of a `live` source never wait for the backbone, which names solid things, nor for an index."""
         self.live = live
         self.search = ThingSearch(live=live)
         self.is_frozen = False

@@ -1,10 +1,13 @@
 """Each test is one way of getting a name wrong, or of not getting one."""
 
+import threading
+
 import cv2
 import numpy as np
 import pytest
 
 from cardcam.enrolling.subject import whole_picture
+from cardcam.finding import keypoints
 from cardcam.gallery.model import Gallery, GalleryClass, take_snapshot
 from cardcam.imaging.blur import Blur, disc_kernel, line_kernel
 from cardcam.matching.template import Form
@@ -230,6 +233,22 @@ def test_a_cover_that_the_frame_cuts_is_named_by_its_keypoints():
     classes = (GalleryClass(name, (take_snapshot(each, whole_picture(each)),)) for name, each in covers.items())
     recognizer = Recognizer(Gallery(tuple(classes)))
     assert labels(recognizer, shot(covers["1"], width=560, angle=8)) == ["1"]
+
+
+def test_a_cameras_frames_do_not_wait_for_the_keypoints_tree(monkeypatch):
+    covers = {str(seed): scenes.cover(seed) for seed in range(3)}
+    classes = (GalleryClass(name, (take_snapshot(each, whole_picture(each)),)) for name, each in covers.items())
+    recognizer, tracker = Recognizer(Gallery(tuple(classes))), Tracker(live=True)
+    picture, may_build, build = shot(covers["1"], width=560, angle=8), threading.Event(), keypoints._search_tree
+    monkeypatch.setattr(keypoints, "_search_tree", lambda tables: may_build.wait(60) and build(tables))
+
+    def names():
+        return {each.label for _ in range(30) for each in recognizer.recognize(picture, tracker).objects}
+
+    assert "1" not in names()
+    may_build.set()
+    recognizer.classifier.keypoints._known.result()
+    assert "1" in names()
 
 
 def test_an_unknown_card_is_outlined_with_no_blur_figure_and_little_confidence():
