@@ -64,6 +64,7 @@ def recognize(
     strength: Strength = None,
 ) -> None:
     """Name the objects in every frame. A camera or a stream runs until Ctrl-C."""
+    from cardcam.allocator import reuse_free_memory
     from cardcam.recognition.batch import recognize_sources
     from cardcam.recognition.events import EventDetector
     from cardcam.recognition.zones import parse_zones
@@ -81,6 +82,7 @@ def recognize(
         raise CardcamError("--csv and --tally name the same file; give each its own.")
     if tally_format and not tally:
         raise CardcamError("--tally-format is for the tally; add --tally FILE.")
+    reuse_free_memory()
     zones, skips, done = parse_zones(zone_specs or ()), Skips(), False
     with ExitStack() as stack:
         if server := start_server(serve, origins):
