@@ -172,8 +172,8 @@ class Track:
         return off + NEARLY * (not has_its_name) if is_recent and is_near else math.inf
 
     def _is_named_by(self, detection: Detection) -> bool:
-        """Whether that reading gives its name, or falls just short of doing so."""
-        leans_to = detection.best.name if detection.best and detection.odds.max() > 0 else None
+        """Whether that reading gives its name, or favors it without contradicting it."""
+        leans_to = detection.best.name if detection.best and detection.odds.max() > CONTRADICTED else None
         return self.name is not None and self.name == (detection.name or leans_to)
 
     def _distance(self, detection: Detection, shift: Points) -> float:
@@ -195,7 +195,9 @@ class Track:
             return EXACTLY * (has_its_name and by_a_corner)
         if (was_in_view and not self.is_resting) or (has_its_name and (was_in_view or gap < AT_ONCE)):
             return ROUGHLY * (1 + has_its_name)
-        return min(EXACTLY * (1 + by_a_corner + was_in_view) + 3 * self.speed * gap * (not self.is_resting), ROUGHLY)
+        # No hand deals a copy within a few frames, but a doubtful card's outline wavers.
+        least = NEARLY if has_its_name and gap < COASTS_FOR else EXACTLY * (1 + by_a_corner + was_in_view)
+        return min(least + 3 * self.speed * gap * (not self.is_resting), ROUGHLY)
 
     def _has_left(self) -> bool:
         """Whether it was on its way out of the frame."""

@@ -66,6 +66,13 @@ def test_a_card_is_the_same_after_a_hand_has_rested_on_it(table):
     assert table.objects == ["KH"]
 
 
+def test_a_card_that_flickers_and_wavers_is_the_same(table):
+    table.show(0.5, card("KH"))
+    table.show(0.15)
+    table.show(0.5, card("KH", 332))
+    assert table.objects == ["KH"]
+
+
 def test_a_moving_card_that_is_lost_for_a_moment_is_the_same(table):
     for step in range(2 * table.rate):
         table.show(0, *[card("KH", 100 + 150 * step / table.rate)] * (not 1 <= step / table.rate < 1.3))

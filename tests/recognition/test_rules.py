@@ -11,7 +11,8 @@ from cardcam.finding.proposal import Hypothesis, Proposal
 from cardcam.imaging.blur import Blur
 from cardcam.imaging.geometry import UNIT_SQUARE, overlap
 from cardcam.imaging.pyramid import Pyramid
-from cardcam.matching.contest import Matcher
+from cardcam.matching.contest import Matcher, _on_equal_terms
+from cardcam.matching.fit import _placed
 from cardcam.matching.window import Sight
 from cardcam.recognition import checks
 from cardcam.recognition.agenda import Agenda
@@ -22,6 +23,7 @@ from cardcam.recognition.frame import _examined
 from cardcam.recognition.proposers import dealt_on_top, neighbors, small_objects_and_shapes
 from cardcam.recognition.scene import Scene
 from cardcam.recognition.schedule import LONG_SHOT_REST
+from cardcam.recognition.track import Track
 from cardcam.recognition.tracker import Tracker
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import PlacedCard, render
@@ -247,3 +249,19 @@ def test_a_closer_look_forbids_a_name_only_where_no_twin_is_enrolled(monkeypatch
     monkeypatch.setattr(Calibration, "log_odds", lambda *_: np.array([3.0]))
     doubted = replace(own, closer=-3.0, opinion=opinion, kinship=replace(own.kinship, spacing=spacing, classes=10))
     assert (log_odds([doubted])[0] > 0) == is_named
+
+
+def test_a_rival_that_was_fitted_from_a_poor_pose_is_fitted_again_from_the_leads():
+    matcher = scene_of("6C").matcher
+    own, twin = (deck().gallery.names.index(name) for name in ("6C", "6S"))
+    poor = Hypothesis(own, CARD + np.float32(4), distance=0.1), _placed(matcher.sight, matcher.template(own), CARD + 4)
+    lead = (leader := Hypothesis(twin, CARD, distance=0.2)), matcher.rough(leader)
+    (_, again), _ = _on_equal_terms([poor, lead])
+    assert poor[1].agreement < lead[1].agreement < again.agreement
+
+
+def test_a_doubtful_look_that_still_favors_its_name_is_the_same_object():
+    named = examined(scene_of(), Proposal(CARD, 1))
+    track, doubtful = Track.of(1, named, 0), named.with_odds(named.odds - named.odds.max() - 0.5)
+    track.see(named, 0.1)
+    assert doubtful.name is None and np.isfinite(track.cost(doubtful.moved_to(doubtful.face + 25), 0.2))
