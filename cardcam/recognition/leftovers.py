@@ -52,9 +52,13 @@ def hints_at_more(scene: Scene) -> bool:
     return bool((boxes[sure, cv2.CC_STAT_AREA] < SPOT).any()) or stands_out(scene.pyramid, free)
 
 
-def shows_more_cards(scene: Scene, *, for_pieces: bool = True) -> bool:
-    """Whether the finder sees part of a card beside the settled ones. Clutter has such parts too, but no corners."""
-    known = [each.found.outline for each in settled(scene)] + [each.outline for each in scene.whole_cards] * for_pieces
+def shows_more_cards(scene: Scene, *, for_pieces: bool = True, within_fans: bool = False) -> bool:
+    """Whether the finder sees part of a card beside the settled ones. Clutter has such parts too, but no corners.
+
+    `within_fans`, a covered card accounts only for its piece: the outlines of its neighbors hide a card's index.
+    """
+    known = [each.face if each.is_piece and within_fans else each.found.outline for each in settled(scene)]
+    known += [each.outline for each in scene.whole_cards] * for_pieces
     scales = scene.marks if "marks" in vars(scene) else [scene.coarse_marks]
 
     def free(marks: Marks) -> Mask:

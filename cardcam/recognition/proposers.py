@@ -36,6 +36,7 @@ GAPS = (0.02, 0.08, 0.15)  # widths, between the cards of a row
 ON_CARDS, NEAR_NEIGHBOR = 0.6, 0.6  # the finder's probability, and a ranking distance
 LIKE_SIZES = (0.4, 2)  # what the finder may take a card's size for, over its true one
 NEIGHBORLY = 4  # sizes within which a whole card tells a covered one's size
+WITHIN_FANS_EVERY = 6  # searches, once they find nothing more there
 PILE_TURNS = (-30, -15, 0, 15, 30)  # degrees
 
 _WAYS = np.array([(1, 0), (-1, 0), (0, 1), (0, -1)], np.float32)
@@ -132,7 +133,8 @@ def neighbors(scene: Scene) -> Iterator[Proposal]:
 
 def ink_spots(scene: Scene) -> Iterable[Proposal]:
     """Covered cards, by the print of an index."""
-    if not (scene.verifier and scene.verifier.pieces and shows_more_cards(scene)):
+    within_fans = scene.schedule.last_runs[ink_spots.__name__].in_vain % WITHIN_FANS_EVERY == 0
+    if not (scene.verifier and scene.verifier.pieces and shows_more_cards(scene, within_fans=within_fans)):
         return []
     sizes = [math.sqrt(each.found.area) for each in fitted_cards(scene)]
     sizes = sizes or [each.size for each in islice(single_corners(scene.marks), 9)]

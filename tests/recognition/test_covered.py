@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
-from cardcam.sources.demo import art
+from cardcam.recognition.tracker import Tracker
+from cardcam.sources.demo import art, show
 from cardcam.sources.demo.table import PlacedCard, render
 from tests.recognition.decks import deck, edged, knowing, labels
 from tests.scenes import FELT
@@ -36,6 +37,14 @@ def test_each_card_of_a_column_is_named_once():
 def test_a_tight_fan_is_named():
     names = ["4S", "6H", "QD", "5S", "KC"]
     assert labels(deck(), laid(names, FAN)) == sorted(names)
+
+
+def test_a_fan_that_takes_several_frames_budgets_is_named_to_the_last_card():
+    names = ["QH", "10C", "AD", "3S", "4H", "7D", "6D", "KH", "7H", "5D", "10H", "QD", "AH"]
+    recognizer, tracker, picture = deck(*names), Tracker(), render(show.fan(names, 3.0))
+    for frame in range(60):
+        result = recognizer.recognize(np.roll(picture, 2 * frame, axis=1), tracker)
+    assert {each.label for each in result.objects} >= set(names)
 
 
 def test_cards_are_named_by_their_ink_where_no_edge_shows():
