@@ -18,6 +18,7 @@ from cardcam.imaging.pyramid import Pyramid
 STILL_BUDGET = 2000
 FRAME_BUDGET = 18  # is added in every frame of a moving source,
 MOST_SAVED = 40  # and what quiet frames leave is saved up to this, for the next that needs it
+CROWDED_BUDGET = 8  # is added where following a crowd takes the rest
 STILL_PATIENCE, LIVE_PATIENCE = 6, 3  # how many more of a proposer's guesses may fail than succeed
 LONG_SHOT_REST = 8  # frames without one, after one has failed
 THUMBNAIL = (80, 60)
@@ -59,9 +60,10 @@ class Schedule:
     def for_a_still(cls) -> "Schedule":
         return cls(STILL_BUDGET, STILL_PATIENCE)
 
-    def next_frame(self) -> None:
+    def next_frame(self, *, is_crowded: bool = False) -> None:
         """A debt is paid off, but leaves every frame enough to check one object."""
-        self.budget = min(max(self.budget, 1 - FRAME_BUDGET) + FRAME_BUDGET, MOST_SAVED)
+        added = CROWDED_BUDGET if is_crowded else FRAME_BUDGET
+        self.budget = min(max(self.budget + added, 1), MOST_SAVED)
         self.frame += 1
 
     @property

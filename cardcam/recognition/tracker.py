@@ -27,6 +27,7 @@ USUAL_STEP, LONGEST_STEP = 1 / 30, 0.5  # seconds; the rest of a gap between two
 CARRIED, MOST_CARRIED = 0.65, 3.0  # the share of its log odds that an object takes into its next check, and the most
 SAME_PLACE = 0.6  # intersection over union
 NOTABLE = 0.02  # a change of look that a twin could make
+CROWD, CROWDS_REST = 8, 3  # objects; among so many, a routine check comes only every so many frames
 DEALT_WITHIN = 2.0  # seconds after a card is covered, in which the next is looked for in its place
 REMEMBERED = 200  # objects that are out of sight
 
@@ -61,7 +62,7 @@ class Tracker:
             step = USUAL_STEP if clock is None or self._clock is None else clock - self._clock
             self.seconds += min(max(step, 0), LONGEST_STEP)
             self.is_frozen = step == 0
-            self.schedule.next_frame()
+            self.schedule.next_frame(is_crowded=len(self.in_view) >= CROWD)
             if self._reader() is not reader:
                 # A frozen picture has no next frame to leave work to.
                 self.schedule = Schedule(STILL_BUDGET) if step == 0 else Schedule()
@@ -92,7 +93,8 @@ class Tracker:
             if track.change < CHANGED:
                 shifts.append((before[0], (track.detection.face - before).mean(axis=0)))
         flat = [each for each in self.in_view if not each.place.solid]
-        drifting = sorted((each for each in flat if each.is_drifting), key=lambda each: -each.unchecked)
+        has_waited = (each for each in flat if len(flat) < CROWD or each.unchecked >= CROWDS_REST * len(flat))
+        drifting = sorted((each for each in has_waited if each.is_drifting), key=lambda each: -each.unchecked)
         if self.schedule.budget >= MOST_SAVED:  # with nothing else to do, a doubt need not wait for its turn
             drifting += (each for each in flat if each.change > NOTABLE)
         due = [each for each in flat if each.is_due or each in drifting[:1]]

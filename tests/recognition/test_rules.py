@@ -22,9 +22,9 @@ from cardcam.recognition.detection import Detection
 from cardcam.recognition.frame import _examined
 from cardcam.recognition.proposers import dealt_on_top, neighbors, small_objects_and_shapes
 from cardcam.recognition.scene import Scene
-from cardcam.recognition.schedule import LONG_SHOT_REST
+from cardcam.recognition.schedule import CROWDED_BUDGET, FRAME_BUDGET, LONG_SHOT_REST
 from cardcam.recognition.track import Track
-from cardcam.recognition.tracker import Tracker
+from cardcam.recognition.tracker import CROWD, Tracker
 from cardcam.sources.demo import art
 from cardcam.sources.demo.table import PlacedCard, render
 from tests.recognition.decks import deck, knowing, labels, oval
@@ -265,3 +265,12 @@ def test_a_doubtful_look_that_still_favors_its_name_is_the_same_object():
     track, doubtful = Track.of(1, named, 0), named.with_odds(named.odds - named.odds.max() - 0.5)
     track.see(named, 0.1)
     assert doubtful.name is None and np.isfinite(track.cost(doubtful.moved_to(doubtful.face + 25), 0.2))
+
+
+@pytest.mark.parametrize(("objects", "added"), [(CROWD - 1, FRAME_BUDGET), (CROWD, CROWDED_BUDGET)])
+def test_following_a_crowd_leaves_less_of_a_frames_budget(objects, added):
+    tracker, outlined = Tracker(), Detection.of(Proposal(CARD, 1), SIZE)
+    tracker.advance(deck(), 0)
+    tracker.in_view, tracker.schedule.budget = [Track.of(number, outlined, 0) for number in range(objects)], 0
+    tracker.advance(deck(), 0.1)
+    assert tracker.schedule.budget == added
