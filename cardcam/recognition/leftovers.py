@@ -55,7 +55,7 @@ def hints_at_more(scene: Scene) -> bool:
 def shows_more_cards(scene: Scene, *, for_pieces: bool = True, within_fans: bool = False) -> bool:
     """Whether the finder sees part of a card beside the settled ones. Clutter has such parts too, but no corners.
 
-    `within_fans`, a covered card accounts only for its piece: the outlines of its neighbors hide a card's index.
+    To look `within_fans`, a covered card accounts only for its piece, or its outline would hide its neighbor's index.
     """
     known = [each.face if each.is_piece and within_fans else each.found.outline for each in settled(scene)]
     known += [each.outline for each in scene.whole_cards] * for_pieces
