@@ -14,7 +14,7 @@ from cardcam.sources.video_picture import FrameConverter
 # FFmpeg also reads playlists, which would let a file posing as a video open other files or addresses.
 _FILE_FORMATS = "asf,avi,dv,flv,h264,hevc,ivf,jpeg_pipe,m4v,matroska,mjpeg,mov,mpeg,mpegts,mpegvideo,mpjpeg,mxf,nut,ogg"
 _FILE_OPTIONS = {"format_whitelist": f"{_FILE_FORMATS},rm,wtv,yuv4mpegpipe", "protocol_whitelist": "file"}
-# Python 3.11 gets PyAV 18, which unless told refuses a video whose title is not UTF-8.
+# Unless told, PyAV 18 refuses a video whose title is not UTF-8.
 _ANY_METADATA: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 _PLAUSIBLE_FPS = (0.1, 1000.0)
 _MAX_FAILURES = 300  # in a row; a decoder recovers at the next key frame, at most about 10 s on

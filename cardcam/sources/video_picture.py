@@ -1,5 +1,7 @@
 """From a decoded frame to the picture that a player shows: in sRGB, with square pixels, and upright."""
 
+import struct
+
 import av
 import cv2
 import numpy as np
@@ -70,7 +72,7 @@ def _as_displayed(picture: Picture, frame: av.VideoFrame) -> Picture:
     matrix = SideDataContainer(frame).get("DISPLAYMATRIX")  # type: ignore[call-arg]
     if matrix is None:
         return picture
-    a, b, _, c, d = np.frombuffer(matrix, np.int32)[:5].tolist()  # (x, y) is shown at (ax + cy, bx + dy)
+    a, b, _, c, d = struct.unpack_from("5i", matrix)  # (x, y) is shown at (ax + cy, bx + dy)
     if abs(b) > abs(a):
         picture, a, d = picture.swapaxes(0, 1), c, b
     return picture[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1]
