@@ -1,10 +1,13 @@
 """Outline the thing that a picture was taken of, with no gallery."""
 
+import math
+
 import cv2
 import numpy as np
 
 from cardcam.imaging.arrays import Floats, Mask, Picture
 from cardcam.imaging.found import FoundObject
+from cardcam.imaging.geometry import filled
 from cardcam.things.regions import Survey, regions_in
 from cardcam.things.silhouette import silhouette_of
 
@@ -13,6 +16,9 @@ OFF_CENTER = 0.3  # of the picture; a patch so far from the middle counts for 1/
 SAME_STUFF, MOST_CLICKED = 0.55, 0.25  # a likeness; and a share of the picture, beyond which that is the ground
 APART = 8  # pixels of a silhouette; nearer parts are one thing
 HELD = 2.0  # times as much counts what touches a hand
+EVIDENT = 2.5  # a region's mean salience
+LEAST_INTEREST = 3.5  # that, times its slope; a wall, a sleeve or a table has less
+SLOPE_SIZE = 64  # pixels to which a thing is scaled, for slopes in codes per pixel
 
 
 def thing_in(picture: Picture, point: tuple[float, float] | None = None) -> FoundObject | None:
@@ -30,7 +36,24 @@ def thing_in(picture: Picture, point: tuple[float, float] | None = None) -> Foun
     if silhouette is None:
         return None
     things = [FoundObject.of(each.outline, size, solid=True) for each in silhouette.parts(APART)]
-    return next((each for each in things if point and each.contains(*point)), things[0])
+    if point is not None:
+        return next((each for each in things if each.contains(*point)), things[0])
+    return things[0] if _is_meant(things[0], float(salience[region].mean()), picture) else None
+
+
+def _is_meant(thing: FoundObject, salience: float, picture: Picture) -> bool:
+    """Something stands out most even in an empty room. If it does so only a little, it must show detail to match."""
+    return salience > EVIDENT or salience * _usual_slope(thing, picture) > LEAST_INTEREST
+
+
+def _usual_slope(thing: FoundObject, picture: Picture) -> float:
+    """The median steepness of its print, texture and shading, clear of its edge."""
+    scale = min(SLOPE_SIZE / math.sqrt(thing.area + 1), 1)
+    small = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    slopes = np.hypot(*(cv2.Sobel(small, cv2.CV_32F, *axis, scale=1 / 8) for axis in ((1, 0), (0, 1)))).max(axis=2)
+    inside = filled(thing.outline * scale, small.shape)
+    inner = cv2.erode(inside, np.ones((7, 7), np.uint8))
+    return float(np.median(slopes[(inner if inner.any() else inside) > 0]))
 
 
 def _region_at(survey: Survey, salience: Floats, row: int, column: int) -> Mask | None:

@@ -71,6 +71,14 @@ def test_a_held_thing_is_outlined_without_the_hand_and_only_its_margin_is_stored
     assert take_snapshot(picture, found).load().size < 0.6 * picture.size
 
 
+@pytest.mark.parametrize("color", [(25, 25, 25), (90, 60, 50), (125, 150, 210)])
+def test_a_sleeve_with_nothing_in_it_is_no_thing_unless_it_is_clicked(real_model, color):
+    lake = cv2.resize(garden()[:, 380:], (640, 480))
+    picture = cv2.line(lake, (330, 260), (700, 400), color, 90)
+    assert thing_in(picture) is None
+    assert thing_in(picture, (420, 295)).contains(420, 295)
+
+
 def test_a_click_chooses_another_thing(real_model):
     picture = with_mug(with_mug(center=(130, 220), color=RED), center=(420, 260))
     assert thing_in(picture).contains(420, 260)
