@@ -13,6 +13,8 @@ from cardcam.imaging.arrays import Floats
 WEIGHTS = MODELS / "thing_confidence.json"
 CLEAR_LEAD = 0.1  # in likeness; a thing with no rival has this lead
 MANY_KEYPOINTS, EXACT = (15, 35), (0.7, 0.93)  # between these, a thing comes to count as printed
+# Log odds. The weights are fitted in color, where hues that agree are evidence; in black and white they always agree.
+WORTH_OF_COLOR = 3.5
 
 _LOOKS = ("patches", "best patches", "summary", "mutual", "hues", "pattern", "colors", "unsteadiness", "smallness")
 _USUAL_PRINT = {"detail": 0.8, "median detail": 0.85, "inks": -0.6, "patches": 0.7, "best patches": 0.8}
@@ -59,7 +61,9 @@ def _by_print(own: Measurements, candidates: Sequence[Measurements]) -> dict[str
 def log_odds(candidates: Sequence[Measurements], weights: Measurements | None = None) -> Floats:
     """By the shipped weights, unless others are given."""
     weights = weights or _weights()
-    return np.array([sum(weights[name] * value for name, value in own.items()) for own in terms(candidates)])
+    odds = np.array([sum(weights[name] * value for name, value in own.items()) for own in terms(candidates)])
+    without_color = np.array([not own["in color"] for own in candidates])
+    return np.asarray(odds - WORTH_OF_COLOR * (1 - printedness(candidates)) * without_color)
 
 
 @cache

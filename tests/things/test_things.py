@@ -99,6 +99,16 @@ def test_another_mug_is_outlined_as_unknown(recognizer):
     assert names(result) == [] and any(each.found.contains(320, 240) for each in result.objects)
 
 
+def test_in_black_and_white_a_mug_is_named_and_another_one_does_not_pass_for_it(real_model):
+    def gray(picture):
+        noise = np.random.default_rng(0).normal(0, 2, picture.shape)  # differs between the channels
+        return np.uint8(np.clip(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)[..., None] + noise, 0, 255))
+
+    recognizer = Recognizer(Gallery((GalleryClass("blue", (snapshot_of(gray(with_mug())),)),)))
+    assert names(recognizer.recognize(gray(with_mug(garden(), degrees=10)))) == ["blue"]
+    assert names(recognizer.recognize(gray(with_mug(garden(), degrees=120, color=GREEN)))) == []
+
+
 def test_a_card_and_a_thing_are_each_named_once_in_one_frame(recognizer):
     assert names(recognizer.recognize(with_card(with_mug(center=(400, 240), degrees=120, color=RED)))) == ["QH", "red"]
 
