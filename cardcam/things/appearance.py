@@ -11,7 +11,7 @@ import numpy as np
 
 from cardcam.imaging.arrays import Floats, Integers, Mask, Picture
 from cardcam.things.backbone import backbone, grid_of, resized, unit
-from cardcam.things.colors import colors_of, hues_of, is_black_and_white
+from cardcam.things.colors import colors_of, hues_of, is_almost_gray
 from cardcam.things.prints import Print
 
 SIZE = 200  # pixels; a thing is scaled to the area of a square of this side
@@ -97,8 +97,8 @@ class Appearance:
         return hues_of(self.picture, self.mask)
 
     @cached_property
-    def colorless(self) -> bool:
-        return is_black_and_white(self.picture)
+    def almost_gray(self) -> bool:
+        return is_almost_gray(self.picture)
 
     @cached_property
     def print(self) -> Print:

@@ -12,7 +12,7 @@ GRAY, VIVID = 0.15, 0.45  # saturations
 HALO = 11  # pixels; the ground shows along the edge of a mask
 LIGHTEST, CAST = 0.8, 0.15  # a quantile, and a share of each channel
 PLAIN = 0.001  # the variance of colors that counts as no pattern
-BLOCKS, TINT = 12, 3  # along a side, and the codes by which a block's channels may differ in black and white
+BLOCKS, TINT = 12, 3  # along a side, and the codes by which a block's channels may differ in a gray picture
 
 _OPPONENTS = np.array([[0, -1.5, 1.5], [-1.2, 0.6, 0.6]], np.float32).T
 _SAMPLED = 17  # every so many pixels
@@ -36,8 +36,11 @@ def hues_of(picture: Picture, mask: Mask) -> Floats:
     return np.asarray(np.sqrt(np.r_[shares, 1 - vividness.mean()]), np.float32)
 
 
-def is_black_and_white(picture: Picture) -> bool:
-    """Whether no block of the picture has a tint. Single pixels have one from a camera's noise."""
+def is_almost_gray(picture: Picture) -> bool:
+    """Whether no block of the picture has more than a trace of color.
+
+    Matching's `is_colorless` is stricter, since it discards color where this only asks for more likeness.
+    """
     blocks = cv2.resize(picture, (BLOCKS, BLOCKS), interpolation=cv2.INTER_AREA)
     return bool(np.ptp(blocks, axis=2).max() <= TINT)
 

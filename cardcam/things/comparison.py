@@ -65,5 +65,5 @@ class Comparison:
             **(print_measurements(self.seen.print, self.enrolled.print) if is_akin else UNALIGNED),
             "unsteadiness": 1 - self.enrolled.steadiness,
             "smallness": -math.log(min(self.seen.size, self.enrolled.size, SIZE) / SIZE),
-            "in color": not (self.seen.colorless or self.enrolled.colorless),
+            "in color": not (self.seen.almost_gray or self.enrolled.almost_gray),
         }

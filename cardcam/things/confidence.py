@@ -59,7 +59,7 @@ def _by_print(own: Measurements, candidates: Sequence[Measurements]) -> dict[str
 
 
 def log_odds(candidates: Sequence[Measurements], weights: Measurements | None = None) -> Floats:
-    """By the shipped weights, unless others are given."""
+    """Each candidate's log odds against "unknown", by the shipped weights unless others are given."""
     weights = weights or _weights()
     odds = np.array([sum(weights[name] * value for name, value in own.items()) for own in terms(candidates)])
     without_color = np.array([not own["in color"] for own in candidates])
