@@ -34,6 +34,8 @@ class Overlay:
     """Under these, the outline is faint."""
     track: int = 0
     visible: float = 1.0
+    outlined: bool = True
+    """With neither outline nor text, it only keeps labels off its object."""
 
 
 def overlays_of(result: Result, selected: RecognizedObject | None = None, *, hidden: bool = False) -> list[Overlay]:
@@ -80,7 +82,8 @@ def paint_overlays(
     places = labeller.place(labels, size)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for overlay, label, place in sorted(zip(overlays, labels, places, strict=True), key=lambda each: each[0].selected):
-        _paint_outline(painter, overlay, label, width)
+        if overlay.outlined:
+            _paint_outline(painter, overlay, label, width)
         if place.leader is not None:
             _paint_leader(painter, place.leader, _color(overlay.named), width)
     for image, place in zip(images, places, strict=True):

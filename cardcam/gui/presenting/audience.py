@@ -38,7 +38,11 @@ class RoomView(SessionView):
 
     @property
     def inviting(self) -> bool:
-        return bool(self.invitation and self._session.result and not self.overlays and not self._emptying.isActive())
+        return bool(self.invitation and self._session.result and not (self._shows_object or self._emptying.isActive()))
+
+    @property
+    def _shows_object(self) -> bool:
+        return any(each.outlined for each in self.overlays)
 
     def set_invitation(self, text: str) -> None:
         self.invitation = text
@@ -64,14 +68,20 @@ class RoomView(SessionView):
             )
 
     def _notice_objects(self) -> None:
-        if self.overlays:
+        if self._shows_object:
             self._emptying.start()
 
     def show_picture(self, picture: Picture | None, overlays: Sequence[Overlay] = ()) -> None:
         if self.invitation:
-            overlays = [replace(each, detail="") for each in overlays if each.named and each.text]
+            overlays = [_for_visitors(each) for each in overlays]
         crowded = len(overlays) > MOST_WITH_BLUR
         super().show_picture(picture, [replace(each, detail="") if crowded else each for each in overlays])
+
+
+def _for_visitors(overlay: Overlay) -> Overlay:
+    """Only a name shows. An object without one still takes its room, or a neighbor's name would pass for its own."""
+    name = overlay.text if overlay.named else ""
+    return replace(overlay, text=name, detail="", outlined=bool(name))
 
 
 class TitleBar(QWidget):

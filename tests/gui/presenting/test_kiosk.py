@@ -1,13 +1,23 @@
 import sys
+from dataclasses import replace
 
+import cv2
+import numpy as np
 from PySide6.QtCore import QRectF, QSizeF, Qt
 
 from cardcam.gallery.attachments import Attachment
 from cardcam.gallery.details import Details
+from cardcam.gui.picture import from_qimage
+from cardcam.gui.presenting.audience import RoomView
 from cardcam.gui.presenting.kiosk import KioskDialog
 from cardcam.gui.presenting.portraits import place_beside
 from cardcam.gui.presenting.reactions import ServeDialog
+from cardcam.imaging.geometry import filled
 from cardcam.presenting.server import EventServer
+from cardcam.sources.demo import art
+from cardcam.sources.demo.table import PlacedCard
+from cardcam.sources.source import Frame
+from tests import layouts
 from tests.gallery.samples import card_photo, encoded, save, wav
 
 
@@ -53,7 +63,7 @@ def test_the_kiosk_tells_of_an_object_in_its_own_words_and_hides_the_unknown(
     table.lay("KS", "QH")
     shown(None, "QH")
     wait(lambda: played and audience.placard.image)
-    assert [each.text for each in audience.view.overlays] == ["QH"] and played == [wav()]
+    assert [each.text for each in audience.view.overlays if each.outlined] == ["QH"] and played == [wav()]
     assert audience.placard.isVisible() and audience.placard.shown.name == "QH"
     assert audience.placard.image.width() > audience.placard.image.height()
     window.presenter.kiosk.set_on(False)
@@ -64,7 +74,7 @@ def test_the_kiosk_hides_what_is_unknown_in_a_still_picture(window, session, tab
     session.feed.open(str(save(tmp_path / "still.png", table.picture)))
     shown(None, "QH")
     window.presenter.kiosk.set_on(True)
-    assert [each.text for each in window.presenter.full_screen.audience.view.overlays] == ["QH"]
+    assert [each.text for each in window.presenter.full_screen.audience.view.overlays if each.outlined] == ["QH"]
     window.presenter.kiosk.set_on(False)
 
 
@@ -112,3 +122,18 @@ def test_serving_and_speaking_from_the_window(window, session, command, warning,
     command("S&peak names")
     assert "No voice" in warning()
     assert not reactions.speak.isChecked() and not session.settings.now.speak
+
+
+def test_in_the_kiosk_no_name_lies_on_a_card_that_is_unknown(idle_session, qtbot):
+    cards = [PlacedCard(art.card("AH"), (470 + 170 * x, 125 + 235 * y), 160) for x in range(3) for y in range(3)]
+    picture, result = layouts.told([replace(card, name="Ninetales") for card in cards])
+    objects = [each if each.track == 4 else replace(each, label=None) for each in result.objects]
+    idle_session.frame = Frame(np.zeros_like(picture), "table", 0, 0, moving=False)
+    idle_session.result = replace(result, objects=tuple(objects))
+    qtbot.addWidget(view := RoomView(idle_session))
+    view.with_portraits = False
+    view.resize(1280, 720)
+    view.set_invitation("Show me a card")
+    drawn = from_qimage(view.grab().toImage().scaled(1280, 720)).max(axis=2) > 60
+    own = cv2.dilate(filled(cards[4].corners, drawn.shape), np.ones((19, 19))) > 0
+    assert drawn[own].any() and not drawn[~own].any()
